@@ -1,0 +1,43 @@
+"""The one table of chip names: definitions, platform files and READMEs each have their own."""
+
+import re
+from typing import NamedTuple
+
+
+class ChipFamily(NamedTuple):
+    soc: str  # as operator definitions name it
+    label: str
+    products: tuple[str, ...] = ()  # as READMEs name it, and as people say it
+    parts: str = ""  # a pattern for what a platform file's SoC_version adds to `soc`
+
+
+FAMILIES = (
+    ChipFamily("ascend910", "Ascend 910", ("Atlas 训练系列产品",), "a|proa|prob|premiuma"),
+    ChipFamily("ascend910b", "Ascend 910B", ("Atlas A2", "A2"), r"\d[a-z0-9]*"),
+    ChipFamily("ascend910_93", "Ascend 910_93", ("Atlas A3", "A3", "910C"), r"\d\d"),
+    ChipFamily("ascend950", "Ascend 950", (), r"(pr|dt)[a-z0-9]*"),
+    ChipFamily("ascend310", "Ascend 310"),
+    ChipFamily("ascend310p", "Ascend 310P", ("Atlas 推理系列产品",), r"\d"),
+    ChipFamily("ascend310b", "Ascend 310B", ("Atlas 200I/500 A2",), r"\d"),
+)
+
+
+def _squash(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold()).removeprefix("ascend")
+
+
+def find_family(name: str) -> ChipFamily | None:
+    """Takes "ascend910b", "Ascend910B2", "910B" and "Atlas A2" alike."""
+    squashed = _squash(name)
+    for family in FAMILIES:
+        if squashed in map(_squash, family.products):
+            return family
+        if re.fullmatch(f"{_squash(family.soc)}(?:{family.parts})?", squashed):
+            return family
+    return None
+
+
+def soc_name(name: str) -> str:
+    """The name that definitions use. A chip that the table lacks keeps its own, in lower case."""
+    family = find_family(name)
+    return family.soc if family else name.strip().casefold()

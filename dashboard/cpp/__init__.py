@@ -1,0 +1,1 @@
+"""Evaluates the declarative subset of C++. It knows nothing of operators or tiling."""

@@ -1,0 +1,1 @@
+"""Reading what users bring, and saying what is wrong with it. No Django here."""

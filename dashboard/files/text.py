@@ -1,0 +1,41 @@
+"""Whole files, read within a size limit."""
+
+from pathlib import Path
+
+from dashboard.files.problems import InputError
+
+KIB = 1024
+MIB = 1024 * KIB
+GIB = 1024 * MIB
+
+
+def format_size(size: float) -> str:
+    for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")):
+        if size >= unit:
+            return f"{size / unit:.4g} {name}"
+    return f"{size:.0f} bytes"
+
+
+def read_bytes(path: Path, limit: int, name: str = "") -> bytes:
+    """`name` is what messages call the file, if not its path."""
+    name = name or str(path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", name) from error
+    if len(data) > limit:
+        raise InputError(f"is over the limit of {format_size(limit)} for its kind", name)
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("is not UTF-8 text; save it as UTF-8", name, line) from error
+
+
+def read_text(path: Path, limit: int, name: str = "") -> str:
+    return decode(read_bytes(path, limit, name), name or str(path))

@@ -1,0 +1,1 @@
+"""Operators: the dtypes and formats that each takes on each chip."""

@@ -1,0 +1,1 @@
+"""Validation: whether a kernel matches its reference, where not, and since when."""

@@ -1,0 +1,1 @@
+"""Number formats, reference kernels, case files and precision standards."""

@@ -1,0 +1,1 @@
+"""Rules: which fused APIs apply, and where in a trace."""

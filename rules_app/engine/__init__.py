@@ -1,0 +1,1 @@
+"""Rule files, inheritance, patterns, trace readers and the matcher."""

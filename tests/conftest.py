@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from dashboard.cli import main
+
+ROOT = Path(__file__).resolve().parent.parent
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Vendor samples and expected results, which are not part of the project."""
+    folder = Path(os.environ.get("OPATLAS_SHARED", ROOT.parent / "shared"))
+    if not (folder / "samples").is_dir():
+        pytest.skip("outside data: OPATLAS_SHARED names no folder with samples/")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """A folder with checkouts of the vendor's ops-nn and ops-math."""
+    folder = os.environ.get("OPATLAS_CORPUS")
+    if not folder or not (Path(folder) / "ops-nn").is_dir():
+        pytest.skip("outside data: OPATLAS_CORPUS names no folder with ops-nn/ and ops-math/")
+    return Path(folder).resolve()
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def opatlas(capsys):
+    """Runs the command in this process: `opatlas("ops", "dump", path)`."""
+
+    def run(*args):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(arg) for arg in args])
+        return Outcome(stopped.value.code or 0, *capsys.readouterr())
+
+    return run

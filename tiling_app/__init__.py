@@ -1,0 +1,1 @@
+"""Tiling: the provably best tiling for a shape, and what limits it."""

@@ -1,0 +1,1 @@
+"""Expressions, cost model readers, the solver and calibration."""
