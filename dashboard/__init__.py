@@ -3,4 +3,4 @@
 __version__ = "0.1.0"
 
 # Each is a Django app with `commands` and `urls` modules. Nothing else here names them.
-FEATURE_APPS = ("rules_app", "ops_app", "tiling_app", "ops_app.validation")
+FEATURE_APPS = ("rules_app", "rules_app.advisor", "ops_app", "tiling_app", "ops_app.validation")

@@ -1,0 +1,1 @@
+"""The advisor: where in a trace the rules in effect apply."""

@@ -1,0 +1,3 @@
+from dashboard.cli import Subcommand
+
+SUBCOMMANDS: list[Subcommand] = []
