@@ -1,0 +1,173 @@
+"""A cost model, whichever form it was read from."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from dashboard.files.problems import InputError, Problem
+from tiling_app.engine.expressions import Expr, is_finite, walk
+
+MAX_SIZE = 2**40
+MAX_SEARCHED_AXES = 32
+MAX_FORMULAS = 200
+MAX_NODES = 5000
+NAME = re.compile(r"[^\W\d]\w*")
+
+
+class ShapeAxis(msgspec.Struct, frozen=True):
+    """A size that the user gives."""
+
+    name: str  # its symbol in formulas
+    default: int | str | None = None  # a size, or the chip limit to take it from: "CORENUM"
+    alias: str = ""  # also accepted in input; ATT names an axis apart from its symbol
+
+
+class SearchedAxis(msgspec.Struct, frozen=True):
+    """A size that the solver picks: a multiple of `align`, up to `upper` rounded up to one."""
+
+    name: str
+    upper: Expr  # depends on no searched size
+    align: int = 1
+    parent: str = ""  # its place in the axis tree; it constrains nothing
+    alias: str = ""
+
+
+class AtMost(msgspec.Struct, frozen=True):
+    left: Expr
+    right: Expr
+
+    @property
+    def operands(self) -> tuple[Expr, Expr]:
+        return self.left, self.right
+
+
+class Divides(msgspec.Struct, frozen=True):
+    divisor: Expr
+    multiple: Expr
+
+    @property
+    def operands(self) -> tuple[Expr, Expr]:
+        return self.divisor, self.multiple
+
+
+Constraint = AtMost | Divides
+
+
+class Model(msgspec.Struct, frozen=True, kw_only=True):
+    """The cost of a tiling is the maximum over `pipes`. Readers pass it through `checked`."""
+
+    name: str
+    shape: tuple[ShapeAxis, ...]
+    searched: tuple[SearchedAxis, ...]  # in tie order
+    pipes: dict[str, Expr]
+    buffers: dict[str, Expr] = {}  # use, by the name of the chip limit that caps it
+    constraints: tuple[Constraint, ...] = ()
+    constants: dict[str, float] = {}
+    coefficients: dict[str, float] = {}  # constants that calibration may fit
+    terms: dict[str, Expr] = {}  # labels for nodes of the formulas above; never symbols
+    description: str = ""
+    operator: str = ""  # the operator that it models, if it says
+
+    def __hash__(self) -> int:
+        return hash((self.searched, *self.pipes.values(), *self.coefficients.values()))
+
+    @property
+    def shape_names(self) -> list[str]:
+        return [axis.name for axis in self.shape]
+
+    @property
+    def searched_names(self) -> list[str]:
+        return [axis.name for axis in self.searched]
+
+    @property
+    def formulas(self) -> list[Expr]:
+        return [formula for _, formula in _placed_formulas(self)]
+
+
+class Place(NamedTuple):
+    """Where in a model something stands: ("pipes", "AIC_MAC"), or ("constraints", "1")."""
+
+    section: str
+    key: str = ""
+
+
+def checked(model: Model, file: str = "", lines: dict[Place, int] | None = None) -> Model:
+    """The model itself, or an InputError with all that is wrong with it."""
+    lines = lines or {}
+    faults = list(_size_faults(model)) or [*_name_faults(model), *_value_faults(model)]
+    if faults:
+        raise InputError.of(Problem(text, file, lines.get(place)) for place, text in faults)
+    return model
+
+
+def _placed_formulas(model: Model) -> Iterator[tuple[Place, Expr]]:
+    for axis in model.searched:
+        yield Place("tiles", axis.name), axis.upper
+    for section, formulas in (("buffers", model.buffers), ("pipes", model.pipes)):
+        for name, formula in formulas.items():
+            yield Place(section, name), formula
+    for position, constraint in enumerate(model.constraints, 1):
+        for operand in constraint.operands:
+            yield Place("constraints", str(position)), operand
+
+
+def _size_faults(model: Model) -> Iterator[tuple[Place, str]]:
+    if not model.pipes:
+        yield Place("pipes"), "the model has no pipe, so a tiling has no cost"
+    if not model.searched:
+        yield Place("tiles"), "the model has no size to search"
+    if len(model.searched) > MAX_SEARCHED_AXES:
+        yield Place("tiles"), f"the model is over the limit of {MAX_SEARCHED_AXES} searched sizes"
+    if len(model.pipes) + len(model.buffers) + len(model.constraints) > MAX_FORMULAS:
+        yield Place(""), f"the model is over the limit of {MAX_FORMULAS} formulas"
+    if len(walk([*model.formulas, *model.terms.values()])) > MAX_NODES:
+        yield Place(""), f"the formulas are over the limit of {MAX_NODES:,} operations"
+
+
+def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
+    sections = {
+        "shape": model.shape_names,
+        "tiles": model.searched_names,
+        "constants": list(model.constants),
+        "coefficients": list(model.coefficients),
+    }
+    known = {name for names in sections.values() for name in names}
+    seen: Counter[str] = Counter()
+    for section, names in {**sections, "terms": list(model.terms)}.items():
+        for name in names:
+            seen[name] += 1
+            if not NAME.fullmatch(name):
+                yield Place(section, name), f"{name!r} is not a name: use letters, digits and _"
+            elif seen[name] == 2:
+                yield Place(section, name), f"{name} is declared twice"
+    for place, formula in _placed_formulas(model):
+        for name in sorted(formula.symbols - known):
+            yield place, f"{' '.join(place)}: {name} is neither an axis nor a constant"
+
+
+def _value_faults(model: Model) -> Iterator[tuple[Place, str]]:
+    parents = {axis.name: axis.parent for axis in model.searched}
+    axes = {*parents, *model.shape_names, *model.constants}
+    for axis in model.searched:
+        place = Place("tiles", axis.name)
+        if not 1 <= axis.align <= MAX_SIZE:
+            yield place, f"the alignment of {axis.name} must be from 1 to {MAX_SIZE:,}"
+        if searched := sorted(axis.upper.symbols & parents.keys()):
+            yield place, f"the bound of {axis.name} uses {searched[0]}; make that a constraint"
+        if axis.parent and axis.parent not in axes:
+            yield place, f"the parent of {axis.name}, {axis.parent}, is not an axis"
+        ancestor = axis.name
+        for _ in parents:
+            ancestor = parents.get(ancestor, "")
+        if ancestor in parents:
+            yield place, f"the parents of {axis.name} form a circle"
+    for place, formula in _placed_formulas(model):
+        if not is_finite(formula):
+            yield place, f"{' '.join(place)}: a number is not finite"
+    for section, values in (("constants", model.constants), ("coefficients", model.coefficients)):
+        for name in (name for name, value in values.items() if not math.isfinite(value)):
+            yield Place(section, name), f"{name} is not finite"
