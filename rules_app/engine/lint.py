@@ -1,0 +1,191 @@
+"""What is wrong with a set of entries. Errors make it unusable; warnings do not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError
+from itertools import pairwise
+
+from dashboard.phrases import Phrase
+from rules_app.engine.patterns import PatternError, parse_pattern
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
+from rules_app.engine.versions import is_version
+
+MAX_ENTRIES = 500
+MAX_VERSION_PAIRS = 2000
+MAX_CHANGES = 5000
+MAX_API_LENGTH = 200
+
+
+def find_errors(entries: Sequence[Entry]) -> list[Defect]:
+    """Each stage relies on those before it, so the first that finds anything is the answer."""
+    book = Rulebook(entries)
+    return (
+        list(_past_limits(entries))
+        or [*_bad_values(entries), *(list(_missing_parents(book)) or _cycles(book))]
+        or list(_rival_claims(book))
+    )
+
+
+def find_warnings(book: Rulebook) -> list[Defect]:
+    warnings = [*_shared_ids(book), *_shared_versions(book)]
+    for at in range(len(book.entries)):
+        warnings += _entry_warnings(book, at)
+    return sorted(warnings, key=lambda defect: defect.entries[-1])
+
+
+def _past_limits(entries: Sequence[Entry]) -> Iterator[Defect]:
+    pairs = sum(len(entry.cann) * len(entry.torch) for entry in entries)
+    changes = sum(len(entry.changes) for entry in entries)
+    if len(entries) > MAX_ENTRIES or pairs > MAX_VERSION_PAIRS or changes > MAX_CHANGES:
+        message = Phrase(
+            "a rule set has at most {entries} entries, {pairs} version pairs and {changes} APIs",
+            {"entries": MAX_ENTRIES, "pairs": MAX_VERSION_PAIRS, "changes": MAX_CHANGES},
+        )
+        yield Defect("error", "too-large", message)
+
+
+def _bad_values(entries: Sequence[Entry]) -> Iterator[Defect]:
+    for at, entry in enumerate(entries):
+        for version in (*entry.cann, *entry.torch):
+            if not is_version(version):
+                message = Phrase(
+                    "“{text}” is not a version such as 8.0.RC1 or 2.1.0", {"text": version}
+                )
+                yield Defect("error", "bad-version", message, entry.line, (at,))
+        if bool(entry.cann) != bool(entry.torch):
+            message = Phrase("an entry names both CANN and torch versions, or neither")
+            yield Defect("error", "bad-version", message, entry.line, (at,))
+        for change in entry.changes:
+            for code, message in _change_errors(change):
+                yield Defect("error", code, message, change.line, (at,))
+
+
+def _change_errors(change: Change) -> Iterator[tuple[str, Phrase]]:
+    if len(change.api) > MAX_API_LENGTH:
+        limit = MAX_API_LENGTH
+        yield "bad-api", Phrase("an API's name has at most {limit} characters", {"limit": limit})
+    if change.verb != "exclude" and not change.patterns:
+        yield "bad-pattern", Phrase("{api} has no pattern", {"api": change.api})
+    for pattern in change.patterns:
+        try:
+            parse_pattern(pattern)
+        except PatternError as error:
+            yield "bad-pattern", error.phrase
+
+
+def _missing_parents(book: Rulebook) -> Iterator[Defect]:
+    for at, entry in enumerate(book.entries):
+        for unique_id in dict.fromkeys((entry.parent_id, *entry.section_parents.values())):
+            if unique_id is not None and unique_id not in book.positions:
+                message = Phrase(
+                    "{entry} inherits from id {id}, which no entry has",
+                    {"entry": entry.label, "id": unique_id},
+                )
+                yield Defect("error", "missing-parent", message, entry.line, (at,))
+
+
+def _cycles(book: Rulebook) -> Iterator[Defect]:
+    try:
+        book.parents_first()
+    except CycleError as error:
+        cycle = tuple(reversed(error.args[1]))
+        chain = " → ".join(book.entries[at].label for at in cycle)
+        message = Phrase("inheritance runs in a cycle: {chain}", {"chain": chain})
+        yield Defect("error", "cycle", message, book.entries[cycle[0]].line, cycle[1:])
+
+
+def _claimants(book: Rulebook) -> dict[tuple[int, int], str]:
+    """Each two entries that name the same versions, the one in use last, and those versions."""
+    shared = defaultdict(list)
+    for pair, claimants in book.claims.items():
+        for rivals in pairwise(claimants):
+            shared[rivals].append(pair)
+    return {
+        rivals: f"CANN {', '.join(dict.fromkeys(pair.cann for pair in pairs))}"
+        f" / torch {', '.join(dict.fromkeys(pair.torch for pair in pairs))}"
+        for rivals, pairs in shared.items()
+    }
+
+
+def _rival_claims(book: Rulebook) -> Iterator[Defect]:
+    for (first, second), versions in _claimants(book).items():
+        if first not in book.ancestors(second):
+            one, other = book.entries[first], book.entries[second]
+            message = Phrase(
+                "{one} and {other} both claim {versions}, and neither inherits from the other",
+                {"one": one.label, "other": other.label, "versions": versions},
+            )
+            yield Defect("error", "ambiguous-version", message, other.line, (first, second))
+
+
+def _shared_versions(book: Rulebook) -> Iterator[Defect]:
+    for (first, second), versions in _claimants(book).items():
+        one, other = book.entries[first], book.entries[second]
+        message = Phrase(
+            "ids {one} and {other} both claim {versions}. OpAtlas uses {other}, the descendant;"
+            " msprof-analyze uses the first in the file",
+            {"one": one.unique_id, "other": other.unique_id, "versions": versions},
+        )
+        yield Defect("warning", "duplicate-version", message, other.line, (first, second))
+
+
+def _shared_ids(book: Rulebook) -> Iterator[Defect]:
+    for at, entry in enumerate(book.entries):
+        last = book.positions[entry.unique_id]
+        if last == at:
+            continue
+        values: dict[str, str | int | float] = {
+            "one": entry.label,
+            "other": book.entries[last].label,
+        }
+        if _patterns(book, at) == _patterns(book, last):
+            message = Phrase(
+                "{one} and {other} share an id. Children inherit from the last, and both have the"
+                " same rules. OpAtlas keeps both; msprof-analyze drops the first",
+                values,
+            )
+        else:
+            message = Phrase(
+                "{one} and {other} share an id. Children inherit from the last, and their rules"
+                " differ. OpAtlas keeps both; msprof-analyze drops the first",
+                values,
+            )
+        yield Defect("warning", "duplicate-id", message, book.entries[last].line, (at, last))
+
+
+def _patterns(book: Rulebook, at: int) -> dict[tuple[str, str], set[str]]:
+    rules = (rule for section in book.resolved[at].values() for rule in section.values())
+    return {(rule.section, rule.api): set(rule.patterns) for rule in rules}
+
+
+def _entry_warnings(book: Rulebook, at: int) -> Iterator[Defect]:
+    entry = book.entries[at]
+    for section, unique_id in entry.section_parents.items():
+        if section not in book.resolved[book.positions[unique_id]]:
+            message = Phrase(
+                "id {id} has no section {section} to inherit", {"id": unique_id, "section": section}
+            )
+            yield Defect("warning", "no-effect", message, entry.line, (at,))
+    inherited = book.inherited(at)
+    for change in entry.changes:
+        is_inherited = change.api in inherited.get(change.section, {})
+        for code, message in _change_warnings(change, is_inherited):
+            yield Defect("warning", code, message, change.line, (at,))
+
+
+def _change_warnings(change: Change, is_inherited: bool) -> Iterator[tuple[str, Phrase]]:
+    api: dict[str, str | int | float] = {"api": change.api}
+    if change.verb == "exclude" and not is_inherited:
+        yield "no-effect", Phrase("{api} is excluded, but is not inherited", api)
+    elif change.verb == "overwrite" and not is_inherited:
+        yield "wrong-verb", Phrase("{api} is overwritten, but is not inherited; use add", api)
+    elif change.verb == "add" and is_inherited:
+        yield "wrong-verb", Phrase("adding {api} replaces its inherited patterns", api)
+    prefix = SECTIONS[change.section]
+    if any(prefix in pattern for pattern in change.patterns):
+        message = Phrase(
+            "a pattern of {api} never matches: write names without “{prefix}”",
+            api | {"prefix": prefix},
+        )
+        yield "never-matches", message

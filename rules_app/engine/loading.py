@@ -1,0 +1,33 @@
+"""From a rule file to a rulebook that is safe to use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import read_text
+from rules_app.engine.lint import find_errors, find_warnings
+from rules_app.engine.reader import MAX_FILE_SIZE, read_entries
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Defect, Entry
+
+STARTER_FILE = Path(__file__).parent.parent / "starter" / "starter_rules.yaml"
+
+
+def checked(entries: Sequence[Entry], name: str = "") -> Rulebook:
+    if errors := find_errors(entries):
+        raise InputError.of(Problem(str(error.message), name, error.line) for error in errors)
+    return Rulebook(entries)
+
+
+def parse_rulebook(text: str, name: str) -> Rulebook:
+    return checked(read_entries(text, name).entries, name)
+
+
+def read_rulebook(path: Path) -> Rulebook:
+    return parse_rulebook(read_text(path, MAX_FILE_SIZE), str(path))
+
+
+def lint_text(text: str, name: str) -> list[Defect]:
+    entries, defects = read_entries(text, name)
+    found = find_errors(entries) or find_warnings(Rulebook(entries))
+    return sorted([*defects, *found], key=lambda defect: defect.line or 0)

@@ -1,0 +1,162 @@
+"""Reads a rule file in the vendor's format into entries."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from yaml import MappingNode, Node, SequenceNode
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import MIB
+from dashboard.phrases import Phrase
+from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
+from rules_app.engine.yaml_nodes import (
+    ShapeError,
+    as_list,
+    as_mapping,
+    as_text,
+    compose,
+    is_null,
+    line_of,
+)
+
+MAX_FILE_SIZE = 2 * MIB
+MAX_ID = 999_999_999
+
+INHERIT = "inherit_unique_id"
+ENTRY_KEYS = ("cann_version", "torch_version", "unique_id", INHERIT, "operator_rules")
+SIGNATURE = re.compile(
+    r"""^[^#\n]*\b(operator_rules|unique_id)["']?\s*:""", re.IGNORECASE | re.MULTILINE
+)
+
+
+class RuleFile(NamedTuple):
+    entries: tuple[Entry, ...]
+    defects: tuple[Defect, ...]  # lines that have no effect
+
+
+def looks_like_rules(text: str) -> bool:
+    return bool(SIGNATURE.search(text))
+
+
+def read_entries(text: str, name: str) -> RuleFile:
+    """Refuses what is not shaped like a rule file. `lint` judges what the entries say."""
+    root = compose(text, name)
+    if not isinstance(root, SequenceNode) or not as_list(root):
+        message = "must be a list of entries, each starting like “- cann_version: 8.0.0”"
+        raise InputError(message, name, line_of(root) if root else 1)
+    defects: list[Defect] = []
+    try:
+        entries = tuple(_read_entry(node, defects) for node in as_list(root))
+    except ShapeError as error:
+        raise InputError(str(error), name, error.line) from error
+    return RuleFile(entries, tuple(defects))
+
+
+def _read_entry(node: Node, defects: list[Defect]) -> Entry:
+    fields = _known_keys(node, ENTRY_KEYS, "an entry", defects)
+    if is_null(fields.get("unique_id")):
+        raise ShapeError("the entry has no unique_id", node)
+
+    section_parents: dict[str, int] = {}
+    changes: list[Change] = []
+    sections = _known_keys(fields.get("operator_rules"), SECTIONS, "operator_rules")
+    for section, body in sections.items():
+        parent, section_changes = _read_section(section, body, defects)
+        changes += section_changes
+        if parent is not None:
+            section_parents[section] = parent
+    return Entry(
+        unique_id=_read_id(fields["unique_id"]),
+        cann=_read_texts(fields.get("cann_version"), "a version"),
+        torch=_read_texts(fields.get("torch_version"), "a version"),
+        parent_id=None if is_null(fields.get(INHERIT)) else _read_id(fields[INHERIT]),
+        section_parents=section_parents,
+        changes=tuple(changes),
+        line=line_of(node),
+    )
+
+
+def _read_section(
+    section: str, node: Node, defects: list[Defect]
+) -> tuple[int | None, list[Change]]:
+    """Verbs apply in file order, so only the last word on each API is kept."""
+    parent = None
+    changes: dict[str, Change] = {}
+    undone: list[Change] = []
+    bodies = _known_keys(node, (*VERBS, INHERIT), f"the section {section}")
+    for key, body in bodies.items():
+        if key in VERBS:
+            for change in _read_changes(section, key, body):
+                if change.api in changes:
+                    undone.append(changes.pop(change.api))
+                changes[change.api] = change
+        elif not is_null(body):
+            parent = _read_id(body)
+            undone += changes.values()
+            changes = {}
+    for change in undone:
+        message = Phrase(
+            "“{verb}” of {api} has no effect: a later line of the section undoes it",
+            {"verb": change.verb, "api": change.api},
+        )
+        defects.append(Defect("warning", "no-effect", message, change.line))
+    return parent, list(changes.values())
+
+
+def _read_changes(section: str, verb: Verb, node: Node) -> list[Change]:
+    if verb == "exclude" and not isinstance(node, MappingNode):
+        return [
+            Change(section, verb, as_text(api, "an API"), (), line_of(api)) for api in as_list(node)
+        ]
+    return [
+        Change(
+            section,
+            verb,
+            api,
+            () if verb == "exclude" else _read_texts(value, f"a pattern of {api}"),
+            line_of(key),
+        )
+        for api, (key, value) in as_mapping(node, f"what follows “{verb}”").items()
+    ]
+
+
+def _known_keys(
+    node: Node | None, known: Iterable[str], what: str, ignored: list[Defect] | None = None
+) -> dict[str, Node]:
+    """Takes keys in any letter case. With `ignored`, a remark like `owner: me` is allowed."""
+    spellings = {key.casefold(): key for key in known}
+    fields: dict[str, Node] = {}
+    for text, (key, value) in as_mapping(node, what).items():
+        spelling = spellings.get(text.casefold())
+        if spelling in fields:
+            raise ShapeError(f"{spelling} is given twice", key)
+        if spelling:
+            fields[spelling] = value
+        elif ignored is None or _is_slip(text, value):
+            choices = ", ".join(spellings.values())
+            raise ShapeError(f"“{text}” is not known in {what}, which takes {choices}", key)
+        else:
+            message = Phrase("“{key}” is not part of the format and is ignored", {"key": text})
+            ignored.append(Defect("warning", "unknown-key", message, line_of(key)))
+    return fields
+
+
+def _is_slip(key: str, value: Node) -> bool:
+    """A misspelt key or a block that lost its indentation: to ignore it would change the rules."""
+    from difflib import get_close_matches
+
+    return isinstance(value, MappingNode) or bool(
+        get_close_matches(key.casefold(), (*ENTRY_KEYS, *VERBS, "inherit", "parent"))
+    )
+
+
+def _read_texts(node: Node | None, what: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(as_text(item, what) for item in as_list(node)))
+
+
+def _read_id(node: Node) -> int:
+    text = as_text(node, "an id")
+    if not (text.isascii() and text.isdigit() and len(text) <= len(str(MAX_ID))):
+        raise ShapeError(f"an id is a whole number from 0 to {MAX_ID:,}, not “{text}”", node)
+    return int(text)

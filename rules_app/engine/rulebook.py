@@ -1,0 +1,108 @@
+"""Inheritance: the rules that each entry ends up with, and the entry that serves a version."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from graphlib import TopologicalSorter
+
+from dashboard.files.problems import InputError
+from rules_app.engine.rules import Entry, Rule, RulesInEffect
+from rules_app.engine.versions import VersionKey, VersionPair, version_key
+
+Sections = dict[str, dict[str, Rule]]
+
+
+class Rulebook:
+    """Entries are named by position, as ids may be shared. They must be free of lint errors."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = tuple(entries)
+        # A child of a shared id inherits from the last entry with it.
+        self.positions = {entry.unique_id: at for at, entry in enumerate(entries)}
+
+    def parent(self, at: int) -> int | None:
+        parent_id = self.entries[at].parent_id
+        return None if parent_id is None else self.positions[parent_id]
+
+    def ancestors(self, at: int) -> Iterator[int]:
+        parent = self.parent(at)
+        while parent is not None:
+            yield parent
+            parent = self.parent(parent)
+
+    def sources(self, at: int) -> list[int]:
+        """The entries that this one takes rules from, wholly or for one section."""
+        entry = self.entries[at]
+        ids = (entry.parent_id, *entry.section_parents.values())
+        return [self.positions[unique_id] for unique_id in ids if unique_id is not None]
+
+    def parents_first(self) -> list[int]:
+        """Raises graphlib.CycleError."""
+        graph = {at: self.sources(at) for at in range(len(self.entries))}
+        return list(TopologicalSorter(graph).static_order())
+
+    @cached_property
+    def resolved(self) -> dict[int, Sections]:
+        resolved: dict[int, Sections] = {}
+        for at in self.parents_first():
+            sections = self._inherit(at, resolved)
+            for change in self.entries[at].changes:
+                if change.verb == "exclude":
+                    sections.get(change.section, {}).pop(change.api, None)
+                else:
+                    rule = Rule(change.section, change.api, change.patterns, at)
+                    sections.setdefault(change.section, {})[change.api] = rule
+            resolved[at] = sections
+        return resolved
+
+    def inherited(self, at: int) -> Sections:
+        """What an entry has before its own changes."""
+        return self._inherit(at, self.resolved)
+
+    def _inherit(self, at: int, resolved: dict[int, Sections]) -> Sections:
+        parent = self.parent(at)
+        sections = {} if parent is None else dict(resolved[parent])
+        for section, unique_id in self.entries[at].section_parents.items():
+            source = resolved[self.positions[unique_id]]
+            if section in source:  # the vendor's tool, too, passes over a source that lacks it
+                sections[section] = source[section]
+        return {section: dict(rules) for section, rules in sections.items()}
+
+    @cached_property
+    def claims(self) -> dict[VersionPair, list[int]]:
+        """Each pair that is named, in order, with the entries that name it: descendants last."""
+        spellings: dict[tuple[VersionKey, VersionKey], VersionPair] = {}
+        claims: dict[VersionPair, dict[int, None]] = defaultdict(dict)
+        for at in self.parents_first():
+            for pair in self.entries[at].pairs:
+                claims[spellings.setdefault(pair.key, pair)][at] = None
+        return {pair: list(claims[pair]) for _, pair in sorted(spellings.items())}
+
+    @cached_property
+    def cann_versions(self) -> list[str]:
+        return list({version_key(pair.cann): pair.cann for pair in self.claims}.values())
+
+    @cached_property
+    def torch_versions(self) -> list[str]:
+        spellings = {version_key(pair.torch): pair.torch for pair in self.claims}
+        return sorted(spellings.values(), key=version_key)
+
+    @cached_property
+    def _latest_first(self) -> list[tuple[VersionKey, VersionKey, VersionPair]]:
+        return [(*pair.key, pair) for pair in reversed(self.claims)]
+
+    def find(self, cann: str, torch: str) -> RulesInEffect | None:
+        """Uses the latest CANN, then the latest torch, of the pairs that are later in neither."""
+        asked = VersionPair(cann.strip(), torch.strip())
+        cann_key, torch_key = asked.key
+        for its_cann, its_torch, pair in self._latest_first:
+            if its_cann <= cann_key and its_torch <= torch_key:
+                at = self.claims[pair][-1]
+                return RulesInEffect(asked, pair, at, self.resolved[at])
+        return None
+
+    def in_effect(self, cann: str, torch: str) -> RulesInEffect:
+        if rules := self.find(cann, torch):
+            return rules
+        earliest = f"; the earliest are for {next(iter(self.claims))}" if self.claims else ""
+        raise InputError(f"no rules are for {VersionPair(cann, torch)} or earlier{earliest}")
