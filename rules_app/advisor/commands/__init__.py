@@ -1,3 +1,9 @@
 from dashboard.cli import Subcommand
 
-SUBCOMMANDS: list[Subcommand] = []
+SUBCOMMANDS = [
+    Subcommand(
+        "advise",
+        "Find the fused APIs that would speed up a profiled step.",
+        "rules_app.advisor.commands.advise:advise",
+    ),
+]

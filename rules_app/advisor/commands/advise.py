@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+
+from dashboard.cli.options import EXISTING_PATH, json_option
+from dashboard.cli.output import print_json, progress_bar
+from rules_app.advisor.commands.printing import print_comparison, print_report
+from rules_app.commands.source import load_rulebook, rules_option
+from rules_app.engine.advice import findings
+from rules_app.engine.advice.compare import compare_reports
+from rules_app.engine.advice.summary import comparison_json, report_json
+from rules_app.engine.advice.versions import choose_versions
+from rules_app.engine.traces.digest import Setup
+from rules_app.engine.traces.reader import read_trace
+
+
+@click.command()
+@click.argument("path", metavar="TRACE", type=EXISTING_PATH)
+@click.option("--cann", default="", help="CANN version. Default: as the profiler recorded it.")
+@click.option("--torch", default="", help="torch version. Default: as the profiler recorded it.")
+@rules_option
+@click.option("--before", type=EXISTING_PATH, help="An earlier trace to compare TRACE with.")
+@click.option(
+    "--by", type=click.Choice(["host", "device"]), default="host", help="Time to rank by."
+)
+@json_option
+def advise(
+    path: Path,
+    cann: str,
+    torch: str,
+    rules_file: Path | None,
+    before: Path | None,
+    by: str,
+    as_json: bool,
+) -> None:
+    """Find the fused APIs that would speed up a profiled step.
+
+    TRACE is an Ascend trace_view.json or a PyTorch trace, gzipped or not, the profiler's .db, or
+    a profiler folder with one or more ranks.
+    """
+    book = load_rulebook(rules_file)
+    choose_versions(book, Setup(), cann, torch)  # a slip should not wait for gigabytes to be read
+    with progress_bar() as progress:
+        trace = read_trace(path, progress)
+        versions, notices = choose_versions(book, trace.setup, cann, torch)
+        report = findings.advise(trace, book, versions, progress)
+        comparison = None
+        if before:
+            earlier = findings.advise(read_trace(before, progress), book, versions, progress)
+            comparison = compare_reports(earlier, report)
+            notices += earlier.notices
+
+    for notice in (*report.notices, *notices):
+        click.echo(f"note: {notice}", err=True)
+    if as_json:
+        compared = {"comparison": comparison_json(comparison)} if comparison else {}
+        print_json(report_json(report, notices) | compared)
+    elif comparison:
+        print_comparison(comparison)
+    else:
+        print_report(report, by_device=by == "device")

@@ -1,0 +1,1 @@
+"""What rules have to say about a trace."""

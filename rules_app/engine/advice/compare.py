@@ -1,0 +1,84 @@
+"""What changes between two traces under one set of rules, or the other way round."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from rules_app.engine.advice.findings import pattern_costs, rules_by_api
+from rules_app.engine.advice.report import Cost, Report
+from rules_app.engine.advice.scanner import Scanner
+from rules_app.engine.rules import RulesInEffect
+from rules_app.engine.traces.digest import Trace
+
+
+class Rate(msgspec.Struct, frozen=True):
+    """A cost for each step of each rank, or for the whole trace."""
+
+    count: float
+    host: float
+    device: float
+
+
+class Difference(msgspec.Struct, frozen=True):
+    api: str  # empty for all operators
+    before: Rate
+    after: Rate
+
+    @property
+    def host(self) -> float:
+        return self.after.host - self.before.host
+
+    @property
+    def device(self) -> float:
+        return self.after.device - self.before.device
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    is_per_step: bool  # where both traces have steps, as they may differ in how many
+    has_device_time: bool
+    total: Difference
+    apis: tuple[Difference, ...]  # the largest change in host time first
+
+
+class CountChange(NamedTuple):
+    api: str
+    pattern: str
+    before: int
+    after: int
+
+
+def compare_reports(before: Report, after: Report) -> Comparison:
+    is_per_step = bool(before.step_runs and after.step_runs)
+
+    def rate(report: Report, cost: Cost) -> Rate:
+        runs = report.step_runs if is_per_step else 1
+        return Rate(cost.count / runs, cost.host / runs, cost.device / runs)
+
+    old, new = ({found.api: found.cost for found in r.findings} for r in (before, after))
+    apis = [
+        Difference(api, rate(before, old.get(api, Cost())), rate(after, new.get(api, Cost())))
+        for api in old | new
+    ]
+    return Comparison(
+        is_per_step,
+        before.has_device_time and after.has_device_time,
+        Difference("", rate(before, before.total), rate(after, after.total)),
+        tuple(sorted(apis, key=lambda difference: -abs(difference.host))),
+    )
+
+
+def compare_rules(
+    trace: Trace, before: RulesInEffect | None, after: RulesInEffect | None
+) -> list[CountChange]:
+    """The patterns whose count differs."""
+    scanner = Scanner(trace)
+    old, new = (
+        {
+            (api, pattern): cost.count
+            for api, its_rules in (rules_by_api(rules) if rules else {}).items()
+            for pattern, cost in pattern_costs(scanner, its_rules).items()
+        }
+        for rules in (before, after)
+    )
+    changes = (CountChange(*key, old.get(key, 0), new.get(key, 0)) for key in sorted(old | new))
+    return [change for change in changes if change.before != change.after]

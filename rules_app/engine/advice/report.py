@@ -1,0 +1,85 @@
+"""The values that advice is given in. Times are nanoseconds at stake, not promised savings."""
+
+import msgspec
+
+from dashboard.phrases import Phrase
+from rules_app.engine.traces.digest import CallSite
+from rules_app.engine.versions import VersionPair
+
+
+class Cost(msgspec.Struct, frozen=True):
+    count: int = 0
+    host: int = 0
+    device: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.count + other.count, self.host + other.host, self.device + other.device)
+
+    def __sub__(self, other: "Cost") -> "Cost":
+        return Cost(self.count - other.count, self.host - other.host, self.device - other.device)
+
+
+class SiteCost(msgspec.Struct, frozen=True):
+    site: CallSite
+    cost: Cost
+    match: int  # the number of the first match there
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """A fused API that would replace operators of the trace.
+
+    Matches of its patterns that overlap are one match here, so each operator counts once.
+    """
+
+    api: str
+    cost: Cost
+    patterns: dict[str, Cost]  # those that matched, each counted alone
+    per_step: dict[int, int]  # matches by step number
+    per_rank: dict[str, Cost]
+    sites: tuple[SiteCost, ...]  # the costliest
+    site_count: int
+    costliest_match: int
+
+
+class Upgrade(msgspec.Struct, frozen=True):
+    """What an API's rules would find beyond today's, from this CANN version on."""
+
+    cann: str
+    api: str
+    gain: Cost
+
+
+class Uncovered(msgspec.Struct, frozen=True):
+    """A repeated run of aten operators that no rule covers."""
+
+    names: tuple[str, ...]
+    cost: Cost
+    site: CallSite | None  # the costliest
+
+    @property
+    def pattern(self) -> str:
+        return "-".join(self.names)
+
+
+class Report(msgspec.Struct, frozen=True):
+    rules: VersionPair  # the pair whose rules were applied
+    notices: tuple[Phrase, ...]  # on the trace
+    total: Cost  # of all top-level aten operators
+    steps: tuple[int, ...]
+    ranks: tuple[str, ...]
+    step_runs: int  # steps, summed over the ranks
+    has_device_time: bool
+    has_call_sites: bool
+    findings: tuple[Finding, ...]  # by host time
+    upgrades: tuple[Upgrade, ...]
+    uncovered: tuple[Uncovered, ...]
+
+    def ranked(self, by_device: bool) -> list[Finding]:
+        return sorted(self.findings, key=lambda found: -found.cost.device if by_device else 0)
+
+    def describe_steps(self, finding: Finding) -> str:
+        """Matches in a step: "12", or "0–12" where the steps differ."""
+        counts = [finding.per_step.get(step, 0) for step in self.steps]
+        return (
+            "–".join(f"{count:,}" for count in sorted({min(counts), max(counts)})) if counts else ""
+        )

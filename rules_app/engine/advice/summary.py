@@ -1,0 +1,82 @@
+"""A report as programs read it, from the command or the API. Times are microseconds."""
+
+from collections.abc import Iterable
+
+from dashboard.phrases import Phrase
+from rules_app.engine.advice.compare import Comparison, Difference
+from rules_app.engine.advice.report import Cost, Finding, Report
+from rules_app.engine.traces.digest import CallSite
+
+Json = dict[str, object]
+
+
+def report_json(report: Report, notices: Iterable[Phrase] = ()) -> Json:
+    def cost(of: Cost) -> Json:
+        device = of.device / 1000 if report.has_device_time else None
+        return {"count": of.count, "host_time_us": of.host / 1000, "device_time_us": device}
+
+    def api(found: Finding) -> Json:
+        return {
+            "api": found.api,
+            **cost(found.cost),
+            "per_step": found.per_step,
+            "per_rank": {rank: cost(its_cost) for rank, its_cost in found.per_rank.items()},
+            "call_sites": [
+                {**site_json(row.site), **cost(row.cost), "match": row.match} for row in found.sites
+            ],
+        }
+
+    return {
+        "findings": [
+            {"api": found.api, "pattern": pattern, **cost(its_cost)}
+            for found in report.findings
+            for pattern, its_cost in found.patterns.items()
+        ],
+        "apis": [api(found) for found in report.findings],
+        "newer_cann": [{"cann": u.cann, "api": u.api, **cost(u.gain)} for u in report.upgrades],
+        "uncovered": [
+            {"pattern": u.pattern, **cost(u.cost), "call_site": u.site and site_json(u.site)}
+            for u in report.uncovered
+        ],
+        "operators": cost(report.total),
+        "steps": report.steps,
+        "ranks": report.ranks,
+        "rules": report.rules._asdict(),
+        "notices": [str(notice) for notice in (*report.notices, *notices)],
+    }
+
+
+def site_json(site: CallSite) -> Json:
+    frame = site.frame
+    return {
+        "file": frame.file,
+        "line": frame.line,
+        "function": frame.function,
+        "exact": frame.exact,
+        "via": site.via and str(site.via),
+    }
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    def sides(difference: Difference) -> Json:
+        return {
+            side: {
+                "count": rate.count,
+                "host_time_us": rate.host / 1000,
+                "device_time_us": rate.device / 1000 if comparison.has_device_time else None,
+            }
+            for side, rate in (("before", difference.before), ("after", difference.after))
+        }
+
+    return {
+        "per_step": comparison.is_per_step,
+        "operators": sides(comparison.total),
+        "apis": [{"api": row.api, **sides(row)} for row in comparison.apis],
+    }
+
+
+def format_duration(nanoseconds: float) -> str:
+    for unit, name in ((1e9, "s"), (1e6, "ms")):
+        if abs(nanoseconds) >= unit:
+            return f"{nanoseconds / unit:,.2f} {name}"
+    return f"{nanoseconds / 1e3:,.1f} µs"

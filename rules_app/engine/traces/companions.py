@@ -1,0 +1,86 @@
+"""The files that the Ascend profiler writes beside a trace."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from dashboard.files.problems import InputError
+from dashboard.files.sheets import read_sheet
+from dashboard.files.text import MIB, read_text
+from dashboard.phrases import Phrase
+from rules_app.engine.traces.recording import Table
+from rules_app.engine.traces.timestamps import nanoseconds
+from rules_app.engine.versions import is_version
+
+MAX_INFO_BYTES = 4 * MIB
+MAX_KERNEL_DETAILS_BYTES = 64 * MIB
+INFO_NAME = re.compile(r"profiler_info(_\d+)?\.json")
+KERNEL_DETAILS_NAME = "kernel_details.csv"
+OUTPUT_FOLDER = "ASCEND_PROFILER_OUTPUT"
+START, DURATION = "start_time(us)", "duration(us)"
+RELEASE = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
+
+
+class ProfilerInfo(msgspec.Struct, frozen=True):
+    cann_version: str = ""
+    torch_npu_version: str = ""
+    rank_id: int | str = ""
+
+    @property
+    def cann(self) -> str:
+        """The profiler writes "not known" where it found none."""
+        return self.cann_version if is_version(self.cann_version) else ""
+
+    @property
+    def torch(self) -> str:
+        """torch_npu 2.1.0.post8 goes with torch 2.1.0."""
+        release = RELEASE.match(self.torch_npu_version)
+        return release[0] if release else ""
+
+
+def companions_of(trace: Path) -> list[Path]:
+    """The profiler's info file stands beside its output folder, and the kernel list inside."""
+    folder = trace.absolute().parent
+    home = folder.parent if folder.name == OUTPUT_FOLDER else folder
+    infos = [path for path in home.glob("profiler_info*.json") if INFO_NAME.fullmatch(path.name)]
+    return [path for path in (*sorted(infos), folder / KERNEL_DETAILS_NAME) if path.is_file()]
+
+
+def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
+    infos = [path for path in companions_of(trace) if path.name != KERNEL_DETAILS_NAME]
+    if not infos:
+        return ProfilerInfo()
+    try:
+        text = read_text(infos[0], MAX_INFO_BYTES, infos[0].name)
+        info = msgspec.json.decode(text, type=ProfilerInfo)
+    except (InputError, msgspec.DecodeError, RecursionError) as error:
+        notices.append(_left_out(infos[0], error))
+        return ProfilerInfo()
+    # Among several, nothing says which one is this trace's.
+    return info if len(infos) == 1 else msgspec.structs.replace(info, rank_id="")
+
+
+def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
+    kernels = Table(starts="q", durations="q")
+    path = trace.with_name(KERNEL_DETAILS_NAME)
+    if not path.is_file():
+        return kernels
+    try:
+        text = read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name)
+        rows = read_sheet(
+            text, path.name, {START, DURATION}.issubset, "Start Time(us), Duration(us)"
+        )
+    except InputError as error:
+        notices.append(_left_out(path, error))
+        return kernels
+    starts, durations = (
+        nanoseconds([row.cells[column].replace(",", ".").encode() for row in rows])
+        for column in (START, DURATION)
+    )
+    kernels.extend(starts=starts[durations >= 0], durations=durations[durations >= 0])
+    return kernels
+
+
+def _left_out(path: Path, error: Exception) -> Phrase:
+    return Phrase("{file} is left out ({cause}).", {"file": path.name, "cause": str(error)})

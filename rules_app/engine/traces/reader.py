@@ -1,0 +1,113 @@
+"""A trace file or a profiler's folder, read into a `Trace`."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from dashboard.files.problems import InputError
+from dashboard.phrases import Phrase
+from dashboard.progress import Progress, no_progress
+from rules_app.engine.traces.companions import read_info, read_kernel_details
+from rules_app.engine.traces.digest import Rank, Setup, Trace
+from rules_app.engine.traces.discovery import find_traces, is_database
+from rules_app.engine.traces.json_trace import read_json_trace
+from rules_app.engine.traces.profiler_db import read_profiler_db
+from rules_app.engine.traces.recording import Recording, Shared
+
+NO_OPERATORS = (
+    "has no operator events (aten::…). Profile again with ProfilerActivity.CPU among the "
+    "activities, and call prof.step() often enough to reach the schedule's active steps; "
+    "with_stack=True adds call sites"
+)
+NO_TRACES = (
+    "holds no trace. Expected ASCEND_PROFILER_OUTPUT/trace_view.json, "
+    "ascend_pytorch_profiler.db or a PyTorch JSON trace; for raw profiler data, run "
+    "torch_npu.profiler.profiler.analyse on the folder first"
+)
+
+
+def read_trace(path: Path, progress: Progress = no_progress, name: str = "") -> Trace:
+    """`name` is what messages call `path`, if not the path itself."""
+    name = name or str(path)
+    if not path.is_dir():
+        return read_ranks([(path, name)], progress)
+    files = [(file, str(name / file.relative_to(path))) for file in find_traces(path)]
+    if not files:
+        raise InputError(NO_TRACES, name)
+    return read_ranks(files, progress)
+
+
+def read_ranks(files: Sequence[tuple[Path, str]], progress: Progress = no_progress) -> Trace:
+    """Each file, given with its name, is one rank. A bad one among good ones becomes a notice."""
+    shared = Shared()
+    ranks, setups, problems = [], [], []
+    sizes = [path.stat().st_size for path, _ in files]
+
+    def report(index: int, read: int) -> None:
+        progress(sum(sizes[:index]) + read, sum(sizes), Path(files[index][1]).name)
+
+    for index, (path, name) in enumerate(files):
+        try:
+            rank, setup = _read_rank(path, name, shared, partial(report, index))
+        except InputError as error:
+            problems += [problem._replace(file=name) for problem in error.problems]
+        else:
+            ranks.append(rank)
+            setups.append(setup)
+    if not ranks:
+        raise InputError.of(problems)
+    shared.notices += [
+        Phrase("{file} is left out ({cause}).", {"file": problem.file, "cause": problem.message})
+        for problem in problems
+    ]
+    setup = _common_setup(setups, shared.notices)
+    return Trace(
+        tuple(shared.names), tuple(shared.sites), _told_apart(ranks), setup, tuple(shared.notices)
+    )
+
+
+def _read_rank(
+    path: Path, name: str, shared: Shared, on_read: Callable[[int], None]
+) -> tuple[Rank, Setup]:
+    recording = Recording(shared)
+    earlier_notices = len(shared.notices)
+    if is_database(path):
+        read_profiler_db(path, name, recording, on_read)
+    else:
+        flows = read_json_trace(path, name, recording, on_read)
+        flows.link(recording, partial(read_kernel_details, path, shared.notices))
+    info = read_info(path, shared.notices)
+    rank = recording.finish(recording.rank_id or str(info.rank_id) or Path(name).name)
+    if not rank.tracks:
+        notices = shared.notices[earlier_notices:]
+        raise InputError(". ".join([NO_OPERATORS, *map(str, notices)]))
+    return rank, Setup(info.cann, info.torch, recording.chip)
+
+
+def _told_apart(ranks: list[Rank]) -> tuple[Rank, ...]:
+    """Several files may claim one rank, or share a name."""
+    seen: Counter[str] = Counter()
+    unique = []
+    for rank in ranks:
+        seen[rank.label] += 1
+        suffix = f" ({seen[rank.label]})" if seen[rank.label] > 1 else ""
+        unique.append(msgspec.structs.replace(rank, label=rank.label + suffix))
+    return tuple(unique)
+
+
+def _common_setup(setups: list[Setup], notices: list[Phrase]) -> Setup:
+    chosen = []
+    for values in zip(*map(msgspec.structs.astuple, setups), strict=True):
+        known = list(dict.fromkeys(filter(None, values)))
+        if len(known) > 1:
+            notices.append(
+                Phrase(
+                    "The ranks differ in their set-up ({values}). The first is taken.",
+                    {"values": ", ".join(known)},
+                )
+            )
+        chosen.append(known[0] if known else "")
+    return Setup(*chosen)

@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.rules_app.tracing import RULES, operators, stack, write, write_rank
+
+VERSIONS = ("--cann", "8.0.0", "--torch", "2.1.0")
+
+
+@pytest.fixture
+def advise(opatlas, tmp_path):
+    rules = write(tmp_path / "rules.yaml", RULES.encode())
+    return lambda *args: opatlas("advise", *args, "--rules", rules)
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return write(tmp_path / "t.json", operators("gelu pow mean", args=stack("net.py(3): act")))
+
+
+def test_json_has_one_finding_for_each_pattern(advise, trace):
+    status, out, err = advise(trace, *VERSIONS, "--json")
+    assert (status, err) == (0, "")
+    assert json.loads(out)["findings"] == [
+        {"api": "fused.gelu", "pattern": "gelu", "count": 1, "host_time_us": 2.0}
+        | {"device_time_us": None}
+    ]
+
+
+def test_people_get_tables(advise, trace):
+    out = advise(trace, *VERSIONS).out
+    assert all(text in out for text in ("fused.gelu", "net.py:3 (act)", "8.1.RC1", "fused.norm"))
+
+
+def test_versions_come_from_the_profiler_unless_given(advise, tmp_path):
+    write_rank(tmp_path / "run", 0, operators("pow mean"))
+    assert json.loads(advise(tmp_path / "run", "--json").out)["findings"] == []
+    newer = advise(tmp_path / "run", "--cann", "8.2.RC1", "--json")
+    assert json.loads(newer.out)["findings"][0]["api"] == "fused.norm"
+    assert "nearest earlier" in newer.err
+
+
+def test_assumed_versions_are_pointed_out(advise, trace):
+    assert "CANN 8.1.RC1 with torch 2.1.0 is assumed" in advise(trace).err
+
+
+def test_two_traces_are_compared(advise, trace, tmp_path):
+    after = write(tmp_path / "after.json", operators("fast_gelu"))
+    assert "1 → 0" in advise(after, "--before", trace, *VERSIONS).out
+    comparison = json.loads(advise(after, "--before", trace, *VERSIONS, "--json").out)["comparison"]
+    assert comparison["apis"][0]["after"]["count"] == 0
+
+
+@pytest.mark.parametrize(("cann", "cause"), [("soon", "not a version"), ("5.0.0", "no rules")])
+def test_a_bad_version_exits_2(advise, trace, cann, cause):
+    status, out, err = advise(trace, "--cann", cann, "--json")
+    assert (status, out) == (2, "")
+    assert cause in err
+
+
+def test_the_command_imports_nothing_heavy(trace, tmp_path):
+    rules = write(tmp_path / "rules.yaml", RULES.encode())
+    command = [sys.executable, "-X", "importtime", "-m", "dashboard", "advise", trace, "--json"]
+    run = subprocess.run([*command, "--rules", rules], capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"django", "numba", "rich", "scipy"}
+
+
+@pytest.mark.parametrize("name", ["ascend_trace_view", "bert", "llama", "mixtral"])
+def test_real_traces_give_the_expected_counts(opatlas, shared, name):
+    file = f"{name}.json.gz"
+    rules = shared / "samples" / "timeline_fusion_ops.yaml"
+    options = ("--cann", "8.0.RC3", "--torch", "2.1.0", "--rules", rules, "--json")
+    findings = json.loads(opatlas("advise", shared / "rules/traces" / file, *options).out)[
+        "findings"
+    ]
+    expected = json.loads((shared / "rules/expected.json").read_text())[file]
+    assert sorted((row["api"], row["pattern"], row["count"]) for row in findings) == sorted(
+        (row["api"], row["pattern"], row["count"]) for row in expected
+    )

@@ -1,0 +1,95 @@
+import gzip
+import json
+
+import pytest
+
+from dashboard.files.problems import InputError
+from rules_app.engine.traces import blocks, events, recording
+from tests.rules_app.tracing import event, names_of, operators, read
+
+THREE = json.dumps(operators("a b c", args={"note": "NOTE"})).encode()
+
+
+def notices(trace):
+    return " ".join(map(str, trace.notices))
+
+
+@pytest.mark.parametrize("wrap", [b"", b'{"traceEvents": '])
+def test_a_trace_cut_anywhere_is_read_up_to_the_cut(tmp_path, wrap):
+    for cut in range(THREE.index(b"}}") + 2, len(THREE)):
+        trace = read(tmp_path, wrap + THREE[:cut])
+        assert names_of(trace) == [" ".join("abc"[: THREE[:cut].count(b"}}")])]
+        assert len(trace.notices) == 1
+        assert "is cut off" in notices(trace)
+
+
+def test_a_cut_gzip_stream_gives_what_it_holds(tmp_path):
+    packed = gzip.compress(json.dumps(operators("a " * 5000)).encode())
+    trace = read(tmp_path, packed[: len(packed) // 2])
+    assert 2000 < trace.operator_count < 3000
+    assert "is cut off" in notices(trace)
+
+
+@pytest.mark.parametrize("block", [50, 10**6])
+@pytest.mark.parametrize("which", "abc")
+@pytest.mark.parametrize(
+    ("damage", "name"),
+    [(b"x\xffy", "x?y"), (b"x\x01\ny", "x\x01\ny"), (rb"C:\dir", r"C:\dir"), (b'x"y"', 'x"y"')],
+)
+def test_a_damaged_name_loses_nothing(tmp_path, monkeypatch, block, which, damage, name):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
+    trace = read(tmp_path, THREE.replace(b"::" + which.encode(), b"::" + damage))
+    assert (names_of(trace), trace.notices) == (["a b c".replace(which, name)], ())
+
+
+def test_damaged_arguments_lose_no_event(tmp_path):
+    trace = read(tmp_path, THREE.replace(b"NOTE", b'say "hi" \\q', 2))
+    assert (names_of(trace), trace.notices) == (["a b c"], ())
+
+
+@pytest.mark.parametrize("junk", [b'{"ph": X ?}', b'{"ph": "X", "name": "aten::q", "ts": "soon"}'])
+def test_an_unreadable_event_is_counted(tmp_path, junk):
+    trace = read(tmp_path, THREE.replace(b"}}, ", b"}}, " + junk + b", ", 1))
+    assert names_of(trace) == ["a b c"]
+    assert "Damaged events left out" in notices(trace)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"hello", "is not a trace"),
+        (THREE.decode().encode("utf-16"), "expected UTF-8 JSON"),
+        (b'{"a": 1}', "is not a trace"),
+        (b"[]", "ProfilerActivity.CPU"),
+        (json.dumps([event("Kernel", 0)]).encode(), "ProfilerActivity.CPU"),
+        (THREE[:40], "is cut off"),
+        (b'[{"args": {"a": ' + b"[" * 100_000 + b'}, {"ph": "X"}]', "has no operator events"),
+    ],
+    ids=range(8),
+)
+def test_a_file_without_operators_says_why(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause) as raised:
+        read(tmp_path, content)
+    assert raised.value.problems[0].file.endswith("trace.json")
+
+
+def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
+    monkeypatch.setattr(events, "MAX_EVENT_BYTES", 1000)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
+    trace = read(tmp_path, THREE[:-1] + b"\0" * 10**6)
+    assert names_of(trace) == ["a b c"]
+    assert "is cut off after 1.465 KiB" in notices(trace)
+
+
+def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "MAX_TRACE_BYTES", 10_000)
+    with pytest.raises(InputError, match="over the limit"):
+        read(tmp_path, gzip.compress(THREE + b" " * 10_000))
+
+
+@pytest.mark.parametrize("limit", ["MAX_THREADS", "MAX_DISTINCT"])
+def test_too_many_threads_or_names_are_refused(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(recording, limit, 5)
+    with pytest.raises(InputError, match="more than 5"):
+        read(tmp_path, [event(f"aten::op{n}", n, tid=n) for n in range(6)])
