@@ -1,0 +1,129 @@
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import json_option
+from dashboard.cli.output import print_json, print_table, progress_bar
+from tiling_app.commands import options
+from tiling_app.engine.evaluation import Evaluation, evaluate
+from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.solution import Solution
+from tiling_app.engine.solver import solve
+
+
+@click.command()
+@options.model_argument
+@click.option(
+    "--shape",
+    multiple=True,
+    metavar="NAME=N",
+    callback=options.whole_numbers,
+    help="The size of a shape axis. Repeats.",
+)
+@options.chip_option
+@options.limit_option
+@click.option(
+    "--current",
+    multiple=True,
+    metavar="NAME=N",
+    callback=options.whole_numbers,
+    help="A size of your present tiling, to compare it with the best. Repeats.",
+)
+@click.option("--alternatives", default=0, metavar="N", help="Also list the N next best tilings.")
+@options.time_limit_option
+@options.model_name_option
+@json_option
+def tile(
+    path: Path,
+    shape: dict[str, int],
+    chip_name: str | None,
+    overrides: dict[str, int],
+    current: dict[str, int],
+    alternatives: int,
+    time_limit: float,
+    model_name: str,
+    as_json: bool,
+) -> None:
+    """Find the tiling of lowest cost for MODEL, a YAML or ATT C++ file."""
+    model = options.load_model(path, model_name)
+    chip = options.load_chip(chip_name, overrides)
+    limits = limits_for(model, chip, overrides)
+    yours = evaluate(model, shape, limits, current) if current else None
+    with progress_bar() as progress:
+        solution = solve(
+            model,
+            shape,
+            limits,
+            alternatives=alternatives,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    if as_json:
+        context = {"model": model.name, "chip": chip and chip.name, "current": yours}
+        print_json(msgspec.structs.asdict(solution) | context)
+    else:
+        click.secho(f"{model.name} on {chip.name if chip else 'the limits given'}", bold=True)
+        print_solution(solution)
+        if yours:
+            print_comparison(yours, solution)
+    if solution.status == "infeasible":
+        sys.exit(FINDINGS)
+
+
+def print_solution(solution: Solution) -> None:
+    if solution.cost is None:
+        click.echo("infeasible: no tiling fits")
+        for obstacle in solution.obstacles:
+            click.echo(f"  {obstacle.message}")
+        return
+    proof = "proven" if solution.status == "optimal" else "not proven"
+    if solution.gap:
+        proof += f", at most {solution.gap:.2%} from the best"
+    click.echo(
+        f"{solution.status}: cost {amount(solution.cost)} (a model estimate), "
+        f"{proof}, in {solution.solve_seconds:.3f} s\n"
+    )
+    print_table(["Size", "Value"], solution.tiling.items())
+    print_table(
+        ["Pipe", "Cost", ""],
+        (
+            (pipe, amount(cost), "bottleneck" if pipe == solution.bottleneck else "")
+            for pipe, cost in solution.pipes.items()
+        ),
+    )
+    if solution.usage:
+        uses = ((name, use, solution.limits[name]) for name, use in solution.usage.items())
+        print_table(
+            ["Buffer", "Use", "Limit", "Share"],
+            (
+                (name, amount(use), amount(limit), f"{use / limit:.0%}" if limit else "")
+                for name, use, limit in uses
+            ),
+        )
+    if solution.alternatives:
+        print_table(
+            [*solution.tiling, "Cost", "Over the best"],
+            (
+                (*other.tiling.values(), amount(other.cost), excess(other.cost, solution.cost))
+                for other in solution.alternatives
+            ),
+            "Alternatives",
+        )
+
+
+def print_comparison(yours: Evaluation, solution: Solution) -> None:
+    distance = f", {excess(yours.cost, solution.cost)} against the best" if solution.cost else ""
+    click.echo(f"Your tiling costs {amount(yours.cost)}{distance}")
+    for breach in yours.broken:
+        click.echo(f"  not feasible: {breach.message}")
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value:,.7g}"
+
+
+def excess(cost: float, best: float) -> str:
+    return f"{(cost - best) / abs(best):+.2%}" if best else f"{cost:+g}"

@@ -1,0 +1,131 @@
+"""Checks the shape, limits and tiling that a user gives against a model."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import GIB, KIB, MIB
+from tiling_app.engine.chips import PLATFORM_KEYS, Chip
+from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
+from tiling_app.engine.program import Program
+
+MAX_CAPACITY = 2**53  # the last whole number that a double tells from the next
+UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB}
+
+
+def parse_capacity(text: str) -> int:
+    """Takes "196608", "192K" and "192 KiB" alike. Raises ValueError."""
+    found = re.fullmatch(r"(-?\d[\d_]*)\s*(?:([kmg])i?)?b?", text.strip().lower())
+    if not found:
+        raise ValueError(text)
+    return int(found[1]) * UNITS[found[2] or ""]
+
+
+def limits_for(
+    model: Model, chip: Chip | None, overrides: Mapping[str, int] | None = None
+) -> dict[str, int]:
+    """The limits that the model needs, under its own names: the chip's, unless overridden."""
+    defaults = [axis.default for axis in model.shape if isinstance(axis.default, str)]
+    wanted = [*model.buffers, *defaults]
+    offered = {name.upper(): size for name, size in (chip.limits if chip else {}).items()}
+    known = {*offered, *PLATFORM_KEYS, *map(str.upper, wanted)}
+    for name, size in (overrides or {}).items():
+        if name.upper() not in known:
+            raise InputError(f"{name} is not a limit; the model has {', '.join(wanted) or 'none'}")
+        offered[name.upper()] = size
+    limits = {name: offered[name.upper()] for name in wanted if name.upper() in offered}
+    check_limits(model, limits)
+    return limits
+
+
+def check_limits(model: Model, limits: Mapping[str, int]) -> None:
+    if missing := [name for name in model.buffers if name not in limits]:
+        raise InputError(f"no limit for {', '.join(missing)}: give one, or a chip that has it")
+    for name, size in limits.items():
+        if not 0 <= size <= MAX_CAPACITY:
+            raise InputError(f"the limit of {name} must be from 0 to {MAX_CAPACITY:,}, not {size}")
+
+
+def complete_shape(
+    model: Model, shape: Mapping[str, int], limits: Mapping[str, int]
+) -> dict[str, int]:
+    """Every shape axis under its own name, in the model's order, with defaults filled in."""
+    defaults = {
+        axis.name: limits.get(axis.default) if isinstance(axis.default, str) else axis.default
+        for axis in model.shape
+    }
+    return _sizes(model.shape, shape, defaults, "shape axis")
+
+
+def complete_tiling(model: Model, tiling: Mapping[str, int]) -> dict[str, int]:
+    return _sizes(model.searched, tiling, {}, "searched size")
+
+
+def axis_name(axes: Sequence[ShapeAxis | SearchedAxis], typed: str) -> str | None:
+    """The axis meant by a name or an alias, in any letter case, if only one is."""
+    for matches in (
+        [axis for axis in axes if typed == axis.name],
+        [axis for axis in axes if typed == axis.alias],
+        [
+            axis
+            for axis in axes
+            if typed.casefold() in (axis.name.casefold(), axis.alias.casefold())
+        ],
+    ):
+        if len(matches) == 1 and typed:
+            return matches[0].name
+    return None
+
+
+def fixed_values(model: Model) -> dict[str, float]:
+    return model.constants | model.coefficients
+
+
+def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
+    """The values that each searched size may take, for a complete shape."""
+    uppers = upper_bounds(model)({**fixed_values(model), **shape})
+    ranges = {}
+    for axis, upper in zip(model.searched, map(float, uppers), strict=True):
+        if not 0 < upper <= MAX_SIZE:
+            message = f"the bound of {axis.name} must be above 0 and at most {MAX_SIZE:,}"
+            raise InputError(f"{message}, but for this shape it is {upper:g}")
+        steps = math.ceil(upper / axis.align)
+        ranges[axis.name] = range(axis.align, steps * axis.align + 1, axis.align)
+    return ranges
+
+
+@lru_cache(maxsize=32)
+def upper_bounds(model: Model) -> Program:
+    return Program([axis.upper for axis in model.searched])
+
+
+def _sizes(
+    axes: Sequence[ShapeAxis | SearchedAxis],
+    given: Mapping[str, int],
+    defaults: Mapping[str, int | None],
+    kind: str,
+) -> dict[str, int]:
+    names = [axis.name for axis in axes]
+    faults = []
+    sizes: dict[str, int] = {}
+    for typed, size in given.items():
+        name = axis_name(axes, typed)
+        if name is None:
+            faults.append(f"{typed} is not a {kind}; the model has {', '.join(names) or 'none'}")
+        elif name in sizes:
+            faults.append(f"{name} is given twice")
+        else:
+            sizes[name] = size
+    sizes = {name: size for name, size in defaults.items() if size is not None} | sizes
+    faults += [
+        f"{name} must be a whole number from 1 to {MAX_SIZE:,}, not {size}"
+        for name, size in sizes.items()
+        if not 1 <= size <= MAX_SIZE or size % 1
+    ]
+    if missing := [name for name in names if name not in sizes]:
+        faults.append(f"no value for the {kind} {', '.join(missing)}")
+    if faults:
+        raise InputError.of(map(Problem, faults))
+    return {name: int(sizes[name]) for name in names}

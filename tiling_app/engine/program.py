@@ -1,0 +1,88 @@
+"""Formulas laid out as a list of NumPy calls, to run on one tiling or on a million."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiling_app.engine.expressions import Expr, Op, walk
+
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+Values: TypeAlias = Mapping[str, Floats | float]
+
+FUNCTIONS: dict[Op, Callable[..., Floats]] = {
+    Op.ADD: np.add,
+    Op.SUBTRACT: np.subtract,
+    Op.MULTIPLY: np.multiply,
+    Op.DIVIDE: np.divide,
+    Op.POWER: np.power,
+    Op.MOD: np.mod,
+    Op.MIN: np.minimum,
+    Op.MAX: np.maximum,
+    Op.CEIL: np.ceil,
+    Op.FLOOR: np.floor,
+    Op.ABS: np.abs,
+    Op.LOG: np.log,
+}
+
+
+class Program:
+    """A formula is NaN wherever any step of it divides by zero, overflows or has no value."""
+
+    def __init__(self, formulas: Sequence[Expr]) -> None:
+        nodes = walk(formulas)
+        slot = {node: index for index, node in enumerate(nodes)}
+        last_use = {arg: node for node in nodes for arg in node.args}
+        kept = set(formulas)
+        self._initial = [np.asarray(node.value) for node in nodes]
+        self._inputs = [(slot[node], node.name) for node in nodes if node.op is Op.SYMBOL]
+        self._outputs = [slot[formula] for formula in formulas]
+        self._steps = [
+            (
+                FUNCTIONS[node.op],
+                slot[node],
+                [slot[arg] for arg in node.args],
+                [slot[arg] for arg in node.args if last_use[arg] is node and arg not in kept],
+            )
+            for node in nodes
+            if node.args
+        ]
+
+    def __call__(self, values: Values) -> list[Floats]:
+        """One result per formula, in the shape that its own inputs broadcast to."""
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                return self._run(values, guarded=False)
+        except FloatingPointError:
+            with np.errstate(all="ignore"):
+                return self._run(values, guarded=True)
+
+    def table(self, values: Values, rows: int) -> Floats:
+        """The results as one array, a formula to a line."""
+        table = np.empty((len(self._outputs), rows))
+        for index, result in enumerate(self(values)):
+            table[index] = result
+        return table
+
+    def _run(self, values: Values, guarded: bool) -> list[Floats]:
+        slots = self._initial.copy()
+        for index, name in self._inputs:
+            slots[index] = np.asarray(values[name], dtype=np.float64)
+        for function, target, sources, spent in self._steps:
+            args = [slots[index] for index in sources]
+            slots[target] = run_guarded(function, *args) if guarded else function(*args)
+            for index in spent:  # freed at once, its memory is reused while still in the cache
+                slots[index] = self._initial[index]
+        return [slots[index] for index in self._outputs]
+
+
+def run_guarded(function: Callable[..., Floats], *args: Floats | float) -> Floats:
+    """Unguarded, min(1 / 0, 5) would be 5, and NaN to the power of 0 would be 1."""
+    result = function(*args)
+    defined = np.isfinite(result)
+    if function is np.power:
+        defined = defined & ~np.isnan(args[0]) & ~np.isnan(args[1])
+    return np.where(defined, result, np.nan)

@@ -1,0 +1,48 @@
+"""The one way in for a cost model, in either form."""
+
+import re
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import MIB
+from tiling_app.engine.model import Model
+
+MAX_MODEL_BYTES = 2 * MIB
+
+_YAML_KEY = re.compile(
+    r"""^[ \t]*["']?(pipes|tiles)["']?[ \t]*:(?!:)""", re.MULTILINE | re.IGNORECASE
+)
+_ATT_COSTS = re.compile(r"(?:\.|->)\s*objects\b")
+
+
+def is_model(text: str) -> bool:
+    """A cheap test of content, for telling kinds of file apart."""
+    return _is_att(text) or len({key.lower() for key in _YAML_KEY.findall(text)}) == 2
+
+
+def read_models(text: str, file: str) -> list[Model]:
+    """A YAML file holds one model. ATT C++ holds one for each function that builds a ModelInfo."""
+    # Each reader is imported when needed: a command pays for tree-sitter or YAML, never both.
+    if _is_att(text) or (not _YAML_KEY.search(text) and "#include" in text):
+        from tiling_app.engine.att import read_att
+
+        return list(read_att(text, file))
+    from tiling_app.engine.yaml_reader import read_yaml
+
+    return [read_yaml(text, file)]
+
+
+def read_model(text: str, file: str, name: str = "") -> Model:
+    """The file's only model, or the one of that name."""
+    models = read_models(text, file)
+    chosen = [model for model in models if name.casefold() in ("", model.name.casefold())]
+    if len(chosen) == 1:
+        return chosen[0]
+    if not models:
+        raise InputError("holds no cost model", file)
+    names = ", ".join(model.name for model in models)
+    cause = f"has no model named {name}" if name else "holds several models, so name one"
+    raise InputError(f"{cause}; it has {names}", file)
+
+
+def _is_att(text: str) -> bool:
+    return "ModelInfo" in text and bool(_ATT_COSTS.search(text)) and not _YAML_KEY.search(text)

@@ -1,0 +1,37 @@
+"""What the solver answers."""
+
+from typing import Literal
+
+import msgspec
+
+from dashboard.phrases import Phrase
+from tiling_app.engine.evaluation import Evaluation
+
+Status = Literal["optimal", "feasible", "infeasible"]
+
+
+class Obstacle(msgspec.Struct, frozen=True):
+    """A reason why no tiling fits. Removing all of a solution's obstacles lets one fit."""
+
+    constraint: str  # a buffer, or the text of constraints that cannot hold together
+    message: Phrase
+    limit: int | None = None
+    least_capacity: int | None = None
+
+
+class Solution(msgspec.Struct, frozen=True, kw_only=True):
+    """Costs are model estimates. With no feasible tiling they are None, and the rest empty."""
+
+    status: Status
+    cost: float | None = None
+    lower_bound: float | None = None  # also None if time ran out before there was a finite one
+    gap: float | None = None  # (cost - lower_bound) / cost
+    tiling: dict[str, int] = {}
+    pipes: dict[str, float] = {}
+    bottleneck: str = ""
+    usage: dict[str, int | float] = {}
+    alternatives: tuple[Evaluation, ...] = ()  # the next best, in order
+    obstacles: tuple[Obstacle, ...] = ()
+    shape: dict[str, int]
+    limits: dict[str, int]
+    solve_seconds: float

@@ -1,0 +1,128 @@
+"""Tighter lower bounds, from multiplying products out so that sizes cancel.
+
+Over a box, intervals take `M / m` at the largest m and `m * k` at the smallest, though the two
+multiply to `M * k` whatever m is. Cost models are full of such pairs: a count of tiles times the
+cost of one. Only factors that are never negative are rearranged, so no digits cancel, and the two
+forms differ by a known number of roundings, which the bound gives away.
+"""
+
+from collections import Counter
+from functools import reduce
+from operator import mul
+
+from tiling_app.engine.expressions import Expr, Op, apply, maximum, number, walk
+from tiling_app.engine.solver.intervals import Intervals
+
+ROUNDING = 2.0**-52
+MAX_PRODUCTS = 120  # for each product as written; what is left then stays as it is
+MAX_FACTORS = 200
+SPREADING = (Op.ADD, Op.MAX, Op.MIN, Op.CEIL)  # sums first: a sum of maxima is the tighter
+
+
+def lower_bound(formula: Expr, intervals: Intervals) -> Expr:
+    """A formula of a box's ends that is at most `formula` anywhere in the box."""
+    if not intervals[formula].least <= intervals[formula].most:
+        return intervals[formula].low
+
+    def is_opaque(node: Expr) -> bool:
+        return node.op not in (*SPREADING, Op.SUBTRACT) or intervals.varying.isdisjoint(
+            node.symbols
+        )
+
+    bounds: dict[Expr, Expr] = {}
+
+    def bound(node: Expr) -> Expr:
+        if node not in bounds:
+            bounds[node] = _product_bound(node, intervals)
+        return bounds[node]
+
+    for node in walk([formula], is_opaque):
+        if node.op is Op.SUBTRACT:
+            bounds[node] = bound(node.args[0]) - intervals[node.args[1]].high
+        else:
+            bounds[node] = apply(node.op, *map(bound, node.args))
+    return bound(formula)
+
+
+def _product_bound(node: Expr, intervals: Intervals) -> Expr:
+    if node.op in (Op.MULTIPLY, Op.DIVIDE) and not intervals.varying.isdisjoint(node.symbols):
+        expansion = _Expansion(intervals)
+        expanded = expansion.product(Counter(), node)
+        if expansion.has_gained and intervals[expanded].non_negative:
+            return intervals[expanded].low * (1 - ROUNDING * _roundings(node, expanded))
+    return intervals[node].low
+
+
+def _roundings(*formulas: Expr) -> float:
+    """At least the relative error of the formulas together, in roundings."""
+    errors: dict[Expr, float] = {}
+    for node in walk(formulas):
+        inherited = [errors[arg] for arg in node.args] or [-1.0]
+        errors[node] = 1 + (max(inherited) if node.op in SPREADING else sum(inherited))
+    return min(1 + sum(errors[formula] for formula in formulas), 1 / ROUNDING)
+
+
+class _Expansion:
+    def __init__(self, intervals: Intervals) -> None:
+        self.intervals = intervals
+        self.products_left = MAX_PRODUCTS
+        self.has_gained = False
+
+    def product(
+        self, others: Counter[Expr], node: Expr, kept: frozenset[Expr] = frozenset()
+    ) -> Expr:
+        """`node` times `others`, which are factors with their powers. `kept` are not opened."""
+        self.products_left -= 1
+        powers = self.flattened(others, node)
+        factor = self.worth_spreading(powers, kept) if self.products_left > 0 else None
+        if factor is None:
+            return _multiplied(powers)
+        del powers[factor]
+        if factor.op is Op.CEIL:  # ceil(x) is max(ceil(x), x), and x may cancel
+            unrounded = self.product(powers, factor.args[0], kept)
+            return maximum(unrounded, self.product(powers, factor, kept | {factor}))
+        return apply(factor.op, *(self.product(powers, arg, kept) for arg in factor.args))
+
+    def flattened(self, others: Counter[Expr], root: Expr) -> Counter[Expr]:
+        powers = others.copy()
+        pending = [(root, 1)]
+        room = MAX_FACTORS
+        while pending:
+            node, power = pending.pop()
+            room -= 1
+            if decided := self.intervals.deciding(node):
+                pending.append((decided, power))
+            elif node.op in (Op.MULTIPLY, Op.DIVIDE) and self.can_open(node) and room > 0:
+                left, right = node.args
+                pending += [(left, power), (right, power if node.op is Op.MULTIPLY else -power)]
+            else:
+                self.has_gained |= powers[node] * power < 0 and bool(self.sizes(node))
+                powers[node] += power
+        return Counter({factor: power for factor, power in powers.items() if power})
+
+    def worth_spreading(self, powers: Counter[Expr], kept: frozenset[Expr]) -> Expr | None:
+        """A factor that shares a size with another, or that has a pair to cancel inside it."""
+        mentions = Counter(name for factor in powers for name in self.sizes(factor))
+        candidates = [
+            factor
+            for factor, power in powers.items()
+            if power == 1
+            and factor.op in SPREADING
+            and factor not in kept
+            and self.can_open(factor)
+            and (factor.op is not Op.CEIL or any(mentions[name] > 1 for name in self.sizes(factor)))
+        ]
+        return min(candidates, key=lambda factor: SPREADING.index(factor.op), default=None)
+
+    def can_open(self, node: Expr) -> bool:
+        return bool(self.sizes(node)) and all(self.intervals[arg].non_negative for arg in node.args)
+
+    def sizes(self, node: Expr) -> frozenset[str]:
+        return node.symbols & self.intervals.varying
+
+
+def _multiplied(powers: Counter[Expr]) -> Expr:
+    above = list(powers.elements()) or [number(1)]
+    below = list((-powers).elements())
+    numerator: Expr = reduce(mul, above)
+    return numerator / reduce(mul, below) if below else numerator

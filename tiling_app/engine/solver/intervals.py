@@ -1,0 +1,148 @@
+"""Interval arithmetic, done on the graph: it gives formulas for the ends of a formula's range.
+
+Rounded +, -, * and / are monotone, so the same operations on the ends enclose the doubles that
+the formula really computes, with no outward rounding. Only pow and log are padded. Both ends are
+NaN over a box in which the formula may have no value.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from tiling_app.engine.expressions import Expr, Op, apply, ceil, log, maximum, minimum, symbol, walk
+from tiling_app.engine.program import FUNCTIONS, run_guarded
+
+LIBRARY_ERROR = 2.0**-48  # relative; well above that of NumPy's pow and log
+
+
+def low_name(name: str) -> str:
+    return f"low {name}"
+
+
+def high_name(name: str) -> str:
+    return f"high {name}"
+
+
+class Interval(NamedTuple):
+    low: Expr
+    high: Expr
+    least: float = math.nan  # the values of `low` and `high` over the whole domain
+    most: float = math.nan
+
+    @property
+    def non_negative(self) -> bool:
+        return self.least >= 0
+
+    @property
+    def non_zero(self) -> bool:
+        return self.least > 0 or self.most < 0
+
+
+class Intervals:
+    """`intervals[formula]` holds for any box inside the domain, whose signs keep it short."""
+
+    def __init__(
+        self, domain: Mapping[str, tuple[float, float]], fixed: Mapping[str, float]
+    ) -> None:
+        self.varying = frozenset(domain)
+        self._values = {symbol(name): float(value) for name, value in fixed.items()}
+        self._known: dict[Expr, Interval] = {}
+        for name, (least, most) in domain.items():
+            low, high = symbol(low_name(name)), symbol(high_name(name))
+            self._values |= {low: least, high: most}
+            self._known[symbol(name)] = Interval(low, high, least, most)
+
+    def __getitem__(self, formula: Expr) -> Interval:
+        if formula not in self._known:
+            with np.errstate(all="ignore"):
+                for node in walk([formula], self._known.__contains__):
+                    self._known[node] = self._enclose(node)
+        return self._known[formula]
+
+    def deciding(self, node: Expr) -> Expr | None:
+        """The argument that a min or a max takes throughout the domain, if there is one."""
+        if node.op in (Op.MIN, Op.MAX):
+            for small, large in (node.args, node.args[::-1]):
+                if self[small].most <= self[large].least:
+                    return small if node.op is Op.MIN else large
+        return None
+
+    def _enclose(self, node: Expr) -> Interval:
+        if self.varying.isdisjoint(node.symbols):
+            return Interval(node, node, self._value(node), self._value(node))
+        if decided := self.deciding(node):
+            return self[decided]
+        low, high, *_ = _ends(node.op, *(self[arg] for arg in node.args))
+        least, most = self._value(low), self._value(high)
+        if math.isnan(least) or math.isnan(most):
+            return Interval(low + 0 * high, high + 0 * low)
+        return Interval(low, high, least, most)
+
+    def _value(self, formula: Expr) -> float:
+        for node in walk([formula], self._values.__contains__):
+            args = [self._values[arg] for arg in node.args]
+            self._values[node] = float(
+                run_guarded(FUNCTIONS[node.op], *args) if args else node.value
+            )
+        return self._values[formula]
+
+
+def _ends(op: Op, *args: Interval) -> Interval:
+    a, b = args[0], args[-1]
+    match op:
+        case Op.SUBTRACT:
+            return Interval(a.low - b.high, a.high - b.low)
+        case Op.MULTIPLY if not (a.non_negative and b.non_negative):
+            return _corners(op, a, b)
+        case Op.DIVIDE if a.non_negative and b.least > 0:
+            return Interval(a.low / b.high, a.high / b.low)
+        case Op.DIVIDE:
+            return _unless_zero(b, _corners(op, a, b))
+        case Op.MOD:
+            return _unless_zero(b, _remainder(a, b))
+        case Op.POWER:
+            return _padded(_power(a, b))
+        case Op.LOG:
+            return _padded(Interval(log(a.low), log(a.high)))
+        case Op.ABS:
+            return Interval(maximum(a.low, -a.high, 0), maximum(-a.low, a.high))
+    # The rest rise with every argument.
+    return Interval(apply(op, *(arg.low for arg in args)), apply(op, *(arg.high for arg in args)))
+
+
+def _corners(op: Op, a: Interval, b: Interval) -> Interval:
+    corners = dict.fromkeys(apply(op, x, y) for x in (a.low, a.high) for y in (b.low, b.high))
+    return Interval(minimum(*corners), maximum(*corners))
+
+
+def _unless_zero(divisor: Interval, result: Interval) -> Interval:
+    if divisor.non_zero:
+        return result
+    zero_or_nan = 0 * log(maximum(divisor.low, -divisor.high))
+    return Interval(result.low + zero_or_nan, result.high + zero_or_nan)
+
+
+def _remainder(a: Interval, b: Interval) -> Interval:
+    is_wide = ceil(minimum((a.high - a.low) + (b.high - b.low), 1))
+    exact = (a.low % b.low) * (1 - is_wide)
+    return Interval(exact + is_wide * minimum(b.low, 0), exact + is_wide * maximum(b.high, 0))
+
+
+def _power(base: Interval, exponent: Interval) -> Interval:
+    if base.least > 0:
+        return _corners(Op.POWER, base, exponent)
+    if exponent.least != exponent.most:
+        zero_or_nan = 0 * log(base.low)
+        low, high, *_ = _corners(Op.POWER, base, exponent)
+        return Interval(low + zero_or_nan, high + zero_or_nan)
+    # A fixed power is monotone on each side of zero. A negative base may make it NaN, rightly.
+    monotone = _ends(Op.ABS, base) if exponent.least % 2 == 0 else base
+    result = _corners(Op.POWER, monotone, exponent)
+    return _unless_zero(base, result) if exponent.least < 0 else result
+
+
+def _padded(ends: Interval) -> Interval:
+    low, high, *_ = ends
+    return Interval(low - abs(low) * LIBRARY_ERROR, high + abs(high) * LIBRARY_ERROR)

@@ -1,0 +1,71 @@
+"""From a user's question to a solution."""
+
+import math
+from collections.abc import Mapping
+
+from dashboard.files.problems import InputError
+from dashboard.progress import Progress, no_progress
+from tiling_app.engine import inputs
+from tiling_app.engine.evaluation import measure
+from tiling_app.engine.model import Model
+from tiling_app.engine.solution import Solution
+from tiling_app.engine.solver.obstacles import find_obstacles
+from tiling_app.engine.solver.search import Clock, search
+
+DEFAULT_TIME_LIMIT = 30.0
+MAX_TIME_LIMIT = 3600.0
+MAX_ALTERNATIVES = 100
+
+
+def solve(
+    model: Model,
+    shape: Mapping[str, int],
+    limits: Mapping[str, int],
+    *,
+    alternatives: int = 0,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    progress: Progress = no_progress,
+) -> Solution:
+    """`time_limit` is in seconds. What depends only on the model is kept between calls."""
+    if not 0 < time_limit <= MAX_TIME_LIMIT:
+        raise InputError(f"the time limit must be above 0 and at most {MAX_TIME_LIMIT:g} seconds")
+    if not 0 <= alternatives <= MAX_ALTERNATIVES:
+        raise InputError(f"the number of alternatives must be from 0 to {MAX_ALTERNATIVES}")
+    clock = Clock(time_limit, progress)
+    inputs.check_limits(model, limits)
+    shape = inputs.complete_shape(model, shape, limits)
+    progress(0, time_limit)
+    outcome = search(model, shape, limits, 1 + alternatives, clock)
+
+    if not outcome.tilings:
+        if not outcome.is_proven:
+            raise InputError(
+                f"after {clock.elapsed:.1f} seconds, no feasible tiling was found, nor proof that "
+                "there is none: allow more time, or narrow the sizes"
+            )
+        obstacles = tuple(find_obstacles(model, shape, limits, clock))
+        return Solution(
+            status="infeasible",
+            obstacles=obstacles,
+            shape=shape,
+            limits=dict(limits),
+            solve_seconds=clock.elapsed,
+        )
+
+    best, *others = (measure(model, shape, tiling) for tiling in outcome.tilings)
+    bound = best.cost if outcome.is_proven else outcome.lower_bound
+    is_bounded = math.isfinite(bound)
+    return Solution(
+        status="optimal" if outcome.is_proven else "feasible",
+        cost=best.cost,
+        lower_bound=bound if is_bounded else None,
+        gap=(best.cost - bound) / (abs(best.cost) or 1) if is_bounded else None,
+        tiling=best.tiling,
+        pipes=best.pipes,
+        bottleneck=best.bottleneck,
+        usage=best.usage,
+        alternatives=tuple(others),
+        shape=shape,
+        limits=dict(limits),
+        solve_seconds=clock.elapsed,
+    )

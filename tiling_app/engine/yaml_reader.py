@@ -1,0 +1,226 @@
+"""Reads the YAML form of a cost model."""
+
+from collections.abc import Callable, Collection
+from graphlib import CycleError, TopologicalSorter
+from pathlib import PurePath
+from typing import NoReturn, TypeVar
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import KIB, format_size
+from tiling_app.engine.expressions import Expr, Op, minimum, substitute, symbol
+from tiling_app.engine.formula_parser import parse_constraints, parse_formula
+from tiling_app.engine.model import (
+    MAX_FORMULAS,
+    MAX_SIZE,
+    AtMost,
+    Constraint,
+    Divides,
+    Model,
+    Place,
+    SearchedAxis,
+    ShapeAxis,
+    checked,
+)
+
+T = TypeVar("T")
+
+MAX_YAML_SIZE = 256 * KIB
+TEXTS = ("name", "description", "operator")
+SECTIONS = (
+    "shape",
+    "constants",
+    "coefficients",
+    "tiles",
+    "terms",
+    "buffers",
+    "constraints",
+    "pipes",
+)
+PARENT_KEYS = ("within", "divides", "parent")
+
+
+def read_yaml(text: str, file: str) -> Model:
+    if len(text) > MAX_YAML_SIZE:
+        raise InputError(f"is over the limit of {format_size(MAX_YAML_SIZE)} for a model", file)
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(f"is not valid YAML: {cause}", file, mark and mark.line + 1) from error
+    except RecursionError:
+        raise InputError("is nested too deeply to be a model", file, 1) from None
+    if not isinstance(root, MappingNode):
+        raise InputError("is not a cost model: expected shape, tiles and pipes", file, 1)
+    return _Reader(root, file).model()
+
+
+class _Reader:
+    """Works on YAML's nodes, which know their lines, and where `on` and `N` are just text."""
+
+    def __init__(self, root: Node, file: str) -> None:
+        self.file = file
+        self.top = self.mapping(root, (*TEXTS, *SECTIONS))
+        self.lines = {Place(key): node.start_mark.line + 1 for key, node in self.top.items()}
+        self.terms: dict[Expr, Expr] = {}
+
+    def model(self) -> Model:
+        terms = self.read_terms()
+        searched, nesting = self.read_tiles()
+        texts = {key: self.text(self.top.get(key)) for key in TEXTS}
+        model = Model(
+            name=texts["name"] or PurePath(self.file).stem or "model",
+            description=texts["description"],
+            operator=texts["operator"],
+            shape=tuple(self.shape_axis(*entry) for entry in self.section("shape").items()),
+            searched=searched,
+            constants=self.each("constants", self.number),
+            coefficients=self.each("coefficients", self.number),
+            terms=terms,
+            buffers=self.each("buffers", self.formula),
+            constraints=self.read_constraints(nesting),
+            pipes=self.each("pipes", self.formula),
+        )
+        return checked(model, self.file, self.lines)
+
+    def read_terms(self) -> dict[str, Expr]:
+        typed = self.each("terms", self.formula)
+        needs = {name: sorted(formula.symbols & typed.keys()) for name, formula in typed.items()}
+        try:
+            for name in TopologicalSorter(needs).static_order():
+                self.terms[symbol(name)] = substitute(typed[name], self.terms)
+        except CycleError as error:
+            circle = error.args[1]
+            message = f"these terms depend on themselves: {', '.join(circle[1:])}"
+            raise InputError(message, self.file, self.lines[Place("terms", circle[0])]) from None
+        return {name: self.terms[symbol(name)] for name in typed}
+
+    def shape_axis(self, name: str, node: Node | None) -> ShapeAxis:
+        options = self.mapping(node, ("default", "alias"))
+        default: int | str | None = self.text(options.get("default")) or None
+        if default and not str(default).isidentifier():
+            default = self.size(options["default"])
+        return ShapeAxis(name, default, self.text(options.get("alias")))
+
+    def read_tiles(self) -> tuple[tuple[SearchedAxis, ...], list[Constraint]]:
+        """The axes, and the constraints that their `within` and `divides` stand for."""
+        keys = (*PARENT_KEYS, "align", "max", "alias")
+        tiles = self.each("tiles", lambda node: self.mapping(node, keys))
+        parents = {name: self.parent(options) for name, options in tiles.items()}
+        axes: list[SearchedAxis] = []
+        nesting: list[Constraint] = []
+        for name, options in tiles.items():
+            parent = parents[name]
+            align = self.size(options["align"]) if "align" in options else 1
+            upper = self.upper(name, tiles, parents)
+            axes.append(SearchedAxis(name, upper, align, parent, self.text(options.get("alias"))))
+            if "divides" in options:
+                nesting.append(Divides(symbol(name), symbol(parent)))
+            elif "within" in options and parent in tiles:
+                nesting.append(AtMost(symbol(name), symbol(parent)))
+        return tuple(axes), nesting
+
+    def parent(self, options: dict[str, Node]) -> str:
+        given = [options[key] for key in PARENT_KEYS if key in options]
+        if len(given) > 1:
+            self.fail(given[1], "give only one of within, divides and parent")
+        return self.text(given[0]) if given else ""
+
+    def upper(self, name: str, tiles: dict[str, dict[str, Node]], parents: dict[str, str]) -> Expr:
+        options, parent = tiles[name], parents[name]
+        if "max" in options:
+            limit = self.formula(options["max"])
+            inside_shape = "within" in options and parent not in tiles
+            return minimum(symbol(parent), limit) if inside_shape else limit
+        ancestors = [name]
+        while parent in tiles and "max" not in tiles[parent] and parent not in ancestors:
+            ancestors.append(parent)
+            parent = parents[parent]
+        if not parent or parent in ancestors:
+            message = f"{name} needs a max, or a chain of parents that ends at a shape axis"
+            raise InputError(message, self.file, self.lines[Place("tiles", name)])
+        return self.upper(parent, tiles, parents) if parent in tiles else symbol(parent)
+
+    def read_constraints(self, nesting: list[Constraint]) -> tuple[Constraint, ...]:
+        constraints = nesting.copy()
+        for node in self.sequence(self.top.get("constraints")):
+            for typed in self.parsed(node, parse_constraints):
+                sides = (substitute(side, self.terms) for side in typed.operands)
+                constraints.append(type(typed)(*sides))
+                self.lines[Place("constraints", str(len(constraints)))] = node.start_mark.line + 1
+        return tuple(constraints)
+
+    def section(self, section: str) -> dict[str, Node | None]:
+        """A section's entries by name. The shape may also be a plain list of names."""
+        node = self.top.get(section)
+        if section == "shape" and isinstance(node, SequenceNode):
+            return {self.text(item): None for item in node.value}
+        return dict(self.each(section, lambda value: value))
+
+    def each(self, section: str, read: Callable[[Node], T]) -> dict[str, T]:
+        entries = self.mapping(self.top.get(section))
+        for name, node in entries.items():
+            self.lines[Place(section, name)] = node.start_mark.line + 1
+        return {name: read(node) for name, node in entries.items()}
+
+    def mapping(self, node: Node | None, keys: Collection[str] = ()) -> dict[str, Node]:
+        if node is None or _is_empty(node):
+            return {}
+        if not isinstance(node, MappingNode):
+            self.fail(node, "expected entries of the form `name: value`")
+        entries: dict[str, Node] = {}
+        for key_node, value in node.value:
+            key = self.text(key_node).lower() if keys else self.text(key_node)
+            if keys and key not in keys:
+                hint = "; inside { }, quote a formula that has a comma" if ")" in key else ""
+                self.fail(key_node, f"{key!r} is not one of {', '.join(keys)}{hint}")
+            if key in entries:
+                self.fail(key_node, f"{key} is given twice")
+            entries[key] = value
+        return entries
+
+    def sequence(self, node: Node | None) -> list[Node]:
+        if node is None or _is_empty(node):
+            return []
+        if not isinstance(node, SequenceNode):
+            self.fail(node, "expected a list, each line starting with `- `")
+        if len(node.value) > MAX_FORMULAS:
+            self.fail(node, f"the model is over the limit of {MAX_FORMULAS} formulas")
+        return list(node.value)
+
+    def text(self, node: Node | None) -> str:
+        if node is not None and not isinstance(node, ScalarNode):
+            self.fail(node, "expected a single value, not a list or a mapping")
+        return "" if node is None else str(node.value)
+
+    def parsed(self, node: Node, parse: Callable[[str], T]) -> T:
+        text = self.text(node)
+        try:
+            return parse(text)
+        except InputError as error:
+            self.fail(node, str(error))
+
+    def formula(self, node: Node) -> Expr:
+        return substitute(self.parsed(node, parse_formula), self.terms)
+
+    def number(self, node: Node) -> float:
+        formula = self.parsed(node, parse_formula)
+        if formula.op is not Op.NUMBER:
+            self.fail(node, "expected a number; a formula belongs under terms")
+        return formula.value
+
+    def size(self, node: Node) -> int:
+        value = self.parsed(node, parse_formula).value
+        if not (value.is_integer() and 1 <= value <= MAX_SIZE):
+            self.fail(node, f"expected a whole number from 1 to {MAX_SIZE:,}")
+        return int(value)
+
+    def fail(self, node: Node, message: str) -> NoReturn:
+        raise InputError(message, self.file, node.start_mark.line + 1)
+
+
+def _is_empty(node: Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"

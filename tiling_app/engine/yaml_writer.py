@@ -1,0 +1,61 @@
+"""Writes the YAML form of a cost model. Reading it back gives the same formulas, bit for bit."""
+
+import math
+from collections.abc import Mapping
+
+import yaml
+
+from tiling_app.engine.expressions import symbol
+from tiling_app.engine.formula_printer import Formulas, number_text
+from tiling_app.engine.model import Model, SearchedAxis
+
+
+class _Inline(dict[str, object]):
+    """A mapping that is written on one line."""
+
+
+class _Dumper(yaml.SafeDumper):
+    # The reader takes every value as text, so a number needs no quotes to stay a formula.
+    yaml_implicit_resolvers = {}
+
+
+_Dumper.add_representer(
+    _Inline,
+    lambda dumper, entries: dumper.represent_mapping("tag:yaml.org,2002:map", entries, True),
+)
+
+
+def write_yaml(model: Model) -> str:
+    formulas = Formulas(model)
+    shape = {
+        axis.name: _Inline(_filled({"default": str(axis.default or ""), "alias": axis.alias}))
+        for axis in model.shape
+    }
+    sections = {
+        "name": model.name,
+        "description": model.description,
+        "operator": model.operator,
+        "shape": shape if any(shape.values()) else list(shape),
+        "constants": {name: number_text(float(n)) for name, n in model.constants.items()},
+        "coefficients": {name: number_text(float(n)) for name, n in model.coefficients.items()},
+        "tiles": {axis.name: _tile(axis, model, formulas) for axis in model.searched},
+        "terms": formulas.terms,
+        "buffers": {name: formulas.text(use) for name, use in model.buffers.items()},
+        "constraints": [formulas.constraint(constraint) for constraint in model.constraints],
+        "pipes": {name: formulas.text(cost) for name, cost in model.pipes.items()},
+    }
+    return yaml.dump(
+        _filled(sections), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf
+    )
+
+
+def _tile(axis: SearchedAxis, model: Model, formulas: Formulas) -> _Inline:
+    if axis.parent not in model.searched_names and axis.upper is symbol(axis.parent):
+        place = {"within": axis.parent}
+    else:
+        place = {"parent": axis.parent, "max": formulas.text(axis.upper)}
+    return _Inline(_filled({**place, "align": str(axis.align), "alias": axis.alias}))
+
+
+def _filled(entries: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in entries.items() if value}
