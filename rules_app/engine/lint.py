@@ -6,10 +6,11 @@ from graphlib import CycleError
 from itertools import pairwise
 
 from dashboard.phrases import Phrase
+from rules_app.engine.diff import diff_sections
 from rules_app.engine.patterns import PatternError, parse_pattern
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
-from rules_app.engine.versions import is_version
+from rules_app.engine.versions import describe_pairs, is_version
 
 MAX_ENTRIES = 500
 MAX_VERSION_PAIRS = 2000
@@ -76,8 +77,8 @@ def _change_errors(change: Change) -> Iterator[tuple[str, Phrase]]:
 
 def _missing_parents(book: Rulebook) -> Iterator[Defect]:
     for at, entry in enumerate(book.entries):
-        for unique_id in dict.fromkeys((entry.parent_id, *entry.section_parents.values())):
-            if unique_id is not None and unique_id not in book.positions:
+        for unique_id in entry.parent_ids:
+            if unique_id not in book.positions:
                 message = Phrase(
                     "{entry} inherits from id {id}, which no entry has",
                     {"entry": entry.label, "id": unique_id},
@@ -101,11 +102,7 @@ def _claimants(book: Rulebook) -> dict[tuple[int, int], str]:
     for pair, claimants in book.claims.items():
         for rivals in pairwise(claimants):
             shared[rivals].append(pair)
-    return {
-        rivals: f"CANN {', '.join(dict.fromkeys(pair.cann for pair in pairs))}"
-        f" / torch {', '.join(dict.fromkeys(pair.torch for pair in pairs))}"
-        for rivals, pairs in shared.items()
-    }
+    return {rivals: describe_pairs(pairs) for rivals, pairs in shared.items()}
 
 
 def _rival_claims(book: Rulebook) -> Iterator[Defect]:
@@ -139,7 +136,7 @@ def _shared_ids(book: Rulebook) -> Iterator[Defect]:
             "one": entry.label,
             "other": book.entries[last].label,
         }
-        if _patterns(book, at) == _patterns(book, last):
+        if not diff_sections(book.resolved[at], book.resolved[last]):
             message = Phrase(
                 "{one} and {other} share an id. Children inherit from the last, and both have the"
                 " same rules. OpAtlas keeps both; msprof-analyze drops the first",
@@ -152,11 +149,6 @@ def _shared_ids(book: Rulebook) -> Iterator[Defect]:
                 values,
             )
         yield Defect("warning", "duplicate-id", message, book.entries[last].line, (at, last))
-
-
-def _patterns(book: Rulebook, at: int) -> dict[tuple[str, str], set[str]]:
-    rules = (rule for section in book.resolved[at].values() for rule in section.values())
-    return {(rule.section, rule.api): set(rule.patterns) for rule in rules}
 
 
 def _entry_warnings(book: Rulebook, at: int) -> Iterator[Defect]:

@@ -30,15 +30,12 @@ class Rulebook:
             yield parent
             parent = self.parent(parent)
 
-    def sources(self, at: int) -> list[int]:
-        """The entries that this one takes rules from, wholly or for one section."""
-        entry = self.entries[at]
-        ids = (entry.parent_id, *entry.section_parents.values())
-        return [self.positions[unique_id] for unique_id in ids if unique_id is not None]
-
     def parents_first(self) -> list[int]:
         """Raises graphlib.CycleError."""
-        graph = {at: self.sources(at) for at in range(len(self.entries))}
+        graph = {
+            at: [self.positions[unique_id] for unique_id in entry.parent_ids]
+            for at, entry in enumerate(self.entries)
+        }
         return list(TopologicalSorter(graph).static_order())
 
     @cached_property

@@ -40,6 +40,12 @@ class Entry(msgspec.Struct, frozen=True):
         return [VersionPair(cann, torch) for cann in self.cann for torch in self.torch]
 
     @property
+    def parent_ids(self) -> list[int]:
+        """The entries that this one takes rules from, wholly or for one section."""
+        ids = dict.fromkeys((self.parent_id, *self.section_parents.values()))
+        return [unique_id for unique_id in ids if unique_id is not None]
+
+    @property
     def label(self) -> str:
         """Ids may be shared, so the versions are part of an entry's name."""
         return f"{', '.join(self.cann)} #{self.unique_id}".lstrip()

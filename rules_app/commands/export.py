@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import click
+
+from dashboard.cli.options import OUTPUT_FILE
+from rules_app.commands.source import load_rulebook, rules_option
+from rules_app.engine import peer
+from rules_app.engine.versions import VersionPair
+from rules_app.engine.writer import write_entries
+
+
+@click.command()
+@rules_option
+@click.option("--peer", "for_peer", is_flag=True, help="Flatten the rules for msprof-analyze.")
+@click.option("--cann", metavar="VERSION", help="With --peer: the CANN version that you run.")
+@click.option("--torch", metavar="VERSION", help="With --peer: the torch version that you run.")
+@click.option(
+    "--as-cann",
+    type=click.Choice(peer.ACCEPTED_CANN),
+    help=f"File the rules for --cann under this version. Default: {peer.DEFAULT_PAIR.cann}.",
+)
+@click.option(
+    "--as-torch",
+    type=click.Choice(peer.ACCEPTED_TORCH),
+    help=f"File the rules for --torch under this version. Default: {peer.DEFAULT_PAIR.torch}.",
+)
+@click.option("--out", "-o", type=OUTPUT_FILE, default="-", help="Default: standard output.")
+def export(
+    rules_file: Path | None,
+    for_peer: bool,
+    cann: str | None,
+    torch: str | None,
+    as_cann: str | None,
+    as_torch: str | None,
+    out: Path,
+) -> None:
+    """Write rules as YAML that imports to the same rules, or with --peer for msprof-analyze.
+
+    Its command accepts no current version, so --cann and --torch file the rules for your
+    versions under a pair that it does accept.
+    """
+    if any((cann, torch, as_cann, as_torch)) and not (for_peer and cann and torch):
+        raise click.UsageError("to file rules under another version, give --peer, --cann, --torch")
+    book = load_rulebook(rules_file)
+    if for_peer:
+        text, left_out = peer.export_for_peer(
+            book,
+            VersionPair(cann, torch) if cann and torch else None,
+            VersionPair(as_cann or peer.DEFAULT_PAIR.cann, as_torch or peer.DEFAULT_PAIR.torch),
+        )
+        for api, pattern in left_out:
+            click.echo(
+                f"warning: msprof-analyze cannot match {pattern} ({api}); left out", err=True
+            )
+    else:
+        text = write_entries(book.entries)
+    if out.name != "-":
+        out.parent.mkdir(parents=True, exist_ok=True)
+    with click.open_file(out, "w", encoding="utf-8", atomic=True) as file:
+        file.write(text)

@@ -1,0 +1,70 @@
+"""How the rules in effect differ, between two versions or between two rule sets."""
+
+from collections import defaultdict
+from typing import Literal
+
+import msgspec
+
+from rules_app.engine.rulebook import Rulebook, Sections
+from rules_app.engine.versions import VersionPair, describe_pairs
+
+
+class RuleDiff(msgspec.Struct, frozen=True):
+    section: str
+    api: str
+    kind: Literal["added", "changed", "dropped"]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    kept: tuple[str, ...]
+
+
+class VersionDiff(msgspec.Struct, frozen=True):
+    """Version pairs whose rules change in the same way."""
+
+    pairs: tuple[VersionPair, ...]
+    rules: tuple[RuleDiff, ...]
+
+    @property
+    def label(self) -> str:
+        return describe_pairs(self.pairs)
+
+
+def diff_sections(before: Sections, after: Sections) -> tuple[RuleDiff, ...]:
+    """The order of an API's patterns means nothing, so it is no difference."""
+    old, new = _by_api(before), _by_api(after)
+    diffs = []
+    for key in new | old:
+        was, now = old.get(key, ()), new.get(key, ())
+        if was is not now and (shared := set(was) & set(now)) != {*was, *now}:
+            diffs.append(
+                RuleDiff(
+                    *key,
+                    kind="changed" if was and now else "added" if now else "dropped",
+                    added=tuple(pattern for pattern in now if pattern not in shared),
+                    removed=tuple(pattern for pattern in was if pattern not in shared),
+                    kept=tuple(pattern for pattern in now if pattern in shared),
+                )
+            )
+    return tuple(diffs)
+
+
+def diff_rulebooks(before: Rulebook, after: Rulebook) -> list[VersionDiff]:
+    """Looks at each pair that either names, with the other's fallback where it does not."""
+    pairs = {pair.key: pair for pair in (*before.claims, *after.claims)}
+    by_entries: dict[tuple[int | None, ...], tuple[RuleDiff, ...]] = {}
+    groups = defaultdict(list)
+    for _, pair in sorted(pairs.items()):
+        sides = before.find(*pair), after.find(*pair)
+        entries = tuple(side.entry if side else None for side in sides)
+        if entries not in by_entries:
+            by_entries[entries] = diff_sections(*(side.sections if side else {} for side in sides))
+        groups[by_entries[entries]].append(pair)
+    return [VersionDiff(tuple(group), rules) for rules, group in groups.items() if rules]
+
+
+def _by_api(sections: Sections) -> dict[tuple[str, str], tuple[str, ...]]:
+    return {
+        (section, api): rule.patterns
+        for section, rules in sections.items()
+        for api, rule in rules.items()
+    }

@@ -1,0 +1,170 @@
+"""A three-way merge of a newer rule file into a rule set that was edited since its import."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from dashboard.phrases import Phrase
+from rules_app.engine.align import BY_VERSION, align
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Change, Entry
+from rules_app.engine.writer import canonical
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+# Entries by an identity that all three editions share. Their parents are named by it too.
+Edition = dict[int, Entry]
+
+
+class Merged(NamedTuple):
+    entries: tuple[Entry, ...]
+    notes: tuple[Phrase, ...]  # where both sides changed one thing, and what was done about it
+
+
+def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]) -> Merged:
+    """`base` is the file as last imported. Where the two sides disagree, the local edit stays."""
+    old, ours, theirs = _editions(base, local, newer)
+    notes: list[Phrase] = []
+    merged: Edition = {}
+    for identity in theirs | ours:
+        was, mine, vendors = old.get(identity), ours.get(identity), theirs.get(identity)
+        if mine and vendors:
+            merged[identity] = _merge_entry(was or Entry(-1), mine, vendors, notes)
+            continue
+        only = mine or theirs[identity]
+        if was is None or (mine and mine != was):
+            merged[identity] = only
+        if was and only != was:
+            notes.append(
+                Phrase(
+                    "{entry} was deleted on one side and edited on the other; the local side wins",
+                    {"entry": only.label},
+                )
+            )
+    _restore_parents(merged, ours | theirs, notes)
+    in_order = {identity: merged[identity] for identity in theirs | ours if identity in merged}
+    return Merged(_with_ids(in_order, theirs, notes), tuple(notes))
+
+
+def _editions(*sides: Sequence[Entry]) -> list[Edition]:
+    base, local, newer = (dict(enumerate(map(canonical, side))) for side in sides)
+    fresh = count(len(base))
+    local_ids, newer_ids = align(base, local), align(base, newer)
+    added_here = {at: entry for at, entry in local.items() if at not in local_ids}
+    added_there = {at: entry for at, entry in newer.items() if at not in newer_ids}
+    local_ids |= {at: next(fresh) for at in added_here}
+    # Both sides take the next free id for a new entry, so an equal id proves nothing here.
+    twins = align(added_here, added_there, BY_VERSION)
+    newer_ids |= {at: local_ids[twins[at]] if at in twins else next(fresh) for at in added_there}
+    return [
+        _by_identity(base, {at: at for at in base}),
+        _by_identity(local, local_ids),
+        _by_identity(newer, newer_ids),
+    ]
+
+
+def _by_identity(entries: dict[int, Entry], identities: dict[int, int]) -> Edition:
+    positions = Rulebook(list(entries.values())).positions
+    names = {unique_id: identities[at] for unique_id, at in positions.items()}
+    return {identities[at]: _rename_parents(entry, names) for at, entry in entries.items()}
+
+
+def _rename_parents(entry: Entry, names: Mapping[int, int]) -> Entry:
+    return replace(
+        entry,
+        parent_id=None if entry.parent_id is None else names[entry.parent_id],
+        section_parents={section: names[old] for section, old in entry.section_parents.items()},
+    )
+
+
+def _merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> Entry:
+    def pick(what: str, old: T, ours: T, new: T, blend: Callable[[T, T, T], T] | None = None) -> T:
+        if ours in (old, new):
+            return new
+        if new == old:
+            return ours
+        where: dict[str, str | int | float] = {"entry": mine.label, "what": what}
+        if blend and (both := blend(old, ours, new)):
+            notes.append(Phrase("{entry}: both sides changed {what}; both edits are kept", where))
+            return both
+        notes.append(Phrase("{entry}: both sides changed {what}; the local edit is kept", where))
+        return ours
+
+    def pick_each(
+        sides: Iterable[Mapping[K, T]],
+        name: Callable[[K], str],
+        blend: Callable[[T | None, T | None, T | None], T | None] | None = None,
+    ) -> dict[K, T]:
+        old, ours, new = sides
+        picked = {
+            key: pick(name(key), old.get(key), ours.get(key), new.get(key), blend)
+            for key in {**new, **ours}
+        }
+        return {key: value for key, value in picked.items() if value is not None}
+
+    sides = was, mine, theirs
+    changes = [{(c.section, c.api): c for c in side.changes} for side in sides]
+    return Entry(
+        unique_id=mine.unique_id if was.unique_id == theirs.unique_id else theirs.unique_id,
+        cann=pick("cann_version", was.cann, mine.cann, theirs.cann, _blend_texts),
+        torch=pick("torch_version", was.torch, mine.torch, theirs.torch, _blend_texts),
+        parent_id=pick("inherit_unique_id", was.parent_id, mine.parent_id, theirs.parent_id),
+        section_parents=pick_each((side.section_parents for side in sides), str),
+        changes=tuple(pick_each(changes, lambda key: key[1], _blend_changes).values()),
+    )
+
+
+def _blend_texts(*sides: tuple[str, ...]) -> tuple[str, ...]:
+    """What either side added, without what either removed."""
+    old, ours, new = map(set, sides)
+    texts = dict.fromkeys((*sides[2], *sides[1]))
+    return tuple(text for text in texts if text not in old or (text in ours and text in new))
+
+
+def _blend_changes(old: Change | None, ours: Change | None, new: Change | None) -> Change | None:
+    if not (ours and new and ours.patterns and new.patterns):
+        return None
+    patterns = _blend_texts(old.patterns if old else (), ours.patterns, new.patterns)
+    return replace(ours, patterns=patterns) if patterns else None
+
+
+def _restore_parents(merged: Edition, known: Edition, notes: list[Phrase]) -> None:
+    pending = list(merged.values())
+    while pending:
+        for identity in pending.pop().parent_ids:
+            if identity not in merged:
+                merged[identity] = parent = known[identity]
+                pending.append(parent)
+                notes.append(
+                    Phrase(
+                        "{entry} was deleted on one side, but is kept, as another entry needs it",
+                        {"entry": parent.label},
+                    )
+                )
+
+
+def _with_ids(merged: Edition, theirs: Edition, notes: list[Phrase]) -> tuple[Entry, ...]:
+    """Renumbers a local entry whose id is taken, and a parent that its id would miss."""
+    ids = {identity: entry.unique_id for identity, entry in merged.items()}
+    uses = Counter(ids.values())
+    last = {unique_id: identity for identity, unique_id in ids.items() if identity in theirs}
+    parents = {identity for entry in merged.values() for identity in entry.parent_ids}
+    free = count(max(ids.values(), default=0) + 1)
+    for identity, entry in merged.items():
+        is_missed = identity in parents and last.get(entry.unique_id) != identity
+        if uses[entry.unique_id] > 1 and (identity not in theirs or is_missed):
+            ids[identity] = next(free)
+            notes.append(
+                Phrase(
+                    "{entry} now has the id {id}, as the newer file uses its old one",
+                    {"entry": entry.label, "id": ids[identity]},
+                )
+            )
+    return tuple(
+        canonical(replace(_rename_parents(entry, ids), unique_id=ids[identity]))
+        for identity, entry in merged.items()
+    )

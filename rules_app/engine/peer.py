@@ -1,0 +1,97 @@
+"""The export for msprof-analyze, which has no fallback, no shared ids and no `(a|b)`."""
+
+import re
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from dashboard.files.problems import InputError
+from rules_app.engine.patterns import Step, parse_pattern
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Change, Entry, RulesInEffect
+from rules_app.engine.versions import VersionPair
+from rules_app.engine.writer import write_entries
+
+FILE_NAME = "timeline_fusion_ops.yaml"
+# The only versions that the command of msprof-analyze 26.2.0 accepts, and its default.
+ACCEPTED_CANN = ("6.3.RC2", "7.0.RC1", "7.0.0", "8.0.RC1", "8.0.RC2", "8.0.0")
+ACCEPTED_TORCH = ("1.11.0", "2.1.0")
+DEFAULT_PAIR = VersionPair("8.0.0", "2.1.0")
+
+MAX_EXPANSIONS = 1024
+MAX_EXPORTED_PAIRS = 5000
+MAX_EXPORTED_PATTERNS = 200_000
+
+
+class PeerExport(NamedTuple):
+    text: str
+    left_out: list[tuple[str, str]]  # the API and pattern of what its matcher cannot express
+
+
+def export_for_peer(
+    book: Rulebook, source: VersionPair | None = None, filed_under: VersionPair = DEFAULT_PAIR
+) -> PeerExport:
+    """With `source`, that pair's rules take the place of those for `filed_under`."""
+    served = _served_pairs(book)
+    header = [f"For msprof-analyze: save as {FILE_NAME} in the folder ADVISOR_RULE_PATH names."]
+    if source:
+        served[filed_under] = rules = book.in_effect(*source)
+        header.append(f"The rules for {rules.asked} are filed under {filed_under}.")
+
+    entries = []
+    left_out: dict[tuple[str, str], None] = {}
+    size = 0
+    for unique_id, pair in enumerate(sorted(served, key=lambda pair: pair.key)):
+        changes = []
+        for rule in served[pair].rules:
+            left_out |= {(rule.api, text): None for text in rule.patterns if not expand(text)}
+            if patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in expand(text))):
+                changes.append(Change(rule.section, "add", rule.api, patterns))
+            size += len(patterns)
+            if size > MAX_EXPORTED_PATTERNS:
+                raise InputError(f"the export would have over {MAX_EXPORTED_PATTERNS:,} patterns")
+        entries.append(Entry(unique_id, (pair.cann,), (pair.torch,), changes=tuple(changes)))
+
+    header += [f"Left out, as that tool cannot match it: {api}: {text}" for api, text in left_out]
+    comments = "".join(f"# {line}\n" for line in header)
+    return PeerExport(comments + write_entries(entries), list(left_out))
+
+
+def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:
+    """It compares versions as text, so each spelling and each fallback needs an entry."""
+    canns = {*ACCEPTED_CANN, *(cann for entry in book.entries for cann in entry.cann)}
+    torches = {*ACCEPTED_TORCH, *(torch for entry in book.entries for torch in entry.torch)}
+    if len(canns) * len(torches) > MAX_EXPORTED_PAIRS:
+        raise InputError(f"the export would have over {MAX_EXPORTED_PAIRS:,} version pairs")
+    found = (book.find(*pair) for pair in product(sorted(canns), sorted(torches)))
+    return {rules.asked: rules for rules in found if rules}
+
+
+@lru_cache(maxsize=1024)
+def expand(pattern: str) -> tuple[str, ...]:
+    """Patterns without `(a|b)` that together accept the same sequences; none if there are none."""
+    slots = [
+        slot
+        for text, step in zip(pattern.split("-"), parse_pattern(pattern), strict=True)
+        for slot in _slots(step, is_group="(" in text)
+    ]
+    if prod(map(len, slots)) > MAX_EXPANSIONS:
+        return ()
+    return tuple(map("-".join, product(*slots)))
+
+
+def _slots(step: Step, is_group: bool) -> list[list[str]]:
+    """The choices for each step that stands in for this one. `*` has no choice."""
+    is_repeated = (step.least, step.most) != (1, 1)
+    # It puts names into a regular expression, and finds a repeat only after `(\w+)`.
+    is_plain = all(re.fullmatch(r"\w+", name) for name in step.names)
+    if not is_repeated:
+        return [[f"({name})" if is_group and is_plain else name for name in step.names]]
+    if not is_plain:
+        return [[]]
+    if len(step.names) == 1:
+        return [[str(step)]]
+    required = [[f"({name})" for name in step.names]] * step.least
+    optional = [[f"({name}){{0,1}}" for name in step.names]] * (step.most - step.least)
+    return required + optional
