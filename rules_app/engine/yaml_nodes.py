@@ -11,6 +11,14 @@ MAX_NODES = 200_000  # with each alias counted as what it stands for
 NULL_TAG = "tag:yaml.org,2002:null"
 MERGE_TAG = "tag:yaml.org,2002:merge"
 
+# What an editor or a paste leaves behind, and the parser's own message does not name.
+HINTS = {
+    "\t": "use spaces in place of tabs",
+    "\xa0": "replace the no-break space with a plain one",
+    "：": "replace the full-width colon with “:”",
+    "```": "remove the Markdown fence",
+}
+
 
 class ShapeError(Exception):
     def __init__(self, message: str, node: Node) -> None:
@@ -25,8 +33,8 @@ def compose(text: str, name: str) -> Node | None:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        if line and "".join(text.split("\n")[line - 1 : line]).lstrip(" ").startswith("\t"):
-            cause = "the line is indented with a tab; use spaces"
+        near = "\n".join(text.split("\n")[max(line - 2, 0) : line]) if line else ""
+        cause += "".join(f"; {hint}" for sign, hint in HINTS.items() if sign in near)
         raise InputError(f"is not valid YAML: {cause}", name, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1

@@ -65,6 +65,7 @@ BOMB = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range
         ("- unique_id: -1", 1, "whole number"),
         (HEAD + "  operator_rules: [a\n", 5, "not valid YAML"),
         (HEAD + "\toperator_rules:\n", 4, "tab"),
+        (HEAD.replace(": ", ":\xa0", 1), 2, "no-break space"),
         (HEAD + "  a: \x01\n", 4, "control characters"),
         (HEAD + "  inherit_id: 0\n", 4, "“inherit_id” is not known"),
         (HEAD + "  aten: {add: {a: x}}\n", 4, "“aten” is not known"),

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from dashboard.files.problems import InputError
@@ -13,7 +15,7 @@ def test_versions_are_ordered_as_released():
     torch = ["2.1.0", "2.1.0.post2", "2.1.0.post10", "2.9", "2.10"]
     cann = ["7.0.0", "8.0.T13", "8.0.RC3", "8.0.RC3.alpha002", "8.0.RC10", "8.0.0", "8.1.RC1"]
     for versions in (torch, cann):
-        assert sorted(versions[::-1], key=version_key) == versions
+        assert all(version_key(a) < version_key(b) for a, b in pairwise(versions))
     assert version_key("8.0.rc1") == version_key("8.0.RC1")
     assert not any(map(is_version, ["", "8", "latest", "8.0.0\n", "8.0 .0", "1." + "1" * 99]))
 
