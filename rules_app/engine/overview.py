@@ -1,0 +1,60 @@
+"""A rulebook at a glance: its inheritance tree, and the version in which each API arrived."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from rules_app.engine.diff import RuleDiff, diff_sections
+from rules_app.engine.rulebook import Rulebook, Sections
+from rules_app.engine.rules import SECTIONS, Entry
+from rules_app.engine.versions import VersionPair
+
+
+class Node(NamedTuple):
+    at: int
+    entry: Entry
+    parent: int | None
+    depth: int
+    serves: list[VersionPair]  # fewer than it names, where a descendant names them too
+    diffs: tuple[RuleDiff, ...]  # from its parent's rules
+
+
+def build_tree(book: Rulebook) -> list[Node]:
+    """Each entry, followed by its descendants."""
+    children, serves = defaultdict(list), defaultdict(list)
+    for at in reversed(range(len(book.entries))):
+        children[book.parent(at)].append(at)
+    for pair, claimants in book.claims.items():
+        serves[claimants[-1]].append(pair)
+
+    nodes = []
+    pending = [(at, 0) for at in children[None]]
+    while pending:
+        at, depth = pending.pop()
+        parent = book.parent(at)
+        diffs = diff_sections({} if parent is None else book.resolved[parent], book.resolved[at])
+        nodes.append(Node(at, book.entries[at], parent, depth, serves[at], diffs))
+        pending += [(child, depth + 1) for child in children[at]]
+    return nodes
+
+
+class MatrixRow(NamedTuple):
+    section: str
+    api: str
+    states: dict[str, str]  # by CANN version: added, changed, dropped, kept or absent
+
+
+def build_matrix(book: Rulebook, torch: str) -> list[MatrixRow]:
+    """Each state is against the CANN version before, which need not be the parent entry's."""
+    rows: dict[tuple[str, str], dict[str, str]] = defaultdict(
+        lambda: dict.fromkeys(book.cann_versions, "absent")
+    )
+    before: Sections = {}
+    for cann in book.cann_versions:
+        if in_effect := book.find(cann, torch):
+            for rule in in_effect.rules:
+                rows[rule.section, rule.api][cann] = "kept"
+            for diff in diff_sections(before, in_effect.sections):
+                rows[diff.section, diff.api][cann] = diff.kind
+            before = in_effect.sections
+    matrix = (MatrixRow(*key, states) for key, states in rows.items())
+    return sorted(matrix, key=lambda row: list(SECTIONS).index(row.section))
