@@ -54,9 +54,11 @@ def find_hits(operators: Sequence[Operator], rules: Sequence[Rule]) -> list[Hit]
         places = [at for at, operator in enumerate(operators) if operator.section == section]
         names = [operators[at].name for at in places]
         for rule in (rule for rule in rules if rule.section == section and names):
-            for pattern in rule.patterns:
-                if spans := find_matches(parse_pattern(pattern), names):
-                    hits.append(Hit(rule, pattern, [places[start:end] for start, end in spans]))
+            hits += [
+                Hit(rule, pattern, [places[start:end] for start, end in spans])
+                for pattern in rule.patterns
+                if (spans := find_matches(parse_pattern(pattern), names))
+            ]
     return sorted(hits, key=lambda hit: hit.matches[0][0])
 
 
