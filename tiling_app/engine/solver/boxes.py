@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiling_app.engine.program import Flags, Floats, Indices, Program
-from tiling_app.engine.solver.expansion import lower_bound
+from tiling_app.engine.solver.expansion import LowerBounds
 from tiling_app.engine.solver.intervals import Intervals, high_name, low_name
 from tiling_app.engine.solver.parts import Part, unbroken
 from tiling_app.engine.solver.ranking import Floor, Ranking
@@ -38,25 +38,39 @@ class Boxes(NamedTuple):
 class Splitter:
     """For one part at one shape."""
 
-    def __init__(self, part: Part, ranges: Mapping[str, range], fixed: Mapping[str, float]) -> None:
+    def __init__(
+        self,
+        part: Part,
+        ranges: Mapping[str, range],
+        domains: Mapping[str, Floats],
+        fixed: Mapping[str, float],
+    ) -> None:
         self.part = part
         self.fixed = fixed
-        domain = {name: (float(ranges[name][0]), float(ranges[name][-1])) for name in part.names}
-        self.steps, self.lasts = np.array(list(domain.values())).T[:, :, None]
+        allowed = {name: domains.get(name, ranges[name]) for name in part.names}
+        ends = {name: (float(sizes[0]), float(sizes[-1])) for name, sizes in allowed.items()}
+        self.firsts, self.lasts = np.array(list(ends.values())).T[:, :, None]
+        self.steps = np.array([[float(ranges[name].step)] for name in part.names])
         self.links = [tuple(map(part.names.index, link)) for link in part.links]
+        self.with_gaps = {
+            part.names.index(name): sizes
+            for name, sizes in domains.items()
+            if (np.diff(sizes) > ranges[name].step).any()
+        }
 
-        intervals = Intervals(domain, fixed)
-        costs = [lower_bound(pipe, intervals) for pipe in part.pipes]
+        intervals = Intervals(ends, fixed)
+        lower_bound = LowerBounds(intervals)
+        costs = [lower_bound(pipe) for pipe in part.pipes]
         sides = [
             side
             for condition in part.conditions
             if not condition.link
-            for side in (lower_bound(condition.left, intervals), intervals[condition.right].high)
+            for side in (lower_bound(condition.left), intervals[condition.right].high)
         ]
         self.program = Program([*costs, reduce(add, costs), *sides])
 
     def whole(self) -> Boxes:
-        boxes, possible = self._bounded(self.steps.copy(), self.lasts.copy())
+        boxes, possible = self._bounded(self.firsts.copy(), self.lasts.copy())
         return boxes.pick(possible)
 
     def lows(self, boxes: Boxes) -> Floats:
@@ -123,8 +137,21 @@ class Splitter:
         return Boxes(columns, highs), possible & unbroken(results[costs:], possible.shape)
 
     def _narrow(self, lows: Floats, highs: Floats) -> Flags:
-        """In place, by `multiple = quotient * divisor`. Says which boxes are not left empty."""
+        """In place, to listed values and by `multiple = quotient * divisor`.
+
+        Says which boxes are not left empty.
+        """
         possible = np.ones(lows.shape[1], dtype=bool)
+
+        def shrink(size: int, low: Floats, high: Floats) -> None:
+            low, high = np.maximum(low, lows[size]), np.minimum(high, highs[size])
+            np.logical_and(possible, low <= high, out=possible)
+            np.copyto(lows[size], low, where=possible)
+            np.copyto(highs[size], high, where=possible)
+
+        for size, listed in self.with_gaps.items():
+            first, last = listed.searchsorted(lows[size]), listed.searchsorted(highs[size], "right")
+            shrink(size, listed[first], listed[last - 1])
         for divisor, multiple in [*self.links, *reversed(self.links)]:
             fewest = np.ceil(lows[multiple] / highs[divisor])
             most = np.maximum(np.floor(highs[multiple] / lows[divisor]), 1)
@@ -133,11 +160,7 @@ class Splitter:
                 (multiple, lows[divisor] * fewest, highs[divisor] * most),
             ):
                 step = self.steps[size]
-                low = np.maximum(np.ceil(low / step) * step, lows[size])
-                high = np.minimum(np.floor(high / step) * step, highs[size])
-                possible &= low <= high
-                np.copyto(lows[size], low, where=possible)
-                np.copyto(highs[size], high, where=possible)
+                shrink(size, np.ceil(low / step) * step, np.floor(high / step) * step)
         return possible
 
 

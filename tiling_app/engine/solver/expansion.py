@@ -6,6 +6,7 @@ cost of one. Only factors that are never negative are rearranged, so no digits c
 forms differ by a known number of roundings, which the bound gives away.
 """
 
+import math
 from collections import Counter
 from functools import reduce
 from operator import mul
@@ -15,42 +16,51 @@ from tiling_app.engine.solver.intervals import Intervals
 
 ROUNDING = 2.0**-52
 MAX_PRODUCTS = 120  # for each product as written; what is left then stays as it is
+MAX_PRODUCTS_IN_ALL = 1500
 MAX_FACTORS = 200
 SPREADING = (Op.ADD, Op.MAX, Op.MIN, Op.CEIL)  # sums first: a sum of maxima is the tighter
 
 
-def lower_bound(formula: Expr, intervals: Intervals) -> Expr:
-    """A formula of a box's ends that is at most `formula` anywhere in the box."""
-    if not intervals[formula].least <= intervals[formula].most:
-        return intervals[formula].low
+class LowerBounds:
+    """Gives a formula of a box's ends that is at most a given formula anywhere in the box."""
 
-    def is_opaque(node: Expr) -> bool:
-        return node.op not in (*SPREADING, Op.SUBTRACT) or intervals.varying.isdisjoint(
-            node.symbols
-        )
+    def __init__(self, intervals: Intervals) -> None:
+        self._intervals = intervals
+        self._known: dict[Expr, Expr] = {}
+        self._products_left = MAX_PRODUCTS_IN_ALL
 
-    bounds: dict[Expr, Expr] = {}
+    def __call__(self, formula: Expr) -> Expr:
+        if math.isnan(self._intervals[formula].least):
+            return self._intervals[formula].low
+        for node in walk([formula], self._ends_descent):
+            if node.op is Op.SUBTRACT:
+                self._known[node] = self._of(node.args[0]) - self._intervals[node.args[1]].high
+            else:
+                self._known[node] = apply(node.op, *map(self._of, node.args))
+        return self._of(formula)
 
-    def bound(node: Expr) -> Expr:
-        if node not in bounds:
-            bounds[node] = _product_bound(node, intervals)
-        return bounds[node]
+    def _ends_descent(self, node: Expr) -> bool:
+        is_monotone = node.op in (*SPREADING, Op.SUBTRACT)
+        return node in self._known or not is_monotone or self._is_fixed(node)
 
-    for node in walk([formula], is_opaque):
-        if node.op is Op.SUBTRACT:
-            bounds[node] = bound(node.args[0]) - intervals[node.args[1]].high
-        else:
-            bounds[node] = apply(node.op, *map(bound, node.args))
-    return bound(formula)
+    def _is_fixed(self, node: Expr) -> bool:
+        return self._intervals.varying.isdisjoint(node.symbols)
 
+    def _of(self, node: Expr) -> Expr:
+        if node not in self._known:
+            self._known[node] = self._expanded(node) or self._intervals[node].low
+        return self._known[node]
 
-def _product_bound(node: Expr, intervals: Intervals) -> Expr:
-    if node.op in (Op.MULTIPLY, Op.DIVIDE) and not intervals.varying.isdisjoint(node.symbols):
-        expansion = _Expansion(intervals)
+    def _expanded(self, node: Expr) -> Expr | None:
+        is_product = node.op in (Op.MULTIPLY, Op.DIVIDE)
+        if not is_product or self._is_fixed(node) or self._products_left <= 0:
+            return None
+        expansion = _Expansion(self._intervals)
         expanded = expansion.product(Counter(), node)
-        if expansion.has_gained and intervals[expanded].non_negative:
-            return intervals[expanded].low * (1 - ROUNDING * _roundings(node, expanded))
-    return intervals[node].low
+        self._products_left -= expansion.products
+        if expansion.has_gained and self._intervals[expanded].non_negative:
+            return self._intervals[expanded].low * (1 - ROUNDING * _roundings(node, expanded))
+        return None
 
 
 def _roundings(*formulas: Expr) -> float:
@@ -65,16 +75,16 @@ def _roundings(*formulas: Expr) -> float:
 class _Expansion:
     def __init__(self, intervals: Intervals) -> None:
         self.intervals = intervals
-        self.products_left = MAX_PRODUCTS
+        self.products = 0
         self.has_gained = False
 
     def product(
         self, others: Counter[Expr], node: Expr, kept: frozenset[Expr] = frozenset()
     ) -> Expr:
         """`node` times `others`, which are factors with their powers. `kept` are not opened."""
-        self.products_left -= 1
+        self.products += 1
         powers = self.flattened(others, node)
-        factor = self.worth_spreading(powers, kept) if self.products_left > 0 else None
+        factor = self.worth_spreading(powers, kept) if self.products < MAX_PRODUCTS else None
         if factor is None:
             return _multiplied(powers)
         del powers[factor]

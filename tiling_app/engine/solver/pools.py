@@ -6,6 +6,7 @@ import numpy as np
 
 from tiling_app.engine.program import Floats
 from tiling_app.engine.solver.boxes import Boxes, Splitter
+from tiling_app.engine.solver.domains import list_domains
 from tiling_app.engine.solver.parts import Part
 from tiling_app.engine.solver.ranking import Floor, Ranking, smallest
 from tiling_app.engine.solver.tables import tabulate
@@ -23,10 +24,13 @@ class Pool:
         self.fixed = fixed
         self.tilings = self.samples = np.empty((part.height, 0))  # samples lie inside boxes
         self.boxes = Boxes(self.tilings, np.empty((len(part.names), 0)))
-        if (table := tabulate(part, ranges, fixed)) is not None:
+        domains = list_domains(part, ranges, fixed)
+        if not all(map(len, domains.values())):
+            return
+        if (table := tabulate(part, domains, fixed)) is not None:
             self.tilings = table
         else:
-            self.splitter = Splitter(part, ranges, fixed)
+            self.splitter = Splitter(part, ranges, domains, fixed)
             self._add(self.splitter.whole())
 
     @property

@@ -16,6 +16,8 @@ from tiling_app.engine.solver.pools import SHORTLIST, Pool
 from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, smallest
 
 PAIRS_AT_ONCE = 2**14
+WORTH_WEIGHING = 2**10  # boxes
+SECONDS_FOR_A_FIRST_TILING = 2.0  # even past a shorter time limit
 MAX_NUMBERS_HELD = 2**25  # 256 MiB of doubles
 
 
@@ -92,7 +94,7 @@ class _Search:
     def _prune(self) -> None:
         if not self._choices():
             return
-        if len(self.pools) > 1 and sum(pool.boxes.width for pool in self.pools) > 2**10:
+        if len(self.pools) > 1 and sum(pool.boxes.width for pool in self.pools) > WORTH_WEIGHING:
             self.ranking.weigh([np.hstack(pool.tables) for pool in self.pools])
         pairs = list(zip(self.pools, self._rests(), strict=True))
         self._guess([pool.shortlist(self.ranking, rest) for pool, rest in pairs])
@@ -150,8 +152,9 @@ class _Search:
         return math.prod(pool.width for pool in self.pools)
 
     def _has_time(self) -> bool:
-        best = self.ranking.best
-        return self.clock.has_time(f"{self.bound:,.0f} ≤ {best[0][0]:,.0f}" if best else "")
+        if not self.ranking.best:
+            return self.clock.has_time("") or self.clock.elapsed < SECONDS_FOR_A_FIRST_TILING
+        return self.clock.has_time(f"{self.bound:.6g} ≤ {self.ranking.best[0][0]:.6g}")
 
 
 def _pairs(left: Floats, right: Floats) -> Floats:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiling_app.engine.program import Floats, Indices, Values
-from tiling_app.engine.solver.intervals import high_name, low_name
-from tiling_app.engine.solver.parts import Check, Part, intervals_for_any_shape
+from tiling_app.engine.solver.parts import Check, Part
 
 # Past these, branch and bound is quicker.
 MAX_TABLE_ROWS = 2**17
@@ -21,11 +20,10 @@ class _Step(NamedTuple):
     check: Check  # the conditions that this size completes
 
 
-def tabulate(part: Part, ranges: Mapping[str, range], fixed: Values) -> Floats | None:
+def tabulate(part: Part, domains: Mapping[str, Floats], fixed: Values) -> Floats | None:
     """The part's candidates, or None if they are too many."""
-    if any(len(ranges[name]) > MAX_TABLE_ROWS for name in part.names):
+    if len(domains) < len(part.names):
         return None
-    domains = _domains(part, ranges, fixed)
     table: dict[str, Floats] = {}
     count = 1
     for name, multiple, check in _steps(part):
@@ -50,22 +48,6 @@ def tabulate(part: Part, ranges: Mapping[str, range], fixed: Values) -> Floats |
     return part.candidates(np.array([table[name] for name in part.names]), fixed)
 
 
-def _domains(part: Part, ranges: Mapping[str, range], fixed: Values) -> dict[str, Floats]:
-    """Each size's values, less those that break a condition whatever the other sizes are."""
-    box = dict(fixed)
-    for name in part.model.shape_names:
-        box[low_name(name)] = box[high_name(name)] = fixed[name]
-    for name in part.names:
-        box[low_name(name)], box[high_name(name)] = ranges[name][0], ranges[name][-1]
-    domains = {}
-    for name, check in _domain_checks(part).items():
-        sizes = np.arange(ranges[name].start, ranges[name].stop, ranges[name].step).astype(float)
-        domains[name] = sizes[
-            check(box | {low_name(name): sizes, high_name(name): sizes}, sizes.shape)
-        ]
-    return domains
-
-
 def _divisors(multiples: Floats, domain: Floats) -> tuple[Indices, Floats] | None:
     """Each pair of a row of `multiples` and a divisor of it from `domain`, found by a sieve."""
     counts = np.floor(multiples.max(initial=0) / domain).astype(np.intp)
@@ -87,19 +69,6 @@ def _runs(counts: Indices) -> tuple[Indices, Indices]:
     """For counts of 2 and 3: 0 0 1 1 1, and 0 1 0 1 2."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
-
-
-@lru_cache(maxsize=128)
-def _domain_checks(part: Part) -> dict[str, Check]:
-    intervals = intervals_for_any_shape(part.model)
-    return {
-        name: Check(
-            (intervals[condition.left].low, intervals[condition.right].high)
-            for condition in part.conditions
-            if name in condition.symbols and not condition.link
-        )
-        for name in part.names
-    }
 
 
 @lru_cache(maxsize=128)

@@ -1,0 +1,62 @@
+import random
+
+import pytest
+
+from dashboard.files.problems import InputError
+from tests.tiling_app.random_models import exhaustive, random_problem
+from tiling_app.engine.solver import domains, pools, search, solve, tables
+
+
+@pytest.fixture(params=["tables", "boxes", "crowded"])
+def method(request, monkeypatch):
+    """Small models would all be tabulated, so the thresholds are moved to reach every path."""
+    if request.param != "tables":
+        monkeypatch.setattr(tables, "MAX_TABLE_ROWS", 4)
+        monkeypatch.setattr(domains, "MAX_LISTED", 12)
+        monkeypatch.setattr(pools, "SHORTLIST", 1)
+        monkeypatch.setattr(search, "PAIRS_AT_ONCE", 16)
+    if request.param == "crowded":
+        monkeypatch.setattr(pools, "CROWDED", 50)
+        monkeypatch.setattr(pools, "FEWEST_SPLITS", 16)
+        monkeypatch.setattr(search, "WORTH_WEIGHING", 0)
+    return request.param
+
+
+def check(seed, risky):
+    rng = random.Random(seed)
+    model, shape, limits = random_problem(rng, risky)
+    alternatives = rng.choice([0, 0, 3])
+    expected, is_undefined = exhaustive(model, shape, limits, 1 + alternatives)
+    try:
+        solution = solve(model, shape, limits, alternatives=alternatives)
+    except InputError:
+        # With no feasible tiling, a NaN in one part may be met before another is found empty.
+        assert risky, seed
+        assert is_undefined or not expected, seed
+        return "undefined"
+    assert not is_undefined, seed
+    if expected:
+        assert solution.status == "optimal", seed
+        assert [solution.tiling, *(other.tiling for other in solution.alternatives)] == expected, (
+            seed
+        )
+    else:
+        assert solution.status == "infeasible", seed
+        raised = {each.constraint: each.least_capacity for each in solution.obstacles}
+        if None not in raised.values():
+            assert exhaustive(model, shape, limits | raised, 1)[0], seed
+            for name, least in raised.items():
+                assert not exhaustive(model, shape, limits | raised | {name: least - 1}, 1)[0], seed
+    return solution.status
+
+
+def test_finds_the_same_tilings_in_the_same_order(method):
+    statuses = [check(f"{method} {seed}", risky=False) for seed in range(200)]
+    assert statuses.count("optimal") > 120
+    assert statuses.count("infeasible") > 10
+
+
+def test_a_nan_at_any_feasible_tiling_is_reported(method):
+    statuses = [check(f"{method} {seed}", risky=True) for seed in range(80)]
+    assert statuses.count("undefined") > 15
+    assert statuses.count("optimal") > 15

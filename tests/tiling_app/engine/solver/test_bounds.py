@@ -1,0 +1,51 @@
+import random
+
+import numpy as np
+import pytest
+
+from tests.tiling_app.random_models import random_formula
+from tiling_app.engine.formula_parser import parse_formula
+from tiling_app.engine.program import Program
+from tiling_app.engine.solver.expansion import LowerBounds
+from tiling_app.engine.solver.intervals import Intervals, high_name, low_name
+
+SHAPE = {"M": 97.0, "N": 30.0}
+
+
+def ends(box):
+    lows = {low_name(name): low for name, (low, _) in box.items()}
+    return SHAPE | lows | {high_name(name): high for name, (_, high) in box.items()}
+
+
+def test_bounds_enclose_every_computed_double_with_no_tolerance():
+    rng = random.Random(1)
+    for _ in range(500):
+        formula = random_formula(rng, ["x", "y"], 4, risky=rng.random() < 0.3)
+        intervals = Intervals({"x": (1, 40), "y": (1, 40)}, SHAPE)
+        bounds = Program([LowerBounds(intervals)(formula), *intervals[formula][:2]])
+        sizes = np.arange(1.0, 41)
+        (grid,) = Program([formula])(SHAPE | {"x": sizes[:, None], "y": sizes})
+        for width in (0, 0, 1, 3, 20):
+            x, y = rng.randint(1, 40 - width), rng.randint(1, 40 - width)
+            tight, low, high = bounds(ends({"x": (x, x + width), "y": (y, y + width)}))
+            values = np.broadcast_to(grid, (40, 40))[x - 1 : x + width, y - 1 : y + width]
+            if np.isnan(values).any():
+                assert np.isnan([tight, low, high]).all()
+            assert not np.greater(
+                [tight, low, values.max()], [values.min(), values.min(), high]
+            ).any()
+
+
+@pytest.mark.parametrize(
+    ("text", "least"),
+    [
+        ("M / x * (x * y)", 97),
+        ("ceil(M / x) * x", 97),
+        ("N / x * max(1, x / 2)", 15),
+        ("M / max(1, x) * (3 * x + 40)", 97 * 4),
+    ],
+)
+def test_sizes_that_cancel_cost_the_bound_nothing(text, least):
+    box = {"x": (1, 40), "y": (1, 40)}
+    (bound,) = Program([LowerBounds(Intervals(box, SHAPE))(parse_formula(text))])(ends(box))
+    assert bound == pytest.approx(least, rel=1e-13)

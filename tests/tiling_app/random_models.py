@@ -1,0 +1,134 @@
+"""Small random cost models, and their answers by exhaustive search with an evaluator of its own."""
+
+import math
+from functools import cache, reduce
+
+import numpy as np
+
+from tiling_app.engine.expressions import Op, ceil, floor, log, maximum, minimum, number, symbol
+from tiling_app.engine.model import AtMost, Divides, Model, SearchedAxis, ShapeAxis, checked
+from tiling_app.engine.solver.ranking import rounded
+
+OPERATIONS = {
+    Op.ADD: lambda a, b: a + b,
+    Op.SUBTRACT: lambda a, b: a - b,
+    Op.MULTIPLY: lambda a, b: a * b,
+    Op.DIVIDE: lambda a, b: a / b,
+    Op.POWER: lambda a, b: np.power(a, b) + 0 * a * b,
+    Op.MOD: lambda a, b: a % b,
+    Op.MIN: np.minimum,
+    Op.MAX: np.maximum,
+    Op.CEIL: np.ceil,
+    Op.FLOOR: np.floor,
+    Op.ABS: np.abs,
+    Op.LOG: np.log,
+}
+
+
+def evaluator(values):
+    @cache
+    def value(node):
+        if not node.args:
+            return np.asarray(values[node.name] if node.name else node.value, dtype=float)
+        with np.errstate(all="ignore"):
+            result = OPERATIONS[node.op](*map(value, node.args))
+        return np.where(np.isfinite(result), result, np.nan)
+
+    return value
+
+
+def random_formula(rng, names, depth, risky=False):
+    """If risky, it may have no value in places."""
+    if depth == 0:
+        leaves = [*map(symbol, names * 3), symbol("M"), number(rng.choice([1, 2, 7, 0.1, 2.5]))]
+        return rng.choice(leaves)
+    a, b = (random_formula(rng, names, rng.randrange(depth), risky) for _ in range(2))
+    size = symbol(rng.choice(names))
+    forms = [
+        a + b,
+        a * b,
+        a / size,
+        a / (abs(b) + 0.3),
+        ceil(symbol("M") / size) * a,
+        ceil(symbol("N") / size) * (size * 0.7 + a),
+        maximum(1, 8 / size) * a,
+        maximum(a, b),
+        minimum(a, b),
+        a - b,
+        (size - rng.randrange(12)) ** 2,
+        abs(a - b),
+        a % size,
+        floor(a / 3),
+        log(abs(a) + 1),
+        size**-0.5 * a,
+        number(1.1) ** size,
+    ]
+    if risky:
+        forms += [a / (b - 3), a % (b - 4), log(a - 1), (a - 2) ** 0.5, (a - 6) ** -1, a ** (b % 3)]
+    return rng.choice(forms)
+
+
+def random_problem(rng, risky=False):
+    names = [f"x{index}" for index in range(rng.randint(1, 5))]
+    most = {1: 200, 2: 60, 3: 24, 4: 12, 5: 8}[len(names)]
+    axes = []
+    for name in names:
+        align = rng.choice([1, 1, 2, 3, 4])
+        axes.append(SearchedAxis(name, number(rng.randint(most // 3, most) * align - 0.5), align))
+    cuts = sorted(rng.randint(0, len(names)) for _ in range(rng.randint(0, 3)))
+    groups = [names[a:b] for a, b in zip([0, *cuts], [*cuts, len(names)], strict=True) if a < b]
+
+    def cost():
+        terms = (
+            random_formula(rng, rng.choice(groups), 3, risky) for _ in range(rng.randint(1, 4))
+        )
+        terms = (abs(term) if rng.random() < 0.8 else term for term in terms)
+        return reduce(lambda a, b: a + b, terms) * rng.choice([1, 1, 0.3, symbol("N")])
+
+    constraints = []
+    for group in rng.choices([*groups, *groups, names], k=rng.randint(0, 3)):
+        a, b = (symbol(rng.choice(group)) for _ in range(2))
+        other = random_formula(rng, group, 2, risky)
+        options = [Divides(a, b), Divides(a, b), Divides(a, symbol("M")), AtMost(a, b)]
+        constraints.append(rng.choice([*options, AtMost(a + b, other), Divides(a, b + 2)]))
+    buffers = {
+        name: maximum(*(random_formula(rng, group, 2, risky) for group in groups))
+        for name in ("UB", "L1")[: rng.randint(0, 2)]
+    }
+    model = Model(
+        name="random",
+        shape=(ShapeAxis("M"), ShapeAxis("N")),
+        searched=tuple(rng.sample(axes, len(axes))),
+        pipes={f"P{index}": cost() for index in range(rng.randint(1, 3))},
+        buffers=buffers,
+        constraints=tuple(constraints),
+    )
+    shape = {"M": rng.choice([12, 36, 60, 97]), "N": rng.randint(1, 50)}
+    return checked(model), shape, {name: rng.choice([2, 30, 100, 400]) for name in buffers}
+
+
+def exhaustive(model, shape, limits, count):
+    """The best tilings in order, and whether anything is NaN at a feasible tiling."""
+    domains = [
+        np.arange(1, math.ceil(evaluator(shape)(axis.upper) / axis.align) + 1) * axis.align
+        for axis in model.searched
+    ]
+    sizes = np.array([grid.ravel() for grid in np.meshgrid(*domains)])
+    value = evaluator(shape | dict(zip(model.searched_names, sizes, strict=True)))
+    zeros = np.zeros(sizes.shape[1])
+    excesses = [value(use) - limits[name] for name, use in model.buffers.items()] + [
+        value(each.left) - value(each.right)
+        if isinstance(each, AtMost)
+        else abs(value(each.multiple % each.divisor))
+        for each in model.constraints
+    ]
+    excesses = np.array([zeros, *(zeros + excess for excess in excesses)])
+    pipes = np.array([zeros + value(pipe) for pipe in model.pipes.values()])
+    feasible = ~(excesses > 0).any(axis=0)
+    is_undefined = np.isnan(np.vstack([pipes, excesses])[:, feasible]).any()
+    sizes, pipes = sizes[:, feasible], pipes[:, feasible]
+    order = np.lexsort([*sizes[::-1], rounded(pipes.sum(axis=0)), rounded(pipes.max(axis=0))])
+    best = [
+        dict(zip(model.searched_names, sizes[:, at].tolist(), strict=True)) for at in order[:count]
+    ]
+    return best, is_undefined
