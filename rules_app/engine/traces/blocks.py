@@ -7,9 +7,9 @@ from collections.abc import Callable
 from io import BufferedReader
 
 from dashboard.files.problems import InputError
-from dashboard.files.text import GIB, MIB, format_size
+from dashboard.files.text import GIB, KIB, format_size
 
-BLOCK_BYTES = 1 * MIB
+BLOCK_BYTES = 384 * KIB  # its events then fit the processor's cache
 MAX_TRACE_BYTES = 64 * GIB  # after unpacking
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -25,10 +25,12 @@ class Blocks:
         self._content = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
         self._check(os.fstat(file.fileno()).st_size)
 
-    def read(self, size: int = 0) -> bytes:
+    def read(
+        self,
+    ) -> bytes:
         """The next block; empty at the end, or once a gzip stream has broken off."""
         parts = []
-        wanted = size or BLOCK_BYTES
+        wanted = BLOCK_BYTES
         try:
             # Unlike read, read1 loses nothing that it had unpacked before the break.
             while wanted and not self.is_damaged and (part := self._content.read1(wanted)):

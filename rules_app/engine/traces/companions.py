@@ -9,7 +9,7 @@ from dashboard.files.problems import InputError
 from dashboard.files.sheets import read_sheet
 from dashboard.files.text import MIB, read_text
 from dashboard.phrases import Phrase
-from rules_app.engine.traces.recording import Table
+from rules_app.engine.traces.tables import Table
 from rules_app.engine.traces.timestamps import nanoseconds
 from rules_app.engine.versions import is_version
 
@@ -78,7 +78,7 @@ def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
         nanoseconds([row.cells[column].replace(",", ".").encode() for row in rows])
         for column in (START, DURATION)
     )
-    kernels.extend(starts=starts[durations >= 0], durations=durations[durations >= 0])
+    kernels.extend(starts[durations >= 0], durations[durations >= 0])
     return kernels
 
 

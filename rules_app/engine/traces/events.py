@@ -23,7 +23,7 @@ NAME = re.compile(rf'"name"\s*:\s*"(.{{0,4096}}?)"(?={NEXT_KEY})', re.DOTALL)
 ARGS = re.compile(r',\s*"args"\s*:.*', re.DOTALL)
 
 
-class Args(msgspec.Struct, gc=False):
+class Args(msgspec.Struct, frozen=True, gc=False):
     stack: str | None = msgspec.field(name="Call stack", default=None)
     caller: str | None = msgspec.field(name="CallFrom", default=None)
 
@@ -35,13 +35,14 @@ class Event(msgspec.Struct, gc=False):
     pid: int | str | None = None
     tid: int | str | None = None
     ts: msgspec.Raw = msgspec.Raw(b"null")
-    dur: msgspec.Raw = msgspec.Raw(b"0")
+    dur: float | None = 0
     id: int | str | None = None
     args: Args | None = None
 
 
-_decode_events = msgspec.json.Decoder(list[Event]).decode
-_decode_event = msgspec.json.Decoder(Event).decode
+# Not strict, as a number may be quoted.
+_decode_events = msgspec.json.Decoder(list[Event], strict=False).decode
+_decode_event = msgspec.json.Decoder(Event, strict=False).decode
 # Takes control characters in strings, and keeps every digit of a time stamp.
 _scan = json.JSONDecoder(strict=False, parse_float=str, parse_constant=str).raw_decode
 UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)

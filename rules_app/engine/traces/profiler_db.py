@@ -14,7 +14,7 @@ from rules_app.engine.rules import SECTIONS
 from rules_app.engine.spans import Integers, look_up
 from rules_app.engine.traces.callsites import is_own, parse_function, site_of_stack
 from rules_app.engine.traces.digest import NO_SITE
-from rules_app.engine.traces.recording import STEP_PREFIX, Recording, Thread
+from rules_app.engine.traces.recording import NO_FRAME, Recording, Thread
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 ROWS_AT_A_TIME = 1 << 16
@@ -79,7 +79,7 @@ class _Reader:
         self._read_events()
         if {"CONNECTION_IDS", "TASK"} <= self.tables:
             for thread, (starts, durations) in self._by_thread(LAUNCHES):
-                thread.launches.extend(starts=starts, durations=durations)
+                thread.launches.extend(starts, durations)
 
     def _first(self, table: str, column: str) -> str:
         if table not in self.tables:
@@ -103,7 +103,9 @@ class _Reader:
         functions = {key: f for key, text in texts.items() if (f := parse_function(text, False))}
         frames = _mapping({key: shared.frames[f] for key, f in functions.items()})
         own_frames = _mapping({key: shared.frames[f] for key, f in functions.items() if is_own(f)})
-        steps = [key for key, text in texts.items() if text.startswith(STEP_PREFIX)]
+        steps = _mapping(
+            {k: n for k, text in texts.items() if (n := shared.step_of(text)) is not None}
+        )
         sites = self._sites_by_chain()
 
         (total,) = self.db.execute("SELECT count(*) FROM PYTORCH_API").fetchone()
@@ -112,18 +114,14 @@ class _Reader:
             for section, mapping in operators.items():
                 names = look_up(*mapping, keys, default=-1)
                 if (rows := names >= 0).any():
-                    thread.operators[section].extend(
-                        starts=starts[rows],
-                        durations=durations[rows],
-                        names=names[rows],
-                        sites=look_up(*sites, chains[rows], default=NO_SITE),
-                    )
-            for table, mapping in ((thread.frames, frames), (thread.own_frames, own_frames)):
-                numbers = look_up(*mapping, keys, default=0)
-                rows = numbers > 0
-                table.extend(starts=starts[rows], durations=durations[rows], frames=numbers[rows])
-            for row in np.flatnonzero(np.isin(keys, steps)):
-                self.recording.add_step(texts[keys[row]], int(starts[row]), int(durations[row]))
+                    at = look_up(*sites, chains[rows], default=NO_SITE)
+                    thread.operators[section].extend(starts[rows], durations[rows], names[rows], at)
+            inner, own = (look_up(*of, keys, default=NO_FRAME) for of in (frames, own_frames))
+            rows = inner != NO_FRAME
+            thread.calls.extend(starts[rows], durations[rows], inner[rows], own[rows])
+            numbers = look_up(*steps, keys, default=-1)
+            rows = numbers >= 0
+            self.recording.steps.extend(starts[rows], durations[rows], numbers[rows])
             done += len(keys)
             self.on_share(done / total)
 

@@ -3,6 +3,7 @@
 A float64 cannot hold 1704161511420306.491, and without the fraction operators no longer nest.
 """
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal, DecimalException
 
@@ -15,30 +16,50 @@ INVALID = -(2**63)
 LARGEST_MICROSECONDS = 2**52  # the year 2112; a start plus a duration still fits an int64
 FLOAT_KEEPS_NANOSECONDS_BELOW = 2**42
 
+USUAL_FORM = re.compile(rb'("?)[0-3]?[0-9]{1,15}\.[0-9]{3}\1,')
+ZEROED = bytes.maketrans(b"123456789", b"000000000")
+
 _decode_floats = msgspec.json.Decoder(list[float]).decode
 
 
 def nanoseconds(texts: Sequence[bytes | msgspec.Raw]) -> Integers:
     """Each text is a JSON number, bare or quoted. Any other text gives INVALID."""
-    joined = b",".join(texts).replace(b'"', b"")
-    points = joined.count(b".")
-    is_plain = points == len(texts) and not any(sign in joined for sign in (b"-", b"e", b"E"))
-    # Read as two numbers, "1704161511420306" and "0.491", a long time stamp loses nothing.
-    numbers = _floats(joined.replace(b".", b",0.") if is_plain else joined)
-    limit = LARGEST_MICROSECONDS if is_plain or not points else FLOAT_KEEPS_NANOSECONDS_BELOW
-    fraction, whole = (numbers[1::2], numbers[::2]) if is_plain else np.modf(numbers)
-    is_aligned = len(whole) == len(fraction) == len(texts) and np.all(fraction < 1)
-    if not is_aligned or np.any(np.abs(whole) >= limit):
-        return np.array([_exactly(bytes(text)) for text in texts], np.int64)
-    exact: Integers = whole.astype(np.int64) * 1000 + np.rint(fraction * 1000).astype(np.int64)
-    return exact
+    joined = b",".join(texts)
+    for convert in (_from_equal_widths, _from_floats):
+        if (times := convert(joined, len(texts))) is not None:
+            return times
+    return np.array([_exactly(bytes(text)) for text in texts], np.int64)
 
 
-def _floats(joined: bytes) -> np.ndarray:
+def from_microseconds(times: np.ndarray) -> Integers:
+    is_valid = np.abs(times) < LARGEST_MICROSECONDS
+    fraction, whole = np.modf(np.where(is_valid, times, 0))
+    exact = whole.astype(np.int64) * 1000 + np.rint(fraction * 1000).astype(np.int64)
+    return np.where(is_valid, exact, INVALID)
+
+
+def _from_equal_widths(joined: bytes, count: int) -> Integers | None:
+    """Profilers write three decimals and times of one length, so the digits form a matrix."""
+    joined += b","
+    first = USUAL_FORM.match(joined)
+    if not first or joined.translate(ZEROED) != (shape := first[0].translate(ZEROED)) * count:
+        return None
+    is_digit = np.frombuffer(shape, np.uint8) == ord("0")
+    weights = np.zeros(len(shape), np.uint64)
+    weights[is_digit] = 10 ** np.arange(is_digit.sum(), dtype=np.uint64)[::-1]
+    digits = np.frombuffer(joined, np.uint8).reshape(count, -1) & 0xF
+    times = np.einsum("ij,j", digits, weights)
+    return times.astype(np.int64) if times.max() < LARGEST_MICROSECONDS * 1000 else None
+
+
+def _from_floats(joined: bytes, count: int) -> Integers | None:
     try:
-        return np.array(_decode_floats(b"[%b]" % joined), np.float64)
+        times = np.array(_decode_floats(b"[%b]" % joined.replace(b'"', b"")), np.float64)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return np.zeros(0)
+        return None
+    is_whole = joined.translate(None, b'0123456789",') == b""
+    is_exact = is_whole or np.all(np.abs(times) < FLOAT_KEEPS_NANOSECONDS_BELOW)
+    return from_microseconds(times) if is_exact and len(times) == count else None
 
 
 def _exactly(text: bytes) -> int:

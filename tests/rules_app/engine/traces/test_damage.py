@@ -4,7 +4,7 @@ import json
 import pytest
 
 from dashboard.files.problems import InputError
-from rules_app.engine.traces import blocks, events, recording
+from rules_app.engine.traces import blocks, events, tables
 from tests.rules_app.tracing import event, names_of, operators, read
 
 THREE = json.dumps(operators("a b c", args={"note": "NOTE"})).encode()
@@ -90,6 +90,6 @@ def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("limit", ["MAX_THREADS", "MAX_DISTINCT"])
 def test_too_many_threads_or_names_are_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(recording, limit, 5)
+    monkeypatch.setattr(tables, limit, 5)
     with pytest.raises(InputError, match="more than 5"):
         read(tmp_path, [event(f"aten::op{n}", n, tid=n) for n in range(6)])

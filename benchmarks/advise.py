@@ -1,0 +1,118 @@
+"""Times the whole `opatlas advise` command beside a typed decode of the same bytes.
+
+With OPATLAS_PEER_PYTHON naming a Python that has msprof-analyze, both use its rule file, and
+--peer also times its timeline parse and affinity scan, which takes minutes.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from benchmarks.advise_trace import MIXES, write_trace
+from dashboard.cli.output import print_table
+from rules_app.engine.loading import STARTER_FILE
+
+CANN, TORCH = "8.0.0", "2.1.0"
+MEGABYTE = 10**6
+LARGEST_WHOLE_DECODE = 500 * MEGABYTE
+
+DECODE = """
+import pathlib, sys, msgspec
+class Event(msgspec.Struct, gc=False):
+    ph: str
+    name: str
+    pid: int
+    tid: int
+    ts: str
+    dur: float = 0
+msgspec.json.decode(pathlib.Path(sys.argv[1]).read_bytes(), type=list[Event])
+"""
+# The peer's own command would go on to parse the trace again for stacks; that is not timed.
+PEER = f"""
+import sys
+from msprof_analyze.advisor.analyzer.schedule.fusion_ops import fusion_ops_analyzer as peer
+analyzer = peer.TimelineFusionOpsAnalyzer(
+    sys.argv[1], cann_version="{CANN}", torch_version="{TORCH}", output_path=sys.argv[1]
+)
+analyzer.query_stack = analyzer.make_record = analyzer.make_render = lambda *_, **__: None
+analyzer.optimize()
+assert analyzer._matched_op_index, "the peer found nothing"
+"""
+PEER_RULES = """
+import importlib.util, pathlib
+folder = pathlib.Path(importlib.util.find_spec("msprof_analyze").origin).parent
+print(next(folder.rglob("timeline_fusion_ops.yaml")))
+"""
+
+
+class Usage(NamedTuple):
+    wall: float
+    cpu: float
+    peak_megabytes: float
+
+
+def best_of_three(command: list[str | Path], folder: Path) -> Usage:
+    """The first run leaves the bytecode that an installed package would have come with."""
+    cached = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+    return min(measure(command, folder, cached) for _ in range(3))
+
+
+def measure(command: list[str | Path], folder: Path, settings: dict[str, str]) -> Usage:
+    began = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            command, stdout=log, stderr=log, cwd=folder, env=os.environ | settings
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - began
+        if status:
+            log.seek(0)
+            raise click.ClickException(log.read()[-2000:])
+    return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / MEGABYTE)
+
+
+@click.command(help=__doc__)
+@click.option("--megabytes", default=200, show_default=True)
+@click.option("--mix", "mixes", type=click.Choice(MIXES), multiple=True, help="Default: each.")
+@click.option("--seed", default=1, show_default=True)
+@click.option("--peer", "with_peer", is_flag=True, help="Time msprof-analyze too.")
+def main(megabytes: int, mixes: tuple[str, ...], seed: int, with_peer: bool) -> None:
+    peer = os.environ.get("OPATLAS_PEER_PYTHON", "")
+    if with_peer and not peer:
+        raise click.UsageError("--peer needs OPATLAS_PEER_PYTHON")
+    rules = STARTER_FILE
+    if peer:
+        rules = Path(subprocess.check_output([peer, "-c", PEER_RULES], text=True).strip())
+
+    rows = []
+    for mix in mixes or MIXES:
+        with tempfile.TemporaryDirectory(suffix="_ascend_pt") as name:
+            folder = Path(name)
+            trace = folder / "ASCEND_PROFILER_OUTPUT" / "trace_view.json"
+            trace.parent.mkdir()
+            write_trace(trace, megabytes * MEGABYTE, mix, seed)
+            options = ["--cann", CANN, "--torch", TORCH, "--rules", str(rules), "--json"]
+            advise = [Path(sys.executable).with_name("opatlas"), "advise", trace, *options]
+            ours = best_of_three(advise, folder)
+            usages = {"opatlas advise": ours}
+            if trace.stat().st_size <= LARGEST_WHOLE_DECODE:
+                decode = [sys.executable, "-c", DECODE, trace]
+                usages["typed msgspec decode"] = best_of_three(decode, folder)
+            if with_peer:
+                usages["msprof-analyze"] = measure([peer, "-c", PEER, trace.parent], folder, {})
+        rows += [
+            [mix, label, f"{wall:.2f}", f"{cpu:.2f}", f"{peak:.0f}", f"{wall / ours.wall:.2f}"]
+            for label, (wall, cpu, peak) in usages.items()
+        ]
+    headers = ["Trace", "Program", "Wall s", "CPU s", "Peak MB", "Wall ÷ OpAtlas's"]
+    print_table(headers, rows, f"{megabytes} MB, rules from {rules.name}")
+
+
+if __name__ == "__main__":
+    main()

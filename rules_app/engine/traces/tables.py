@@ -1,0 +1,78 @@
+"""The containers that a reader fills, each with its limit."""
+
+from array import array
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import numpy as np
+
+from dashboard.files.problems import InputError
+from rules_app.engine.spans import Integers
+
+MAX_THREADS = 10_000
+MAX_DISTINCT = 500_000
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+ThreadKey = tuple[int | str | None, int | str | None]  # pid and tid
+Columns = dict[str, Integers]
+
+
+class PerThread(dict[ThreadKey, Value]):
+    def __init__(self, create: Callable[[], Value]) -> None:
+        self.create = create
+
+    def __missing__(self, key: ThreadKey) -> Value:
+        if len(self) >= MAX_THREADS:
+            raise InputError(f"has more than {MAX_THREADS:,} threads")
+        return self.setdefault(key, self.create())
+
+
+class Numbering(dict[Key, int]):
+    """Gives each key the next number when it is first looked up."""
+
+    def __missing__(self, key: Key) -> int:
+        if len(self) >= MAX_DISTINCT:
+            raise InputError(f"has more than {MAX_DISTINCT:,} different names, steps or call sites")
+        return self.setdefault(key, len(self))
+
+
+class Table:
+    """Integer columns that grow in place, so that a big trace is never in memory twice."""
+
+    def __init__(self, **typecodes: str) -> None:
+        self.names = tuple(typecodes)
+        self._arrays = [array(typecode) for typecode in typecodes.values()]
+
+    def extend(self, *columns: Integers) -> None:
+        for stored, added in zip(self._arrays, columns, strict=True):
+            stored.frombytes(added.astype(stored.typecode, copy=False).tobytes())
+
+    def take(self) -> Columns:
+        """Hands the columns over, sorted by start, longer first."""
+        columns: Columns = {
+            name: np.frombuffer(stored, stored.typecode)
+            for name, stored in zip(self.names, self._arrays, strict=True)
+        }
+        self._arrays.clear()
+        order = _by_start(columns["starts"], columns.get("durations", columns["starts"]))
+        return keep(columns, order)
+
+
+def keep(columns: Columns, rows: np.ndarray) -> Columns:
+    """Replaces one column at a time, so that each is freed before the next is copied."""
+    for name in columns:
+        columns[name] = columns[name][rows]
+    return columns
+
+
+def _by_start(starts: Integers, durations: Integers) -> Integers:
+    # Events come nearly in order, which a stable sort is quick at; only the ties need both keys.
+    order = np.argsort(starts, kind="stable")
+    in_order = starts[order]
+    is_tied = np.zeros(len(order), np.bool_)
+    is_tied[1:] = in_order[1:] == in_order[:-1]
+    is_tied[:-1] |= is_tied[1:]
+    tied = order[is_tied]
+    order[is_tied] = tied[np.lexsort((-durations[tied], starts[tied]))]
+    return order
