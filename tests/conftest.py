@@ -7,6 +7,8 @@ from hypothesis import settings as hypothesis_settings
 
 from dashboard.cli import main
 
+pytest_plugins = ["tests.support.browser", "tests.support.django", "tests.support.servers"]
+
 ROOT = Path(__file__).resolve().parent.parent
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -1,6 +1,5 @@
 """Finds a subcommand by name and imports only that one, so that each starts quickly."""
 
-import os
 import sys
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -57,8 +56,7 @@ class LazyGroup(click.Group):
 
 def django_command(name: str) -> click.Command | None:
     """Django's own subcommand of that name, such as migrate or createsuperuser."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.settings")
-    import_module("django").setup()
+    import_module("dashboard.home").start_django()
     management = import_module("django.core.management")
     if name not in management.get_commands():
         return None

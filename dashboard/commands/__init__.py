@@ -1,3 +1,12 @@
 from dashboard.cli import Subcommand
 
-SUBCOMMANDS: list[Subcommand] = []
+SUBCOMMANDS = [
+    Subcommand("serve", "Run the dashboard, its workers and beat.", f"{__name__}.serve:serve"),
+    Subcommand("import", "Import files, folders or archives.", f"{__name__}.imports:run", True),
+    Subcommand("web", "Run the web server alone.", f"{__name__}.web:web", True),
+    Subcommand("worker", "Run Celery workers alone.", f"{__name__}.celery:worker", True),
+    Subcommand("beat", "Run the scheduler alone.", f"{__name__}.celery:beat", True),
+    Subcommand("user add", "Add a user.", f"{__name__}.users:add", True),
+    Subcommand("user link", "Print a one-time sign-in link.", f"{__name__}.users:link", True),
+    Subcommand("user token", "Make an API token.", f"{__name__}.users:token", True),
+]

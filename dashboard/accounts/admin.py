@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+
+from dashboard.accounts.models import Token, User
+
+admin.site.unregister(Group)  # roles take their place
+
+
+class TokenInline(admin.TabularInline[Token, User]):
+    model = Token
+    readonly_fields = ["name", "created_at", "used_on"]
+    max_num = 0
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin[User]):
+    list_display = ["username", "email", "role", "is_active", "last_login"]
+    list_filter = ["role", "is_active"]
+    fieldsets = [(None, {"fields": ["username", "password", "email", "role", "is_active"]})]
+    add_fieldsets = (
+        (
+            None,
+            {"fields": ["username", "email", "role", "usable_password", "password1", "password2"]},
+        ),
+    )
+    inlines = [TokenInline]

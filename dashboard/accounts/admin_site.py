@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin import apps
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+
+class AdminSite(admin.AdminSite):
+    site_header = site_title = "OpAtlas"
+
+    def login(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        """Strangers go to the one sign-in page, so whoever gets here has signed in."""
+        if not self.has_permission(request):
+            raise PermissionDenied
+        return redirect("admin:index")
+
+
+class AdminConfig(apps.AdminConfig):
+    default_site = "dashboard.accounts.admin_site.AdminSite"

@@ -1,0 +1,49 @@
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRefresh
+
+from dashboard.accounts.access import policy_of
+from dashboard.accounts.models import Token
+from dashboard.errors import error_response
+
+
+class TokenMiddleware(MiddlewareMixin):
+    """Takes `Authorization: Bearer` on every URL, so that scripts reach downloads too."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        tokens = Token.objects.filter(digest=Token.hash(secret.strip()), user__is_active=True)
+        token = tokens.select_related("user").first()
+        if token is None:
+            message = _("This token is unknown or revoked.")
+            return error_response(request, HTTPStatus.UNAUTHORIZED, message)
+        if token.used_on != (today := timezone.localdate()):
+            tokens.update(used_on=today)
+        request.user = token.user
+        # A browser never adds this header by itself, so the request cannot be forged.
+        vars(request)["_dont_enforce_csrf_checks"] = True
+        return None
+
+
+class AccessMiddleware(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., object], *args: object
+    ) -> HttpResponse | None:
+        if request.resolver_match and request.resolver_match.namespace == "api":
+            return None  # one API URL has several operations, so each has its own ApiAuth
+        if policy_of(view).admits(request):
+            return None
+        if request.user.is_authenticated:
+            raise PermissionDenied
+        if "HX-Request" in request.headers:
+            return HttpResponseClientRefresh()
+        return redirect_to_login(request.get_full_path())

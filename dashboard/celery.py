@@ -1,0 +1,13 @@
+"""The Celery app. Its messages carry a job's id and nothing else."""
+
+from typing import Any
+
+from celery import Celery, signals
+
+app = Celery("opatlas", include=["dashboard.jobs.worker"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**kwargs: Any) -> None:
+    """Celery leaves logging alone once this signal has a receiver."""

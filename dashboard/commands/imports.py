@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+import click
+
+from dashboard.cli import BAD_INPUT
+from dashboard.cli.options import EXISTING_PATH, json_option
+from dashboard.cli.output import print_json, print_problems, print_table, progress_bar
+from dashboard.importing.forms import MAX_RELEASE_LENGTH
+from dashboard.importing.importers import Batch
+from dashboard.importing.pipeline import import_paths
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
+@click.option("--release", default="", metavar="NAME", help="The name to file them under.")
+@json_option
+def run(paths: tuple[Path, ...], release: str, as_json: bool) -> None:
+    """Import files, folders or archives. The kind of each file is told from its content.
+
+    A file with a problem is left out, the rest go in, and the exit status is 2.
+    """
+    if len(release) > MAX_RELEASE_LENGTH:
+        raise click.BadParameter(f"over {MAX_RELEASE_LENGTH} characters", param_hint="--release")
+    with progress_bar() as progress:
+        batch = Batch(release.strip(), progress=progress)
+        report = import_paths(paths, batch)
+    if as_json:
+        print_json(report)
+    elif report["items"]:
+        rows = (
+            (
+                item["title"],
+                item["kind"],
+                item["count"],
+                "stored" if item["changed"] else "unchanged",
+            )
+            for item in report["items"]
+        )
+        print_table(["Imported", "Kind", "Count", "Result"], rows)
+    print_problems(batch.warnings, "warning")
+    print_problems(batch.problems)
+    if batch.problems:
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,83 @@
+"""What an app's `importers` module declares."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django_stubs_ext import StrOrPromise
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import KIB
+from dashboard.progress import Progress, no_progress
+from dashboard.registry import Registry
+
+Parsed = TypeVar("Parsed")
+
+HEAD_SIZE = 64 * KIB
+STARTER = "starter"  # the release under which each app's starter/ folder is imported
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    name: str  # for messages and for keeping: relative to `root`, or else as the user gave it
+    root: Path | None = None  # the folder, unpacked archive or upload that it came in
+    origin: str = ""  # the name of that folder or archive; "" for a file given by itself
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(HEAD_SIZE)
+
+
+@dataclass
+class Batch:
+    """One import: who asked for it, and what is wrong so far."""
+
+    release: str = ""
+    user: User | None = None
+    progress: Progress = no_progress
+    problems: list[Problem] = field(default_factory=list)  # something was left out
+    warnings: list[Problem] = field(default_factory=list)  # imported whole, but worth a look
+
+
+@dataclass(frozen=True)
+class Imported:
+    title: str
+    url: str
+    count: int  # of what the importer's `kind` names, whether or not it was stored before
+    changed: bool
+
+
+class Importer(Generic[Parsed]):
+    kind: ClassVar[str]  # a plural: the key of its count in `opatlas import --json`
+    label: ClassVar[StrOrPromise]
+    description: ClassVar[StrOrPromise]  # the files it takes, for the upload page
+    # Within a folder, it is offered only such names (and .txt). A file given by itself, any.
+    suffixes: ClassVar[tuple[str, ...]]
+
+    def claims(self, file: SourceFile) -> bool:
+        """By content, and loosely: a malformed file of this kind should get `parse`'s message."""
+        raise NotImplementedError
+
+    def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[Parsed]:
+        """Does the slow work, and writes no row. The files are gone by the time of `store`."""
+        for done, file in enumerate(files):
+            batch.progress(done, len(files), file.name)
+            try:
+                yield self.parse_file(file, batch)
+            except InputError as error:
+                batch.problems += error.problems
+
+    def parse_file(self, file: SourceFile, batch: Batch) -> Parsed:
+        raise NotImplementedError
+
+    def store(self, parsed: Parsed, batch: Batch) -> Imported:
+        """Runs in the import's one transaction. The same content again must change nothing."""
+        raise NotImplementedError
+
+
+importers: Registry[Importer[Any]] = Registry("importers")

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from dashboard.importing import views
+
+app_name = "importing"
+
+urlpatterns = [
+    path("", views.upload, name="upload"),
+    path("<int:pk>/", views.result, name="result"),
+]

@@ -1,0 +1,1 @@
+"""Background work of every kind: one model, one runner, one schedule."""

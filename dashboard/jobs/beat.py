@@ -1,0 +1,37 @@
+"""Celery beat, on schedules that are rows."""
+
+import logging
+import os
+import socket
+from datetime import timedelta
+
+from celery import beat
+from django.db import connection
+
+from dashboard.jobs import recovery
+from dashboard.jobs.lifecycle import DATABASE_OUTAGES
+from dashboard.jobs.models import Process
+from dashboard.jobs.schedules import start_due
+
+logger = logging.getLogger(__name__)
+
+TICK_SECONDS = 1.0
+
+
+class Scheduler(beat.Scheduler):
+    name = f"beat@{socket.gethostname()}:{os.getpid()}"
+
+    def setup_schedule(self) -> None:
+        self.add(name="chores", task="opatlas.run_chores", schedule=timedelta(hours=1))
+
+    def tick(self) -> float:
+        try:
+            recovery.check_in(self.name, Process.Kind.BEAT, queues=[], slots=0)
+            start_due()
+        except DATABASE_OUTAGES as error:
+            logger.warning("Beat cannot reach the database: %s", error)
+            connection.close()
+        return float(min(super().tick(), TICK_SECONDS))
+
+    def close(self) -> None:
+        recovery.check_out(self.name)

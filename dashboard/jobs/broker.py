@@ -1,0 +1,51 @@
+"""kombu's SQLAlchemy transport, made prompt and safe as the default broker on SQLite."""
+
+import os
+import threading
+import time
+from typing import Any
+
+from kombu.transport import sqlalchemy
+from sqlalchemy import Engine, NullPool, create_engine
+
+POLL_SECONDS = 0.05
+
+# A child that is forked while its parent has SQLite open inherits locks that it does not hold.
+no_fork = threading.RLock()
+os.register_at_fork(
+    before=no_fork.acquire, after_in_parent=no_fork.release, after_in_child=no_fork.release
+)
+
+
+class Channel(sqlalchemy.Channel):
+    def __init__(self, connection: Any, **kwargs: Any) -> None:
+        # Not shared, so that a reconnection makes the tables again if the file was lost.
+        self._engines: dict[str, Any] = {}
+        super().__init__(connection, **kwargs)
+
+    def _engine_from_config(self) -> Engine:
+        url = self.connection.client.hostname
+        return create_engine(url, poolclass=NullPool, connect_args={"timeout": 30})
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        with no_fork:
+            message = super()._get(queue)
+            self._query_all(queue).filter_by(visible=False).delete()  # kombu keeps them for ever
+            self.session.commit()
+        return message
+
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        with no_fork:
+            super()._put(queue, message, **kwargs)
+
+
+class Transport(sqlalchemy.Transport):
+    Channel = Channel
+
+    def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
+        """Polls once: Celery acknowledges, and so frees its prefetch slot, only between calls."""
+        try:
+            super().drain_events(connection, timeout=0)
+        except TimeoutError:
+            time.sleep(POLL_SECONDS)
+            raise

@@ -1,0 +1,180 @@
+"""Every change of a job's state. Each is a conditional UPDATE, so a race has one winner."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError, Problem
+from dashboard.jobs.kinds import JobKind, find_kind
+from dashboard.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+State = Job.State
+MAX_LOSSES = 3
+# Not the job's fault, so they cost it an attempt and not its life.
+DATABASE_OUTAGES = (InterfaceError, OperationalError)
+
+
+def enqueue(
+    kind: type[JobKind[Any]],
+    title: str,
+    params: dict[str, Any] | None = None,
+    *,
+    user: User | None = None,
+    url: str = "",
+    parent: Job | None = None,
+    queue: str = "",
+) -> Job:
+    """Call it in the transaction that writes the rows which the job will read."""
+    job = Job.objects.create(
+        kind=kind.name,
+        title=title,
+        params=params or {},
+        queue=queue or kind.queue,
+        created_by=user,
+        url=url,
+        parent=parent,
+    )
+    transaction.on_commit(partial(send, job))
+    return job
+
+
+def send(job: Job) -> bool:
+    from dashboard.celery import app  # slow to import, and most commands send nothing
+
+    try:
+        app.send_task("opatlas.run_job", [job.pk], queue=job.queue)
+    except Exception:
+        logger.warning("The broker did not take job %s; it will be sent again", job.pk)
+        return False
+    return True
+
+
+def claim(job_id: int, worker: str) -> Job | None:
+    """None if another delivery of the same job came first, or it was cancelled."""
+    with transaction.atomic():
+        job = Job.objects.filter(pk=job_id)
+        claimed = job.filter(state=State.QUEUED).update(
+            state=State.RUNNING,
+            attempt=F("attempt") + 1,
+            worker=worker,
+            seen_at=Now(),
+            started_at=timezone.now(),
+        )
+        return job.get() if claimed else None
+
+
+def held(job: Job) -> QuerySet[Job]:
+    """The job's row, unless someone else has moved it on since `job` was read."""
+    return Job.objects.filter(pk=job.pk, state=job.state, attempt=job.attempt)
+
+
+@transaction.atomic
+def finish(job: Job, save: Callable[[], None]) -> None:
+    if not _lock(job):
+        return
+    save()
+    held(job).update(url=job.url, result=job.result)
+    if job.parts.unfinished().exists():
+        held(job).update(state=State.WAITING, fraction=0, note="")
+    else:
+        _end(job, State.SUCCEEDED)
+
+
+@transaction.atomic
+def fail(job: Job, problems: Sequence[Problem]) -> None:
+    if _lock(job):
+        _end(job, State.FAILED, problems)
+
+
+@transaction.atomic
+def requeue(job: Job, cause: str) -> None:
+    """For a job whose attempt was lost through no known fault of its own."""
+    if not _lock(job):
+        return
+    if job.losses + 1 >= MAX_LOSSES:
+        _end(job, State.FAILED, [Problem(f"given up after {MAX_LOSSES} attempts: {cause}")])
+        return
+    held(job).update(state=State.QUEUED, losses=job.losses + 1, fraction=None, seen_at=Now())
+    transaction.on_commit(partial(send, job))
+
+
+@transaction.atomic
+def cancel(job: Job) -> None:
+    """Takes effect at once. A worker that is running it finds out at its next heartbeat."""
+    job = _locked_afresh(job)
+    if not job.has_ended:
+        job.parts.unfinished().update(state=State.CANCELLED, ended_at=timezone.now())
+        _end(job, State.CANCELLED)
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Runs a failed or cancelled job again, keeping any parts that succeeded."""
+    job = _locked_afresh(job)
+    if job.parent_id or job.state not in (State.FAILED, State.CANCELLED):
+        raise InputError("only a whole job that failed or was cancelled can be retried")
+    fresh = {"errors": [], "losses": 0, "sends": 0, "ended_at": None, "seen_at": Now()}
+    again = list(job.parts.exclude(state=State.SUCCEEDED)) if job.parts.exists() else [job]
+    held(job).update(state=State.WAITING, **fresh)
+    for each in again:
+        Job.objects.filter(pk=each.pk).update(state=State.QUEUED, fraction=None, **fresh)
+        transaction.on_commit(partial(send, each))
+    if not again:
+        _gather_if_complete(job.pk)
+
+
+def causes(error: Exception) -> list[Problem]:
+    if isinstance(error, InputError):
+        return error.problems
+    logger.error("A job failed unexpectedly", exc_info=error)
+    return [Problem(f"{type(error).__name__}: {error}")]
+
+
+def _locked_afresh(job: Job) -> Job:
+    # The parent first, always: one order of locks cannot deadlock.
+    rows = Job.objects.select_for_update()
+    if job.parent_id:
+        rows.get(pk=job.parent_id)
+    return rows.get(pk=job.pk)
+
+
+def _lock(job: Job) -> bool:
+    """Whether the row is still as `job` saw it. If so, it stays so until the transaction ends."""
+    try:
+        current = _locked_afresh(job)
+    except Job.DoesNotExist:
+        return False
+    return (current.state, current.attempt) == (job.state, job.attempt)
+
+
+def _end(job: Job, state: Job.State, problems: Sequence[Problem] = ()) -> None:
+    errors = [problem.as_json() for problem in problems]
+    held(job).update(state=state, errors=errors, note="", ended_at=timezone.now())
+    logger.info("Job ended", extra={"job": job.pk, "kind": job.kind, "state": state})
+    if job.parent_id:
+        _gather_if_complete(job.parent_id)
+
+
+def _gather_if_complete(job_id: int) -> None:
+    job = Job.objects.get(pk=job_id)
+    if job.state != State.WAITING:
+        return
+    if left := job.parts.unfinished().count():
+        total = job.parts.count()
+        held(job).update(fraction=1 - left / total, note=f"{total - left} / {total}")
+        return
+    try:
+        finish(job, partial(find_kind(job.kind).gather, job))
+    except DATABASE_OUTAGES:
+        raise
+    except Exception as error:
+        fail(job, causes(error))

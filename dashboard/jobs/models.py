@@ -1,0 +1,173 @@
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.files.problems import Problem
+from dashboard.jobs.validators import validate_cron, validate_time_zone
+
+# Each has workers of its own, so that a job of a second never waits behind one of an hour.
+SHORT = "short"
+LONG = "long"
+
+
+def lease_start() -> models.Expression:
+    """A heartbeat before this is stale. By the database's clock, as machines' clocks differ."""
+    return Now() - settings.OPATLAS_LEASE
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def listed(self) -> "JobQuerySet":
+        """Whole jobs, without the parts that a big one is split into."""
+        return self.filter(parent=None).select_related("created_by").defer("params", "result")
+
+    def unfinished(self) -> "JobQuerySet":
+        return self.exclude(state__in=Job.ENDED)
+
+
+class Job(models.Model):
+    """The truth about a piece of background work. A broker's message is only a nudge."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        WAITING = "waiting", _("Running in parts")
+        SUCCEEDED = "succeeded", _("Done")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    ENDED = (State.SUCCEEDED, State.FAILED, State.CANCELLED)
+
+    kind = models.CharField(_("kind"), max_length=50)
+    title = models.TextField(_("job"))
+    params = models.JSONField(default=dict)
+    queue = models.CharField(_("queue"), max_length=50)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.QUEUED)
+    # Only the worker that holds the current attempt may write, however many were sent the job.
+    attempt = models.PositiveIntegerField(default=0)
+    losses = models.PositiveSmallIntegerField(default=0)
+    sends = models.PositiveSmallIntegerField(default=0)
+    worker = models.CharField(max_length=200, blank=True)
+    fraction = models.FloatField(null=True)
+    note = models.TextField(blank=True)
+
+    url = models.TextField(blank=True, help_text="The page that shows the result.")
+    result = models.JSONField(default=dict)
+    errors = models.JSONField(default=list)
+
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+    seen_at = models.DateTimeField(db_default=Now(), help_text="Last sent, or last heartbeat.")
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["state", "queue"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:detail", args=[self.pk])
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in self.ENDED
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state == self.State.SUCCEEDED
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem(**error) for error in self.errors]
+
+    @property
+    def duration(self) -> timedelta | None:
+        return (self.ended_at or timezone.now()) - self.started_at if self.started_at else None
+
+    @property
+    def lacks_worker(self) -> bool:
+        """Whether it is held up because no live worker takes its queue, or a part's."""
+        queued = Job.objects.filter(models.Q(pk=self.pk) | models.Q(parent=self), state="queued")
+        return queued.exclude(queue__in=Process.objects.served_queues()).exists()
+
+
+class ProcessQuerySet(models.QuerySet["Process"]):
+    def alive(self) -> "ProcessQuerySet":
+        return self.filter(seen_at__gte=lease_start())
+
+    def served_queues(self) -> set[str]:
+        return {queue for process in self.alive() for queue in process.queues}
+
+
+class Process(models.Model):
+    """The heartbeat of a worker or of beat: the SQLite broker cannot be asked who is there."""
+
+    class Kind(models.TextChoices):
+        WORKER = "worker", _("Worker")
+        BEAT = "beat", _("Scheduler")
+
+    name = models.CharField(max_length=200, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind)
+    queues = models.JSONField(default=list)
+    slots = models.PositiveSmallIntegerField(default=0)
+    seen_at = models.DateTimeField()
+
+    objects = ProcessQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Schedule(models.Model):
+    """Has beat call its job kind's `start_scheduled`, once per period."""
+
+    kind = models.CharField(max_length=50)
+    params = models.JSONField(default=dict)
+    cron = models.CharField(
+        _("cron expression"),
+        max_length=100,
+        validators=[validate_cron],
+        help_text=_("Minute, hour, day, month, weekday. 0 2 * * * is every night at 02:00."),
+    )
+    time_zone = models.CharField(
+        _("time zone"), max_length=64, default="UTC", validators=[validate_time_zone]
+    )
+    paused = models.BooleanField(_("paused"), default=False)
+    next_run_at = models.DateTimeField(null=True, editable=False, db_index=True)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", editable=False
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.cron} ({self.time_zone})"
+
+    def save(self, **kwargs: Any) -> None:
+        self.next_run_at = None if self.paused else next(iter(self.upcoming(1)), None)
+        super().save(**kwargs)
+
+    def upcoming(self, count: int = 5) -> list[datetime]:
+        now = timezone.now().astimezone(ZoneInfo(self.time_zone))
+        return list(islice(CronSim(self.cron, now), count))

@@ -1,0 +1,31 @@
+import django_filters
+import django_tables2 as tables
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.jobs.kinds import job_kinds
+from dashboard.jobs.models import Job
+from dashboard.ui.tables import MomentColumn, Table
+
+
+class JobFilters(django_filters.FilterSet):
+    q = django_filters.CharFilter("title", "icontains", label=_("Search"))
+    state = django_filters.ChoiceFilter(choices=Job.State.choices, empty_label=_("Any"))
+    kind = django_filters.ChoiceFilter(
+        choices=lambda: [(kind.name, kind.label) for kind in job_kinds], empty_label=_("Any")
+    )
+
+
+class JobTable(Table):
+    id = tables.Column("#", linkify=True)
+    title = tables.Column(_("Job"), linkify=lambda record: record.url or record.get_absolute_url())
+    state = tables.TemplateColumn("{% job_state record %}", verbose_name=_("State"))
+    kind = tables.TemplateColumn("{{ value|job_label }}", verbose_name=_("Kind"))
+    queue = tables.Column(_("Queue"))
+    created_by = tables.Column(_("By"), order_by="created_by__username")
+    created_at = MomentColumn(_("Created"))
+    duration = tables.TemplateColumn(
+        "{{ value|duration }}", verbose_name=_("Took"), orderable=False
+    )
+
+    class Meta(Table.Meta):
+        empty_text = _("No jobs here. Imports, searches for a tiling and validation runs are jobs.")

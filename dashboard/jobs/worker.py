@@ -1,0 +1,63 @@
+"""What a Celery worker does: two tasks, and a pulse that says it is alive."""
+
+import logging
+import time
+from threading import Thread
+from typing import Any
+
+from celery import Task, signals
+from django.conf import settings
+from django.db import connection
+
+from dashboard.celery import app
+from dashboard.jobs import recovery, runner
+from dashboard.jobs.broker import no_fork
+from dashboard.jobs.kinds import chores, job_kinds
+from dashboard.jobs.models import Process
+
+logger = logging.getLogger(__name__)
+
+
+@app.task(name="opatlas.run_job", bind=True)
+def run_job(task: Task, job_id: int) -> None:
+    runner.run_job(job_id, task.request.hostname)
+
+
+@app.task(name="opatlas.run_chores")
+def run_chores() -> None:
+    for chore in chores:
+        try:
+            chore()
+        except Exception:
+            logger.exception("The chore %s failed", chore.__name__)
+
+
+@signals.worker_init.connect
+def import_job_kinds(**kwargs: Any) -> None:
+    """Before the fork, so that the first job of each child does not pay for it."""
+    list(job_kinds)
+
+
+@signals.worker_ready.connect
+def start_pulse(sender: Any, **kwargs: Any) -> None:
+    queues = sorted(app.amqp.queues.consume_from)
+    arguments = [sender.hostname, queues, sender.controller.concurrency]
+    Thread(target=pulse, args=arguments, daemon=True).start()
+
+
+@signals.worker_shutdown.connect
+def stop_pulse(sender: Any, **kwargs: Any) -> None:
+    no_fork.acquire()  # never released: the pulse must not check in again
+    recovery.check_out(sender.hostname)
+
+
+def pulse(name: str, queues: list[str], slots: int) -> None:
+    while True:
+        with no_fork:
+            try:
+                recovery.check_in(name, Process.Kind.WORKER, queues, slots)
+            except Exception:
+                logger.exception("The worker could not check in")
+            finally:
+                connection.close()
+        time.sleep(settings.OPATLAS_LEASE.total_seconds() / 6)

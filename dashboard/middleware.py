@@ -1,0 +1,52 @@
+from http import HTTPStatus
+from urllib.parse import unquote
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from dashboard.errors import error_response
+from dashboard.files.problems import InputError
+from dashboard.files.text import format_size
+
+
+class BadInputMiddleware(MiddlewareMixin):
+    """Turns bad input into a stated cause, so that no view has to."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > settings.OPATLAS_MAX_UPLOAD:
+            return self.too_large(request)
+        if "\0" in unquote(request.get_full_path()):  # PostgreSQL cannot compare such text
+            return error_response(request, HTTPStatus.BAD_REQUEST, _("The request is malformed."))
+        return None
+
+    def process_view(self, request: HttpRequest, *args: object) -> HttpResponse | None:
+        if request.resolver_match and request.resolver_match.namespace == "api":
+            return None  # not yet known to be allowed, so the body stays unread
+        try:
+            request.POST  # noqa: B018 - parsing the body is what checks its limits
+        except (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent):
+            return self.too_large(request)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+            return self.too_large(request)
+        if isinstance(error, InputError):
+            message = _("This input cannot be used.")
+            return error_response(request, HTTPStatus.UNPROCESSABLE_ENTITY, message, error.problems)
+        return None
+
+    def too_large(self, request: HttpRequest) -> HttpResponse:
+        message = _(
+            "This is over the limit for one request: %(files)d files of %(size)s in all, and "
+            "%(text)s of text. Many files can go in one archive."
+        ) % {
+            "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+            "size": format_size(settings.OPATLAS_MAX_UPLOAD),
+            "text": format_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
+        }
+        return error_response(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)

@@ -1,0 +1,86 @@
+"""Keeps a few child processes running, and leaves none behind."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from celery.platforms import set_pdeathsig
+
+from dashboard.files.problems import InputError
+
+logger = logging.getLogger(__name__)
+
+GRACE_SECONDS = 5
+MAX_QUICK_EXITS = 3
+QUICK_SECONDS = 10
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Child:
+    """An opatlas subcommand, in a process group of its own."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.arguments = arguments
+        self.quick_exits = 0
+        self.start()
+
+    def start(self) -> None:
+        self.started = time.monotonic()
+        self.process = subprocess.Popen(
+            # -P: a folder named dashboard where the user stands is not this package.
+            [sys.executable, "-P", "-m", "dashboard", *self.arguments],
+            stdin=subprocess.DEVNULL,
+            process_group=0,
+            preexec_fn=lambda: set_pdeathsig("SIGKILL"),
+        )
+
+    def restart_if_dead(self) -> None:
+        if self.process.poll() is None:
+            return
+        self.kill()
+        name = " ".join(self.arguments)
+        quick = time.monotonic() - self.started < QUICK_SECONDS
+        self.quick_exits = self.quick_exits + 1 if quick else 0
+        if self.quick_exits >= MAX_QUICK_EXITS:
+            raise InputError(f"`opatlas {name}` stops as soon as it starts; see its output above")
+        logger.warning("`opatlas %s` stopped, and is started again", name)
+        self.start()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+def supervise(commands: Iterable[Sequence[str]], on_tick: Callable[[], None] | None = None) -> None:
+    """Returns, with every child gone, once this process is told to stop."""
+    received: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda number, frame: received.append(number))
+    children: list[Child] = []
+    try:
+        children.extend(map(Child, commands))
+        while not received:
+            for child in children:
+                child.restart_if_dead()
+            if on_tick:
+                on_tick()
+            time.sleep(0.2)
+    finally:
+        _stop(children)
+
+
+def _stop(children: Sequence[Child]) -> None:
+    """A job that outlasts the grace period is run again after the next start."""
+    for child in children:
+        child.process.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.process.wait(max(0, deadline - time.monotonic()))
+        child.kill()

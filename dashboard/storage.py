@@ -1,0 +1,104 @@
+"""Stored files as local ones, whether the storage is this disk or a bucket."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO, TypeAlias
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from dashboard.files.problems import InputError
+
+Upload: TypeAlias = "UploadedFile[bytes]"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """In the home, as the system's temporary folder is often too small for a trace."""
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        yield Path(folder)
+
+
+def stored_names(folder: str = "") -> Iterator[str]:
+    """Every file below a folder of the storage."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (str(PurePosixPath(folder, name)) for name in sorted(files))
+    for name in sorted(folders):
+        yield from stored_names(str(PurePosixPath(folder, name)))
+
+
+@contextmanager
+def local_file(name: str) -> Iterator[Path]:
+    """To be read, not written."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
+        return
+    with scratch_folder() as scratch:
+        yield _download(name, scratch / PurePosixPath(name).name)
+
+
+@contextmanager
+def local_folder(folder: str) -> Iterator[Path]:
+    """To be read, not written."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(folder))
+        return
+    with scratch_folder() as scratch:
+        for name in stored_names(folder):
+            _download(name, scratch / PurePosixPath(name).relative_to(folder))
+        yield scratch
+
+
+def _download(name: str, path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with default_storage.open(name) as stored, path.open("wb") as local:
+        shutil.copyfileobj(stored, local)
+    return path
+
+
+def store_content(folder: str, content: IO[bytes], suffix: str = "") -> str:
+    """Names a file by its hash, so that a job that runs twice stores it once."""
+    digest = hashlib.sha256()
+    file = File(content)
+    for chunk in file.chunks():
+        digest.update(chunk)
+    name = f"{folder}/{digest.hexdigest()}{suffix}"
+    # A writer that was killed leaves a short file, which must not pass for the content.
+    if default_storage.exists(name) and default_storage.size(name) == file.size:
+        return name
+    return default_storage.save(name, file)
+
+
+def store_uploads(folder: str, uploads: Iterable[Upload]) -> str:
+    """Keeps the files of one request, under their own names, in a new folder below `folder`."""
+    by_name: dict[str | None, Upload] = {}
+    for upload in uploads:
+        if by_name.setdefault(upload.name, upload) is not upload:
+            message = "is the name of two files; put them in folders, in one archive"
+            raise InputError(message, str(upload.name))
+    target = f"{folder}/{uuid4().hex}"
+    try:
+        for name, upload in by_name.items():
+            default_storage.save(f"{target}/{name}", upload)
+    except OSError:
+        delete_folder(target)
+        raise
+    return target
+
+
+def delete_folder(folder: str) -> None:
+    if isinstance(default_storage, FileSystemStorage):
+        shutil.rmtree(default_storage.path(folder), ignore_errors=True)
+        return
+    for name in list(stored_names(folder)):
+        default_storage.delete(name)

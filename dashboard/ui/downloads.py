@@ -1,0 +1,20 @@
+from collections.abc import Iterable, Sequence
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from dashboard.files.sheets import write_sheet
+
+
+def download(content: str | bytes, filename: str, content_type: str) -> HttpResponse:
+    printable = "".join(filter(str.isprintable, filename))
+    disposition = content_disposition_header(as_attachment=True, filename=printable)
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+
+
+def download_sheet(
+    headers: Sequence[object], rows: Iterable[Sequence[object]], name: str
+) -> HttpResponse:
+    # Excel needs the byte order mark to read UTF-8.
+    content = write_sheet(headers, rows).encode("utf-8-sig")
+    return download(content, f"{name}.csv", "text/csv; charset=utf-8")

@@ -1,0 +1,37 @@
+"""Numbers and times as pages show them."""
+
+import math
+from datetime import datetime, timedelta
+
+from django.utils.html import format_html
+
+MISSING = "–"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """Integers whole; other values to `digits` significant digits, or to the unit if larger."""
+    if not isinstance(value, int | float):
+        return MISSING
+    if isinstance(value, int) or (math.isfinite(value) and 10 ** (digits - 1) <= abs(value) < 1e15):
+        return f"{round(value):,}"
+    return f"{value:.{digits}g}"
+
+
+def duration(value: timedelta | float | None) -> str:
+    """Takes a timedelta or seconds."""
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    if not isinstance(seconds, int | float):
+        return MISSING
+    for least, unit, name in ((5400, 3600, "h"), (90, 60, "min"), (1, 1, "s"), (1e-3, 1e-3, "ms")):
+        if abs(seconds) >= least:
+            return f"{number(seconds / unit, 3)}\N{NO-BREAK SPACE}{name}"
+    return f"{number(seconds * 1e6, 3)}\N{NO-BREAK SPACE}µs"
+
+
+def moment(value: datetime | None) -> str:
+    """The page's script rewrites it in the reader's time zone."""
+    if not value:
+        return MISSING
+    return format_html(
+        '<time datetime="{}">{}</time>', value.isoformat(), f"{value:%Y-%m-%d %H:%M %Z}"
+    )

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, QueryDict
+
+from dashboard.storage import Upload
+
+
+class FormRenderer(TemplatesSetting):
+    form_template_name = "ui/form.html"
+    field_template_name = "ui/field.html"
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """The data that binds a form on a POST, even an empty one, and leaves it unbound otherwise."""
+    return request.POST if request.method == "POST" else None
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """Several files, in a box that they can be dropped on."""
+
+    widget = FilesInput(attrs={"class": "dropzone"})
+
+    def __init__(self, **kwargs: Any) -> None:
+        # An empty file is for its reader to judge, by name: it may be an empty tensor.
+        super().__init__(allow_empty_file=True, **kwargs)
+
+    def clean(self, data: Any, initial: Any = None) -> list[Upload]:
+        clean_one = super().clean
+        return [file for each in data or [None] if (file := clean_one(each, initial))]

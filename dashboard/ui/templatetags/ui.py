@@ -1,0 +1,120 @@
+"""Tags and filters that every template has without loading them."""
+
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+from django import template
+from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext
+
+from dashboard import extensions, navigation
+from dashboard.chips import find_family
+from dashboard.files.problems import Problem
+from dashboard.files.text import format_size
+from dashboard.jobs.kinds import job_kinds
+from dashboard.jobs.models import Job, Process
+from dashboard.phrases import Phrase
+from dashboard.ui import formats
+from dashboard.ui.charts import Chart
+
+register = template.Library()
+
+register.filter("number", formats.number)
+register.filter("duration", formats.duration)
+register.filter("moment", formats.moment)
+register.filter("size", format_size)
+
+PROBLEMS_SHOWN = 200
+
+
+@register.filter
+def phrase(value: Phrase | Mapping[str, Any]) -> str:
+    """Takes a Phrase, or one as stored in JSON."""
+    value = msgspec.convert(value, Phrase)
+    return gettext(value.template).format(**value.values)
+
+
+@register.filter
+def chip_label(name: str) -> str:
+    family = find_family(name)
+    return family.label if family else name
+
+
+@register.simple_tag
+def badge(label: object, tone: str = "plain") -> str:
+    """The tones good, bad, warn and busy each add a sign, so that colour is not alone."""
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.simple_tag
+def chart(value: Chart) -> str:
+    return format_html(
+        '<div class="chart" role="group" aria-label="{}" style="height:{}px" data-figure="{}">'
+        "</div>",
+        value.label,
+        value.height,
+        value.json(),
+    )
+
+
+@register.simple_tag
+def source_code(text: str, language: str) -> str:
+    """Highlighted, with an anchor for each line: #L-12."""
+    from pygments import formatters, highlight, lexers  # slow to import, and seldom needed
+
+    lexer = lexers.get_lexer_by_name(language, stripnl=False)
+    formatter = formatters.HtmlFormatter[str](nowrap=True)
+    lines = highlight(text, lexer, formatter).split("\n")[:-1]
+    numbered = ((number, mark_safe(line)) for number, line in enumerate(lines, 1))
+    body = format_html_join("", '<span class="line" id="L-{}">{}\n</span>', numbered)
+    return format_html('<pre class="source" tabindex="0">{}</pre>', body)
+
+
+@register.inclusion_tag("ui/problems.html")
+def problem_list(problems: Iterable[Problem], tone: str = "bad") -> dict[str, object]:
+    listed = list(problems)
+    more = max(0, len(listed) - PROBLEMS_SHOWN)
+    return {"problems": listed[:PROBLEMS_SHOWN], "more": more, "tone": tone}
+
+
+@register.filter
+def job_label(kind: str) -> object:
+    return next((each.label for each in job_kinds if each.name == kind), kind)
+
+
+@register.inclusion_tag("jobs/state.html")
+def job_state(job: Job) -> dict[str, object]:
+    tones = {Job.State.SUCCEEDED: "good", Job.State.FAILED: "bad", Job.State.CANCELLED: "plain"}
+    return {"job": job, "tone": tones.get(Job.State(job.state), "busy")}
+
+
+@register.inclusion_tag("jobs/progress.html", takes_context=True)
+def job_progress(context: template.Context, job: Job) -> dict[str, object]:
+    """Live progress, which reloads the page at the end; or why the job failed; or nothing."""
+    return {"job": job, "user": context["user"]}
+
+
+@register.simple_tag
+def any_worker_alive() -> bool:
+    return Process.objects.alive().filter(kind=Process.Kind.WORKER).exists()
+
+
+@register.simple_tag(takes_context=True)
+def menu(context: template.RequestContext) -> list[navigation.Section]:
+    return navigation.menu(context.request)
+
+
+@register.simple_tag(takes_context=True)
+def panels(context: template.RequestContext, slot: str, **arguments: object) -> str:
+    request = context.request
+    shown = []
+    for panel in sorted(extensions.panels, key=attrgetter("order")):
+        if panel.slot == slot and (panel.public or request.user.is_authenticated):
+            panel_context = panel.context(request, **arguments)
+            if panel_context is not None:
+                shown.append(render_to_string(panel.template, panel_context, request))
+    return mark_safe("".join(shown))

@@ -1,0 +1,46 @@
+// The search box as a keyboard palette: / or Ctrl-K opens it, arrows move, Enter goes.
+
+const input = document.getElementById("palette");
+const results = document.getElementById("palette-hits");
+const hits = () => [...results.querySelectorAll("a")];
+let shownQuery;
+
+function move(step) {
+  const stops = [input, ...hits()];
+  const index = stops.indexOf(document.activeElement) + step;
+  stops.at(index % stops.length).focus();
+}
+
+if (input) {
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.matches("input, textarea, select");
+    const isShortcut = event.key === "k" && (event.ctrlKey || event.metaKey);
+    if (isShortcut || (event.key === "/" && !typing)) {
+      event.preventDefault();
+      input.focus();
+      input.select();
+    }
+  });
+
+  input.form.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      event.preventDefault();
+      move(step);
+    }
+    if (event.key === "Escape") document.activeElement.blur();
+  });
+
+  // Safari does not focus a clicked link, so the list would close before the click lands.
+  results.addEventListener("mousedown", (event) => event.preventDefault());
+
+  results.addEventListener("htmx:afterSwap", ({ detail }) => {
+    shownQuery = detail.requestConfig.formData.get("q");
+  });
+
+  input.form.addEventListener("submit", (event) => {
+    if (shownQuery !== input.value || !hits().length) return;
+    event.preventDefault();
+    hits()[0].click();
+  });
+}

@@ -1,0 +1,62 @@
+"""Signed-in clients, and a stand-in for the worker, for tests inside one process."""
+
+import pytest
+from django.test import Client
+
+from dashboard.accounts.models import Role, User
+from dashboard.importing.importers import Batch
+from dashboard.importing.pipeline import import_paths
+from dashboard.jobs.models import Job
+from dashboard.jobs.runner import run_job
+
+
+@pytest.fixture(autouse=True)
+def _own_files(settings, tmp_path_factory):
+    settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+def signed_in(role):
+    """A client, with its account as `client.user`."""
+    client = Client()
+    client.user = User.objects.create_user(role.name.lower(), role=role)
+    client.force_login(client.user, "dashboard.accounts.backends.RoleBackend")
+    return client
+
+
+@pytest.fixture
+def viewer(db):
+    return signed_in(Role.VIEWER)
+
+
+@pytest.fixture
+def engineer(db):
+    return signed_in(Role.ENGINEER)
+
+
+@pytest.fixture
+def admin(db):
+    return signed_in(Role.ADMIN)
+
+
+@pytest.fixture
+def run_jobs(db, django_capture_on_commit_callbacks):
+    """Runs every queued job, and those that they enqueue, through the real runner."""
+
+    def run():
+        while job := Job.objects.filter(state=Job.State.QUEUED).last():
+            with django_capture_on_commit_callbacks(execute=True):
+                run_job(job.pk, "test")
+
+    return run
+
+
+@pytest.fixture
+def imported(db):
+    """Imports paths that must have no problem, and gives the report."""
+
+    def run(*paths, release=""):
+        report = import_paths(paths, Batch(release))
+        assert report["problems"] == []
+        return report
+
+    return run

@@ -1,0 +1,92 @@
+"""Real opatlas processes, each with a home of its own."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+
+COMMAND = Path(sys.executable).with_name("opatlas")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if value := condition():
+                return value
+        time.sleep(0.1)
+    raise TimeoutError(f"waited {seconds} s for {what}")
+
+
+class Installation:
+    def __init__(self, home, command=COMMAND, **variables):
+        self.home = Path(home)
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.command = command
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.home / "output.log"
+        inherited = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+        self.env = {name: value for name, value in os.environ.items() if name not in inherited}
+        self.env |= {"OPATLAS_HOME": str(home), "OPATLAS_URL": self.url, **variables}
+
+    def run(self, *args, status=0):
+        """Runs a subcommand to its end, and gives its standard output."""
+        done = subprocess.run(
+            [self.command, *map(str, args)],
+            env=self.env,
+            cwd=self.home,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    def start(self, *args):
+        with self.log.open("a") as log:
+            return subprocess.Popen(
+                [self.command, *map(str, args)],
+                env=self.env,
+                cwd=self.home,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+
+    def wait_until_healthy(self):
+        wait_for(lambda: urlopen(f"{self.url}/healthz", timeout=10).status == 200, "/healthz")
+
+    @contextmanager
+    def serving(self):
+        process = self.start("serve", "--port", self.port)
+        try:
+            self.wait_until_healthy()
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+            process.wait(30)
+            print(self.log.read_text())  # noqa: T201 - pytest shows it if the test failed
+
+    def sign_in_link(self):
+        return self.run("user", "link").strip()
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """`opatlas serve`, with its real workers and the starter set."""
+    installation = Installation(tmp_path_factory.mktemp("home"))
+    with installation.serving():
+        yield installation
