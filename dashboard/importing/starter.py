@@ -4,16 +4,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from dashboard import FEATURE_APPS
-from dashboard.files.problems import InputError
+from dashboard.files.problems import Problem
 from dashboard.importing.importers import STARTER, Batch
 from dashboard.importing.pipeline import import_paths
 
 
-def load_starter_set() -> None:
+def load_starter_set() -> list[Problem]:
     folders = [Path(str(files(app))) / "starter" for app in FEATURE_APPS]
     batch = Batch(release=STARTER)
     # One by one, as an app's files may build on those of the app before it.
     for folder in filter(Path.is_dir, folders):
         import_paths([folder], batch)
-    if batch.problems:
-        raise InputError.of(batch.problems)
+    return batch.problems

@@ -34,9 +34,9 @@ class Channel(sqlalchemy.Channel):
             self.session.commit()
         return message
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, *args: Any, **kwargs: Any) -> None:
         with no_fork:
-            super()._put(queue, message, **kwargs)
+            super()._put(*args, **kwargs)
 
 
 class Transport(sqlalchemy.Transport):

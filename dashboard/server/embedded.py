@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from dashboard.accounts.links import first_admin, sign_in_link
 from dashboard.accounts.models import User
 from dashboard.celery import app
+from dashboard.cli.output import print_problems
 from dashboard.files.problems import InputError
 from dashboard.importing.starter import load_starter_set
 from dashboard.jobs.models import LONG, SHORT, Process
@@ -47,7 +48,7 @@ def _check_port_is_free(port: int) -> None:
 def _prepare() -> None:
     with transaction.atomic():
         if not User.objects.exists():
-            load_starter_set()
+            print_problems(load_starter_set(), "warning")
             first_admin()
     # Heartbeats of a server that was killed would pass for those of this one.
     Process.objects.all().delete()
