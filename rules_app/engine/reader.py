@@ -8,9 +8,7 @@ from yaml import MappingNode, Node, SequenceNode
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB
-from dashboard.phrases import Phrase
-from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
-from rules_app.engine.yaml_nodes import (
+from dashboard.files.yaml_nodes import (
     ShapeError,
     as_list,
     as_mapping,
@@ -19,6 +17,8 @@ from rules_app.engine.yaml_nodes import (
     is_null,
     line_of,
 )
+from dashboard.phrases import Phrase
+from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
 
 MAX_FILE_SIZE = 2 * MIB
 MAX_ID = 999_999_999
