@@ -1,1 +1,4 @@
-"""Number formats, reference kernels, case files and precision standards."""
+"""Cases, reference kernels and comparison. No Django here.
+
+`formats`, `cases`, `case_files`, `edges`, `results` and `junit` import no NumPy either.
+"""

@@ -1,0 +1,68 @@
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import EXISTING_FILE, json_option
+from dashboard.cli.output import print_json
+from ops_app.validation.commands.reporting import as_plain_json, print_worst, standard_option
+from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
+from ops_app.validation.engine.compare import compare
+from ops_app.validation.engine.formats import shape_text
+from ops_app.validation.engine.tensor_files import SHAPE_PATTERN, open_alike, parse_shape
+
+TOLERANCE = click.FloatRange(min=0)
+
+
+@click.command("compare")
+@click.argument("actual", metavar="A", type=EXISTING_FILE)
+@click.argument("golden", metavar="B", type=EXISTING_FILE)
+@click.option("--dtype", help="For files whose names do not say.")
+@click.option("--shape", metavar="AxB", help="For files whose names do not say.")
+@standard_option
+@click.option("--rtol", type=TOLERANCE, help="Relative tolerance.")
+@click.option("--ptol", type=TOLERANCE, help="The share of elements that is let off.")
+@click.option("--atol", type=TOLERANCE, default=DEFAULT_ATOL, help="Absolute tolerance.")
+@click.option("--third", type=EXISTING_FILE, help="Another implementation's, for cross_check.")
+@json_option
+def compare_files(
+    actual: Path,
+    golden: Path,
+    dtype: str | None,
+    shape: str | None,
+    standard: str | None,
+    rtol: float | None,
+    ptol: float | None,
+    atol: float,
+    third: Path | None,
+    as_json: bool,
+) -> None:
+    """Hold tensor file A against the golden B, and say where they differ.
+
+    Each is a .npy file, or raw values named like output_0_float16__shape_8x256.bin.
+    """
+    if shape and not re.fullmatch(SHAPE_PATTERN, shape):
+        raise click.BadParameter("write it as 8x256", param_hint="--shape")
+    paths = [golden, actual, *([third] if third else [])]
+    expected, found, *other = open_alike(paths, dtype, parse_shape(shape) if shape else None)
+    result = compare(
+        found,
+        expected,
+        standard=standard or ("cross_check" if third else ""),
+        tolerance=Tolerance(rtol, ptol, atol),
+        third=other[0] if other else None,
+    )
+    if as_json:
+        print_json(as_plain_json(result))
+    else:
+        tensor = f"{result.dtype} {shape_text(result.shape)}"
+        click.secho(f"{result.status}: {tensor}, by {result.standard}", bold=True)
+        click.echo(result.summary)
+        for pattern in result.diagnosis.patterns if result.diagnosis else []:
+            click.echo(pattern.statement)
+        click.echo()
+        print_worst(result, 10)
+    if result.status != "passed":
+        sys.exit(FINDINGS)

@@ -1,0 +1,109 @@
+"""What is held against the reference: dumps from a device, a command's output, a simulation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from dashboard.files.problems import InputError
+from ops_app.validation.engine.cases import Case, Operand
+from ops_app.validation.engine.compare.pairs import Source
+from ops_app.validation.engine.folders import Role, find_files, folder_name, marks_absence
+from ops_app.validation.engine.references import Golden, Inputs
+from ops_app.validation.engine.tensor_files import open_tensor
+from ops_app.validation.engine.tensors import Tensor
+
+Wanted = Mapping[int, Operand]  # the dtype and shape of each output to be compared, by index
+
+
+class Candidate(Protocol):
+    """Both methods raise `InputError` to make the case an error."""
+
+    @property
+    def label(self) -> str: ...
+
+    def inputs(self, case: Case) -> Mapping[int, Tensor | None]:
+        """Inputs that it was run on already, by index. The others are generated."""
+
+    def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> Mapping[int, Source]: ...
+
+
+class Simulation:
+    """No device: a kernel in its working precision, held against the same formula in float64.
+
+    An operator that does no arithmetic is held against an independent implementation instead.
+    """
+
+    label = "simulation"
+
+
+@dataclass(frozen=True)
+class Dumps:
+    """A folder with one data folder for each case."""
+
+    root: Path
+    role: Role = "output"
+    label: str = "dumped files"
+
+    def folder(self, case: Case) -> Path:
+        # People name a folder after its case even where TTK would choose a safer name.
+        literal = self.root / case.name
+        if literal.parent == self.root and literal.name != ".." and literal.is_dir():
+            return literal
+        return self.root / folder_name(case.name)
+
+    def inputs(self, case: Case) -> dict[int, Tensor | None]:
+        files = find_files(self.folder(case), "input")
+        return {index: _read_input(case, index, path) for index, path in files.items()}
+
+    def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> dict[int, Source]:
+        if not self.folder(case).is_dir():
+            raise InputError(f"there is no folder {self.folder(case).name} with its outputs")
+        return open_outputs(self.folder(case), wanted, self.role)
+
+
+@dataclass(frozen=True)
+class StoredGoldens:
+    """A reference made of the `golden_*` files that lie beside the dumps."""
+
+    dumps: Dumps
+    label: str = "golden files"
+
+    def prepare(self, case: Case, inputs: Inputs) -> Inputs:
+        return inputs
+
+    def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
+        files = find_files(self.dumps.folder(case), "golden")
+        if not files:
+            raise InputError(f"{case.op} has no reference, and the case has no golden_* files")
+        if missing := set(range(len(case.outputs))) - set(files):
+            raise InputError(f"there is no file golden_{min(missing)}_*")
+        return [self._golden(case, n, files.get(n)) for n in range(max(files) + 1)]
+
+    def _golden(self, case: Case, index: int, path: Path | None) -> Golden | None:
+        if path is None or marks_absence(path):
+            return None
+        stated = case.outputs[index] if index < len(case.outputs) else None
+        shape = stated.shape if stated and not stated.shape_varies else None
+        return Golden(open_tensor(path, stated.dtype if stated else None, shape).load())
+
+
+def open_outputs(folder: Path, wanted: Wanted, role: Role = "output") -> dict[int, Source]:
+    """A file that is missing, short or of another type is an error. The data stays on disk."""
+    files = find_files(folder, role)
+    outputs: dict[int, Source] = {}
+    for index, spec in wanted.items():
+        if index not in files or marks_absence(files[index]):
+            raise InputError(f"{role}_{index}_{spec.dtype}.bin (or .npy) is missing")
+        outputs[index] = open_tensor(files[index], spec.dtype, spec.shape)
+    return outputs
+
+
+def _read_input(case: Case, index: int, path: Path) -> Tensor | None:
+    spec = case.inputs[index] if index < len(case.inputs) else Operand("", None)
+    if marks_absence(path) != (spec.shape is None):
+        state = "absent" if spec.shape is None else "present"
+        raise InputError(f"does not fit the case, in which input {index} is {state}", path.name)
+    if spec.shape is None:
+        return None
+    return open_tensor(path, spec.dtype, spec.shape).load().reshape(spec.shape)

@@ -1,0 +1,161 @@
+"""Case files: the CSV form of the vendor's test kit, TTK, with `seed` and `standard` added."""
+
+from collections.abc import Iterable, Mapping
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.sheets import find_header, read_sheet, write_sheet
+from dashboard.files.text import MIB
+from ops_app.validation.engine.case_operands import (
+    in_column,
+    read_inputs,
+    read_outputs,
+    write_column,
+    write_operands,
+)
+from ops_app.validation.engine.cases import STANDARDS, Case
+from ops_app.validation.engine.literals import parse_literal
+
+MAX_CASE_FILE_BYTES = 32 * MIB
+MAX_CELL_LENGTH = 250_000
+MAX_NAME_LENGTH = 255
+MAX_PROBLEMS = 20
+
+OLDER_HEADINGS = {
+    "stc_inputs": "input_shapes",
+    "stc_input_dtypes": "input_dtypes",
+    "stc_input_formats": "input_formats",
+    "stc_ori_inputs": "input_ori_shapes",
+    "stc_input_ori_formats": "input_ori_formats",
+    "stc_outputs": "output_shapes",
+    "stc_ori_outputs": "output_ori_shapes",
+    "other_runtime_params": "attributes",
+}
+SWITCHES = {"": True, "true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+def is_case_file(text: str) -> bool:
+    return find_header(text, _is_header) is not None
+
+
+def read_cases(text: str, name: str) -> list[Case]:
+    """All the file's cases, or an error that names each faulty row."""
+    cases: list[Case] = []
+    problems: list[Problem] = []
+    lines: dict[str, int] = {}
+    for row in read_sheet(text, name, _is_header, "op_name and input_dtypes"):
+        try:
+            case = from_cells(row.cells, f"auto_testcase_name_{len(cases) + 1}")
+            if (first := lines.setdefault(case.name, row.line)) != row.line:
+                raise InputError(f"the name {case.name} is already used on line {first}")
+            cases.append(case)
+        except InputError as error:
+            problems.append(Problem(str(error), name, row.line))
+            if len(problems) == MAX_PROBLEMS:
+                break
+    if problems:
+        raise InputError.of(problems)
+    if not cases:
+        raise InputError("has a header but no cases", name, 1)
+    return cases
+
+
+def write_cases(cases: Iterable[Case]) -> str:
+    rows = [to_cells(case) for case in cases]
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    return write_sheet(columns, ([row.get(column, "") for column in columns] for row in rows))
+
+
+def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
+    """One row, by heading. An error's message starts with the column at fault."""
+    cells = {OLDER_HEADINGS.get(column, column): cell for column, cell in cells.items() if cell}
+    for column, cell in cells.items():
+        limit = MAX_NAME_LENGTH if column in ("testcase_name", "op_name") else MAX_CELL_LENGTH
+        if len(cell) > limit:
+            raise InputError(f"{column}: is longer than {limit:,} characters")
+    cells.setdefault("testcase_name", default_name)
+    for column in ("testcase_name", "op_name", "input_shapes"):
+        if not cells.get(column):
+            raise InputError(f"{column}: is empty")
+    inputs, input_groups = read_inputs(cells)
+    outputs, output_groups = read_outputs(cells, inputs)
+    return Case(
+        name=cells["testcase_name"],
+        op=cells["op_name"],
+        inputs=inputs,
+        outputs=outputs,
+        attributes=_attributes(cells.get("attributes", "{}")),
+        seed=_seed(cells.get("seed", "0")),
+        standard=_standard(cells.get("standard", "")),
+        enabled=_enabled(cells.get("is_enabled", "")),
+        soc_series=_soc_series(cells.get("soc_series", "")),
+        remark=cells.get("remark", ""),
+        input_groups=input_groups,
+        output_groups=output_groups,
+        other_cells={column: cell for column, cell in cells.items() if column not in COLUMNS},
+    )
+
+
+def to_cells(case: Case) -> dict[str, str]:
+    """The row that `from_cells` turns back into this case."""
+    tolerances = [output.tolerance for output in case.outputs]
+    pairs = [(each.rtol, each.ptol) for each in tolerances]
+    ranges = [each.data_range or (None, None) for each in case.inputs]
+    varying = tuple(index for index, output in enumerate(case.outputs) if output.shape_varies)
+    return {
+        "testcase_name": case.name,
+        "op_name": case.op,
+        **write_operands("input", case.inputs, case.input_groups),
+        **write_operands("output", case.outputs, case.output_groups),
+        "attributes": repr(case.attributes),
+        "input_data_ranges": write_column(ranges, case.input_groups),
+        "precision_tolerances": (
+            write_column(pairs, case.output_groups) if set(pairs) - {(None, None)} else ""
+        ),
+        "absolute_precision": write_column([each.atol for each in tolerances], case.output_groups),
+        "output_shape_unknown_indexes": repr(varying),
+        "is_enabled": str(case.enabled),
+        "soc_series": repr(case.soc_series) if case.soc_series else "",
+        "remark": case.remark,
+        "seed": str(case.seed),
+        "standard": case.standard,
+        **case.other_cells,
+    }
+
+
+COLUMNS = tuple(to_cells(Case("", "", ())))
+
+
+def _is_header(columns: set[str]) -> bool:
+    return "op_name" in columns and bool(columns & {"input_dtypes", "stc_input_dtypes"})
+
+
+def _attributes(text: str) -> dict[str, object]:
+    with in_column("attributes"):
+        value = parse_literal(text) or {}
+        if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
+            raise InputError("is not a dict, such as {'axis': -1}")
+        return value
+
+
+def _seed(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 18):
+        raise InputError(f"seed: {text} is not a whole number of at most 18 digits")
+    return int(text)
+
+
+def _standard(text: str) -> str:
+    for standard in ("", *STANDARDS):
+        if standard.casefold() == text.casefold():
+            return standard
+    raise InputError(f"standard: {text} is none of {', '.join(STANDARDS)}")
+
+
+def _enabled(text: str) -> bool:
+    if text.casefold() not in SWITCHES:
+        raise InputError(f"is_enabled: {text} is neither True nor False")
+    return SWITCHES[text.casefold()]
+
+
+def _soc_series(text: str) -> tuple[str, ...]:
+    names = (name.strip("()[]'\" ") for name in text.split(","))
+    return tuple(name for name in names if name and name != "None")

@@ -1,0 +1,198 @@
+"""The inputs and outputs of a case, from and to the columns that each hold one of their fields."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+from typing import Any, TypeGuard, TypeVar
+
+from dashboard.files.problems import InputError
+from ops_app.validation.engine.cases import (
+    DEFAULT_ATOL,
+    Input,
+    Operand,
+    Output,
+    Tolerance,
+    regroup,
+)
+from ops_app.validation.engine.formats import Shape, check_shape, format_named
+from ops_app.validation.engine.literals import parse_literal
+
+T = TypeVar("T")
+Cells = Mapping[str, str]
+Groups = tuple[int | None, ...]
+
+MAX_OPERANDS = 4096
+
+
+@contextmanager
+def in_column(column: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{column}: {error}") from None
+
+
+def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
+    shapes, groups = _read_shapes(cells, "input_shapes")
+    ranges = _spread(cells, "input_data_ranges", groups, _data_range)
+    operands = zip(_read_operands(cells, "input", shapes, groups), ranges, strict=True)
+    return tuple(Input(*fields, data_range) for fields, data_range in operands), _if_any(groups)
+
+
+def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, ...], Groups]:
+    stated = cells.get("output_shapes", "").strip("'\"").upper()
+    if stated in ("", "ELEWISE"):
+        with in_column("output_dtypes"):
+            count = len(_entries(cells.get("output_dtypes", "")))
+        shapes = [_broadcast(inputs) if stated else None] * count
+        groups: Groups = (None,) * count
+    else:
+        shapes, groups = _read_shapes(cells, "output_shapes")
+    pairs = _spread(cells, "precision_tolerances", groups, _tolerance_pair)
+    atols = _spread(cells, "absolute_precision", groups, _tolerance)
+    with in_column("output_shape_unknown_indexes"):
+        varying = _entries(cells.get("output_shape_unknown_indexes", ""))
+    outputs = (
+        Output(*fields, Tolerance(*pair, DEFAULT_ATOL if atol is None else atol), index in varying)
+        for index, (fields, pair, atol) in enumerate(
+            zip(_read_operands(cells, "output", shapes, groups), pairs, atols, strict=True)
+        )
+    )
+    return tuple(outputs), _if_any(groups)
+
+
+def write_operands(side: str, operands: Sequence[Operand], groups: Groups) -> dict[str, str]:
+    ori_shapes = [each.shape if each.ori_shape is None else each.ori_shape for each in operands]
+    columns: dict[str, Sequence[object]] = {
+        "shapes": [each.shape for each in operands],
+        "dtypes": [each.dtype or None for each in operands],
+        "formats": [each.format for each in operands],
+        "ori_shapes": ori_shapes,
+        "ori_formats": [each.ori_format or each.format for each in operands],
+    }
+    return {f"{side}_{name}": write_column(values, groups) for name, values in columns.items()}
+
+
+def write_column(values: Sequence[object], groups: Groups) -> str:
+    items = regroup(values, groups)
+    return repr(tuple(tuple(item) if isinstance(item, list) else item for item in items))
+
+
+def _read_operands(
+    cells: Cells, side: str, shapes: list[Shape | None], groups: Groups
+) -> Iterator[tuple[str, Shape | None, str, Shape | None, str]]:
+    dtypes = _spread(cells, f"{side}_dtypes", groups, _dtype)
+    formats = _spread(cells, f"{side}_formats", groups, _name)
+    ori_formats = _spread(cells, f"{side}_ori_formats", groups, _name)
+    ori_column = f"{side}_ori_shapes"
+    as_shapes = re.search(r"(?i)ELEWISE|-\d", cells.get(ori_column, ""))  # -1 is "any size"
+    ori_shapes = [] if as_shapes else _read_shapes(cells, ori_column)[0][: len(shapes)]
+    for index, (shape, ori_shape) in enumerate(zip_longest(shapes, ori_shapes)):
+        if shape is not None and not dtypes[index]:
+            raise InputError(f"{side}_dtypes: {side} {index} has a shape but no dtype")
+        layout = formats[index] or ori_formats[index] or "ND"
+        ori_layout = "" if ori_formats[index] == layout else ori_formats[index]
+        yield dtypes[index], shape, layout, None if ori_shape == shape else ori_shape, ori_layout
+
+
+def _read_shapes(cells: Cells, column: str) -> tuple[list[Shape | None], Groups]:
+    with in_column(column):
+        entries = _entries(cells.get(column, ""))
+        if entries and all(isinstance(entry, int) for entry in entries):
+            entries = [entries]  # "((2, 3))", which lacks the comma of a tuple of one
+        lists = [_is_list(entry) and any(map(_is_list, entry)) for entry in entries]
+        shapes = [
+            _shape(shape)
+            for entry, is_list in zip(entries, lists, strict=True)
+            for shape in (entry if is_list else [entry])
+        ]
+        if len(shapes) > MAX_OPERANDS:
+            raise InputError(f"has more than {MAX_OPERANDS:,} tensors")
+    pairs = zip(entries, lists, strict=True)
+    return shapes, tuple(len(entry) if is_list else None for entry, is_list in pairs)
+
+
+def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T]) -> list[T]:
+    """One value for each tensor. A column that runs short repeats its last entry."""
+    holds_tuples = read in (_data_range, _tolerance_pair)
+
+    def is_one_value(entry: object) -> bool:
+        return not _is_list(entry) or (holds_tuples and not any(map(_is_list, entry)))
+
+    def repeated(entry: Any, count: int) -> list[Any]:
+        items = [entry] if is_one_value(entry) else entry or [None]
+        return [items[min(index, len(items) - 1)] for index in range(count)]
+
+    with in_column(column):
+        entries = repeated(_entries(cells.get(column, "")), len(groups))
+        pairs = zip(entries, groups, strict=True)
+        return [read(item) for entry, length in pairs for item in repeated(entry, length or 1)]
+
+
+def _entries(text: str) -> Sequence[Any]:
+    if text.isidentifier() and text != "None":
+        return [text]  # a bare ND or float16
+    value = parse_literal(text) if text else None
+    return value if _is_list(value) else [] if value is None else [value]
+
+
+def _is_list(value: object) -> TypeGuard[Sequence[Any]]:
+    return isinstance(value, tuple | list)
+
+
+def _if_any(groups: Groups) -> Groups:
+    return groups if any(groups) else ()
+
+
+def _broadcast(inputs: Sequence[Input]) -> Shape:
+    backwards = [each.shape[::-1] for each in inputs if each.shape is not None]
+    axes = [set(sizes) - {1} for sizes in zip_longest(*backwards, fillvalue=1)]
+    return tuple(max(sizes, default=1) for sizes in reversed(axes))
+
+
+def _shape(value: object) -> Shape | None:
+    if value is None:
+        return None
+    if not _is_list(value) or not all(type(axis) is int and axis >= 0 for axis in value):
+        raise InputError(f"{value!r} is not a shape, such as (8, 256)")
+    check_shape(tuple(value))
+    return tuple(value)
+
+
+def _name(value: object) -> str:
+    if value is not None and not isinstance(value, str):
+        raise InputError(f"{value!r} is not a name")
+    return "" if value in (None, "None") else str(value)
+
+
+def _dtype(value: object) -> str:
+    name = _name(value)
+    return format_named(name).name if name else ""
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) <= sys.float_info.max)
+
+
+def _data_range(value: object) -> tuple[float | None, ...]:
+    bounds = () if value is None else value
+    if not _is_list(bounds) or not all(bound is None or _is_number(bound) for bound in bounds):
+        raise InputError(f"{value!r} is not a range, such as (-1, 1)")
+    return tuple(bounds) if any(bound is not None for bound in bounds) else ()
+
+
+def _tolerance(value: object) -> float | None:
+    if value is None or (_is_number(value) and value >= 0):
+        return value
+    raise InputError(f"{value!r} is not a tolerance: a number from 0 up")
+
+
+def _tolerance_pair(value: object) -> tuple[float | None, float | None]:
+    match value:
+        case None | []:
+            return None, None
+        case [rtol, ptol, *_]:  # TTK reads the first two
+            return _tolerance(rtol), _tolerance(ptol)
+    raise InputError(f"{value!r} is not a pair (rtol, ptol)")

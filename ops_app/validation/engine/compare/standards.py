@@ -1,0 +1,195 @@
+"""The vendor's precision standards. Each sees a tensor piece by piece, then gives its verdict."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from dashboard.phrases import Phrase
+from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
+from ops_app.validation.engine.compare.pairs import Pair
+from ops_app.validation.engine.formats import NumberFormat
+from ops_app.validation.engine.tensors import Tensor
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    summary: Phrase
+    metrics: dict[str, float]
+    limits: dict[str, float]
+
+
+class Standard(ABC):
+    name: ClassVar[str]
+
+    def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
+        self.number = number
+        self.tolerance = tolerance
+        self.misplaced = 0  # NaN or infinity in different places, which always fails
+
+    @abstractmethod
+    def add(self, pair: Pair) -> None: ...
+
+    @abstractmethod
+    def verdict(self, compared: int) -> Verdict: ...
+
+    @abstractmethod
+    def outliers(self, pair: Pair) -> Tensor:
+        """The elements to blame. Asked once every piece has been added."""
+
+    def finite_part(self, pair: Pair) -> Pair:
+        if pair.finite.all():
+            return pair
+        self.misplaced += int(np.count_nonzero(pair.misplaced))
+        return pair.select(pair.finite)
+
+
+class StatRelErr(Standard):
+    name = "stat_rel_err"
+    EXPONENTS = {"float16": -10, "bfloat16": -7, "float8_e4m3fn": -3, "float8_e5m2": -2}
+
+    def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
+        super().__init__(number, tolerance)
+        default = 2.0 ** self.EXPONENTS.get(number.name, -13)
+        self.threshold = tolerance.rtol or default
+        self.count = 0
+        self.total = 0.0
+        self.greatest = 0.0
+
+    def add(self, pair: Pair) -> None:
+        errors = self._errors(pair)
+        greatest = errors.max()
+        if not np.isfinite(greatest):  # rare, so only now is it worth looking for NaN
+            errors = self._errors(self.finite_part(pair))
+            greatest = errors.max(initial=0)
+        self.count += errors.size
+        self.total += float(errors.sum())
+        self.greatest = max(self.greatest, float(greatest))
+
+    def verdict(self, compared: int) -> Verdict:
+        metrics = {"mean_error": self.total / max(self.count, 1), "max_error": self.greatest}
+        limits = {"mean_error": self.threshold, "max_error": 10 * self.threshold}
+        summary = Phrase(
+            "Relative error: mean {mean} (limit {mean_limit}), greatest {max} (limit {max_limit}).",
+            {
+                "mean": f"{metrics['mean_error']:.3g}",
+                "mean_limit": f"{limits['mean_error']:.3g}",
+                "max": f"{metrics['max_error']:.3g}",
+                "max_limit": f"{limits['max_error']:.3g}",
+            },
+        )
+        return Verdict(all(metrics[key] < limits[key] for key in limits), summary, metrics, limits)
+
+    def outliers(self, pair: Pair) -> Tensor:
+        only_the_mean_fails = (
+            self.greatest < 10 * self.threshold <= 10 * self.total / (self.count or 1)
+        )
+        return self._errors(pair) >= self.threshold * (1 if only_the_mean_fails else 10)
+
+    def _errors(self, pair: Pair) -> Tensor:
+        if self.tolerance.atol == DEFAULT_ATOL:
+            return pair.error
+        errors: Tensor = pair.error * (pair.distance > self.tolerance.atol)
+        return errors
+
+
+class Counting(Standard):
+    """Passes when no more than a share of the elements are outliers."""
+
+    def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
+        super().__init__(number, tolerance)
+        self.wrong = 0
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {"ptol": self.tolerance.ptol or 0}
+
+    def add(self, pair: Pair) -> None:
+        if pair.differs.any():
+            self.wrong += int(np.count_nonzero(self.outliers(self.finite_part(pair))))
+
+    def verdict(self, compared: int) -> Verdict:
+        allowed = math.floor(round(min(self.limits["ptol"], 1) * compared, 6))
+        summary = Phrase(
+            "{wrong} of {compared} elements are outside the tolerance; {allowed} may be.",
+            {"wrong": f"{self.wrong:,}", "compared": f"{compared:,}", "allowed": f"{allowed:,}"},
+        )
+        metrics = {"wrong": self.wrong, "wrong_share": self.wrong / compared}
+        return Verdict(self.wrong <= allowed, summary, metrics, self.limits)
+
+
+class Binary(Counting):
+    name = "binary"
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {"ptol": 0}
+
+    def outliers(self, pair: Pair) -> Tensor:
+        return pair.differs
+
+
+class Requant(Counting):
+    name = "requant"
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {"ulp": 1, "ptol": _or(self.tolerance.ptol, 1e-3)}
+
+    def outliers(self, pair: Pair) -> Tensor:
+        return pair.steps > 1
+
+
+class Quant(Counting):
+    name = "quant"
+
+    def outliers(self, pair: Pair) -> Tensor:
+        return (pair.steps if pair.kind == "integer" else pair.distance) > 1
+
+
+class Close(Counting):
+    name = "close"
+
+    @property
+    def limits(self) -> dict[str, float]:
+        default = 1e-3 if self.number.name in ("float16", "bfloat16", "complex32") else 1e-4
+        rtol, ptol = _or(self.tolerance.rtol, default), _or(self.tolerance.ptol, default)
+        return {"rtol": rtol, "ptol": ptol, "atol": self.tolerance.atol}
+
+    def outliers(self, pair: Pair) -> Tensor:
+        outliers: Tensor = pair.distance > self.limits["atol"] + self.limits["rtol"] * abs(pair.g)
+        return outliers
+
+
+class Cosine(Standard):
+    name = "cosine"
+
+    def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
+        super().__init__(number, tolerance)
+        self.slack = _or(tolerance.rtol, 0.01)
+        self.products = np.zeros(3)  # a·g, a·a and g·g
+
+    def add(self, pair: Pair) -> None:
+        pair = self.finite_part(pair)
+        a, g = (values.astype(np.result_type(values, np.float64)) for values in (pair.a, pair.g))
+        self.products += [(x.conj() * y).sum().real for x, y in ((a, g), (a, a), (g, g))]
+
+    def verdict(self, compared: int) -> Verdict:
+        both, actual, golden = self.products.tolist()
+        norms = math.sqrt(actual) * math.sqrt(golden)
+        similarity = 1.0 if both == actual == golden else both / norms if norms else 0.0
+        least = 1 - self.slack
+        summary = Phrase(
+            "Cosine similarity is {similarity}; it must be at least {least}.",
+            {"similarity": f"{similarity:.6g}", "least": f"{least:.6g}"},
+        )
+        return Verdict(similarity >= least, summary, {"cosine": similarity}, {"cosine": least})
+
+    def outliers(self, pair: Pair) -> Tensor:
+        # A vector that is this far off in every element has just the least similarity.
+        return pair.error > math.sqrt(2 * self.slack)
+
+
+def _or(value: float | None, default: float) -> float:
+    return default if value is None else value

@@ -1,0 +1,42 @@
+"""Reference kernels: those written here, and those that other packages register."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+from dashboard.files.problems import InputError
+from ops_app.validation.engine.cases import op_key
+from ops_app.validation.engine.kernels.base import Kernel
+
+ENTRY_POINT_GROUP = "opatlas.references"
+BUILT_IN = {
+    "AdamApplyOne": f"{__name__}.adam_apply_one:KERNEL",
+    "RmsNorm": f"{__name__}.rms_norm:KERNEL",
+    "StridedSlice": f"{__name__}.strided_slice:KERNEL",
+    "SwigluGroupQuant": f"{__name__}.swiglu_group_quant:KERNEL",
+}
+
+
+def kernel_names() -> list[str]:
+    return sorted(BUILT_IN | _plugins())
+
+
+def find_kernel(op: str) -> Kernel | None:
+    return _load(op, BUILT_IN) or _load(op, _plugins())
+
+
+def _load(op: str, targets: dict[str, str]) -> Kernel | None:
+    target = next((targets[name] for name in targets if op_key(name) == op_key(op)), None)
+    if target is None:
+        return None
+    try:
+        found = resolve_name(target)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"the reference {target} cannot be loaded: {error}") from error
+    return found if isinstance(found, Kernel) else Kernel(found)
+
+
+@cache
+def _plugins() -> dict[str, str]:
+    from importlib.metadata import entry_points  # slow, and a built-in kernel does without it
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}

@@ -1,0 +1,161 @@
+"""Makes a reference of a typed function: inputs by position, attributes by keyword."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeGuard
+
+import msgspec
+import numpy as np
+
+from dashboard.files.problems import InputError
+from ops_app.validation.engine.cases import Case, regroup
+from ops_app.validation.engine.edges import Column, Edge
+from ops_app.validation.engine.formats import check_size, shape_text
+from ops_app.validation.engine.inputs import with_attribute_values
+from ops_app.validation.engine.references import Golden, Inputs
+from ops_app.validation.engine.tensor_files import same_shape
+from ops_app.validation.engine.tensors import Tensor, format_of, narrow, widen
+
+Result = Tensor | Golden | None
+Function = Callable[..., Result | Sequence[Result]]
+
+FLOATS = ("float32", "float16", "bfloat16")
+
+
+def require(condition: object, message: str) -> None:
+    """Refuses an argument that the operator forbids. The message names the argument."""
+    if not condition:
+        raise InputError(message)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    function: Function
+    # The dtypes that each input may have. An input that is not listed may have any.
+    dtypes: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # A valid case for a column of the dtype matrix, or None where the edge does not apply.
+    propose: Callable[[Column, Edge], Case | None] | None = None
+    # Makes generated inputs valid, where random values are not.
+    adjust: Callable[[Case, Inputs], Inputs] | None = None
+    # An independent implementation, for an operator that has no arithmetic to simulate.
+    twin: Function | None = None
+
+    @property
+    def label(self) -> str:
+        return f"kernel {self.function.__name__}"
+
+    def prepare(self, case: Case, inputs: Inputs) -> Inputs:
+        inputs = self.adjust(case, inputs) if self.adjust else inputs
+        return with_attribute_values(case, inputs, list(self._inputs))
+
+    def expect(self, case: Case, inputs: Inputs) -> list[Golden | None]:
+        goldens = _call(self.function, *self._bind_case(case, inputs))
+        _check_outputs(case, goldens)
+        return goldens
+
+    def compute(self, inputs: Inputs, attributes: Mapping[str, object]) -> list[Golden | None]:
+        return _call(self.function, self._bind_inputs(inputs), self._bind_attributes(attributes))
+
+    def simulate(
+        self, case: Case, inputs: Inputs
+    ) -> tuple[list[Golden | None], list[Golden | None]]:
+        """Goldens from the formula in float64, and results in the working precision."""
+        own = self.expect(case, inputs)
+        arguments, attributes = self._bind_case(case, inputs)
+        if self.twin:
+            return own, _call(self.twin, arguments, attributes)
+        narrower = [each for each in inputs if _is_narrower(each)]
+        require(narrower, "no input is a float below float64, so there is nothing to simulate")
+        check_size(sum(8 * each.size for each in narrower), "the inputs in float64")
+        precise = _call(self.function, list(map(_in_float64, arguments)), attributes)
+        return [
+            golden._replace(tensor=narrow(golden.tensor, result.tensor.dtype))
+            if golden and result
+            else None
+            for golden, result in zip(precise, own, strict=True)
+        ], own
+
+    @cached_property
+    def _parameters(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.function, eval_str=True).parameters
+
+    @cached_property
+    def _inputs(self) -> dict[str, inspect.Parameter]:
+        parameters = self._parameters.items()
+        return {name: each for name, each in parameters if each.kind < each.VAR_POSITIONAL}
+
+    def _bind_case(self, case: Case, inputs: Inputs) -> tuple[list[Any], dict[str, object]]:
+        attributes = {k: value for k, value in case.attributes.items() if k not in self._inputs}
+        arguments = self._bind_inputs(regroup(inputs, case.input_groups))
+        return arguments, self._bind_attributes(attributes)
+
+    def _bind_inputs(self, given: Sequence[Any]) -> list[Any]:
+        names = list(self._inputs)
+        require(
+            all(extra is None for extra in given[len(names) :]),
+            f"there are {len(given)} inputs, but the operator has {len(names)}: {', '.join(names)}",
+        )
+        arguments = [*given, *[None] * len(names)][: len(names)]
+        for index, (name, value) in enumerate(zip(names, arguments, strict=True)):
+            if value is None:
+                require(self._inputs[name].default is None, f"input {index} ({name}) is missing")
+            elif isinstance(value, list):
+                require(self._inputs[name].annotation != Tensor, f"{name} cannot be a list")
+            elif allowed := self.dtypes.get(name):
+                dtype = format_of(value.dtype).name
+                require(dtype in allowed, f"{name} must be {' or '.join(allowed)}, not {dtype}")
+        return arguments
+
+    def _bind_attributes(self, given: Mapping[str, object]) -> dict[str, object]:
+        known = {name: each for name, each in self._parameters.items() if name not in self._inputs}
+        for name, parameter in known.items():
+            is_set = name in given or parameter.default is not parameter.empty
+            require(is_set, f"attribute {name} is missing")
+        attributes = {}
+        for name, value in given.items():
+            choices = ", ".join(known) or "none"
+            require(name in known, f"there is no attribute {name}; the operator has {choices}")
+            try:
+                attributes[name] = msgspec.convert(value, known[name].annotation, strict=False)
+            except msgspec.ValidationError as error:
+                raise InputError(f"attribute {name} cannot be {value!r}: {error}") from None
+        return attributes
+
+
+def _call(
+    function: Function, arguments: list[Any], attributes: dict[str, object]
+) -> list[Golden | None]:
+    with np.errstate(all="ignore"):  # NaN and overflow are results like any other
+        returned = function(*arguments, **attributes)
+    is_many = isinstance(returned, Sequence) and not isinstance(returned, Golden)
+    results: Sequence[Any] = returned if is_many else [returned]  # type: ignore[assignment]
+    return [
+        each if each is None or isinstance(each, Golden) else Golden(np.asarray(each))
+        for each in results
+    ]
+
+
+def _check_outputs(case: Case, goldens: Sequence[Golden | None]) -> None:
+    for index, (stated, golden) in enumerate(zip(case.outputs, goldens, strict=False)):
+        if golden is None or golden.defined == ():
+            continue
+        dtype, shape = format_of(golden.tensor.dtype).name, golden.tensor.shape
+        says = f"the case says that output {index}"
+        require(stated.dtype in ("", dtype), f"{says} is {stated.dtype}, but it is {dtype}")
+        if stated.shape is not None and not stated.shape_varies:
+            message = f"{says} has shape {shape_text(stated.shape)}, but it has {shape_text(shape)}"
+            require(same_shape(stated.shape, shape), message)
+
+
+def _is_narrower(value: object) -> TypeGuard[Tensor]:
+    if not isinstance(value, np.ndarray):
+        return False
+    return format_of(value.dtype).kind == "float" and value.itemsize < 8
+
+
+def _in_float64(argument: Any) -> Any:
+    if isinstance(argument, list):
+        return list(map(_in_float64, argument))
+    return np.asarray(widen(argument), np.float64) if _is_narrower(argument) else argument

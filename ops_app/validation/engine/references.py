@@ -1,0 +1,32 @@
+"""What a reference is: a kernel written here, a vendor golden, or stored goldens."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.tensors import Tensor
+
+Inputs = Sequence[Tensor | None]
+
+
+class Golden(NamedTuple):
+    """The expected value of one output."""
+
+    tensor: Tensor
+    # Elements, in row order, that the operator defines. A device may leave anything elsewhere.
+    defined: tuple[range, ...] | None = None  # None: all of them
+    exact: bool = False  # no arithmetic is done, so every bit must match whatever the dtype
+
+
+class Reference(Protocol):
+    """Both methods raise `InputError` for a case that they cannot do."""
+
+    @property
+    def label(self) -> str:
+        """Says in a result which reference it was."""
+
+    def prepare(self, case: Case, inputs: Inputs) -> Inputs:
+        """Makes random inputs valid: fills in indices, and values that attributes supply."""
+
+    def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
+        """One for each of the case's outputs. None is an output that is not produced."""

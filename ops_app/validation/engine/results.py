@@ -1,0 +1,95 @@
+"""What a comparison and a case come to. All of it is small, and stores as JSON."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from dashboard.phrases import Phrase
+
+Status = Literal["passed", "failed", "error", "skipped"]
+
+
+class Bin(msgspec.Struct, frozen=True):
+    label: str  # "0", "2-3", "<1e-4", "NaN/Inf"
+    count: int
+
+
+class Heatmap(msgspec.Struct, frozen=True):
+    """The tensor as rows of its last axis, in a bounded grid of cells."""
+
+    row_starts: list[int]
+    column_starts: list[int]
+    wrong: list[list[int]]  # elements outside the tolerance, by row and column of the grid
+    max_error: list[list[float]]  # the greatest finite relative error
+
+
+class Element(msgspec.Struct, frozen=True):
+    index: list[int]
+    actual: str  # values are text, as JSON has neither NaN nor 64-bit integers
+    golden: str
+    actual_bits: str  # hexadecimal
+    golden_bits: str
+    error: float | None  # relative; None where it is not finite
+    ulp: int | None  # None where a NaN is involved
+    wrong: bool  # outside the tolerance
+
+
+class Pattern(msgspec.Struct, frozen=True):
+    code: str  # "tail", "column_stride", "factor", ...
+    statement: Phrase
+
+
+class Diagnosis(msgspec.Struct, frozen=True):
+    examined: int  # fewer than were compared, where a large output that passed was sampled
+    differing: int
+    wrong: int
+    error_histogram: list[Bin]
+    ulp_histogram: list[Bin]
+    heatmap: Heatmap
+    worst: list[Element]
+    patterns: list[Pattern]
+
+
+class OutputResult(msgspec.Struct, frozen=True):
+    index: int
+    status: Status
+    summary: Phrase
+    dtype: str = ""
+    shape: tuple[int, ...] = ()
+    standard: str = ""
+    compared: int = 0  # elements
+    metrics: dict[str, float] = {}  # always finite
+    limits: dict[str, float] = {}
+    diagnosis: Diagnosis | None = None
+
+
+class CaseResult(msgspec.Struct, frozen=True):
+    name: str
+    op: str
+    status: Status
+    message: str = ""  # why it is an error or was skipped
+    outputs: list[OutputResult] = []
+    reference: str = ""
+    candidate: str = ""
+    simulated: bool = False
+    seed: int = 0
+    given_inputs: list[int] = []  # those that came from files, not from the seed
+    seconds: float = 0
+
+    def explain(self) -> list[str]:
+        """Why the case did not pass, a line at a time."""
+        lines = [self.message] if self.message else []
+        for output in self.outputs:
+            if output.status == "failed":
+                lines.append(f"output {output.index}: {output.summary}")
+                patterns = output.diagnosis.patterns if output.diagnosis else []
+                lines += [f"output {output.index}: {pattern.statement}" for pattern in patterns]
+        return lines
+
+
+def overall(statuses: Iterable[Status]) -> Status:
+    """Of a case's outputs or of a run's cases. Nothing compared is "skipped", never "passed"."""
+    present = set(statuses)
+    order: tuple[Status, ...] = ("error", "failed", "passed")
+    return next((status for status in order if status in present), "skipped")

@@ -1,0 +1,158 @@
+"""Runs one case: inputs, goldens, the candidate's outputs, and a result for each output."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dashboard.files.problems import InputError
+from dashboard.phrases import Phrase
+from ops_app.validation.engine.candidates import Candidate, Simulation
+from ops_app.validation.engine.cases import Case, Operand, Tolerance
+from ops_app.validation.engine.compare import applies, compare
+from ops_app.validation.engine.compare.pairs import Source
+from ops_app.validation.engine.folders import folder_name, write_tensors
+from ops_app.validation.engine.formats import check_size
+from ops_app.validation.engine.inputs import generate_inputs
+from ops_app.validation.engine.kernels.base import Kernel
+from ops_app.validation.engine.references import Golden, Inputs, Reference
+from ops_app.validation.engine.results import CaseResult, OutputResult, overall
+from ops_app.validation.engine.tensor_files import StoredTensor
+from ops_app.validation.engine.tensors import Tensor, format_of
+
+
+class Trial(NamedTuple):
+    inputs: Inputs
+    given: list[int]
+    goldens: Sequence[Golden | None]
+    outputs: Mapping[int, Source]
+
+
+def run_case(
+    case: Case,
+    reference: Reference,
+    candidate: Candidate | Simulation,
+    *,
+    chip: str = "",
+    third: Candidate | None = None,
+    keep_failed: Path | None = None,
+) -> CaseResult:
+    """Whatever is wrong with the case, its files or its candidate is a result, not an exception.
+
+    `third` is the other implementation of a cross-check. A case that fails leaves its inputs,
+    goldens and outputs in the folder `keep_failed`.
+    """
+    started = time.perf_counter()
+    result = CaseResult(
+        case.name,
+        case.op,
+        "skipped",
+        reference=reference.label,
+        candidate=candidate.label,
+        simulated=isinstance(candidate, Simulation),
+        seed=case.seed,
+    )
+    if not case.enabled:
+        return replace(result, message="the case is disabled")
+    if chip and not case.runs_on(chip):
+        return replace(result, message=f"the case is not for {chip}")
+    try:
+        trial = _try(case, reference, candidate)
+        outputs = _compare_outputs(case, trial, third)
+        status = overall(output.status for output in outputs)
+        message = "there was nothing to compare" if status == "skipped" else ""
+        result = replace(
+            result, status=status, message=message, outputs=outputs, given_inputs=trial.given
+        )
+        if keep_failed and status == "failed":
+            _keep(keep_failed, trial)
+    except InputError as error:
+        result = replace(result, status="error", message=str(error))
+    except MemoryError:
+        result = replace(result, status="error", message="there is not enough memory for the case")
+    return replace(result, seconds=round(time.perf_counter() - started, 4))
+
+
+def make_inputs(
+    case: Case, reference: Reference, given: Mapping[int, Tensor | None] = {}
+) -> Inputs:
+    prepared = reference.prepare(case, generate_inputs(case, given))
+    return [given.get(index, tensor) for index, tensor in enumerate(prepared)]
+
+
+def write_case_data(case: Case, reference: Reference, root: Path) -> Path:
+    """Writes the case's inputs and goldens under `root`, in TTK's form, and returns the folder."""
+    inputs = make_inputs(case, reference)
+    folder = root / folder_name(case.name)
+    _write_data(folder, inputs, reference.expect(case, inputs))
+    return folder
+
+
+def _try(case: Case, reference: Reference, candidate: Candidate | Simulation) -> Trial:
+    check_size(case.memory_bytes, "the case")
+    if isinstance(candidate, Simulation):
+        if not isinstance(reference, Kernel):
+            raise InputError(f"{case.op} has no kernel to simulate: it needs dumps or a command")
+        inputs = make_inputs(case, reference)
+        precise, own = reference.simulate(case, inputs)
+        return Trial(inputs, [], precise, {n: each.tensor for n, each in enumerate(own) if each})
+    given = candidate.inputs(case)
+    inputs = make_inputs(case, reference, given)
+    goldens = reference.expect(case, inputs)
+    return Trial(inputs, sorted(given), goldens, candidate.outputs(case, inputs, _wanted(goldens)))
+
+
+def _wanted(goldens: Sequence[Golden | None]) -> dict[int, Operand]:
+    return {
+        index: Operand(format_of(golden.tensor.dtype).name, golden.tensor.shape)
+        for index, golden in enumerate(goldens)
+        if golden and golden.defined != ()
+    }
+
+
+def _compare_outputs(case: Case, trial: Trial, third: Candidate | None) -> list[OutputResult]:
+    wanted = _wanted(trial.goldens)
+    results = []
+    for index, golden in enumerate(trial.goldens):
+        if golden is None or index not in wanted:
+            summary = Phrase("The operator does not produce this output here.")
+            results.append(OutputResult(index, "skipped", summary))
+            continue
+        if index not in trial.outputs:
+            raise InputError(f"the candidate gave no output {index}")
+        standard = case.standard if applies(case.standard, format_of(golden.tensor.dtype)) else ""
+        other = None
+        if third and standard.startswith("cross_check"):
+            other = third.outputs(case, trial.inputs, {index: wanted[index]})[index]
+        results.append(
+            compare(
+                trial.outputs[index],
+                golden.tensor,
+                standard=standard,
+                tolerance=case.outputs[index].tolerance if case.outputs[index:] else Tolerance(),
+                defined=golden.defined,
+                exact=golden.exact,
+                third=other,
+                index=index,
+            )
+        )
+    return results
+
+
+def _write_data(folder: Path, inputs: Inputs, goldens: Sequence[Golden | None]) -> None:
+    write_tensors(folder, "input", dict(enumerate(inputs)), shaped=False)
+    tensors = {
+        n: each.tensor if each and each.defined != () else None for n, each in enumerate(goldens)
+    }
+    write_tensors(folder, "golden", tensors)
+
+
+def _keep(folder: Path, trial: Trial) -> None:
+    _write_data(folder, trial.inputs, trial.goldens)
+    outputs = {
+        index: source.load() if isinstance(source, StoredTensor) else source
+        for index, source in trial.outputs.items()
+    }
+    write_tensors(folder, "output", outputs)
