@@ -35,7 +35,7 @@ class Expr:
     Nothing is simplified on the way in: a cost is computed in doubles in the order written.
     """
 
-    __slots__ = ("__weakref__", "args", "name", "op", "symbols", "value")
+    __slots__ = ("__weakref__", "_symbols", "args", "name", "op", "value")
     _nodes: ClassVar["WeakValueDictionary[object, Expr]"] = WeakValueDictionary()
     _lock: ClassVar[Lock] = Lock()
 
@@ -43,7 +43,7 @@ class Expr:
     args: tuple["Expr", ...]
     value: float  # of a number
     name: str  # of a symbol
-    symbols: frozenset[str]  # every name that the value depends on
+    _symbols: frozenset[str] | None
 
     def __new__(
         cls, op: Op, args: tuple["Expr", ...] = (), value: float = 0.0, name: str = ""
@@ -54,9 +54,18 @@ class Expr:
             if node is None:
                 node = cls._nodes[key] = super().__new__(cls)
                 node.op, node.args, node.value, node.name = key
-                own = frozenset([name] if op is Op.SYMBOL else [])
-                node.symbols = own.union(*(arg.symbols for arg in args))
+                node._symbols = None
         return node
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        """Every name that the value depends on. Found when first asked for, then kept."""
+        if self._symbols is None:
+            for node in walk([self], lambda node: node._symbols is not None):
+                own = frozenset([node.name] if node.op is Op.SYMBOL else [])
+                node._symbols = own.union(*(arg.symbols for arg in node.args))
+        assert self._symbols is not None
+        return self._symbols
 
     def __reduce__(self) -> tuple[type["Expr"], tuple[Op, tuple["Expr", ...], float, str]]:
         return Expr, (self.op, self.args, self.value, self.name)
@@ -159,10 +168,11 @@ def walk(roots: Iterable[Expr], skip: Callable[[Expr], bool] | None = None) -> l
 
 
 def substitute(root: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
-    done = dict(replacements)
-    for node in walk([root], done.__contains__):
-        done[node] = Expr(node.op, tuple(done[arg] for arg in node.args), node.value, node.name)
-    return done[root]
+    done: dict[Expr, Expr] = {}
+    for node in walk([root], replacements.__contains__):
+        args = tuple(done.get(arg) or replacements[arg] for arg in node.args)
+        done[node] = Expr(node.op, args, node.value, node.name)
+    return done.get(root) or replacements[root]
 
 
 def is_finite(root: Expr) -> bool:

@@ -31,9 +31,13 @@ def limits_for(
     wanted = [*model.buffers, *defaults]
     offered = {name.upper(): size for name, size in (chip.limits if chip else {}).items()}
     known = {*offered, *PLATFORM_KEYS, *map(str.upper, wanted)}
+    overridden: set[str] = set()
     for name, size in (overrides or {}).items():
         if name.upper() not in known:
             raise InputError(f"{name} is not a limit; the model has {', '.join(wanted) or 'none'}")
+        if name.upper() in overridden:
+            raise InputError(f"the limit of {name} is given twice")
+        overridden.add(name.upper())
         offered[name.upper()] = size
     limits = {name: offered[name.upper()] for name in wanted if name.upper() in offered}
     check_limits(model, limits)

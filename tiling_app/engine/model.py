@@ -9,12 +9,14 @@ from typing import NamedTuple
 import msgspec
 
 from dashboard.files.problems import InputError, Problem
-from tiling_app.engine.expressions import Expr, is_finite, walk
+from tiling_app.engine.expressions import Expr, Op, is_finite, walk
 
 MAX_SIZE = 2**40
 MAX_SEARCHED_AXES = 32
 MAX_FORMULAS = 200
+MAX_NAMES = 500
 MAX_NODES = 5000
+TOO_MANY_SIZES = f"the model is over the limit of {MAX_SEARCHED_AXES} searched sizes"
 NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -121,10 +123,13 @@ def _size_faults(model: Model) -> Iterator[tuple[Place, str]]:
     if not model.searched:
         yield Place("tiles"), "the model has no size to search"
     if len(model.searched) > MAX_SEARCHED_AXES:
-        yield Place("tiles"), f"the model is over the limit of {MAX_SEARCHED_AXES} searched sizes"
+        yield Place("tiles"), TOO_MANY_SIZES
     if len(model.pipes) + len(model.buffers) + len(model.constraints) > MAX_FORMULAS:
         yield Place(""), f"the model is over the limit of {MAX_FORMULAS} formulas"
-    if len(walk([*model.formulas, *model.terms.values()])) > MAX_NODES:
+    nodes = walk([*model.formulas, *model.terms.values()])
+    if max(len(model.shape), sum(node.op is Op.SYMBOL for node in nodes)) > MAX_NAMES:
+        yield Place(""), f"the model is over the limit of {MAX_NAMES} axes and constants"
+    if len(nodes) > MAX_NODES:
         yield Place(""), f"the formulas are over the limit of {MAX_NODES:,} operations"
 
 
@@ -144,8 +149,10 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
                 yield Place(section, name), f"{name!r} is not a name: use letters, digits and _"
             elif seen[name] == 2:
                 yield Place(section, name), f"{name} is declared twice"
-    for place, formula in _placed_formulas(model):
+    terms = [(Place("terms", name), formula) for name, formula in model.terms.items()]
+    for place, formula in [*sorted(terms, key=lambda term: len(term[1].symbols)), *_placed_formulas(model)]:
         for name in sorted(formula.symbols - known):
+            known.add(name)  # so that it is reported only where it was typed, not at each use
             yield place, f"{' '.join(place)}: {name} is neither an axis nor a constant"
 
 

@@ -10,11 +10,12 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import KIB, format_size
-from tiling_app.engine.expressions import Expr, Op, minimum, substitute, symbol
+from tiling_app.engine.expressions import Expr, Op, align_up, minimum, substitute, symbol, walk
 from tiling_app.engine.formula_parser import parse_constraints, parse_formula
 from tiling_app.engine.model import (
-    MAX_FORMULAS,
+    MAX_SEARCHED_AXES,
     MAX_SIZE,
+    TOO_MANY_SIZES,
     AtMost,
     Constraint,
     Divides,
@@ -28,6 +29,7 @@ from tiling_app.engine.model import (
 T = TypeVar("T")
 
 MAX_YAML_SIZE = 256 * KIB
+TOO_LARGE = f"the model is over the limit of {format_size(MAX_YAML_SIZE)}"
 TEXTS = ("name", "description", "operator")
 SECTIONS = (
     "shape",
@@ -44,7 +46,7 @@ PARENT_KEYS = ("within", "divides", "parent")
 
 def read_yaml(text: str, file: str) -> Model:
     if len(text) > MAX_YAML_SIZE:
-        raise InputError(f"is over the limit of {format_size(MAX_YAML_SIZE)} for a model", file)
+        raise InputError(TOO_LARGE, file)
     try:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.YAMLError as error:
@@ -66,6 +68,7 @@ class _Reader:
         self.top = self.mapping(root, (*TEXTS, *SECTIONS))
         self.lines = {Place(key): node.start_mark.line + 1 for key, node in self.top.items()}
         self.terms: dict[Expr, Expr] = {}
+        self.room = MAX_YAML_SIZE
 
     def model(self) -> Model:
         terms = self.read_terms()
@@ -88,7 +91,10 @@ class _Reader:
 
     def read_terms(self) -> dict[str, Expr]:
         typed = self.each("terms", self.formula)
-        needs = {name: sorted(formula.symbols & typed.keys()) for name, formula in typed.items()}
+        needs = {
+            name: [node.name for node in walk([formula]) if node.name in typed]
+            for name, formula in typed.items()
+        }
         try:
             for name in TopologicalSorter(needs).static_order():
                 self.terms[symbol(name)] = substitute(typed[name], self.terms)
@@ -109,13 +115,12 @@ class _Reader:
         """The axes, and the constraints that their `within` and `divides` stand for."""
         keys = (*PARENT_KEYS, "align", "max", "alias")
         tiles = self.each("tiles", lambda node: self.mapping(node, keys))
-        parents = {name: self.parent(options) for name, options in tiles.items()}
+        if len(tiles) > MAX_SEARCHED_AXES:
+            self.fail(self.top["tiles"], TOO_MANY_SIZES)
         axes: list[SearchedAxis] = []
         nesting: list[Constraint] = []
         for name, options in tiles.items():
-            parent = parents[name]
-            align = self.size(options["align"]) if "align" in options else 1
-            upper = self.upper(name, tiles, parents)
+            parent, align, upper = self.parent(options), self.align(options), self.upper(name, tiles)
             axes.append(SearchedAxis(name, upper, align, parent, self.text(options.get("alias"))))
             if "divides" in options:
                 nesting.append(Divides(symbol(name), symbol(parent)))
@@ -129,20 +134,24 @@ class _Reader:
             self.fail(given[1], "give only one of within, divides and parent")
         return self.text(given[0]) if given else ""
 
-    def upper(self, name: str, tiles: dict[str, dict[str, Node]], parents: dict[str, str]) -> Expr:
-        options, parent = tiles[name], parents[name]
+    def upper(self, name: str, tiles: dict[str, dict[str, Node]], below: tuple[str, ...] = ()) -> Expr:
+        options, parent = tiles[name], self.parent(tiles[name])
         if "max" in options:
             limit = self.formula(options["max"])
             inside_shape = "within" in options and parent not in tiles
             return minimum(symbol(parent), limit) if inside_shape else limit
-        ancestors = [name]
-        while parent in tiles and "max" not in tiles[parent] and parent not in ancestors:
-            ancestors.append(parent)
-            parent = parents[parent]
-        if not parent or parent in ancestors:
+        if not parent or parent in below:
             message = f"{name} needs a max, or a chain of parents that ends at a shape axis"
             raise InputError(message, self.file, self.lines[Place("tiles", name)])
-        return self.upper(parent, tiles, parents) if parent in tiles else symbol(parent)
+        if parent not in tiles:
+            return symbol(parent)
+        inherited = self.upper(parent, tiles, (*below, name))
+        align = self.align(tiles[parent])
+        # The parent's bound is rounded up to its own alignment, and the child may be as large.
+        return inherited if self.align(options) % align == 0 else align_up(inherited, align)
+
+    def align(self, options: dict[str, Node]) -> int:
+        return self.size(options["align"]) if "align" in options else 1
 
     def read_constraints(self, nesting: list[Constraint]) -> tuple[Constraint, ...]:
         constraints = nesting.copy()
@@ -187,8 +196,6 @@ class _Reader:
             return []
         if not isinstance(node, SequenceNode):
             self.fail(node, "expected a list, each line starting with `- `")
-        if len(node.value) > MAX_FORMULAS:
-            self.fail(node, f"the model is over the limit of {MAX_FORMULAS} formulas")
         return list(node.value)
 
     def text(self, node: Node | None) -> str:
@@ -198,6 +205,9 @@ class _Reader:
 
     def parsed(self, node: Node, parse: Callable[[str], T]) -> T:
         text = self.text(node)
+        self.room -= len(text)
+        if self.room < 0:
+            self.fail(node, f"with aliases spelled out, {TOO_LARGE}")
         try:
             return parse(text)
         except InputError as error:
