@@ -150,7 +150,10 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
             elif seen[name] == 2:
                 yield Place(section, name), f"{name} is declared twice"
     terms = [(Place("terms", name), formula) for name, formula in model.terms.items()]
-    for place, formula in [*sorted(terms, key=lambda term: len(term[1].symbols)), *_placed_formulas(model)]:
+    for place, formula in [
+        *sorted(terms, key=lambda term: len(term[1].symbols)),
+        *_placed_formulas(model),
+    ]:
         for name in sorted(formula.symbols - known):
             known.add(name)  # so that it is reported only where it was typed, not at each use
             yield place, f"{' '.join(place)}: {name} is neither an axis nor a constant"

@@ -120,7 +120,11 @@ class _Reader:
         axes: list[SearchedAxis] = []
         nesting: list[Constraint] = []
         for name, options in tiles.items():
-            parent, align, upper = self.parent(options), self.align(options), self.upper(name, tiles)
+            parent, align, upper = (
+                self.parent(options),
+                self.align(options),
+                self.upper(name, tiles),
+            )
             axes.append(SearchedAxis(name, upper, align, parent, self.text(options.get("alias"))))
             if "divides" in options:
                 nesting.append(Divides(symbol(name), symbol(parent)))
@@ -134,7 +138,9 @@ class _Reader:
             self.fail(given[1], "give only one of within, divides and parent")
         return self.text(given[0]) if given else ""
 
-    def upper(self, name: str, tiles: dict[str, dict[str, Node]], below: tuple[str, ...] = ()) -> Expr:
+    def upper(
+        self, name: str, tiles: dict[str, dict[str, Node]], below: tuple[str, ...] = ()
+    ) -> Expr:
         options, parent = tiles[name], self.parent(tiles[name])
         if "max" in options:
             limit = self.formula(options["max"])

@@ -56,7 +56,7 @@ def test_a_step_with_no_value_is_never_hidden(text):
         ("ceil(1, 2)", "cannot take 2"),
         ("__import__('os')", "is not a function"),
         ("x.real", "expected an operator"),
-        pytest.param("(" * MAX_NESTING + "1" + ")" * MAX_NESTING, "nested", id="brackets"),
+        pytest.param("(" * (MAX_NESTING + 1) + "1", "nested", id="brackets"),
         pytest.param("-" * 5000 + "1", "nested", id="signs"),
         pytest.param("1+" * MAX_TOKENS, "over the limit", id="long"),
     ],
@@ -83,7 +83,10 @@ def test_shared_pieces_are_named():
     model = model_of(COPY)
     model = replace(model, pipes={"A": parse_formula(f"{shared} * 3"), "B": parse_formula(shared)})
     formulas = Formulas(model)
-    assert formulas.terms == {"blocks": "ceil(rows / block)", "t1": "blocks * ceil(columns / slice)"}
+    assert formulas.terms == {
+        "blocks": "ceil(rows / block)",
+        "t1": "blocks * ceil(columns / slice)",
+    }
     assert [formulas.text(pipe) for pipe in model.pipes.values()] == ["t1 * 3", "t1"]
 
 

@@ -49,7 +49,11 @@ def test_axes_and_the_constraints_they_imply():
     )
     assert model.searched[1] == SearchedAxis("inner", minimum(symbol("N"), 512), 16, "outer")
     assert model.constraints[0] == AtMost(inner, outer)
-    assert model.constraints[2:] == (AtMost(on, loose), AtMost(loose, on), Divides(inner, symbol("K")))
+    assert model.constraints[2:] == (
+        AtMost(on, loose),
+        AtMost(loose, on),
+        Divides(inner, symbol("K")),
+    )
     assert model.pipes == {"P": symbol("N") / inner * 2 + 1}
 
 

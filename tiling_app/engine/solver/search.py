@@ -46,8 +46,7 @@ def search(
     model: Model, shape: Mapping[str, int], limits: Mapping[str, int], count: int, clock: Clock
 ) -> Outcome:
     """The `count` best tilings, for a complete shape."""
-    fixed = inputs.fixed_values(model) | {name: float(size) for name, size in shape.items()}
-    fixed |= {limit_name(name): float(limits[name]) for name in model.buffers}
+    fixed = known_values(model, shape, limits)
     ranges = inputs.search_ranges(model, shape)
     parts = parts_of(model)
     ranking = Ranking(len(model.pipes), parts[0].height, count)
@@ -56,6 +55,13 @@ def search(
     tilings = [dict(zip(model.searched_names, sizes, strict=True)) for sizes in ranking.tilings]
     is_tight = bool(tilings) and state.bound >= ranking.best[0][0]
     return Outcome(tilings, is_finished or is_tight, state.bound - abs(state.bound) * TIE)
+
+
+def known_values(
+    model: Model, shape: Mapping[str, int], limits: Mapping[str, int]
+) -> dict[str, float]:
+    capacities = {limit_name(name): limits[name] for name in model.buffers}
+    return {**inputs.fixed_values(model), **shape, **capacities}
 
 
 class _Search:
