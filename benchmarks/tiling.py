@@ -61,9 +61,7 @@ def enumerated(model: Model, shape: Sizes, limits: Sizes) -> float:
     It is handed the solver's own tables of each part's costs, so it pays for little else.
     """
     ranges, fixed = inputs.search_ranges(model, shape), known_values(model, shape, limits)
-    left, right = (
-        Pool(part, ranges, fixed).tilings[: len(model.pipes)] for part in parts_of(model)
-    )
+    left, right = (Pool(part, ranges, fixed).tilings[: len(part.lanes)] for part in parts_of(model))
     return min(
         float(reduce(np.maximum, map(np.add.outer, left[:, at : at + ROWS_AT_ONCE], right)).min())
         for at in range(0, left.shape[1], ROWS_AT_ONCE)

@@ -99,7 +99,10 @@ def random_problem(rng, risky=False):
         name="random",
         shape=(ShapeAxis("M"), ShapeAxis("N")),
         searched=tuple(rng.sample(axes, len(axes))),
-        pipes={f"P{index}": cost() for index in range(rng.randint(1, 3))},
+        pipes={
+            f"P{index}": cost() if rng.random() < 0.8 else maximum(cost(), cost())
+            for index in range(rng.randint(1, 3))
+        },
         buffers=buffers,
         constraints=tuple(constraints),
     )

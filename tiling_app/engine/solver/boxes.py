@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from functools import reduce
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +59,14 @@ class Splitter:
 
         intervals = Intervals(ends, fixed)
         lower_bound = LowerBounds(intervals)
-        costs = [lower_bound(pipe) for pipe in part.pipes]
+        costs = part.layout.with_subtotal([lower_bound(lane) for lane in part.lanes])
         sides = [
             side
             for condition in part.conditions
             if not condition.link
             for side in (lower_bound(condition.left), intervals[condition.right].high)
         ]
-        self.program = Program([*costs, reduce(add, costs), *sides])
+        self.program = Program([*costs, *sides])
 
     def whole(self) -> Boxes:
         boxes, possible = self._bounded(self.firsts.copy(), self.lasts.copy())
@@ -127,12 +126,10 @@ class Splitter:
         for name, low, high in zip(self.part.names, lows, highs, strict=True):
             values[low_name(name)], values[high_name(name)] = low, high
         results = self.program(values)
-        costs = len(self.part.pipes) + 1
+        costs = self.part.layout.subtotal + 1
         columns = self.part.columns(results[:costs], lows)
         # A box in which anything may be NaN is searched to the end, so that the fault is reported.
-        doubtful = reduce(
-            np.logical_or, map(np.isnan, results[costs:]), np.isnan(columns[costs - 1])
-        )
+        doubtful = reduce(np.logical_or, map(np.isnan, results), np.zeros_like(possible))
         columns[:costs, doubtful] = -math.inf
         return Boxes(columns, highs), possible & unbroken(results[costs:], possible.shape)
 

@@ -11,7 +11,6 @@ from tiling_app.engine.expressions import Expr, number
 from tiling_app.engine.formula_printer import Formulas
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Obstacle
-from tiling_app.engine.solver.parts import maximands
 from tiling_app.engine.solver.search import Clock, search
 
 
@@ -26,8 +25,7 @@ def find_obstacles(
     limits = dict(limits)
     earlier: dict[str, Expr] = {}
     for buffer, use in model.buffers.items():
-        pipes = {f"{buffer} ({at})": each for at, each in enumerate(maximands(use), 1)}
-        easier = replace(model, pipes=pipes, buffers=earlier)
+        easier = replace(model, pipes={buffer: use}, buffers=earlier)
         outcome = search(easier, shape, limits, 1, clock)
         least = measure(easier, shape, outcome.tilings[0]).cost if outcome.tilings else math.inf
         if least > limits[buffer]:

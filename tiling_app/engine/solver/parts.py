@@ -1,9 +1,4 @@
-"""Splits a model into parts that share no searched size, and whose costs only add up.
-
-A candidate is a column of numbers: each pipe's cost, their total, and every searched size. A
-part's candidates are zero in the sizes of other parts, so a whole tiling is the sum of one column
-from each part, and the least value of each line bounds all the columns together.
-"""
+"""Splits a model into parts that share no searched size, and whose costs only add up."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, reduce
@@ -13,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tiling_app.engine.evaluation import as_inequality, undefined_error
-from tiling_app.engine.expressions import Expr, Op, apply, number, symbol, walk
+from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
 from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import MAX_SIZE, Divides, Model
 from tiling_app.engine.program import Flags, Floats, Program, Values
 from tiling_app.engine.solver.intervals import Intervals
+from tiling_app.engine.solver.layout import Layout, maximands
 
-MAX_TERMS = 256  # of one pipe
+MAX_TERMS = 256  # of one lane
 
 
 def limit_name(buffer: str) -> str:
@@ -65,33 +61,33 @@ def unbroken(sides: Sequence[Floats], extent: tuple[int, ...]) -> Flags:
 
 class Part:
     def __init__(
-        self, model: Model, names: list[str], pipes: list[Expr], conditions: list[Condition]
+        self, model: Model, names: list[str], lanes: list[Expr], conditions: list[Condition]
     ) -> None:
         self.model = model
         self.names = names
-        self.pipes = pipes
+        self.layout = Layout(model)
+        self.lanes = lanes  # its share of each
         self.conditions = conditions
         self.links = [condition.link for condition in conditions if condition.link]
-        self.height = len(pipes) + 1 + len(model.searched)
-        self.size_lines = [len(pipes) + 1 + model.searched_names.index(name) for name in names]
+        self.size_lines = [self.layout.sizes[name] for name in names]
 
     @cached_property
     def _costs(self) -> Program:
-        return Program([*self.pipes, reduce(add, self.pipes)])
+        return Program(self.layout.with_subtotal(self.lanes))
 
     @cached_property
     def _check(self) -> Check:
         return Check((condition.left, condition.right) for condition in self.conditions)
 
     def columns(self, costs: Iterable[Floats], sizes: Floats) -> Floats:
-        columns = np.zeros((self.height, sizes.shape[1]))
+        columns = np.zeros((self.layout.height, sizes.shape[1]))
         for line, cost in enumerate(costs):
             columns[line] = cost
         columns[self.size_lines] = sizes
         return columns
 
-    def candidates(self, sizes: Floats, fixed: Values) -> Floats:
-        """The columns of those tilings that are feasible. `sizes` has a line for each name."""
+    def candidates(self, sizes: Floats, fixed: Values) -> tuple[Floats, Flags]:
+        """The columns of these tilings, and which are feasible. `sizes` has a line for each name."""
         values = {**fixed, **dict(zip(self.names, sizes, strict=True))}
         sides = self._check.sides(values)
         feasible = unbroken(sides, sizes.shape[1:])
@@ -100,13 +96,12 @@ class Part:
             if np.isnan(result).any() and (faulty := np.isnan(result) & feasible).any():
                 at = map(int, sizes[:, faulty.argmax()])
                 raise undefined_error(subject, dict(zip(self.names, at, strict=True)))
-        columns = self.columns(costs, sizes)
-        return columns if feasible.all() else columns.compress(feasible, axis=1)
+        return self.columns(costs, sizes), feasible
 
     @cached_property
     def _subjects(self) -> list[str]:
         sides = (condition.subject for condition in self.conditions for _ in range(2))
-        return [*self.model.pipes, "the sum of the pipes", *sides]
+        return [*self.layout.pipes, "the sum of the pipes", *sides]
 
 
 def intervals_for_any_shape(model: Model) -> Intervals:
@@ -125,9 +120,9 @@ def parts_of(model: Model) -> list[Part]:
 def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
     searched = frozenset(model.searched_names)
     intervals = intervals_for_any_shape(model)
-    terms = [_terms(model.pipes[pipe], intervals, searched) for pipe in pipes]
+    lanes = [(lane, _terms(lane, intervals, searched)) for lane in Layout(model).lanes]
     conditions = list(_conditions(model, searched))
-    pieces: list[Expr | Condition] = [*(term for pipe in terms for term in pipe), *conditions]
+    pieces: list[Expr | Condition] = [*(term for _, terms in lanes for term in terms), *conditions]
 
     groups = {name: frozenset([name]) for name in model.searched_names}
     for piece in pieces:
@@ -137,26 +132,19 @@ def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
     def group_of(piece: Expr | Condition) -> frozenset[str]:
         return groups[min(piece.symbols & searched, default=model.searched[0].name)]
 
-    def share(pipe: str, pipe_terms: list[Expr], group: frozenset[str]) -> Expr:
-        own = [term for term in pipe_terms if group_of(term) == group]
-        return model.pipes[pipe] if own == pipe_terms else reduce(add, own or [number(0)])
+    def share(lane: Expr, terms: list[Expr], group: frozenset[str]) -> Expr:
+        own = [term for term in terms if group_of(term) == group]
+        return lane if own == terms else reduce(add, own or [number(0)])
 
     return [
         Part(
             model,
             [name for name in model.searched_names if name in group],
-            [share(pipe, pipe_terms, group) for pipe, pipe_terms in zip(pipes, terms, strict=True)],
+            [share(lane, terms, group) for lane, terms in lanes],
             [condition for condition in conditions if group_of(condition) == group],
         )
         for group in dict.fromkeys(groups.values())
     ]
-
-
-def maximands(formula: Expr) -> list[Expr]:
-    """What a formula is the maximum of: itself, unless it is a max."""
-    inner = walk([formula], lambda node: node.op is not Op.MAX)
-    found = [arg for node in inner for arg in node.args if arg.op is not Op.MAX]
-    return list(dict.fromkeys(found or [formula]))
 
 
 def _conditions(model: Model, searched: frozenset[str]) -> Iterator[Condition]:
@@ -172,10 +160,10 @@ def _conditions(model: Model, searched: frozenset[str]) -> Iterator[Condition]:
             )
 
 
-def _terms(pipe: Expr, intervals: Intervals, searched: frozenset[str]) -> list[Expr]:
-    """Terms that add up to the pipe. None is negative, so their order moves only the last bits."""
+def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[Expr]:
+    """Terms that add up to the lane. None is negative, so their order moves only the last bits."""
     terms: list[Expr] = []
-    pending: list[tuple[Expr, Expr | None]] = [(pipe, None)]
+    pending: list[tuple[Expr, Expr | None]] = [(lane, None)]
     while pending:
         node, scale = pending.pop()
         varying = [arg for arg in node.args if not searched.isdisjoint(arg.symbols)]

@@ -22,7 +22,7 @@ class Pool:
     def __init__(self, part: Part, ranges: Mapping[str, range], fixed: Mapping[str, float]) -> None:
         self.part = part
         self.fixed = fixed
-        self.tilings = self.samples = np.empty((part.height, 0))  # samples lie inside boxes
+        self.tilings = self.samples = np.empty((part.layout.height, 0))  # samples lie inside boxes
         self.boxes = Boxes(self.tilings, np.empty((len(part.names), 0)))
         domains = list_domains(part, ranges, fixed)
         if not all(map(len, domains.values())):
@@ -31,7 +31,7 @@ class Pool:
             self.tilings = table
         else:
             self.splitter = Splitter(part, ranges, domains, fixed)
-            self._add(self.splitter.whole())
+            self._add(self.splitter.whole(), keeps_ties=True)
 
     @property
     def width(self) -> int:
@@ -44,6 +44,8 @@ class Pool:
     def shortlist(self, ranking: Ranking, rest: Floor) -> Floats:
         """Feasible tilings that look good."""
         known = np.hstack([self.tilings, self.samples]) if self.samples.size else self.tilings
+        if self.samples.size and ranking.count > 1:  # repeats would crowd out the next best
+            known = np.unique(known, axis=1)
         count = SHORTLIST + ranking.count
         chosen = smallest(ranking.keys(known, rest), count)
         if ranking.weights is not None:
@@ -76,14 +78,17 @@ class Pool:
             for start in range(0, len(indices), batch)
         )
         self.boxes = self.boxes.pick(~chosen)
-        self._add(first.plus(*others))
+        self._add(first.plus(*others), keeps_ties=ranking.count > 1)
 
-    def _add(self, boxes: Boxes) -> None:
+    def _add(self, boxes: Boxes, keeps_ties: bool) -> None:
+        """Tries each box's corners. One whose first tiling meets its bounds holds none better."""
         lows = self.splitter.lows(boxes)
-        is_single = (lows == boxes.highs).all(axis=0)
-        if is_single.any():
-            found = self.part.candidates(lows[:, is_single], self.fixed)
-            self.tilings = np.hstack([self.tilings, found])
-        corners = self.part.candidates(np.hstack([lows, boxes.highs]), self.fixed)
-        self.samples = np.hstack([self.samples, corners])
-        self.boxes = self.boxes.plus(boxes.pick(~is_single))
+        corners, feasible = self.part.candidates(np.hstack([lows, boxes.highs]), self.fixed)
+        self.samples = np.hstack([self.samples, corners.compress(feasible, axis=1)])
+        firsts, is_first_feasible = corners[:, : boxes.width], feasible[: boxes.width]
+        is_settled = (lows == boxes.highs).all(axis=0)
+        if not keeps_ties:
+            is_settled |= is_first_feasible & (firsts <= boxes.columns).all(axis=0)
+        if is_settled.any():
+            self.tilings = np.hstack([self.tilings, firsts[:, is_settled & is_first_feasible]])
+        self.boxes = self.boxes.plus(boxes.pick(~is_settled))

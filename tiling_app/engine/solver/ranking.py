@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiling_app.engine.program import Flags, Floats, Indices
+from tiling_app.engine.solver.layout import Layout
 
 # Costs are compared on 36 of their 52 bits, about 11 digits, so that rounding breaks no tie.
 IGNORED_BITS = 16
@@ -38,17 +39,18 @@ class Floor(NamedTuple):
     """The least that some parts can add to a tiling."""
 
     column: Floats
-    blend: float = 0.0  # the least weighted mean of their pipes
+    blend: float = 0.0  # the least weighted mean of their lanes
 
 
 class Ranking:
     """Orders columns by cost, then by the total over pipes, then by each size in turn."""
 
-    def __init__(self, pipes: int, height: int, count: int) -> None:
-        self.pipes = pipes
+    def __init__(self, layout: Layout, count: int) -> None:
+        self.lanes = layout.subtotal
+        self.forks = layout.forks
         self.count = count
         self.best: list[tuple[float, ...]] = []  # rounded cost, rounded total, sizes
-        self.nothing = Floor(np.zeros((height, 1)))
+        self.nothing = Floor(np.zeros((layout.height, 1)))
         self.weights: Floats | None = None
 
     @property
@@ -56,11 +58,14 @@ class Ranking:
         return [[int(size) for size in sizes] for _, _, *sizes in self.best]
 
     def costs(self, columns: Floats, rest: Floor) -> Floats:
-        return rounded((columns[: self.pipes] + rest.column[: self.pipes]).max(axis=0))
+        return rounded((columns[: self.lanes] + rest.column[: self.lanes]).max(axis=0))
+
+    def totals(self, columns: Floats, rest: Floor) -> Floats:
+        forks = ((columns[fork] + rest.column[fork]).max(axis=0) for fork in self.forks)
+        return rounded(sum(forks, columns[self.lanes] + rest.column[self.lanes]))
 
     def keys(self, columns: Floats, rest: Floor) -> list[Floats]:
-        totals = rounded(columns[self.pipes] + rest.column[self.pipes])
-        return [self.costs(columns, rest), totals, *columns[self.pipes + 1 :]]
+        return [self.costs(columns, rest), self.totals(columns, rest), *columns[self.lanes + 1 :]]
 
     def offer(self, tilings: Floats) -> None:
         keys = self.keys(tilings, self.nothing)
@@ -78,19 +83,21 @@ class Ranking:
         if self.weights is not None:
             promising &= ~(self.blend(columns) + rest.blend > cost + abs(cost) * 2 * TIE)
         tied = np.flatnonzero(promising & (costs == cost))
-        for line, rival in enumerate([total, *sizes], self.pipes):
+        for line, rival in enumerate([total, *sizes], self.lanes):
             if not len(tied):
                 break
-            values = columns[line, tied] + rest.column[line]
-            values = rounded(values) if line == self.pipes else values
+            if line == self.lanes:
+                values = self.totals(columns[: line + 1].take(tied, axis=1), rest)
+            else:
+                values = columns[line, tied] + rest.column[line]
             promising[tied[values > rival]] = False
             tied = tied[values == rival]
         return promising
 
     def blend(self, columns: Floats) -> Floats:
-        """A weighted mean of the pipes. It is at most their maximum, and adds up over parts."""
+        """A weighted mean of the lanes. It is at most their maximum, and adds up over parts."""
         assert self.weights is not None
-        blend: Floats = np.einsum("p,pc->c", self.weights, columns[: self.pipes])
+        blend: Floats = np.einsum("p,pc->c", self.weights, columns[: self.lanes])
         return blend
 
     def floor(self, *tables: Floats) -> Floor:
@@ -104,7 +111,7 @@ class Ranking:
     def together(self, floors: Sequence[Floor], reordered: bool) -> Floor:
         column = sum((floor.column for floor in floors), self.nothing.column.copy())
         if reordered:
-            column[: self.pipes + 1] -= np.abs(column[: self.pipes + 1]) * REORDERING_ERROR
+            column[: self.lanes + 1] -= np.abs(column[: self.lanes + 1]) * REORDERING_ERROR
         return Floor(column, sum(floor.blend for floor in floors))
 
     def weigh(self, tables: Sequence[Floats]) -> None:
@@ -112,10 +119,10 @@ class Ranking:
 
         Where two pipes are in balance, each part can be cheap in either, so floors say little.
         """
-        costs = [table[: self.pipes] for table in tables]
+        costs = [table[: self.lanes] for table in tables]
         if not all(np.isfinite(each).all() for each in costs):
             return
-        weights = np.full(self.pipes, 1 / self.pipes)
+        weights = np.full(self.lanes, 1 / self.lanes)
         best = -np.inf
         for turn in range(1, WEIGHING_ROUNDS + 1):
             loads = np.sum([each[:, (weights @ each).argmin()] for each in costs], axis=0)

@@ -13,7 +13,7 @@ from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats
 from tiling_app.engine.solver.parts import limit_name, parts_of
 from tiling_app.engine.solver.pools import SHORTLIST, Pool
-from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, smallest
+from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, rounded, smallest
 
 PAIRS_AT_ONCE = 2**14
 WORTH_WEIGHING = 2**10  # boxes
@@ -49,7 +49,7 @@ def search(
     fixed = known_values(model, shape, limits)
     ranges = inputs.search_ranges(model, shape)
     parts = parts_of(model)
-    ranking = Ranking(len(model.pipes), parts[0].height, count)
+    ranking = Ranking(parts[0].layout, count)
     state = _Search([Pool(part, ranges, fixed) for part in parts], ranking, clock)
     is_finished = state.narrow() and state.choose()
     tilings = [dict(zip(model.searched_names, sizes, strict=True)) for sizes in ranking.tilings]
@@ -77,7 +77,7 @@ class _Search:
             self._prune()
             if not any(pool.boxes.width for pool in self.pools):
                 break
-            held = sum(pool.width * pool.part.height for pool in self.pools)
+            held = sum(pool.width * pool.part.layout.height for pool in self.pools)
             if not self._has_time() or held > MAX_NUMBERS_HELD:
                 return False
             for pool, rest in zip(self.pools, self._rests(), strict=False):
@@ -108,6 +108,9 @@ class _Search:
             pool.prune(self.ranking, rest)
             costs = (self.ranking.costs(table, rest).min(initial=math.inf) for table in pool.tables)
             self.bound = max(self.bound, float(min(costs)))
+        if self.ranking.weights is not None and self._choices():
+            blend = sum(self.ranking.floor(*pool.tables).blend for pool in self.pools)
+            self.bound = max(self.bound, float(rounded(np.array([blend]))[0]))
 
     def _guess(self, shortlists: list[Floats]) -> None:
         """A beam search, for good tilings to prune by."""

@@ -35,7 +35,7 @@ def solve(
     inputs.check_limits(model, limits)
     shape = inputs.complete_shape(model, shape, limits)
     progress(0, time_limit)
-    outcome = search(model, shape, limits, 1 + alternatives, clock)
+    outcome = search(model, shape, limits, 1, clock)
 
     if not outcome.tilings:
         if not outcome.is_proven:
@@ -52,7 +52,11 @@ def solve(
             solve_seconds=clock.elapsed,
         )
 
-    best, *others = (measure(model, shape, tiling) for tiling in outcome.tilings)
+    best = measure(model, shape, outcome.tilings[0])
+    others = []
+    if alternatives and outcome.is_proven:  # searched for apart, so that they never delay the proof
+        tilings = search(model, shape, limits, 1 + alternatives, clock).tilings
+        others = [measure(model, shape, tiling) for tiling in tilings if tiling != best.tiling]
     bound = best.cost if outcome.is_proven else outcome.lower_bound
     is_bounded = math.isfinite(bound)
     return Solution(
@@ -64,7 +68,7 @@ def solve(
         pipes=best.pipes,
         bottleneck=best.bottleneck,
         usage=best.usage,
-        alternatives=tuple(others),
+        alternatives=tuple(others[:alternatives]),
         shape=shape,
         limits=dict(limits),
         solve_seconds=clock.elapsed,

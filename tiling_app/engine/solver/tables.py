@@ -11,6 +11,7 @@ from tiling_app.engine.solver.parts import Check, Part
 
 # Past these, branch and bound is quicker.
 MAX_TABLE_ROWS = 2**17
+MAX_TABLE_NUMBERS = 2**21
 MAX_GRID_CELLS = 2**20
 
 
@@ -45,7 +46,10 @@ def tabulate(part: Part, domains: Mapping[str, Floats], fixed: Values) -> Floats
             rows, choices = np.divmod(cells, len(domain))
             table = {known: sizes[rows] for known, sizes in table.items()} | {name: domain[choices]}
         count = len(table[name])
-    return part.candidates(np.array([table[name] for name in part.names]), fixed)
+    if count * part.layout.height > MAX_TABLE_NUMBERS:
+        return None
+    columns, feasible = part.candidates(np.array([table[name] for name in part.names]), fixed)
+    return columns if feasible.all() else columns.compress(feasible, axis=1)
 
 
 def _divisors(multiples: Floats, domain: Floats) -> tuple[Indices, Floats] | None:
