@@ -1,15 +1,15 @@
 """Reads the YAML form of a cost model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
-import yaml
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, Node, ScalarNode
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import KIB, format_size
+from dashboard.files.yaml_nodes import ShapeError, as_list, as_mapping, compose, line_of
 from tiling_app.engine.expressions import Expr, Op, align_up, minimum, substitute, symbol, walk
 from tiling_app.engine.formula_parser import parse_constraints, parse_formula
 from tiling_app.engine.model import (
@@ -47,17 +47,13 @@ PARENT_KEYS = ("within", "divides", "parent")
 def read_yaml(text: str, file: str) -> Model:
     if len(text) > MAX_YAML_SIZE:
         raise InputError(TOO_LARGE, file)
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise InputError(f"is not valid YAML: {cause}", file, mark and mark.line + 1) from error
-    except RecursionError:
-        raise InputError("is nested too deeply to be a model", file, 1) from None
+    root = compose(text, file)
     if not isinstance(root, MappingNode):
         raise InputError("is not a cost model: expected shape, tiles and pipes", file, 1)
-    return _Reader(root, file).model()
+    try:
+        return _Reader(root, file).model()
+    except ShapeError as error:
+        raise InputError(str(error), file, error.line) from error
 
 
 class _Reader:
@@ -65,20 +61,20 @@ class _Reader:
 
     def __init__(self, root: Node, file: str) -> None:
         self.file = file
-        self.top = self.mapping(root, (*TEXTS, *SECTIONS))
-        self.lines = {Place(key): node.start_mark.line + 1 for key, node in self.top.items()}
+        self.top = _options(root, (*TEXTS, *SECTIONS))
+        self.lines = {Place(key): line_of(node) for key, node in self.top.items()}
         self.terms: dict[Expr, Expr] = {}
         self.room = MAX_YAML_SIZE
 
     def model(self) -> Model:
         terms = self.read_terms()
         searched, nesting = self.read_tiles()
-        texts = {key: self.text(self.top.get(key)) for key in TEXTS}
+        texts = {key: _text(self.top.get(key)) for key in TEXTS}
         model = Model(
             name=texts["name"] or PurePath(self.file).stem or "model",
             description=texts["description"],
             operator=texts["operator"],
-            shape=tuple(self.shape_axis(*entry) for entry in self.section("shape").items()),
+            shape=tuple(self.shape_axis(*entry) for entry in self.shape_entries().items()),
             searched=searched,
             constants=self.each("constants", self.number),
             coefficients=self.each("coefficients", self.number),
@@ -105,18 +101,18 @@ class _Reader:
         return {name: self.terms[symbol(name)] for name in typed}
 
     def shape_axis(self, name: str, node: Node | None) -> ShapeAxis:
-        options = self.mapping(node, ("default", "alias"))
-        default: int | str | None = self.text(options.get("default")) or None
+        options = _options(node, ("default", "alias"))
+        default: int | str | None = _text(options.get("default")) or None
         if default and not str(default).isidentifier():
             default = self.size(options["default"])
-        return ShapeAxis(name, default, self.text(options.get("alias")))
+        return ShapeAxis(name, default, _text(options.get("alias")))
 
     def read_tiles(self) -> tuple[tuple[SearchedAxis, ...], list[Constraint]]:
         """The axes, and the constraints that their `within` and `divides` stand for."""
         keys = (*PARENT_KEYS, "align", "max", "alias")
-        tiles = self.each("tiles", lambda node: self.mapping(node, keys))
+        tiles = self.each("tiles", lambda node: _options(node, keys))
         if len(tiles) > MAX_SEARCHED_AXES:
-            self.fail(self.top["tiles"], TOO_MANY_SIZES)
+            raise ShapeError(TOO_MANY_SIZES, self.top["tiles"])
         axes: list[SearchedAxis] = []
         nesting: list[Constraint] = []
         for name, options in tiles.items():
@@ -125,7 +121,7 @@ class _Reader:
                 self.align(options),
                 self.upper(name, tiles),
             )
-            axes.append(SearchedAxis(name, upper, align, parent, self.text(options.get("alias"))))
+            axes.append(SearchedAxis(name, upper, align, parent, _text(options.get("alias"))))
             if "divides" in options:
                 nesting.append(Divides(symbol(name), symbol(parent)))
             elif "within" in options and parent in tiles:
@@ -135,8 +131,8 @@ class _Reader:
     def parent(self, options: dict[str, Node]) -> str:
         given = [options[key] for key in PARENT_KEYS if key in options]
         if len(given) > 1:
-            self.fail(given[1], "give only one of within, divides and parent")
-        return self.text(given[0]) if given else ""
+            raise ShapeError("give only one of within, divides and parent", given[1])
+        return _text(given[0]) if given else ""
 
     def upper(
         self, name: str, tiles: dict[str, dict[str, Node]], below: tuple[str, ...] = ()
@@ -161,63 +157,33 @@ class _Reader:
 
     def read_constraints(self, nesting: list[Constraint]) -> tuple[Constraint, ...]:
         constraints = nesting.copy()
-        for node in self.sequence(self.top.get("constraints")):
+        for node in as_list(self.top.get("constraints")):
             for typed in self.parsed(node, parse_constraints):
                 sides = (substitute(side, self.terms) for side in typed.operands)
                 constraints.append(type(typed)(*sides))
-                self.lines[Place("constraints", str(len(constraints)))] = node.start_mark.line + 1
+                self.lines[Place("constraints", str(len(constraints)))] = line_of(node)
         return tuple(constraints)
 
-    def section(self, section: str) -> dict[str, Node | None]:
-        """A section's entries by name. The shape may also be a plain list of names."""
-        node = self.top.get(section)
-        if section == "shape" and isinstance(node, SequenceNode):
-            return {self.text(item): None for item in node.value}
-        return dict(self.each(section, lambda value: value))
+    def shape_entries(self) -> Mapping[str, Node | None]:
+        node = self.top.get("shape")
+        if isinstance(node, MappingNode):
+            return self.each("shape", lambda options: options)
+        return {_text(item): None for item in as_list(node)}
 
     def each(self, section: str, read: Callable[[Node], T]) -> dict[str, T]:
-        entries = self.mapping(self.top.get(section))
-        for name, node in entries.items():
-            self.lines[Place(section, name)] = node.start_mark.line + 1
-        return {name: read(node) for name, node in entries.items()}
-
-    def mapping(self, node: Node | None, keys: Collection[str] = ()) -> dict[str, Node]:
-        if node is None or _is_empty(node):
-            return {}
-        if not isinstance(node, MappingNode):
-            self.fail(node, "expected entries of the form `name: value`")
-        entries: dict[str, Node] = {}
-        for key_node, value in node.value:
-            key = self.text(key_node).lower() if keys else self.text(key_node)
-            if keys and key not in keys:
-                hint = "; inside { }, quote a formula that has a comma" if ")" in key else ""
-                self.fail(key_node, f"{key!r} is not one of {', '.join(keys)}{hint}")
-            if key in entries:
-                self.fail(key_node, f"{key} is given twice")
-            entries[key] = value
-        return entries
-
-    def sequence(self, node: Node | None) -> list[Node]:
-        if node is None or _is_empty(node):
-            return []
-        if not isinstance(node, SequenceNode):
-            self.fail(node, "expected a list, each line starting with `- `")
-        return list(node.value)
-
-    def text(self, node: Node | None) -> str:
-        if node is not None and not isinstance(node, ScalarNode):
-            self.fail(node, "expected a single value, not a list or a mapping")
-        return "" if node is None else str(node.value)
+        entries = as_mapping(self.top.get(section), section)
+        self.lines |= {Place(section, name): line_of(key) for name, (key, _) in entries.items()}
+        return {name: read(node) for name, (_, node) in entries.items()}
 
     def parsed(self, node: Node, parse: Callable[[str], T]) -> T:
-        text = self.text(node)
+        text = _text(node)
         self.room -= len(text)
         if self.room < 0:
-            self.fail(node, f"with aliases spelled out, {TOO_LARGE}")
+            raise ShapeError(f"with aliases spelled out, {TOO_LARGE}", node)
         try:
             return parse(text)
         except InputError as error:
-            self.fail(node, str(error))
+            raise ShapeError(str(error), node) from error
 
     def formula(self, node: Node) -> Expr:
         return substitute(self.parsed(node, parse_formula), self.terms)
@@ -225,18 +191,30 @@ class _Reader:
     def number(self, node: Node) -> float:
         formula = self.parsed(node, parse_formula)
         if formula.op is not Op.NUMBER:
-            self.fail(node, "expected a number; a formula belongs under terms")
+            raise ShapeError("expected a number; a formula belongs under terms", node)
         return formula.value
 
     def size(self, node: Node) -> int:
         value = self.parsed(node, parse_formula).value
         if not (value.is_integer() and 1 <= value <= MAX_SIZE):
-            self.fail(node, f"expected a whole number from 1 to {MAX_SIZE:,}")
+            raise ShapeError(f"expected a whole number from 1 to {MAX_SIZE:,}", node)
         return int(value)
 
-    def fail(self, node: Node, message: str) -> NoReturn:
-        raise InputError(message, self.file, node.start_mark.line + 1)
+
+def _options(node: Node | None, allowed: Collection[str]) -> dict[str, Node]:
+    """A mapping whose keys are the form's own, in any letter case."""
+    options: dict[str, Node] = {}
+    for typed, (key, value) in as_mapping(node, "this entry").items():
+        if typed.lower() not in allowed:
+            hint = "; inside { }, quote a formula that has a comma" if ")" in typed else ""
+            raise ShapeError(f"{typed!r} is not one of {', '.join(allowed)}{hint}", key)
+        if options.setdefault(typed.lower(), value) is not value:
+            raise ShapeError(f"{typed} is given twice", key)
+    return options
 
 
-def _is_empty(node: Node) -> bool:
-    return node.tag == "tag:yaml.org,2002:null"
+def _text(node: Node | None) -> str:
+    """Unlike a name, it may be empty or run over several lines."""
+    if node is not None and not isinstance(node, ScalarNode):
+        raise ShapeError("expected a single value, not a list or a mapping", node)
+    return "" if node is None else str(node.value)

@@ -129,7 +129,7 @@ TOO_MUCH = {
 
 @pytest.mark.parametrize("kind", TOO_MUCH)
 def test_limits(kind):
-    with pytest.raises(InputError, match=r"over the limit|nested"):
+    with pytest.raises(InputError, match=r"over the limit|nest"):
         model_of(TOO_MUCH[kind])
 
 

@@ -87,7 +87,7 @@ class Part:
         return columns
 
     def candidates(self, sizes: Floats, fixed: Values) -> tuple[Floats, Flags]:
-        """The columns of these tilings, and which are feasible. `sizes` has a line for each name."""
+        """The columns of these tilings, and which are feasible. `sizes` has a line per name."""
         values = {**fixed, **dict(zip(self.names, sizes, strict=True))}
         sides = self._check.sides(values)
         feasible = unbroken(sides, sizes.shape[1:])

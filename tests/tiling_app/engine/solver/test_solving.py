@@ -46,6 +46,23 @@ def test_parts_are_found_through_scaled_sums():
     assert [part.names for part in parts_of(two_sizes("{P: a * b}"))] == [["a", "b"]]
 
 
+def test_parts_that_meet_only_in_a_max_stay_apart():
+    model = two_sizes("{P: 'max(a + 9 / a, b + 16 / b)'}")
+    assert len(parts_of(model)) == 2
+    assert solve(model, {}, {}).tiling == {"a": 2, "b": 4}
+
+
+def test_a_wide_plateau_is_not_searched_point_by_point():
+    text = """
+    tiles: {a: {max: 1e9}, b: {max: 1e9}}
+    pipes:
+      P: ceil(1e9 / a) + ceil(1e9 / b)
+      Q: ceil(a / 1e7) + ceil(b / 1e7)
+    """
+    solution = solve(model_of(text), {}, {})
+    assert (solution.status, solution.tiling) == ("optimal", {"a": 10**8, "b": 10**8})
+
+
 def test_ties_go_to_the_lowest_sum_and_then_the_smallest_sizes():
     solution = solve(two_sizes("{P: 100, Q: abs(a + b - 13)}"), {}, {}, alternatives=2)
     tilings = [solution.tiling, *(other.tiling for other in solution.alternatives)]
