@@ -1,0 +1,1 @@
+"""Questions that take many solves or evaluations: what if, sweeps and calibration."""

@@ -1,0 +1,79 @@
+"""The cost over two searched sizes, with the others held at the best tiling's."""
+
+from itertools import combinations
+
+import msgspec
+import numpy as np
+
+from dashboard.files.problems import InputError
+from tiling_app.engine.evaluation import evaluate_grid
+from tiling_app.engine.expressions import walk
+from tiling_app.engine.inputs import axis_name, search_ranges
+from tiling_app.engine.model import Model
+from tiling_app.engine.solution import Solution
+
+STEPS = 48
+NEIGHBOURS = 2
+
+
+class Landscape(msgspec.Struct, frozen=True):
+    """The grids have a row for each of `ys`."""
+
+    x: str
+    y: str  # "" for a model with one searched size; `ys` is then [0]
+    xs: list[int]
+    ys: list[int]
+    costs: list[list[float | None]]  # None where the tiling is not feasible
+    overflows: list[list[str]]  # the first buffer over its limit; "" if none is
+
+
+def default_pair(model: Model) -> tuple[str, str]:
+    """Two sizes that compete for a buffer. One that is tied to a third has few places to go."""
+    names = model.searched_names
+    tied = {name for each in model.constraints for side in each.operands for name in side.symbols}
+
+    # The sizes that each product or sum in a buffer's use brings together.
+    groups = [node.symbols & {*names} for node in walk(model.buffers.values())]
+
+    def interest(pair: tuple[str, str]) -> tuple[bool, int]:
+        return {*pair} in groups, -len(tied.intersection(pair))
+
+    return max(combinations(names, 2), key=interest, default=(names[0], ""))
+
+
+def landscape(model: Model, solution: Solution, x: str = "", y: str = "") -> Landscape:
+    if not solution.tiling:
+        raise InputError("no tiling fits, so there is no landscape")
+    x, y = _pair(model, x, y)
+    ranges = search_ranges(model, solution.shape)
+    xs = _steps(ranges[x], solution.tiling[x])
+    ys = _steps(ranges[y], solution.tiling[y]) if y else [0]
+    values = {**solution.shape, **solution.tiling}
+    grid = evaluate_grid(model, {**values, x: [xs], y: np.array(ys)[:, None]}, solution.limits)
+    overflows = np.full(grid.cost.shape, "", dtype=object)
+    for name, use in reversed(grid.usage.items()):
+        overflows[use > solution.limits[name]] = name
+    costs = grid.cost.astype(object)
+    costs[~grid.feasible] = None
+    return Landscape(x, y, xs, ys, costs.tolist(), overflows.tolist())
+
+
+def _pair(model: Model, x: str, y: str) -> tuple[str, str]:
+    chosen = []
+    for typed in filter(None, (x, y)):
+        if (name := axis_name(model.searched, typed)) is None:
+            known = ", ".join(model.searched_names)
+            raise InputError(f"{typed} is not a searched size; the model has {known}")
+        chosen.append(name)
+    first, second, *_ = [*dict.fromkeys([*chosen, *default_pair(model)]), ""]
+    return first, second
+
+
+def _steps(sizes: range, best: int) -> list[int]:
+    """All of a short range. Of a long one, even ratios, and the best with its neighbours."""
+    if len(sizes) <= STEPS:
+        return list(sizes)
+    spread = np.geomspace(1, len(sizes), STEPS).round().astype(int) - 1
+    at = sizes.index(best)
+    near = sizes[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
+    return sorted({*near, *(sizes[index] for index in spread.tolist())})

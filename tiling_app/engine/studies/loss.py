@@ -1,0 +1,13 @@
+from typing import TypeVar
+
+import numpy as np
+
+from tiling_app.engine.program import Floats
+
+Cost = TypeVar("Cost", float, Floats)
+
+
+def loss(cost: Cost, best: Cost) -> Cost:
+    """How far a cost is above the best, as a share of it. Above a best of 0, the cost itself."""
+    share: Cost = (cost - best) / (np.abs(best) + (best == 0))
+    return share

@@ -1,0 +1,47 @@
+"""A model laid out for reading: its axes as a tree, and its formulas as text."""
+
+import msgspec
+
+from tiling_app.engine.formula_printer import Formulas, number_text
+from tiling_app.engine.model import Model
+
+
+class Branch(msgspec.Struct, frozen=True):
+    name: str
+    children: list["Branch"]
+    align: int | None = None  # only a searched size has these two
+    upper: str = ""
+    default: int | str | None = None
+
+
+class Outline(msgspec.Struct, frozen=True):
+    axes: list[Branch]
+    pipes: dict[str, str]
+    buffers: dict[str, str]
+    constraints: list[str]
+    terms: dict[str, str]
+    constants: dict[str, str]
+    coefficients: dict[str, str]
+
+
+def outline(model: Model) -> Outline:
+    formulas = Formulas(model)
+    axes = {*model.shape_names, *model.searched_names}
+
+    def below(parent: str) -> list[Branch]:
+        return [
+            Branch(axis.name, below(axis.name), axis.align, formulas.text(axis.upper))
+            for axis in model.searched
+            if parent == (axis.parent if axis.parent in axes else "")
+        ]
+
+    roots = [Branch(axis.name, below(axis.name), default=axis.default) for axis in model.shape]
+    return Outline(
+        axes=[*roots, *below("")],
+        pipes={name: formulas.text(cost) for name, cost in model.pipes.items()},
+        buffers={name: formulas.text(use) for name, use in model.buffers.items()},
+        constraints=[formulas.constraint(each) for each in model.constraints],
+        terms=formulas.terms,
+        constants={name: number_text(float(n)) for name, n in model.constants.items()},
+        coefficients={name: number_text(float(n)) for name, n in model.coefficients.items()},
+    )

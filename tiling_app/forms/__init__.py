@@ -1,0 +1,1 @@
+"""Forms whose fields are the axes and limits of one model."""

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from django.db.models import Q
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from dashboard import extensions
+from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
+from dashboard.search import squash
+from tiling_app.library import known_chips
+from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
+
+MODELS_ON_HOME = 3
+
+
+def find_models(query: str, most: int) -> Iterator[Hit]:
+    matches = Q(name__icontains=query) | Q(description__icontains=query)
+    if key := squash(query):
+        matches |= Q(operator_key__contains=key)
+    for model in CostModel.objects.filter(matches)[:most]:
+        yield Hit(model.name, model.get_absolute_url(), _("Cost model"), model.description)
+
+
+def find_chips(query: str, most: int) -> list[Hit]:
+    key = squash(query)
+    names = [chip.name for chip in known_chips() if key and key in squash(chip.name)]
+    return [Hit(name, reverse("tiling:chips"), _("Chip")) for name in names[:most]]
+
+
+def home_card(request: HttpRequest) -> dict[str, object]:
+    return {
+        "model_count": CostModel.objects.count(),
+        "solve_count": Solve.objects.count(),
+        "sweep_count": Sweep.objects.count(),
+        "models": CostModel.objects.order_by("-changed_at")[:MODELS_ON_HOME],
+    }
+
+
+def models_of_operator(request: HttpRequest, name: str, chip: str = "") -> dict[str, object] | None:
+    models = CostModel.objects.filter(operator_key=squash(name))
+    return {"models": models, "chip": chip} if models else None
+
+
+def new_versions(most: int) -> Iterator[News]:
+    versions = ModelVersion.objects.select_related("cost_model").defer("source", "definition")
+    for version in versions.order_by("-pk")[:most]:
+        title = _("Cost model %(name)s") % {"name": version}
+        yield News(title, version.get_absolute_url(), version.created_at, version.note)
+
+
+extensions.areas.add(Area("tiling", _("Tiling"), _("Which tile sizes are best, and why?"), order=3))
+extensions.pages.add(
+    Page("tiling", _("Models"), "tiling:models"),
+    Page("tiling", _("Results"), "tiling:solves", order=1),
+    Page("tiling", _("Chips"), "tiling:chips", order=3),
+)
+extensions.searchers.add(Searcher(find_models), Searcher(find_chips))
+extensions.panels.add(
+    Panel("home.tiling", "tiling/home_card.html", home_card),
+    Panel("operator", "tiling/operator_panel.html", models_of_operator, order=2),
+)
+extensions.news_sources.add(new_versions)

@@ -1,0 +1,92 @@
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import read_text
+from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from tiling_app import library
+from tiling_app.engine import chips, reading
+from tiling_app.models import ImportedChip, ModelVersion
+
+
+class ReadModel(NamedTuple):
+    draft: library.Draft
+    file: str
+
+
+class ModelImporter(Importer[ReadModel]):
+    kind = "models"
+    label = _("Cost models")
+    description = _("ATT ModelInfo C++, or the YAML form with tiles and pipes.")
+    suffixes = (".cpp", ".cc", ".yaml", ".yml")
+
+    def claims(self, file: SourceFile) -> bool:
+        content = file.head
+        if b"ModelInfo" in content or b"tiles" in content:  # the costs may come after the head
+            with file.path.open("rb") as opened:
+                content = opened.read(reading.MAX_MODEL_BYTES)
+        elif b"pipes" not in content.lower():
+            return False
+        return reading.is_model(content.decode("utf-8-sig", "replace"))
+
+    def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[ReadModel]:
+        """Two files may each have a model of one name. Neither is a version of the other."""
+        first_of: dict[str, SourceFile] = {}
+        for done, file in enumerate(files):
+            batch.progress(done, len(files), file.name)
+            try:
+                text = read_text(file.path, reading.MAX_MODEL_BYTES, file.name)
+                language = "yaml" if "pipes:" in text.lower() else "cpp"
+                for model in reading.read_models(text, file.name):
+                    first = first_of.setdefault(model.name, file)
+                    if first.path != file.path:
+                        name = f"{model.name} ({file.name})"
+                        message = f"{first.name} also has a {model.name}, so this one is {name}"
+                        batch.warnings.append(Problem(message, file.name))
+                        model = msgspec.structs.replace(model, name=name)
+                    yield ReadModel(library.draft_of(model, text, language, file.name), file.name)
+            except InputError as error:
+                batch.problems += error.problems
+
+    def store(self, parsed: ReadModel, batch: Batch) -> Imported:
+        # Any version counts, so that importing a folder again does not bury an edit.
+        known = ModelVersion.objects.filter(digest=parsed.draft.digest).first()
+        version = known or library.add_version(parsed.draft, parsed.file, batch.user)
+        return Imported(str(version), version.get_absolute_url(), 1, changed=not known)
+
+
+class ReadChip(NamedTuple):
+    chip: chips.Chip
+    file: str
+
+
+class ChipImporter(Importer[ReadChip]):
+    kind = "chips"
+    label = _("Chips")
+    description = _("CANN’s platform_config/*.ini, for the limits that a tiling must fit in.")
+    suffixes = (".ini",)
+
+    def claims(self, file: SourceFile) -> bool:
+        return chips.is_platform_file(file.head.decode("utf-8-sig", "replace"))
+
+    def parse_file(self, file: SourceFile, batch: Batch) -> ReadChip:
+        text = read_text(file.path, chips.MAX_PLATFORM_BYTES, file.name)
+        chip = chips.read_platform_file(text, file.name)
+        library.check_name(chip.name, file.name)
+        return ReadChip(chip, file.name)
+
+    def store(self, parsed: ReadChip, batch: Batch) -> Imported:
+        name, limits = parsed.chip.name, parsed.chip.limits
+        known = ImportedChip.objects.filter(name__iexact=name).first() or ImportedChip(name=name)
+        changed = known.limits != limits
+        if changed:
+            known.limits, known.file = limits, parsed.file
+            known.save()
+        return Imported(name, reverse("tiling:chips"), 1, changed)
+
+
+importers.add(ModelImporter(), ChipImporter())

@@ -1,0 +1,133 @@
+"""The stored cost models and chips, for importers, pages and the API alike."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError
+from dashboard.jobs.models import Job
+from dashboard.search import squash
+from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
+from tiling_app.engine.model import Model
+from tiling_app.engine.yaml_reader import read_yaml
+from tiling_app.engine.yaml_writer import write_yaml
+from tiling_app.models import (
+    MAX_NAME_LENGTH,
+    Calibration,
+    CostModel,
+    ImportedChip,
+    ModelVersion,
+    Selection,
+    Solve,
+    Sweep,
+)
+
+TYPED_FILE = "model.yaml"  # what messages call the editor's text
+
+
+class Draft(NamedTuple):
+    """A model that is ready to be stored."""
+
+    model: Model
+    source: str
+    language: str
+    definition: str
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.definition.encode()).hexdigest()
+
+
+def check_name(name: str, file: str) -> None:
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"the name must be one line of up to {MAX_NAME_LENGTH} characters", file)
+
+
+def draft_of(model: Model, source: str, language: str, file: str) -> Draft:
+    check_name(model.name, file)
+    if "\0" in source + model.description + model.operator:
+        raise InputError("holds a NUL character, which cannot be stored", file)
+    definition = write_yaml(model)
+    return Draft(read_yaml(definition, file), source, language, definition)
+
+
+def typed_draft(text: str) -> Draft:
+    return draft_of(read_yaml(text, TYPED_FILE), text, "yaml", TYPED_FILE)
+
+
+@transaction.atomic
+def add_version(draft: Draft, note: str, user: User | None) -> ModelVersion:
+    """To the model of the draft's name, which is made if it is new."""
+    model = draft.model
+    cost_model, _ = CostModel.objects.select_for_update().get_or_create(name=model.name)
+    version = cost_model.versions.create(
+        number=cost_model.latest_number + 1,
+        source=draft.source,
+        language=draft.language,
+        definition=draft.definition,
+        digest=draft.digest,
+        note=note,
+        created_by=user,
+    )
+    cost_model.description = model.description
+    cost_model.operator = model.operator
+    cost_model.operator_key = squash(model.operator or model.name)
+    cost_model.shape_names = model.shape_names
+    cost_model.searched_names = model.searched_names
+    cost_model.latest_number = version.number
+    cost_model.changed_at = version.created_at
+    cost_model.save()
+    return version
+
+
+@transaction.atomic
+def save_typed(text: str, note: str, user: User, latest_seen: ModelVersion | None) -> ModelVersion:
+    """Under a new name it makes a new model. It never buries a version that its author missed."""
+    draft = typed_draft(text)
+    namesake = CostModel.objects.select_for_update().filter(name=draft.model.name).first()
+    if namesake is None:
+        return add_version(draft, note, user)
+    if latest_seen is None or latest_seen.cost_model_id != namesake.pk:
+        raise InputError(f"there is already a model named {namesake}; choose another name")
+    if latest_seen.number != namesake.latest_number:
+        raise InputError(
+            f"version {namesake.latest_number} was saved while you were editing; "
+            "open it, and make your change there"
+        )
+    if latest_seen.yaml.strip().splitlines() == text.strip().splitlines():
+        return latest_seen
+    return add_version(draft, note, user)
+
+
+def find_version(pk: int, number: int | str | None = None) -> ModelVersion:
+    """The latest, unless a number is given."""
+    cost_model = get_object_or_404(CostModel, pk=pk)
+    wanted = str(number or cost_model.latest_number)
+    return get_object_or_404(cost_model.versions, number=wanted if _is_number(wanted) else 0)
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 10
+
+
+@transaction.atomic
+def delete_model(cost_model: CostModel) -> None:
+    """With its results and their jobs. A worker stops a job whose row has gone."""
+    jobs = [
+        job
+        for study in (Solve, Sweep, Selection, Calibration)
+        for job in study.objects.filter(version__cost_model=cost_model).values_list(
+            "job", flat=True
+        )
+    ]
+    cost_model.delete()
+    Job.objects.filter(pk__in=jobs).delete()
+
+
+def known_chips() -> list[Chip]:
+    """An imported platform file takes the place of a built-in chip of its name."""
+    imported = (Chip(row.name, row.limits) for row in ImportedChip.objects.all())
+    return list({chip.name.casefold(): chip for chip in (*BUILT_IN_CHIPS, *imported)}.values())

@@ -1,0 +1,181 @@
+"""Results are JSON in text columns: PostgreSQL's JSON type would lose the order of the axes."""
+
+from functools import lru_cache
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from dashboard import __version__
+from dashboard.jobs.models import Job
+from tiling_app.engine.model import Model
+from tiling_app.engine.yaml_reader import read_yaml
+
+MAX_NAME_LENGTH = 200
+
+_read_definition = lru_cache(maxsize=64)(read_yaml)
+
+
+def running_version() -> str:
+    return __version__
+
+
+class CostModel(models.Model):
+    """A name, and what lists show of the latest version."""
+
+    name = models.CharField(_("model"), max_length=MAX_NAME_LENGTH, unique=True)
+    description = models.TextField(_("description"), blank=True)
+    operator = models.TextField(_("operator"), blank=True)
+    operator_key = models.TextField(help_text="Its operator's name, or else its own, squashed.")
+    shape_names = models.JSONField(_("shape"), default=list)
+    searched_names = models.JSONField(_("searched sizes"), default=list)
+    latest_number = models.PositiveIntegerField(_("version"), default=0)
+    changed_at = models.DateTimeField(_("changed"), default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("tiling:model", args=[self.pk])
+
+
+class ModelVersion(models.Model):
+    """Never edited, so a result that points to one keeps its meaning."""
+
+    cost_model = models.ForeignKey(CostModel, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    source = models.TextField(help_text="As it was imported or typed.")
+    language = models.CharField(max_length=4, choices=[("yaml", "YAML"), ("cpp", "ATT C++")])
+    definition = models.TextField(help_text="The YAML form as OpAtlas writes it.")
+    digest = models.CharField(max_length=64, help_text="SHA-256 of the definition.")
+    note = models.TextField(blank=True)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["cost_model", "number"], name="one_model_version")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.cost_model} v{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.cost_model.get_absolute_url()}?version={self.number}"
+
+    @property
+    def model(self) -> Model:
+        return _read_definition(self.definition, "")
+
+    @property
+    def yaml(self) -> str:
+        """With its author's comments, where it has any."""
+        return self.source if self.language == "yaml" else self.definition
+
+    @property
+    def is_latest(self) -> bool:
+        return self.number == self.cost_model.latest_number
+
+
+class ImportedChip(models.Model):
+    name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
+    limits = models.JSONField()
+    file = models.TextField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Study(models.Model):
+    """A question about one version of a model, and the job that answers it."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="%(class)ss")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    subject = models.TextField(help_text="What lists say of the question.")
+    opatlas_version = models.CharField(max_length=50, default=running_version)
+
+    class Meta:
+        abstract = True
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.version.cost_model}: {self.subject}"
+
+    def get_absolute_url(self) -> str:
+        return reverse(f"tiling:{self._meta.model_name}", args=[self.pk])
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        return {
+            "model": self.version.cost_model.name,
+            "model_version": self.version.number,
+            "model_sha256": self.version.digest,
+            "opatlas_version": self.opatlas_version,
+        }
+
+
+class ChipStudy(Study):
+    chip = models.CharField(_("chip"), max_length=MAX_NAME_LENGTH)
+    overrides = models.JSONField(default=dict)
+    limits = models.JSONField(help_text="The chip's as they were then, with the overrides.")
+    time_limit = models.FloatField(help_text="Seconds for each shape.")
+
+    class Meta(Study.Meta):
+        abstract = True
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        asked = {"chip": self.chip, "limits": self.limits, "time_limit": self.time_limit}
+        return super().provenance | asked
+
+
+class Solve(ChipStudy):
+    shape = models.JSONField(help_text="As given, without the defaults.")
+    result = models.TextField(blank=True, help_text="An Explanation.")
+    status = models.CharField(_("result"), max_length=10, blank=True)
+    cost = models.FloatField(_("estimated cost"), null=True)
+
+
+class Sweep(ChipStudy):
+    sizes = models.JSONField(help_text="The lists and ranges as typed, by axis.")
+    shapes = models.TextField(help_text="Every shape, complete and in the model's order.")
+    count = models.PositiveIntegerField(_("shapes"))
+
+
+class SweepPart(models.Model):
+    sweep = models.ForeignKey(Sweep, models.CASCADE, related_name="parts")
+    first = models.PositiveIntegerField(help_text="The place of its first shape in the sweep.")
+    points = models.TextField()
+
+    class Meta:
+        ordering = ["first"]
+        constraints = [models.UniqueConstraint(fields=["sweep", "first"], name="one_sweep_part")]
+
+    def __str__(self) -> str:
+        return f"{self.sweep_id}+{self.first}"
+
+
+class Selection(Study):
+    """The few tilings that serve a whole sweep best, for each count up to `most`."""
+
+    sweep = models.ForeignKey(Sweep, models.CASCADE, related_name="selections")
+    most = models.PositiveSmallIntegerField()
+    result = models.TextField(blank=True, help_text="A Choice for each count.")
+
+
+class Calibration(Study):
+    measurements = models.TextField()
+    seed = models.PositiveIntegerField()
+    result = models.TextField(blank=True, help_text="A Fit.")
+    saved_as = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")

@@ -1,0 +1,58 @@
+"""What starting any study takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from dashboard.accounts.models import User
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.lifecycle import enqueue
+from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
+from tiling_app.engine.inputs import limits_for
+from tiling_app.library import known_chips
+from tiling_app.models import ModelVersion, Study
+
+S = TypeVar("S", bound=Study)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The fields of a ChipStudy, checked."""
+
+    version: ModelVersion
+    chip: str
+    overrides: dict[str, int]
+    limits: dict[str, int]
+    time_limit: float
+
+    @classmethod
+    def of(
+        cls, version: ModelVersion, chip: str, overrides: Mapping[str, int], time_limit: float
+    ) -> Self:
+        found = find_chip(chip or DEFAULT_CHIP.name, known_chips())
+        limits = limits_for(version.model, found, overrides)
+        given = set(map(str.upper, overrides))
+        used = {name: size for name, size in limits.items() if name.upper() in given}
+        return cls(version, found.name, used, limits, time_limit)
+
+
+@transaction.atomic
+def launch(study: S, kind: type[JobKind[Any]], user: User, queue: str = "") -> S:
+    study.job = enqueue(kind, str(study), user=user, queue=queue)
+    study.save()
+    study.job.url = study.get_absolute_url()
+    study.job.save(update_fields=["url"])
+    return study
+
+
+def with_context(studies: QuerySet[S]) -> QuerySet[S]:
+    """With all that a page says of each, in the one query."""
+    joined = studies.select_related("version__cost_model", "job__created_by")
+    return joined.defer("version__source")
+
+
+def assignments(sizes: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())

@@ -1,0 +1,48 @@
+from collections.abc import Mapping
+
+import msgspec
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.models import LONG, SHORT, Job
+from dashboard.progress import Progress
+from tiling_app.engine.inputs import axis_name, complete_shape, search_ranges
+from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
+from tiling_app.engine.studies.what_if import Explanation, explain
+from tiling_app.library import known_chips
+from tiling_app.models import Solve
+from tiling_app.studies.launching import Target, assignments, launch
+
+
+class SolveJob(JobKind[Explanation]):
+    name = "tiling.solve"
+    label = _("Tiling")
+
+    def run(self, job: Job, progress: Progress) -> Explanation:
+        solve = Solve.objects.get(job=job)
+        model = solve.version.model
+        return explain(model, solve.shape, solve.limits, known_chips(), solve.time_limit, progress)
+
+    def save(self, job: Job, result: Explanation) -> None:
+        Solve.objects.filter(job=job).update(
+            result=msgspec.json.encode(result).decode(),
+            status=result.solution.status,
+            cost=result.solution.cost,
+        )
+
+
+def start_solve(target: Target, shape: Mapping[str, int], user: User) -> Solve:
+    model = target.version.model
+    whole = complete_shape(model, shape, target.limits)
+    search_ranges(model, whole)  # refuses a bound that this shape makes impossible
+    given = {axis_name(model.shape, name): size for name, size in shape.items()}
+    solve = Solve(**vars(target), shape=given, subject=assignments(whole))
+    return launch(solve, SolveJob, user, LONG if target.time_limit > DEFAULT_TIME_LIMIT else SHORT)
+
+
+def explanation_of(solve: Solve) -> Explanation:
+    if not solve.result:
+        raise InputError(f"there is no result, as the job is {solve.job.state}")
+    return msgspec.json.decode(solve.result, type=Explanation)

@@ -1,0 +1,83 @@
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.ui.formats import number
+from dashboard.ui.tables import NUMERIC, MomentColumn, Table
+from tiling_app.models import CostModel, Solve
+from tiling_app.templatetags.tiling import status_badge
+
+
+class NamesColumn(tables.Column):
+    def render(self, value: list[str]) -> str:
+        return ", ".join(value)
+
+
+class NumberColumn(tables.Column):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, attrs=NUMERIC, **kwargs)
+
+    def render(self, value: float) -> str:
+        return number(value)
+
+    def value(self, value: float) -> float:
+        return value
+
+
+class ModelTable(Table):
+    name = tables.Column(_("Model"), linkify=True)
+    operator = tables.Column(_("Operator"))
+    shape_names = NamesColumn(_("Shape"), orderable=False)
+    searched_names = NamesColumn(_("Searched sizes"), orderable=False)
+    latest_number = NumberColumn(_("Version"))
+    changed_at = MomentColumn(_("Changed"))
+
+    class Meta(Table.Meta):
+        empty_text = _("No cost model here. Import ATT C++ or YAML, or write a new model.")
+
+
+class ModelFilters(django_filters.FilterSet):
+    q = django_filters.CharFilter(label=_("Search"), method="search")
+
+    def search(self, models: QuerySet[CostModel], name: str, text: str) -> QuerySet[CostModel]:
+        return models.filter(Q(name__icontains=text) | Q(operator__icontains=text))
+
+
+class StudyTable(Table):
+    subject = tables.Column(_("Shape"), linkify=True)
+    version = tables.Column(
+        _("Model"), linkify=True, order_by=("version__cost_model__name", "version__number")
+    )
+    chip = tables.Column(_("Chip"))
+    created = MomentColumn(_("Started"), accessor="job__created_at")
+    state = tables.TemplateColumn(
+        "{% job_state record.job %}", verbose_name=_("Job"), accessor="job__state"
+    )
+
+    def value_state(self, value: str) -> str:
+        return value
+
+
+class SolveTable(StudyTable):
+    cost = NumberColumn(_("Cost (model estimate)"))
+    status = tables.Column(_("Result"))
+
+    class Meta(Table.Meta):
+        sequence = ("subject", "version", "chip", "cost", "status", "...")
+        empty_text = _("No results here. Open a model and enter a shape.")
+
+    def render_status(self, record: Solve) -> str:
+        return status_badge(record.status)
+
+    def value_status(self, value: str) -> str:
+        return value
+
+
+class StudyFilters(django_filters.FilterSet):
+    q = django_filters.CharFilter("subject", "icontains", label=_("Search"))
+    model = django_filters.ModelChoiceFilter(
+        "version__cost_model", label=_("Model"), queryset=CostModel.objects.all()
+    )

@@ -1,0 +1,1 @@
+"""The pages of the Tiling area, a module for each thing that they show."""
