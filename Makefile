@@ -1,23 +1,40 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CATALOGUES := $(wildcard locale/*/LC_MESSAGES/*.po)
 
-.PHONY: run test lint install
+.PHONY: run test test-team install lint messages
 
 run: install
 	@exec $(BIN)/opatlas serve $(ARGS)
 
-test: install
+test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
 
-lint: install
+# The same tests, on PostgreSQL and Redis servers that they start themselves.
+test-team: .venv/.installed-dev
+	OPATLAS_TEST_TEAM=1 $(BIN)/pytest $(ARGS)
+
+install: .venv/.installed
+
+lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: .venv/.installed
+# Collects new text into the translation catalogues. It needs GNU gettext.
+messages: install
+	$(BIN)/opatlas makemessages --all --no-obsolete --no-wrap --add-location file --ignore tests
 
-.venv/.installed: pyproject.toml
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml $(CATALOGUES) | $(BIN)/python
+	@echo "Installing into .venv; the first time takes a minute or two."
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml $(CATALOGUES) | $(BIN)/python
+	@echo "Installing into .venv, with the test tools; the first time takes a few minutes."
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@
+	@touch $@ .venv/.installed

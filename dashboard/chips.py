@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from dashboard.names import squash
+
 
 class ChipFamily(NamedTuple):
     soc: str  # as operator definitions name it
@@ -15,15 +17,20 @@ FAMILIES = (
     ChipFamily("ascend910", "Ascend 910", ("Atlas 训练系列产品",), "a|proa|prob|premiuma"),
     ChipFamily("ascend910b", "Ascend 910B", ("Atlas A2", "A2"), r"\d[a-z0-9]*"),
     ChipFamily("ascend910_93", "Ascend 910_93", ("Atlas A3", "A3", "910C"), r"\d\d"),
-    ChipFamily("ascend950", "Ascend 950", (), r"(pr|dt)[a-z0-9]*"),
+    ChipFamily("ascend950", "Ascend 950", ("ascend910_95",), r"(pr|dt)[a-z0-9]*"),
     ChipFamily("ascend310", "Ascend 310"),
     ChipFamily("ascend310p", "Ascend 310P", ("Atlas 推理系列产品",), r"\d"),
     ChipFamily("ascend310b", "Ascend 310B", ("Atlas 200I/500 A2",), r"\d"),
+    ChipFamily("ascend350", "Ascend 350"),
+    ChipFamily("ascend910_55", "Ascend 910_55"),
+    ChipFamily("kirinx90", "Kirin X90"),
+    ChipFamily("kirin9030", "Kirin 9030"),
+    ChipFamily("mc62", "MC62"),
 )
 
 
 def _squash(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()).removeprefix("ascend")
+    return squash(name).removeprefix("ascend")
 
 
 def find_family(name: str) -> ChipFamily | None:

@@ -6,15 +6,11 @@ from django.utils.translation import gettext as _
 from rapidfuzz import fuzz
 
 from dashboard.extensions import Hit, searchers
+from dashboard.names import squash
 from dashboard.navigation import menu
 
 MAX_QUERY_LENGTH = 200
 HITS_PER_SEARCHER = 8
-
-
-def squash(name: str) -> str:
-    """Makes swiglu_group_quant and SwigluGroupQuant one name."""
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def search(request: HttpRequest, query: str) -> list[Hit]:

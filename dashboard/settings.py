@@ -203,6 +203,18 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "home"
 
+if OIDC_RP_CLIENT_ID := env.str("OPATLAS_OIDC_CLIENT_ID", ""):
+    AUTHENTICATION_BACKENDS += ["dashboard.accounts.sso.SingleSignOnBackend"]
+    OIDC_RP_CLIENT_SECRET = env.str("OPATLAS_OIDC_CLIENT_SECRET")
+    OIDC_OP_AUTHORIZATION_ENDPOINT = env.str("OPATLAS_OIDC_AUTHORIZE_URL")
+    OIDC_OP_TOKEN_ENDPOINT = env.str("OPATLAS_OIDC_TOKEN_URL")
+    OIDC_OP_USER_ENDPOINT = env.str("OPATLAS_OIDC_USERINFO_URL")
+    OIDC_OP_JWKS_ENDPOINT = env.str("OPATLAS_OIDC_JWKS_URL")
+    OIDC_RP_SCOPES = "openid email profile"
+    OIDC_RP_SIGN_ALGO = "RS256"
+    OIDC_TIMEOUT = 10
+    OIDC_USE_PKCE = True
+
 SESAME_ONE_TIME = True
 SESAME_MAX_AGE = timedelta(hours=12)
 
@@ -231,6 +243,10 @@ LOGGING = {
             "timestamp": True,
         },
     },
+    "filters": {
+        # /healthz answers 503 all through a normal start.
+        "not_starting": {"()": lambda: lambda record: getattr(record, "status_code", 0) != 503},
+    },
     "handlers": {
         "stderr": {
             "class": "logging.StreamHandler",
@@ -241,6 +257,7 @@ LOGGING = {
     "loggers": {
         "dashboard": {"level": env.str("OPATLAS_LOG_LEVEL", "WARNING").upper()},
         "django": {"handlers": []},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["not_starting"]},
+        "gunicorn.error": {"level": "WARNING", "handlers": ["stderr"], "propagate": False},
     },
 }

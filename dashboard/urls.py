@@ -1,5 +1,6 @@
 from importlib import import_module
 
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 from django.utils.module_loading import module_has_submodule
@@ -13,6 +14,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("search/", views.search_results, name="search"),
     path("healthz", views.healthz, name="healthz"),
+    path("metrics", views.metrics, name="metrics"),
     path("language/", open_to_anyone(set_language), name="set-language"),
     path("accounts/", include("dashboard.accounts.urls")),
     path("import/", include("dashboard.importing.urls")),
@@ -25,6 +27,9 @@ urlpatterns = [
         if module_has_submodule(import_module(app), "urls")
     ),
 ]
+
+if settings.OIDC_RP_CLIENT_ID:
+    urlpatterns += [path("accounts/sso/", include("dashboard.accounts.sso"))]
 
 handler400 = "dashboard.errors.bad_request"
 handler403 = "dashboard.errors.forbidden"

@@ -4,12 +4,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from dashboard.accounts.access import open_to_anyone, public_read
 from dashboard.extensions import news_sources
 from dashboard.jobs.models import Job
 from dashboard.search import search
 from dashboard.server.health import health
+from dashboard.server.metrics import exposition
 
 HOME_ROWS = 8
 
@@ -45,3 +47,8 @@ def search_results(request: HttpRequest) -> HttpResponse:
 def healthz(request: HttpRequest) -> HttpResponse:
     parts = health()
     return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(exposition(), CONTENT_TYPE_LATEST)

@@ -15,6 +15,15 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every program, so there a test may skip only for lack of outside data."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "outside data" not in str(report.longrepr):
+        report.outcome = "failed"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Vendor samples and expected results, which are not part of the project."""

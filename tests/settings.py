@@ -5,13 +5,16 @@ import os
 import shutil
 import tempfile
 
-os.environ["OPATLAS_HOME"] = tempfile.mkdtemp(prefix="opatlas-tests-")
+from tests.support.team import new_set_up
+
+# A developer's own server must never be touched, so its variables do not reach the tests.
+TESTS_OWN = ("SHARED", "CORPUS", "CHROMIUM", "PEER_", "GOLDEN", "TEST_")
+for name in list(os.environ):
+    if name.startswith("OPATLAS_") and not name.removeprefix("OPATLAS_").startswith(TESTS_OWN):
+        del os.environ[name]
+os.environ.pop("EMAIL_URL", None)
+os.environ.update(new_set_up(), OPATLAS_HOME=tempfile.mkdtemp(prefix="opatlas-tests-"))
 atexit.register(shutil.rmtree, os.environ["OPATLAS_HOME"], ignore_errors=True)
-# A developer's own server must never be touched: only OPATLAS_TEST_* variables reach the tests.
-for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "OPATLAS_URL", "OPATLAS_S3_BUCKET"):
-    os.environ.pop(name, None)
-if url := os.environ.get("OPATLAS_TEST_DATABASE_URL"):
-    os.environ["DATABASE_URL"] = url
 
 from dashboard.settings import *  # noqa: E402, F403
 

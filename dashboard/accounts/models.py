@@ -23,6 +23,7 @@ class User(AbstractUser):
     chip = models.CharField(
         _("my chip"), max_length=40, blank=True, help_text=_("Pages start from this chip.")
     )
+    sso_subject = models.CharField(max_length=255, blank=True, editable=False)
 
     def save(self, **kwargs: Any) -> None:
         # The role is the truth. Django's two flags follow it, for the admin site.

@@ -20,10 +20,13 @@ class Subcommand(NamedTuple):
     summary: str
     target: str  # "package.module:click_command"
     needs_home: bool = False  # its module imports models, so Django starts first
+    migrates: bool = True  # False for one that must see the database as it finds it
 
     def load(self) -> click.Command:
         if self.needs_home:
-            import_module("dashboard.home").open_home()
+            home = import_module("dashboard.home")
+            start = home.open_home if self.migrates else home.start_django
+            start()
         module, _, attribute = self.target.partition(":")
         command: click.Command = getattr(import_module(module), attribute)
         return command

@@ -1,7 +1,9 @@
 import os
 import socket
+import warnings
 
 import click
+from celery.exceptions import SecurityWarning
 from django.db import connection
 
 from dashboard.celery import app
@@ -27,6 +29,7 @@ def worker(queues: tuple[str, ...], concurrency: int) -> None:
         options = ["worker", "--concurrency", str(concurrency), "--queue"]
         supervise([*options, queue] for queue in queues or (SHORT, LONG))
         return
+    warnings.simplefilter("ignore", SecurityWarning)  # as root, it urges an option of its own
     name = f"{queues[0]}@{socket.gethostname()}:{os.getpid()}"
     app.Worker(
         hostname=name,

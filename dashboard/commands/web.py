@@ -1,6 +1,7 @@
 import gc
 
 import click
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.urls import reverse
@@ -41,5 +42,6 @@ def web(bind: str, processes: int) -> None:
         graceful_timeout=3,
         limit_request_line=8190,  # the most it allows: a page's whole state is in its URL
         control_socket_disable=True,
+        logconfig_dict=settings.LOGGING,
         loglevel="warning",
     ).run()

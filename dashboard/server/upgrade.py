@@ -1,24 +1,43 @@
-"""Brings the database up to this release's tables."""
+"""Brings the database up to this release's tables, after a backup."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
 from django.conf import settings
 from django.core.management import call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 from filelock import FileLock
 
 from dashboard.files.problems import InputError
+from dashboard.server.backup import back_up
+from dashboard.server.schema import applied_migrations, pending_migrations
+
+ADVISORY_LOCK = 0x0A71A5
 
 
-def pending_migrations() -> list[str]:
-    executor = MigrationExecutor(connection)
-    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    return [str(migration) for migration, _backwards in plan]
+@contextmanager
+def schema_lock() -> Iterator[None]:
+    """Processes that start together, on one machine or on several, take turns."""
+    try:
+        with FileLock(settings.OPATLAS_DATA / "migrate.lock"), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+            yield
+    except OperationalError as error:
+        raise InputError(f"the database cannot be used: {error}") from error
+    finally:
+        connection.close()  # which releases the advisory lock
 
 
 def upgrade_database() -> None:
-    try:
-        with FileLock(settings.OPATLAS_DATA / "migrate.lock"):
-            if pending_migrations():
-                call_command("migrate", interactive=False, verbosity=0)
-    except OperationalError as error:
-        raise InputError(f"the database cannot be opened: {error}") from error
+    with schema_lock():
+        if not pending_migrations():
+            return
+        if applied_migrations():
+            path = settings.OPATLAS_HOME / "backups" / f"{timezone.now():%Y%m%dT%H%M%SZ}.zip"
+            path.parent.mkdir(exist_ok=True)
+            back_up(path, with_files=False)  # a migration leaves stored files alone
+            click.echo(f"Upgrading the database, after a backup to {path}", err=True)
+        call_command("migrate", interactive=False, verbosity=0)

@@ -2,32 +2,18 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
 
+from tests.support.services import Postgres, Redis, find_program, free_port, wait_for
+from tests.support.team import new_set_up
+
 COMMAND = Path(sys.executable).with_name("opatlas")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_for(condition, what, seconds=120):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if value := condition():
-                return value
-        time.sleep(0.1)
-    raise TimeoutError(f"waited {seconds} s for {what}")
 
 
 class Installation:
@@ -38,8 +24,7 @@ class Installation:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.home / "output.log"
-        inherited = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
-        self.env = {name: value for name, value in os.environ.items() if name not in inherited}
+        self.env = os.environ | new_set_up() | {"DJANGO_SETTINGS_MODULE": "dashboard.settings"}
         self.env |= {"OPATLAS_HOME": str(home), "OPATLAS_URL": self.url, **variables}
 
     def run(self, *args, status=0):
@@ -82,6 +67,23 @@ class Installation:
 
     def sign_in_link(self):
         return self.run("user", "link").strip()
+
+
+def running(service):
+    if not find_program(service.program):
+        pytest.skip(f"{service.program} is not installed")
+    with service:
+        yield service
+
+
+@pytest.fixture
+def postgres():
+    yield from running(Postgres())
+
+
+@pytest.fixture
+def redis():
+    yield from running(Redis())
 
 
 @pytest.fixture(scope="module")

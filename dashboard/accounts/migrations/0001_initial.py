@@ -101,6 +101,7 @@ class Migration(migrations.Migration):
                         verbose_name="my chip",
                     ),
                 ),
+                ("sso_subject", models.CharField(blank=True, editable=False, max_length=255)),
                 (
                     "groups",
                     models.ManyToManyField(

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from dashboard.cli.options import EXISTING_FILE, OUTPUT_FILE
+from dashboard.cli.output import progress_bar
+from dashboard.files.problems import InputError
+from dashboard.server.backup import back_up
+from dashboard.server.restore import restore as restore_from
+from dashboard.server.schema import applied_migrations
+
+
+@click.command()
+@click.argument("file", type=OUTPUT_FILE)
+def backup(file: Path) -> None:
+    """Write the database and every stored file to FILE, a zip. The server may be running."""
+    if not applied_migrations():
+        raise InputError("this installation is empty; is OPATLAS_HOME or DATABASE_URL set?")
+    with progress_bar() as progress:
+        back_up(file, progress=progress)
+    click.echo(f"Backed up to {file}")
+
+
+@click.command()
+@click.argument("file", type=EXISTING_FILE)
+def restore(file: Path) -> None:
+    """Fill an empty installation from a backup, on SQLite or PostgreSQL alike."""
+    with progress_bar() as progress:
+        restore_from(file, progress)
+    click.echo(f"Restored from {file}")
