@@ -1,0 +1,23 @@
+"""A handler for each kind of node. Importing this package registers them all."""
+
+from dashboard.cpp.language import (
+    classes,
+    declarations,
+    expressions,
+    lambdas,
+    literals,
+    names,
+    packs,
+    statements,
+)
+
+__all__ = [
+    "classes",
+    "declarations",
+    "expressions",
+    "lambdas",
+    "literals",
+    "names",
+    "packs",
+    "statements",
+]

@@ -1,0 +1,227 @@
+"""Namespaces, aliases, enumerations, templates, and declarations of functions and variables."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from tree_sitter import Node
+
+from dashboard.cpp.language.declarators import (
+    declared_type,
+    function_layer,
+    layers,
+    resolve_type,
+)
+from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.generics import (
+    TemplateParameter,
+    argument_scope,
+    explicit_arguments,
+    template_parameters,
+)
+from dashboard.cpp.language.instances import ClassScope, ClassType, Methods
+from dashboard.cpp.language.names import find_path, members_of, split_name
+from dashboard.cpp.language.variables import define_variable, home_of, set_aside
+from dashboard.cpp.limits import BudgetError, CppError
+from dashboard.cpp.machine import Machine, expression, statement
+from dashboard.cpp.operators import is_true
+from dashboard.cpp.scalars import INT, INT64, EnumType, IntegerType, as_integer
+from dashboard.cpp.scope import Scope, Unavailable
+from dashboard.cpp.syntax import child_of_type, excerpt, field, has_word, row_of, text
+from dashboard.cpp.templates import Template
+from dashboard.cpp.values import Type
+
+
+@statement("translation_unit", "declaration_list")
+def _declarations(run: Machine, node: Node, scope: Scope) -> None:
+    for child in node.named_children:
+        if child.type == "expression_statement" and child.named_child_count:
+            raise CppError(f"{excerpt(child)} is no declaration: is it a macro?", row_of(child))
+        run.execute(child, scope)
+
+
+@statement("linkage_specification")
+def _linkage(run: Machine, node: Node, scope: Scope) -> None:
+    run.execute(field(node, "body"), scope)
+
+
+@statement("friend_declaration", "access_specifier", "template_instantiation")
+def _nothing(run: Machine, node: Node, scope: Scope) -> None:
+    pass
+
+
+@statement("namespace_definition")
+def _namespace(run: Machine, node: Node, scope: Scope) -> None:
+    inner, name = scope, node.child_by_field_name("name")
+    for part in split_name(name.text or b"") if name else ():
+        inner = inner.namespace(part)
+    run.execute(field(node, "body"), inner)
+    if has_word(node, b"inline"):
+        scope.use(inner)
+
+
+@statement("using_declaration", "namespace_alias_definition")
+def _using(run: Machine, node: Node, scope: Scope) -> None:
+    """What is not found is left undefined, as it may come from a header that is not read."""
+    path = split_name(node.named_children[-1].text or b"")
+    entity = find_path(scope, path) if path else None
+    if entity is None:
+        return
+    if alias := node.child_by_field_name("name"):
+        scope.names[text(alias)] = entity
+    elif not has_word(node, b"namespace"):
+        scope.names.setdefault(path[-1], entity)
+    elif members := members_of(entity):
+        scope.use(members)
+
+
+@statement("alias_declaration", "type_definition")
+def _alias(run: Machine, node: Node, scope: Scope) -> None:
+    for declarator in node.children_by_field_name("declarator") or [field(node, "name")]:
+        wrappers, name = layers(declarator)
+        try:
+            meaning: object = declared_type(run, node, wrappers, scope)
+        except BudgetError:
+            raise
+        except CppError as error:
+            meaning = Unavailable(error)
+        scope.names[text(name or declarator)] = meaning
+
+
+@statement("static_assert_declaration")
+def _static_assert(run: Machine, node: Node, scope: Scope) -> None:
+    try:
+        holds = is_true(run.evaluate(field(node, "condition"), scope))
+    except BudgetError:
+        raise
+    except CppError:
+        return  # an assertion changes no result
+    if not holds:
+        raise CppError(f"this fails: {excerpt(node)}")
+
+
+@statement("enum_specifier", "class_specifier", "struct_specifier", "union_specifier")
+def _type_definition(run: Machine, node: Node, scope: Scope) -> None:
+    if node.child_by_field_name("body") and node.type != "union_specifier":
+        run.evaluate(node, scope)
+
+
+@expression("enum_specifier")
+def _enumeration(run: Machine, node: Node, scope: Scope) -> object:
+    name, body, base_node = map(node.child_by_field_name, ("name", "body", "base"))
+    if body is None:
+        return run.evaluate(field(node, "name"), scope)
+    base = resolve_type(run, base_node, scope) if base_node else INT
+    if not isinstance(base, IntegerType):
+        raise CppError(f"an enumeration cannot be based on {base}")
+    enum = EnumType(
+        text(name) if name else "an enumeration", has_word(node, b"class", b"struct"), base
+    )
+    scope.names[enum.name] = enum
+    inside = Scope(scope)  # where its enumerators are still plain numbers
+    number = 0
+    for enumerator in body.named_children:
+        label = text(field(enumerator, "name"))
+        if value := enumerator.child_by_field_name("value"):
+            number = as_integer(run.value(value, inside))
+        enum.add(label, number, scope)
+        inside.names[label] = number if number <= INT.highest else INT64.cast(number)
+        number += 1
+    return enum
+
+
+def define_function(
+    run: Machine, node: Node, scope: Scope, generic: Sequence[TemplateParameter] = ()
+) -> None:
+    declarator = field(node, "declarator")
+    name_node = layers(declarator)[1]
+    if declarator.type == "operator_cast" or child_of_type(node, "delete_method_clause"):
+        return
+    if name_node is None or not function_layer(declarator):
+        raise CppError(f"{excerpt(node)} is no declaration: is it a macro?")
+    home, name = home_of(name_node, scope)
+    if home is None:
+        return
+    function = Function(name, node, home, generic)
+    if isinstance(home, ClassScope) and home.owner.add_special(run, function):
+        return
+    overloads = home.names.get(name)
+    if not isinstance(overloads, Overloads | Unavailable):
+        overloads = home.names[name] = (
+            Methods(name) if isinstance(home, ClassScope) else Overloads([])
+        )
+    if isinstance(overloads, Overloads):
+        overloads.add(run, function)
+    if function.body:
+        run.declared.append(function)
+
+
+statement("function_definition")(define_function)
+
+
+def _declares_function(declarator: Node, scope: Scope) -> bool:
+    """To the grammar, `T x(a, b);` is always a function. It is one only if `a` is a type."""
+    layer = function_layer(declarator)
+    if layer is None:
+        return False
+    parameters = field(layer, "parameters").named_children
+    if scope.is_local:
+        return not parameters
+    paths = (split_name(field(parameter, "type").text or b"") for parameter in parameters)
+    meanings = (find_path(scope, path) for path in paths if path)
+    return all(each is None or isinstance(each, Type | Unavailable) for each in meanings)
+
+
+@statement("declaration")
+def _declaration(run: Machine, node: Node, scope: Scope) -> None:
+    base: Type | None = None
+    for declarator in node.children_by_field_name("declarator"):
+        value = declarator.child_by_field_name("value")
+        if _declares_function(declarator, scope):
+            define_function(run, node, scope)
+        elif value or not has_word(node, b"extern"):
+            try:
+                base = base or resolve_type(run, field(node, "type"), scope)
+                define_variable(run, node, base, declarator, value, scope)
+            except CppError as error:
+                set_aside(node, declarator, error, scope)
+
+
+@statement("template_declaration")
+def _template(run: Machine, node: Node, scope: Scope) -> None:
+    generic, subject = template_parameters(field(node, "parameters")), node.named_children[-1]
+    declarator = subject.child_by_field_name("declarator")
+    name = subject.child_by_field_name("name") or layers(declarator)[1]
+    if name is None:
+        return
+    if not generic or name.type in ("template_type", "template_function"):
+        primary = text(name).partition("<")[0].strip()
+        error = CppError(f"specialisations of {primary} are not supported", row_of(node))
+        scope.names[primary] = Unavailable(error)
+    elif function_layer(declarator):
+        define_function(run, subject, scope, generic)
+    elif subject.child_by_field_name("body") or not subject.type.endswith("_specifier"):
+        build = partial(_instance, subject, text(name), generic, scope, {})
+        scope.names[text(name)] = Template(text(name), build)
+
+
+def _instance(
+    subject: Node,
+    name: str,
+    generic: Sequence[TemplateParameter],
+    outer: Scope,
+    made: dict[tuple[object, ...], object],
+    run: Machine,
+    arguments: Sequence[object],
+) -> object:
+    """Runs the declaration of a class, alias or variable with its template arguments in scope."""
+    scope = argument_scope(run, generic, explicit_arguments(generic, arguments), outer)
+    if scope is None:
+        raise CppError(f"{name} needs more template arguments")
+    key = tuple(scope.names.values())
+    if key not in made:
+        with run.nested():
+            run.execute(subject, scope)
+        made[key] = instance = scope.names[name]
+        if isinstance(instance, ClassType) and subject.type != "alias_declaration":
+            instance.template, instance.arguments = outer.names[name], key
+    return made[key]

@@ -1,0 +1,233 @@
+"""Calls, members, operators and braced lists."""
+
+from tree_sitter import Node
+
+from dashboard.cpp.host import CALLABLE
+from dashboard.cpp.language.declarators import resolve_type
+from dashboard.cpp.language.functions import Overloads
+from dashboard.cpp.language.names import (
+    BoundMethod,
+    evaluate_all,
+    find_path,
+    in_context,
+    instantiate,
+    name_and_arguments,
+    split_name,
+)
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine, expression
+from dashboard.cpp.operators import apply, is_true, overloaded
+from dashboard.cpp.pointers import Pointer, Position, pointee
+from dashboard.cpp.scalars import common_type
+from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
+from dashboard.cpp.stdlib.strings import StringMethods
+from dashboard.cpp.syntax import field, row_of, text, unsupported
+from dashboard.cpp.values import Braces, Object, Type, as_object, assign, bind, call, type_of
+
+_SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!="}
+_HARMLESS = ("number_literal", "identifier", "qualified_identifier")
+
+
+@expression("parenthesized_expression")
+def _parentheses(run: Machine, node: Node, scope: Scope) -> object:
+    return run.evaluate(node.children[1], scope)
+
+
+@expression("comma_expression")
+def _comma(run: Machine, node: Node, scope: Scope) -> object:
+    run.evaluate(field(node, "left"), scope)
+    return run.evaluate(field(node, "right"), scope)
+
+
+@expression("initializer_list")
+def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
+    if (constants := _named_numbers(run, node, scope)) is not None:
+        return Braces(constants)
+    children = node.named_children
+    if children and children[0].type == "initializer_pair":
+        names = [text(field(child, "designator")).strip(". ") for child in children]
+        return Braces([run.value(field(child, "value"), scope) for child in children], names)
+    if any(child.type == "parameter_pack_expansion" for child in children):
+        return Braces([load(each) for each in evaluate_all(run, node, scope)])
+    return Braces([run.value(child, scope) for child in children])
+
+
+def _named_numbers(run: Machine, node: Node, scope: Scope) -> list[object] | None:
+    """Most of a definition is long lists of a few enumerators. Each is looked up once."""
+    spellings = b"".join((node.text or b"")[1:-1].split()).removesuffix(b",").split(b",")
+    values = {}
+    for spelling in set(spellings):
+        path = split_name(spelling)
+        values[spelling] = load(find_path(scope, path)) if path else None
+        if not isinstance(values[spelling], int):
+            return None
+    run.allocate(len(spellings))
+    return list(map(values.__getitem__, spellings))
+
+
+@expression("compound_literal_expression")
+def _typed_braces(run: Machine, node: Node, scope: Scope) -> object:
+    type_node, braces = field(node, "type"), run.value(field(node, "value"), scope)
+    return (
+        braces if type_node.is_missing else resolve_type(run, type_node, scope).convert(run, braces)
+    )
+
+
+@expression("cast_expression")
+def _cast(run: Machine, node: Node, scope: Scope) -> object:
+    target = resolve_type(run, field(node, "type"), scope)
+    return target.construct(run, [run.evaluate(field(node, "value"), scope)])
+
+
+@expression("new_expression")
+def _new(run: Machine, node: Node, scope: Scope) -> Pointer:
+    if node.child_by_field_name("declarator"):
+        raise unsupported(node)
+    target = resolve_type(run, field(node, "type"), scope)
+    return Pointer(initialised(run, target, node.child_by_field_name("arguments"), scope))
+
+
+def initialised(run: Machine, declared: Type, initialiser: Node | None, scope: Scope) -> Slot:
+    """A new variable, from `(arguments)`, from a value, or from nothing."""
+    if initialiser is None:
+        return Slot(declared.default(run))
+    if initialiser.type != "argument_list":
+        return bind(run, declared, run.evaluate(initialiser, scope))
+    made = declared.construct(run, evaluate_all(run, initialiser, scope))
+    return made if isinstance(made, Slot) else Slot(made)
+
+
+def _receiver(run: Machine, operand: Node, arrow: Node, scope: Scope) -> Object:
+    result = run.evaluate(operand, scope)
+    if arrow.type == "->":
+        result = pointee(load(result))
+    value = load(result)
+    return StringMethods(result) if isinstance(value, str) else as_object(value)
+
+
+@expression("field_expression")
+def _member(run: Machine, node: Node, scope: Scope) -> object:
+    operand, arrow, name_node = node.children
+    if name_node.type == "qualified_identifier" and operand.type == "this":
+        return run.evaluate(name_node, scope)
+    name, arguments = name_and_arguments(name_node)
+    # What `this->name` means depends on the class that it is written in, not on the object's.
+    inner = scope.class_member(name) if operand.type == "this" else None
+    if inner is None:
+        member = _receiver(run, operand, arrow, scope).member(run, name)
+    else:
+        member = in_context(run, inner, scope)
+    return instantiate(run, member, arguments, scope) if arguments else member
+
+
+@expression("call_expression")
+def _call(run: Machine, node: Node, scope: Scope) -> object:
+    function, arguments = node.children
+    parts = function.children if function.type == "field_expression" else None
+    if parts and parts[2].type == "field_identifier" and parts[0].type != "this":
+        callee: object = BoundMethod(_receiver(run, parts[0], parts[1], scope), text(parts[2]))
+    else:
+        callee = run.evaluate(function, scope)
+    given = evaluate_all(run, arguments, scope)
+    run.calls.append(arguments)
+    try:
+        return call(run, callee, given)
+    except CppError as error:
+        error.rows.append(row_of(arguments))  # the call's own row is that of its whole chain
+        raise
+    finally:
+        run.calls.pop()
+
+
+@expression("subscript_expression")
+def _subscript(run: Machine, node: Node, scope: Scope) -> object:
+    container = run.evaluate(field(node, "argument"), scope)
+    indices = evaluate_all(run, field(node, "indices"), scope)
+    if len(indices) != 1:
+        raise unsupported(node)
+    return apply(run, "[]", container, *indices)
+
+
+@expression("pointer_expression")
+def _pointer(run: Machine, node: Node, scope: Scope) -> object:
+    sign, operand = node.children
+    result = run.evaluate(operand, scope)
+    if type_of(load(result)) is CALLABLE:
+        return result
+    if sign.type == "*":
+        return pointee(load(result))
+    if isinstance(result, Element):
+        return Position(result.items, result.index)
+    return Pointer(result if isinstance(result, Slot) else Slot(result))
+
+
+@expression("unary_expression")
+def _unary(run: Machine, node: Node, scope: Scope) -> object:
+    sign, operand = node.children
+    return apply(run, _SPELLED_OUT.get(sign.type, sign.type), run.evaluate(operand, scope))
+
+
+@expression("binary_expression")
+def _binary(run: Machine, node: Node, scope: Scope) -> object:
+    left_node, sign, right_node = node.children
+    operator = _SPELLED_OUT.get(sign.type, sign.type)
+    left = run.evaluate(left_node, scope)
+    if isinstance(left, Type) and right_node.type != "binary_expression":  # `(T) -x`, `(T) *p`
+        operand = run.value(right_node, scope)
+        return left.construct(
+            run, [pointee(operand) if operator == "*" else apply(run, operator, operand)]
+        )
+    if operator == "&&":
+        return is_true(left) and is_true(run.evaluate(right_node, scope))
+    if operator == "||":
+        return is_true(left) or is_true(run.evaluate(right_node, scope))
+    return _apply_in(run, scope, operator, left, run.evaluate(right_node, scope))
+
+
+def _apply_in(run: Machine, scope: Scope, operator: str, *operands: object) -> object:
+    """An operator that the source defines as a free function comes before the built-in one."""
+    if not all(type(load(operand)) in Type.NATIVE for operand in operands):
+        free = scope.find(f"operator{operator}")
+        if isinstance(free, Overloads) and free.takes(run, operands):
+            return free.call(run, operands)
+    return apply(run, operator, *operands)
+
+
+@expression("assignment_expression")
+def _assignment(run: Machine, node: Node, scope: Scope) -> object:
+    left, sign, right = node.children
+    value = run.evaluate(right, scope)
+    if not isinstance(value, Moved):
+        value = load(value)
+    place = run.evaluate(left, scope)
+    if sign.type == "=":
+        return assign(run, place, value)
+    if (result := overloaded(run, sign.type, place, value)) is not NotImplemented:
+        return result
+    return assign(run, place, apply(run, sign.type[:-1], place, value))
+
+
+@expression("update_expression")
+def _update(run: Machine, node: Node, scope: Scope) -> object:
+    sign = field(node, "operator")
+    place = run.evaluate(field(node, "argument"), scope)
+    before = load(place)
+    if not isinstance(before, int | float | Position):
+        raise unsupported(node)
+    assign(run, place, apply(run, sign.type[0], before, 1))
+    return place if sign.start_byte == node.start_byte else before
+
+
+@expression("conditional_expression")
+def _conditional(run: Machine, node: Node, scope: Scope) -> object:
+    chosen, other = field(node, "consequence"), field(node, "alternative")
+    if not is_true(run.evaluate(field(node, "condition"), scope)):
+        chosen, other = other, chosen
+    result = run.evaluate(chosen, scope)
+    value = load(result)
+    # The result has the common type of both branches: `(c ? 1 : 2.0) / 2` is 0.5.
+    if isinstance(value, int | float) and other.type in _HARMLESS:
+        rival = run.value(other, scope)
+        if isinstance(rival, int | float) and type(rival) is not type(value):
+            return common_type(value, rival).cast(value)
+    return result

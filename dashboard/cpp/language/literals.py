@@ -1,0 +1,113 @@
+"""Numbers, characters and strings as they are written."""
+
+import string
+from fractions import Fraction
+from functools import lru_cache
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from dashboard.cpp import arithmetic
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine, expression
+from dashboard.cpp.pointers import NULL
+from dashboard.cpp.scalars import CHAR, FLOAT, INT, INT64, UINT, UINT64
+from dashboard.cpp.scope import Scope
+from dashboard.cpp.syntax import text, unsupported
+
+_ESCAPES = dict(zip("abefnrtv\n", b"\a\b\x1b\f\n\r\t\v\n", strict=True))
+_MAX_NUMBER_LENGTH = 400
+
+
+@expression("true", "false", "null")
+def _keyword(run: Machine, node: Node, scope: Scope) -> object:
+    return NULL if node.type == "null" else node.type == "true"
+
+
+@expression("number_literal")
+def _number_literal(run: Machine, node: Node, scope: Scope) -> float:
+    spelling = text(node)
+    try:
+        return _number(spelling.lower().replace("'", ""))
+    except (ValueError, OverflowError):
+        raise CppError(f"{spelling[:40]} is not a number that can be evaluated") from None
+
+
+@lru_cache(maxsize=1024)
+def _number(spelling: str) -> float:
+    if len(spelling) > _MAX_NUMBER_LENGTH:
+        raise ValueError(spelling)
+    if spelling[0] in "+-":  # the grammar counts the sign as part of the literal
+        return arithmetic.unary(spelling[0], _number(spelling[1:]))
+    if spelling.startswith("0x") and "p" in spelling:
+        number = float.fromhex(spelling.removesuffix("f"))
+        return FLOAT.cast(number) if spelling.endswith("f") else number
+    if not spelling.startswith("0x") and ("." in spelling or "e" in spelling):
+        return _float32(spelling[:-1]) if spelling.endswith("f") else float(spelling)
+    return _integer(spelling)
+
+
+def _float32(decimal: str) -> float:
+    """Rounds once. By way of a double, a decimal just beside a tie would round twice."""
+    double = float(decimal)
+    nearest = FLOAT.cast(double)
+    other = 2 * double - nearest
+    if other != nearest and FLOAT.cast(other) == other and abs(other) < float("inf"):
+        exact = Fraction(decimal)
+        if exact != double:
+            return FLOAT.cast((max if exact > double else min)(nearest, other))
+    return nearest
+
+
+def _integer(spelling: str) -> int:
+    digits = spelling.rstrip("ul")
+    suffix = spelling[len(digits) :]
+    base = {"0x": 16, "0b": 2}.get(digits[:2], 8 if digits.startswith("0") else 10)
+    number = int(digits, base)
+    for candidate in (INT64, UINT64) if "l" in suffix else (INT, UINT, INT64, UINT64):
+        allowed = "u" not in suffix if candidate.signed else "u" in suffix or base != 10
+        if allowed and number <= candidate.highest:
+            return candidate.cast(number)
+    raise OverflowError(spelling)
+
+
+@expression("string_literal")
+def _string(run: Machine, node: Node, scope: Scope) -> str:
+    spelling = (node.text or b"").removeprefix(b"u8")
+    if not spelling.startswith(b'"'):
+        raise unsupported(node)
+    if b"\\" not in spelling:
+        return spelling[1:-1].decode(errors="replace")
+    return b"".join(map(_piece, node.named_children)).partition(b"\0")[0].decode(errors="replace")
+
+
+@expression("concatenated_string")
+def _concatenation(run: Machine, node: Node, scope: Scope) -> str:
+    for part in node.named_children:
+        if part.type != "string_literal":
+            raise CppError(f"{text(part)} is not defined")
+    return "".join(str(_string(run, part, scope)) for part in node.named_children)
+
+
+@expression("char_literal")
+def _character(run: Machine, node: Node, scope: Scope) -> int:
+    content = b"".join(map(_piece, node.named_children))
+    if len(content) != 1:
+        raise unsupported(node)
+    return CHAR.cast(content[0])
+
+
+def _piece(node: Node) -> bytes:
+    if node.type != "escape_sequence":
+        return node.text or b""
+    escape = text(node)[1:]
+    try:
+        if escape[0] in "uU":
+            return chr(int(escape[1:], 16)).encode()
+        if escape[0] == "x":
+            return bytes([int(escape[1:], 16)])
+        if octal := "".join(takewhile(string.octdigits.__contains__, escape)):
+            return bytes([int(octal, 8)]) + escape[len(octal) :].encode()
+    except ValueError:
+        raise unsupported(node) from None
+    return bytes([_ESCAPES[escape]]) if escape in _ESCAPES else escape.encode()

@@ -1,0 +1,62 @@
+"""Parameter packs: `f(values...)`, `(f(values), ...)` and `sizeof...`."""
+
+from functools import reduce
+
+from tree_sitter import Node
+
+from dashboard.cpp.language.declarators import size_of
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine, expression
+from dashboard.cpp.operators import apply
+from dashboard.cpp.scalars import UINT64
+from dashboard.cpp.scope import Scope
+from dashboard.cpp.syntax import child_of_type, field, leaves, text, unsupported
+from dashboard.cpp.templates import Pack
+
+
+def _rounds(pattern: Node, scope: Scope) -> list[Scope] | None:
+    """A scope for each entry of the packs that `pattern` names. None if it names none."""
+    named = {name: scope.find(name) for name in map(text, leaves(pattern))}
+    packs = {name: pack.items for name, pack in named.items() if isinstance(pack, Pack)}
+    if not packs:
+        return None
+    if len(set(map(len, packs.values()))) > 1:
+        raise CppError("these packs differ in length")
+    rounds = []
+    for entries in zip(*packs.values(), strict=True):
+        rounds.append(Scope(scope))
+        rounds[-1].names.update(zip(packs, entries, strict=True))
+    return rounds
+
+
+@expression("parameter_pack_expansion")
+def _expansion(run: Machine, node: Node, scope: Scope) -> Pack:
+    pattern = field(node, "pattern")
+    rounds = _rounds(pattern, scope)
+    if rounds is None:
+        raise unsupported(node)
+    return Pack([run.evaluate(pattern, each) for each in rounds])
+
+
+@expression("fold_expression")
+def _fold(run: Machine, node: Node, scope: Scope) -> object:
+    operator = field(node, "operator").type
+    if operator in ("&&", "||"):
+        raise unsupported(node)
+    values: list[object] = []
+    for operand in node.named_children:
+        rounds = _rounds(operand, scope)
+        values += [run.value(operand, each) for each in ([scope] if rounds is None else rounds)]
+    if operator == "," or not values:
+        return values[-1] if values else None
+    if _rounds(field(node, "left"), scope) is None:
+        return reduce(lambda left, right: apply(run, operator, left, right), values)
+    return reduce(lambda right, left: apply(run, operator, left, right), reversed(values))
+
+
+@expression("sizeof_expression")
+def _sizeof(run: Machine, node: Node, scope: Scope) -> int:
+    operand = node.named_children[0]
+    if child_of_type(node, "..."):
+        return UINT64.cast(len(_rounds(operand, scope) or ()))
+    return UINT64.cast(size_of(run, operand, scope))

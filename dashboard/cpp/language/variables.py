@@ -1,0 +1,116 @@
+"""Declaring a variable: local, static or global."""
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from dashboard.cpp.language.declarators import layers, wrapped
+from dashboard.cpp.language.expressions import initialised
+from dashboard.cpp.language.functions import FUNCTION, Match, Overloads
+from dashboard.cpp.language.names import find_path, members_of, split_name
+from dashboard.cpp.limits import BudgetError, CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.scope import Scope, Slot, Unavailable, load
+from dashboard.cpp.stdlib.names import deduce_list
+from dashboard.cpp.syntax import child_of_type, has_word, leaves, row_of, text
+from dashboard.cpp.values import AUTO, Braces, Type, as_object, bind
+
+
+class Variable(NamedTuple):
+    name: str
+    initial_value: object
+
+
+def declare(name: Node, variable: Slot, scope: Scope) -> None:
+    if name.type != "structured_binding_declarator":
+        scope.names[text(name)] = variable
+        return
+    names = [text(child) for child in name.named_children]
+    parts = list(as_object(variable.value).elements())
+    if len(parts) != len(names):
+        raise CppError(f"{len(names)} names are bound to {len(parts)} values")
+    scope.names.update(zip(names, parts, strict=True))
+
+
+def home_of(name: Node, scope: Scope) -> tuple[Scope | None, str]:
+    """Where a declaration of `A::b` belongs, if that is known, and its last name."""
+    qualifier, _, last = text(name).rpartition("::")
+    last = "".join(last.split())
+    if not qualifier:
+        return scope, last
+    path = split_name(qualifier.encode())
+    return members_of(find_path(scope, path)) if path else None, last
+
+
+def define_variable(
+    run: Machine, declaration: Node, base: Type, declarator: Node, value: Node | None, scope: Scope
+) -> None:
+    wrappers, name = layers(declarator)
+    if wrappers and wrappers[-1].type == "function_declarator":  # `T x(a, b);`
+        value = run.as_expression(wrappers.pop().children[1], prefix=b"_").children[1]
+    home, last = home_of(name or declarator, scope)
+    if name is None or home is None:
+        raise CppError(f"cannot tell where {last} belongs")
+    is_static = not scope.is_local or has_word(declaration, b"static")
+    key = (declarator.id, *_instantiation(scope)) if is_static and scope.is_local else None
+    variable = run.statics.get(key) if key else None
+    if variable is None:
+        declared = wrapped(run, base, wrappers, home)
+        if value is None and is_static:
+            variable = Slot(declared.construct(run, ()))
+        elif value and base is AUTO and value.type == "initializer_list":
+            is_copy_form = child_of_type(declarator, "=") is not None
+            variable = bind(run, declared, _deduced(run, run.value(value, home), is_copy_form))
+        else:
+            variable = initialised(run, declared, value, home)
+    if key:
+        run.statics[key] = variable
+    if name.type == "qualified_identifier":
+        home.names[last] = variable
+    else:
+        declare(name, variable, home)
+    run.declared.append(Variable(last, variable.value))
+
+
+def _instantiation(scope: Scope) -> tuple[object, ...]:
+    """Each instance of a function template has static variables of its own."""
+    match = scope.find(FUNCTION)
+    if not isinstance(match, Match):
+        return ()
+    if match.function.generic:
+        return (match.function, *match.scope.names.values())
+    return () if match.function.node.type == "lambda_expression" else (match.function,)
+
+
+def _deduced(run: Machine, braces: object, is_copy_form: bool) -> object:
+    """`auto x = {1};` is a list, and `auto x{1};` is a number."""
+    if not (isinstance(braces, Braces) and braces.items):
+        raise CppError("cannot deduce a type from empty braces")
+    if not is_copy_form:
+        return braces.items[0]
+    return deduce_list("std::initializer_list", braces.items).convert(run, braces)
+
+
+def set_aside(declaration: Node, declarator: Node, error: CppError, scope: Scope) -> None:
+    """Lets a global that cannot be evaluated fail only if it is used, where that is safe."""
+    _, name = layers(declarator)
+    home, last = home_of(name or declarator, scope)
+    if scope.is_local or isinstance(error, BudgetError) or _may_have_effects(declaration, scope):
+        raise error
+    if home:
+        home.names[last] = Unavailable(CppError(str(error), *error.rows, row_of(declarator)))
+
+
+def _may_have_effects(declaration: Node, scope: Scope) -> bool:
+    """Whether it could have changed something else, had it run to its end."""
+    if has_word(declaration, b"constexpr"):
+        return False
+    words = [text(leaf) for leaf in leaves(declaration)]
+    for index, word in enumerate(words):
+        following = words[index + 1 : index + 2]
+        entity = load(scope.find(word)) if word.isidentifier() else None
+        if isinstance(entity, Overloads) and following in (["("], ["<"]):
+            return True
+        if isinstance(scope.find(word), Slot) and not has_word(declaration, b"const"):
+            return True
+    return False

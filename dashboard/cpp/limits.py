@@ -1,0 +1,24 @@
+"""What one source file may cost, and how evaluation says no."""
+
+from dashboard.files.text import MIB
+
+MAX_FILE_BYTES = 2 * MIB
+MAX_UNIT_BYTES = 4 * MIB  # with its headers, and every macro expanded
+MAX_UNIT_LINES = 200_000
+MAX_INCLUDE_DEPTH = 64
+MAX_MACRO_TOKENS = 300_000
+MAX_STEPS = 1_000_000  # expressions and statements evaluated
+MAX_CALL_DEPTH = 200
+MAX_ELEMENTS = 5_000_000  # list entries, fields and characters made or copied, in all
+
+
+class CppError(Exception):
+    """The source is wrong, or needs something that cannot be known without a compiler."""
+
+    def __init__(self, message: str, *rows: int) -> None:
+        super().__init__(message)
+        self.rows = list(rows)  # in the preprocessed text, innermost first
+
+
+class BudgetError(CppError):
+    """Unlike other errors, this one is never put off until a value is needed."""

@@ -1,0 +1,129 @@
+"""One evaluation: its budgets, its call stack, and the dispatch from a node to its handler."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum
+from typing import NamedTuple, TypeVar
+
+from tree_sitter import Node
+
+from dashboard.cpp.limits import MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STEPS, BudgetError, CppError
+from dashboard.cpp.preprocessing.unit import Unit
+from dashboard.cpp.scope import Scope, Slot, load
+from dashboard.cpp.syntax import parse_expression, row_of, unsupported
+
+STEPS_PER_CALL = 5
+
+
+class Jump(Enum):
+    BREAK = "break"
+    CONTINUE = "continue"
+
+
+class Return(NamedTuple):
+    result: object
+
+
+Flow = Jump | Return | None
+Result = TypeVar("Result")
+Handler = Callable[["Machine", Node, Scope], Result]
+
+
+class Handlers(dict[str, Handler[Result]]):
+    """A decorator that files a function under the node types that it handles."""
+
+    def __call__(self, *node_types: str) -> Callable[[Handler[Result]], Handler[Result]]:
+        def register(handler: Handler[Result]) -> Handler[Result]:
+            self.update(dict.fromkeys(node_types, handler))
+            return handler
+
+        return register
+
+
+expression: Handlers[object] = Handlers()
+statement: Handlers[Flow] = Handlers()
+
+
+class Machine:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.globals = Scope(is_local=False)
+        self.declared: list[object] = []  # the classes, functions and variables defined, in order
+        self.emitted: list[object] = []  # what the library's functions leave for its reader
+        self.statics: dict[tuple[object, ...], Slot] = {}
+        self.calls: list[Node] = []  # the argument lists of the calls under way
+        self.depth = 0
+        self.invocations = 0  # of functions that the source defines
+        self.steps = 0
+        self.elements = 0
+        self._reparsed: dict[tuple[bytes, int], Node] = {}
+
+    def evaluate(self, node: Node, scope: Scope) -> object:
+        """Gives a `Slot` for an expression that names a place, and otherwise a value."""
+        self.steps += 1
+        handler = expression.get(node.type)
+        if handler is None:
+            raise unsupported(node)
+        try:
+            return handler(self, node, scope)
+        except CppError as error:
+            error.rows.append(row_of(node))
+            raise
+
+    def value(self, node: Node, scope: Scope) -> object:
+        return load(self.evaluate(node, scope))
+
+    def execute(self, node: Node, scope: Scope) -> Flow:
+        handler = statement.get(node.type)
+        if handler is None:
+            raise unsupported(node)
+        try:
+            self.spend(1)
+            return handler(self, node, scope)
+        except CppError as error:
+            error.rows.append(row_of(node))
+            raise
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """Around the body of a function or a template."""
+        if self.depth >= MAX_CALL_DEPTH:
+            raise BudgetError(
+                f"calls nest more than {MAX_CALL_DEPTH} deep: is a recursion endless?"
+            )
+        self.invocations += 1
+        self.depth += 1
+        try:
+            self.spend(STEPS_PER_CALL)
+            yield
+        finally:
+            self.depth -= 1
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
+
+    def allocate(self, elements: int) -> None:
+        """Called before the memory is taken."""
+        self.elements += elements
+        if self.elements > MAX_ELEMENTS:
+            raise BudgetError(f"builds lists or strings of more than {MAX_ELEMENTS:,} elements")
+
+    def as_expression(self, node: Node, prefix: bytes = b"") -> Node:
+        """Parses again what the grammar, which knows no names, took for a type."""
+        key = (prefix + (node.text or b""), row_of(node))
+        if key not in self._reparsed:
+            self._reparsed[key] = parse_expression(*key)
+        return self._reparsed[key]
+
+    def line(self, mentioning: str = "") -> int | None:
+        """The main file's line of the call under way, or of the one that passed that string."""
+        literal = f'"{mentioning}"'.encode()
+        innermost = None
+        for arguments in reversed(self.calls):
+            line = self.unit.own_line(row_of(arguments))
+            if line and (not mentioning or literal in (arguments.text or b"")):
+                return line
+            innermost = innermost or line
+        return innermost

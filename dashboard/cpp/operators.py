@@ -1,0 +1,46 @@
+"""What an operator does, by the kinds of its operands."""
+
+from dashboard.cpp import arithmetic
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.pointers import Pointer
+from dashboard.cpp.scope import load
+from dashboard.cpp.stdlib.strings import operate_on_strings
+from dashboard.cpp.values import Object, describe
+
+
+def apply(run: Machine, operator: str, *operands: object) -> object:
+    values = [load(operand) for operand in operands]
+    match values:
+        case [int(left) | float(left), int(right) | float(right)] if operator != "[]":
+            return arithmetic.binary(operator, left, right)
+        case [int(only) | float(only)] if operator != "!":
+            return arithmetic.unary(operator, only)
+    if (result := overloaded(run, operator, *operands)) is not NotImplemented:
+        return result
+    if operator == "!":
+        return not is_true(values[0])
+    if len(values) == 2 and any(isinstance(value, str) for value in values):
+        return operate_on_strings(run, operator, *values)
+    raise CppError(f"{operator} cannot be applied to {' and '.join(map(describe, values))}")
+
+
+def overloaded(run: Machine, operator: str, *operands: object) -> object:
+    """NotImplemented where no operand has its own meaning for the operator."""
+    for value in map(load, operands):
+        if isinstance(value, Object):
+            result = value.operate(run, operator, operands)
+            if result is not NotImplemented:
+                return result
+    return NotImplemented
+
+
+def is_true(result: object) -> bool:
+    value = load(result)
+    if isinstance(value, int | float):
+        return bool(value)
+    if isinstance(value, Pointer):
+        return value.target is not None
+    if isinstance(value, str):  # only a `const char*` can be a condition
+        return True
+    raise CppError(f"{describe(value)} cannot be a condition")

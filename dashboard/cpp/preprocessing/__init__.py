@@ -1,0 +1,1 @@
+"""From files to one text with no comments, directives or macros left in it."""

@@ -1,0 +1,189 @@
+"""Follows #include, #define and #if, and expands macros, keeping each line on a row of its own."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dashboard.cpp.limits import (
+    MAX_INCLUDE_DEPTH,
+    MAX_UNIT_BYTES,
+    MAX_UNIT_LINES,
+    BudgetError,
+    CppError,
+)
+from dashboard.cpp.preprocessing.lexing import Token, is_name, tokens, words
+from dashboard.cpp.preprocessing.macros import Macros
+from dashboard.cpp.preprocessing.sources import Source, SourceTree
+from dashboard.cpp.preprocessing.unit import Place, Stretch, Unit
+from dashboard.files.text import format_size
+
+_CONDITIONALS = (b"if", b"ifdef", b"ifndef", b"elif", b"else", b"endif")
+_OPERATOR_WORDS = (b"true", b"false", b"and", b"or", b"not")
+
+
+@dataclass
+class Conditional:
+    row: int
+    active: bool
+    settled: bool  # no later branch can be taken
+
+
+class Preprocessor:
+    def __init__(
+        self,
+        unit: Unit,
+        tree: SourceTree | None,
+        provided: tuple[str, ...],
+        is_true: Callable[[bytes], bool],
+    ) -> None:
+        """Headers whose names start with one of `provided` are the library's, and are not read."""
+        self.unit = unit
+        self.tree = tree
+        self.provided = provided
+        self.is_true = is_true
+        self.macros = Macros()
+        self.once: set[Path] = set()
+        self.include_lines: list[int] = []
+        self.size = 0
+
+    def read(self, source: Source) -> None:
+        self._grow(sum(map(len, source.lines)))
+        if len(self.unit.rows) + len(source.lines) > MAX_UNIT_LINES:
+            raise BudgetError(f"has more than {MAX_UNIT_LINES:,} lines, with its headers")
+        rows, no_macro = self.unit.rows, self.macros.defined.keys().isdisjoint
+        self._resume(source, 1)
+        pending = deque(source.lines)
+        conditionals: list[Conditional] = []
+        while pending:
+            line = pending.popleft()
+            active = not conditionals or conditionals[-1].active
+            if active and not line.startswith(b"#") and no_macro(words(line)):
+                rows.append(line)
+                continue
+            row = len(rows)
+            rows.append(b"")
+            self.macros.line = len(source.lines) - len(pending)
+            try:
+                if line.startswith(b"#"):
+                    self._directive(line[1:].lstrip(), source, pending, conditionals)
+                elif active:
+                    rows[row] = self._expanded(tokens(line), self._continuation(pending))
+            except CppError as error:
+                error.rows.append(row)
+                raise
+        if conditionals:
+            raise CppError("#if has no #endif", conditionals[-1].row)
+
+    def _resume(self, source: Source, line: int) -> None:
+        included_at = self.include_lines[0] if self.include_lines else None
+        stretch = Stretch(len(self.unit.rows), Place(source.name, line), included_at)
+        self.unit.stretches.append(stretch)
+
+    def _grow(self, size: int) -> None:
+        self.size += size
+        if self.size > MAX_UNIT_BYTES:
+            raise BudgetError(f"is over {format_size(MAX_UNIT_BYTES)} with its headers and macros")
+
+    def _continuation(self, pending: deque[bytes]) -> Iterator[bytes]:
+        while pending and not pending[0].startswith(b"#"):
+            self.unit.rows.append(b"")
+            yield pending.popleft()
+
+    def _expanded(self, line: list[Token], more: Iterator[bytes] | None = None) -> bytes:
+        text = b" ".join(token.text for token in self.macros.expand(line, more))
+        self._grow(len(text))
+        return text
+
+    def _directive(
+        self, text: bytes, source: Source, pending: deque[bytes], conditionals: list[Conditional]
+    ) -> None:
+        name = next(iter(words(text)), b"")
+        rest = text[len(name) :].strip()
+        if name in _CONDITIONALS:
+            is_guard = name == b"ifndef" and _defines_as_nothing(pending, rest)
+            self._branch(name, rest, conditionals, is_guard)
+        elif conditionals and not conditionals[-1].active:
+            return
+        elif name == b"define":
+            self.macros.define(rest)
+        elif name == b"undef":
+            self.macros.defined.pop(rest, None)
+        elif name == b"include":
+            self._include(rest, source)
+        elif name == b"pragma" and rest == b"once":
+            self.once.add(source.path)
+        elif name == b"error":
+            raise CppError(f"#error {rest.decode(errors='replace')}")
+        elif name not in (b"", b"pragma", b"warning", b"line") or b"push_macro" in rest:
+            raise CppError(f"#{text.decode(errors='replace')[:40]} is not supported")
+
+    def _branch(
+        self, name: bytes, rest: bytes, conditionals: list[Conditional], is_guard: bool
+    ) -> None:
+        if name.startswith(b"if"):
+            skipped = bool(conditionals) and not conditionals[-1].active
+            conditionals.append(Conditional(len(self.unit.rows) - 1, False, skipped))
+        elif not conditionals:
+            raise CppError(f"#{name.decode()} has no #if")
+        current = conditionals[-1]
+        if name == b"endif":
+            conditionals.pop()
+        elif current.settled:
+            current.active = False
+        elif is_guard:
+            current.active = current.settled = rest not in self.macros.defined
+        else:
+            prefix = {b"ifdef": b"defined ", b"ifndef": b"!defined "}.get(name, b"")
+            current.active = current.settled = name == b"else" or self._holds(prefix + rest)
+
+    def _holds(self, condition: bytes) -> bool:
+        line: list[Token] = []
+        parts = iter(tokens(condition))
+        for token in parts:
+            if token.text == b"defined":
+                operand = next(parts, token)
+                if operand.text == b"(":
+                    operand, _ = next(parts, token), next(parts, token)
+                token = Token(b"1" if self._is_defined(operand.text) else b"0")
+            line.append(token)
+        texts = [self._operand(token.text) for token in self.macros.expand(line)]
+        return self.is_true(b" ".join(texts))
+
+    def _operand(self, text: bytes) -> bytes:
+        """In a condition, every number has 64 bits and every name left over is 0."""
+        if is_name(text) and text not in _OPERATOR_WORDS:
+            self._is_defined(text)
+            return b"0LL"
+        return text + b"LL" if text[:1].isdigit() and b"l" not in text.lower() else text
+
+    def _is_defined(self, name: bytes) -> bool:
+        if name not in self.macros.defined and self.unit.missing_headers:
+            raise CppError(f"cannot tell whether a missing header defines {name.decode('latin-1')}")
+        return name in self.macros.defined
+
+    def _include(self, operand: bytes, source: Source) -> None:
+        if not operand.startswith((b'"', b"<")):
+            operand = self._expanded(tokens(operand)).replace(b" ", b"")
+        if len(operand) < 3 or operand[:1] + operand[-1:] not in (b'""', b"<>"):
+            raise CppError("#include needs a file name in quotes or angle brackets")
+        name = operand[1:-1].decode(errors="replace").replace("\\", "/")
+        is_standard = operand.startswith(b"<") and "." not in name and "/" not in name
+        if is_standard or (name.startswith(self.provided) and ".." not in name):
+            return
+        header = self.tree.find_header(name, source, self.unit.sources) if self.tree else None
+        if header is None:
+            if operand.startswith(b'"') or "/" in name:
+                self.unit.missing_headers.append(name)
+        elif header.path not in self.once:
+            if len(self.include_lines) >= MAX_INCLUDE_DEPTH:
+                raise BudgetError(
+                    f"includes nest more than {MAX_INCLUDE_DEPTH} deep: is {name} in a cycle?"
+                )
+            self.include_lines.append(self.macros.line)
+            self.read(header)
+            self._resume(source, self.include_lines.pop() + 1)
+
+
+def _defines_as_nothing(pending: deque[bytes], name: bytes) -> bool:
+    return words(next(filter(None, pending), b"")) == [b"define", name]

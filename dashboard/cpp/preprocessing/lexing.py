@@ -1,0 +1,169 @@
+"""Lines without comments, and the tokens of a line.
+
+This works on bytes, so the encoding of a comment never matters.
+"""
+
+import codecs
+import string
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dashboard.files.problems import InputError
+
+WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode())
+_ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
+_PUNCTUATORS = frozenset(
+    b"<<= >>= ... ->* <=> :: -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ##".split()
+)
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # what a web page leaves in pasted code
+_BACKSLASH = ord("\\")
+
+
+class Token(NamedTuple):
+    text: bytes
+    spaced: bool = False
+    hidden: frozenset[bytes] = frozenset()  # the macros that it came out of
+
+
+def words(text: bytes) -> list[bytes]:
+    return text.translate(_ONLY_WORDS).split()
+
+
+def is_name(text: bytes) -> bool:
+    return text[0] in WORD_BYTES and not text[:1].isdigit()
+
+
+def quote(text: bytes) -> bytes:
+    return b'"%s"' % text.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+
+
+def tokens(line: bytes) -> list[Token]:
+    found = []
+    start, spaced = 0, True
+    while start < len(line):
+        if line[start] in b" \t\f\v":
+            start, spaced = start + 1, True
+            continue
+        end = _token_end(line, start)
+        found.append(Token(line[start:end], spaced))
+        start, spaced = end, False
+    return found
+
+
+def _token_end(line: bytes, start: int) -> int:
+    first, end = line[start], start + 1
+    if first in b"\"'":
+        while end < len(line) and line[end] != first:
+            end += 2 if line[end] == _BACKSLASH else 1
+        return end + 1
+    if line[start : start + 2].removeprefix(b".")[:1].isdigit():
+        while end < len(line) and (
+            line[end] in WORD_BYTES
+            or line[end] in b".'"
+            or (line[end] in b"+-" and line[end - 1] in b"eEpP")
+        ):
+            end += 1
+        return end
+    if first in WORD_BYTES:
+        while end < len(line) and line[end] in WORD_BYTES:
+            end += 1
+        return end
+    return start + next((n for n in (3, 2) if line[start : start + n] in _PUNCTUATORS), 1)
+
+
+def code_lines(content: bytes, file: str) -> list[bytes]:
+    """One stripped line for each line of the file. What spans lines stands on the first."""
+    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+    _blank_headless_comments(lines)
+    code: list[bytes] = []
+    rest = enumerate(lines, 1)
+    for number, line in rest:
+        code += [b""] * (number - 1 - len(code))
+        if b"/" in line or b"\\" in line or b'R"' in line or not line.isascii():
+            try:
+                line = _without_comments(line, (text for _, text in rest))
+            except EOFError as error:
+                raise InputError(f"{error} is never closed", file, number) from None
+        code.append(line.strip())
+    return code
+
+
+def _blank_headless_comments(lines: list[bytes]) -> None:
+    """Pasting often loses the `/**` of a comment, and leaves its starred lines and its end."""
+    opened = False
+    for end, line in enumerate(lines):
+        if b"/" not in line:
+            continue
+        if b"/*" in line:
+            opened = b"*/" not in line.rpartition(b"/*")[2]
+        elif b"*/" in line:
+            if not opened and line.rstrip().endswith(b"*/") and _is_starred(line):
+                start = end
+                while start and _is_starred(lines[start - 1]):
+                    start -= 1
+                lines[start : end + 1] = [b""] * (end + 1 - start)
+            opened = False
+
+
+def _is_starred(line: bytes) -> bool:
+    text = line.replace(_NO_BREAK_SPACE, b" ").strip()
+    return text in (b"", b"*") or (
+        text.startswith((b"* ", b"*\t", b"**", b"*/", b"*\\", b"*@"))
+        and b"/*" not in text
+        and (not text.endswith(b"*/") or b"*/" not in text[:-2])
+    )
+
+
+def _spliced(line: bytes, more: Iterator[bytes]) -> bytes:
+    parts = [line]
+    while _is_continued(parts[-1]):
+        parts[-1] = parts[-1].rstrip()[:-1]
+        parts.append(next(more, b""))
+    return b"".join(parts)
+
+
+def _is_continued(line: bytes) -> bool:
+    line = line.rstrip()
+    # In GBK, the second byte of a character can be that of a backslash.
+    return line.endswith(b"\\") and not (
+        b"//" in line and line[:-1].decode(errors="replace").endswith("\N{REPLACEMENT CHARACTER}")
+    )
+
+
+def _without_comments(line: bytes, more: Iterator[bytes]) -> bytes:
+    line = _spliced(line, more)
+    kept = []
+    start = 0
+    while start < len(line):
+        if line.startswith(b"//", start):
+            break
+        if line.startswith(b"/*", start):
+            _, line, start = _read_until(b"*/", line, start + 2, more, "a comment")
+            kept.append(b" ")
+        elif line.startswith(b'R"', start) and (opening := line.find(b"(", start, start + 19)) > 0:
+            closing = b')%s"' % line[start + 2 : opening]
+            text, line, start = _read_until(closing, line, opening + 1, more, "a raw string")
+            kept.append(quote(text))
+        elif line.startswith(_NO_BREAK_SPACE, start):
+            kept.append(b" ")
+            start += len(_NO_BREAK_SPACE)
+        else:
+            end = start + 1 if line[start] == ord(" ") else _token_end(line, start)
+            kept.append(line[start:end])
+            start = end
+    return b"".join(kept)
+
+
+def _read_until(
+    closing: bytes, line: bytes, start: int, more: Iterator[bytes], what: str
+) -> tuple[bytes, bytes, int]:
+    """The text before `closing`, the line on which that stands, and the place just after it."""
+    passed = []
+    while (end := line.find(closing, start)) < 0:
+        passed.append(line[start:])
+        following = next(more, None)
+        if following is None:
+            raise EOFError(what)
+        line, start = following, 0
+    text = b"\n".join([*passed, line[start:end]])
+    return text, _spliced(line, more) if passed else line, end + len(closing)

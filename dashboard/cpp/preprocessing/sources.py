@@ -1,0 +1,84 @@
+"""The files that an evaluation may read: those inside one folder, and no others."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dashboard.cpp.limits import MAX_FILE_BYTES, CppError
+from dashboard.cpp.preprocessing.lexing import code_lines
+from dashboard.files.text import read_bytes
+
+# Where builds keep shared headers, below any folder that encloses the source.
+INCLUDE_FOLDERS = ("", "inc", "include", "common/inc", "common/include")
+
+
+class Source(NamedTuple):
+    path: Path  # absolute
+    name: str  # what messages call it
+    lines: list[bytes]
+    digest: str
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def source_of(content: bytes, name: str, path: Path | None = None) -> Source:
+    return Source(path or Path(name), name, code_lines(content, name), digest_of(content))
+
+
+def enclosing_checkout(path: Path) -> Path:
+    """The top of the C++ project that holds `path`, or else the folder of `path` itself."""
+    start = (path if path.is_dir() else path.parent).resolve()
+    for folder in (start, *start.parents):
+        if (folder / "CMakeLists.txt").is_file() and any(
+            (folder / marker).exists() for marker in (".git", "LICENSE")
+        ):
+            return folder
+    return start
+
+
+class SourceTree:
+    """Names are relative to `root`. Headers must lie inside `within`, which defaults to it."""
+
+    def __init__(self, root: Path, within: Path | None = None) -> None:
+        self.root = root.resolve()
+        self.within = within.resolve() if within else self.root
+        self._headers: dict[Path, Source | None] = {}
+
+    def name(self, path: Path) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def locate(self, path: Path) -> Path:
+        """An absolute path that keeps the file's own name, even where that is a link."""
+        return path.parent.resolve() / path.name
+
+    def holds(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(self.within)
+
+    def read(self, path: Path) -> Source:
+        name = self.name(path)
+        return source_of(read_bytes(path, MAX_FILE_BYTES, name), name, path)
+
+    def find_header(self, name: str, includer: Source, looked_at: dict[str, str]) -> Source | None:
+        """Notes in `looked_at` the digest of what it finds, and "" for each place without it."""
+        if "\0" in name or not self.holds(includer.path.parent / name):
+            raise CppError(f'#include "{name}" points outside the folder that is being read')
+        for path in self._places(name, includer.path.parent):
+            if path not in self._headers:
+                readable = self.holds(path) and os.path.isfile(path)  # noqa: PTH113 (never raises)
+                self._headers[path] = self.read(path.resolve()) if readable else None
+            header = self._headers[path]
+            looked_at[self.name(path)] = header.digest if header else ""
+            if header:
+                return header
+        return None
+
+    def _places(self, name: str, folder: Path) -> Iterator[Path]:
+        yield folder / name
+        if not name.startswith("."):
+            for above in (folder, *folder.parents):
+                if above.is_relative_to(self.within):
+                    yield from (above / shared / name for shared in INCLUDE_FOLDERS)

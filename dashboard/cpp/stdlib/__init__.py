@@ -1,0 +1,1 @@
+"""The part of the standard library that declarative code uses."""

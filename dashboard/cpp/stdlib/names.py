@@ -1,0 +1,236 @@
+"""The standard library's types and its plain functions, under their names."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from dashboard.cpp.host import CALLABLE, IGNORED, PLACE, HostFunction, Signature
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.operators import apply
+from dashboard.cpp.pointers import NULL, Pointer, PointerType
+from dashboard.cpp.scalars import (
+    DOUBLE,
+    FLOAT,
+    SCALAR_TYPES,
+    UINT64,
+    EnumType,
+    IntegerType,
+    as_integer,
+    promoted,
+)
+from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
+from dashboard.cpp.stdlib.algorithms import STD
+from dashboard.cpp.stdlib.maps import KeyedType
+from dashboard.cpp.stdlib.sequences import Kind, ListType
+from dashboard.cpp.stdlib.strings import STRING, StringMethods
+from dashboard.cpp.stdlib.tuples import TupleType
+from dashboard.cpp.templates import Template, only_types
+from dashboard.cpp.values import (
+    AUTO,
+    AnyType,
+    Reference,
+    Type,
+    as_object,
+    assign,
+    copy,
+    type_of,
+)
+
+__all__ = ["STD", "array_length", "deduce_list"]
+
+Arguments = Sequence[object]
+FLOAT_LIMITS = {
+    FLOAT: {"max": (2 - 2**-23) * 2**127, "min": 2**-126, "epsilon": 2**-23},
+    DOUBLE: {name: getattr(sys.float_info, name) for name in ("max", "min", "epsilon")},
+}
+
+
+def _function(implementation: Callable[..., object], *parameters: Type) -> HostFunction:
+    """With no parameters, it takes any arguments."""
+    function = HostFunction("this function")
+    function.signatures.append(Signature(implementation, parameters, None if parameters else PLACE))
+    return function
+
+
+def _template(names: str, build: Callable[..., object], count: int | None = 1) -> None:
+    """A template of `count` types, which `build` takes as its arguments."""
+    STD.add(names, Template(names.split()[0], lambda run, given: build(*only_types(given, count))))
+
+
+def _list_type(kind: Kind, run: Machine, arguments: Arguments) -> ListType:
+    if kind != "std::array":
+        return ListType(kind, only_types(arguments, 1)[0])
+    if len(arguments) != 2:
+        raise CppError("std::array needs a type and a length")
+    (element,), length = only_types(arguments[:1]), arguments[1]
+    return ListType(kind, element, length if isinstance(length, AnyType) else array_length(length))
+
+
+def array_length(value: object) -> int:
+    return int(UINT64.cast(as_integer(value)))
+
+
+def deduce_list(kind: Kind, values: Arguments) -> ListType:
+    element = type_of(values[0])
+    if any(type_of(value) != element for value in values) or isinstance(element, PointerType):
+        raise CppError(f"cannot deduce the type of this {kind}")
+    if len(values) == 1 and isinstance(element, ListType) and element.template == kind:
+        return element
+    return ListType(kind, element, len(values) if kind == "std::array" else None)
+
+
+def _numeric_limits(number_type: Type) -> Scope:
+    limits: dict[str, float]
+    if isinstance(number_type, IntegerType):
+        limits = {"max": number_type.highest, "min": number_type.lowest}
+        limits["lowest"] = number_type.lowest
+    else:
+        limits = next((dict(v) for k, v in FLOAT_LIMITS.items() if k is number_type), {})
+        limits |= {"infinity": math.inf, "quiet_NaN": math.nan, "lowest": -limits.get("max", 0)}
+    scope = Scope(is_local=False)
+    for name, limit in limits.items():
+        scope.names[name] = _function(partial(_constant, number_type, limit))
+    return scope
+
+
+def _constant(number_type: Type, number: float, run: Machine) -> object:
+    return number_type.convert(run, number)
+
+
+def _trait(name: str, test: Callable[..., bool], count: int = 1) -> None:
+    def as_struct(*types: Type) -> Scope:
+        scope = Scope(is_local=False)
+        scope.names["value"] = test(*types)
+        return scope
+
+    _template(f"std::{name}_v", test, count)
+    _template(f"std::{name}", as_struct, count)
+
+
+def _make_shared(target: Type) -> HostFunction:
+    return _function(lambda run, *given: Pointer(Slot(target.construct(run, given))))
+
+
+def _get(run: Machine, arguments: Arguments) -> HostFunction:
+    def get(run: Machine, value: object) -> object:
+        parts = list(as_object(value).elements())
+        return Element(parts, as_integer(arguments[0] if arguments else None)).value
+
+    return _function(get, AUTO)
+
+
+def _add_types() -> None:
+    for name, scalar in SCALAR_TYPES.items():
+        STD.add(f"{name} std::{name}", scalar)
+    kinds: tuple[Kind, ...] = ("std::vector", "std::array", "std::initializer_list")
+    for kind in kinds:
+        STD.add(kind, Template(kind, partial(_list_type, kind), partial(deduce_list, kind)))
+    for name in ("std::map", "std::unordered_map", "std::set", "std::unordered_set"):
+        _template(name, partial(KeyedType, name), 2 if name.endswith("map") else 1)
+    tuples = Template("std::tuple", lambda run, given: TupleType(only_types(given)), TupleType.of)
+    STD.add("std::pair std::tuple std::make_pair std::make_tuple", tuples)
+    STD.add("std::string std::string_view", STRING)
+    STD.add("std::function", Template("std::function", lambda run, given: CALLABLE))
+    STD.add("std::get", Template("std::get", _get))
+    _template("std::shared_ptr std::unique_ptr", partial(PointerType, is_smart=True))
+    _template("std::make_shared std::make_unique", _make_shared)
+    _template("std::numeric_limits", _numeric_limits)
+    _template("static_cast const_cast", lambda target: target)
+    _template("std::forward", lambda _: _function(lambda run, argument: argument, PLACE))
+    _template(
+        "std::decay_t std::remove_reference_t",
+        lambda given: given.target if isinstance(given, Reference) else given,
+    )
+    _trait("is_same", lambda left, right: left == right, 2)
+    _trait("is_enum", lambda given: isinstance(given, EnumType))
+    _trait("is_integral", lambda given: isinstance(given, IntegerType))
+    _trait("is_floating_point", lambda given: given in FLOAT_LIMITS)
+    _trait("is_arithmetic", lambda given: given in SCALAR_TYPES.values())
+
+
+def _add_constants() -> None:
+    integers = {"INT": "int", "UINT": "uint32_t", "LONG": "int64_t", "LLONG": "int64_t"}
+    integers |= {"SIZE": "size_t"} | {
+        name[:-2].upper(): name for name in SCALAR_TYPES if "int" in name[:4] and name != "int"
+    }
+    for prefix, name in integers.items():
+        integer = SCALAR_TYPES[name]
+        if isinstance(integer, IntegerType):
+            wide = promoted(integer.cast(0))
+            STD.add(f"{prefix}_MAX", wide.cast(integer.highest))
+            STD.add(f"{prefix}_MIN", wide.cast(integer.lowest))
+    for prefix, floating in (("FLT", FLOAT), ("DBL", DOUBLE)):
+        for name, limit in FLOAT_LIMITS[floating].items():
+            STD.add(f"{prefix}_{name.upper()}", floating.cast(limit))
+    STD.add("INFINITY HUGE_VALF", FLOAT.cast(math.inf))
+    STD.add("NAN", FLOAT.cast(math.nan))
+    STD.add("M_PI", math.pi)
+    STD.add("M_E", math.e)
+    STD.add("NULL", NULL)
+    STD.add("std::cout std::cerr std::endl std::setw printf std::printf", IGNORED)
+
+
+def _mathematical(function: Callable[..., float], run: Machine, *operands: object) -> float:
+    """In float where every operand is one, and otherwise in double."""
+    numbers = [DOUBLE.convert(run, operand) for operand in operands]
+    try:
+        result = float(function(*numbers))
+    except (ValueError, OverflowError):
+        raise CppError("this function is not defined for that number") from None
+    return FLOAT.cast(result) if all(map(FLOAT.holds, operands)) else result
+
+
+def _add_functions() -> None:
+    for name in ("sqrt", "ceil", "floor", "fabs"):
+        STD.function(f"std::{name}", AUTO)(partial(_mathematical, getattr(math, name)))
+    STD.function("std::pow", AUTO, AUTO)(partial(_mathematical, math.pow))
+    for name in ("begin", "end", "cbegin", "cend", "size", "empty"):
+        STD.function(f"std::{name}", AUTO)(partial(_through_method, name))
+
+
+def _through_method(name: str, run: Machine, container: object) -> object:
+    return as_object(container).call_method(run, name, ())
+
+
+_add_types()
+_add_constants()
+_add_functions()
+
+
+@STD.function("std::move", PLACE)
+def _move(run: Machine, argument: object) -> object:
+    return Moved(argument) if isinstance(argument, Slot) else argument
+
+
+@STD.function("std::swap", PLACE, PLACE)
+def _swap(run: Machine, left: object, right: object) -> None:
+    kept = copy(run, load(left))
+    assign(run, left, right)
+    assign(run, right, kept)
+
+
+@STD.function("std::tie", rest=PLACE)
+def _tie(run: Machine, *places: object) -> object:
+    return TupleType([Reference(type_of(load(place))) for place in places]).construct(run, places)
+
+
+@STD.function("std::abs", AUTO)
+def _absolute(run: Machine, number: object) -> object:
+    return apply(run, "-" if apply(run, "<", number, 0) else "+", number)
+
+
+@STD.function("std::to_string", AUTO)
+def _to_string(run: Machine, number: object) -> str:
+    return f"{number:f}" if isinstance(number, float) else str(as_integer(number))
+
+
+@STD.function("strcmp std::strcmp", STRING, STRING)
+def _compare_strings(run: Machine, left: str, right: str) -> int:
+    return StringMethods(left).compare(run, right)
+
+
+@STD.function("strlen std::strlen", STRING)
+def _string_length(run: Machine, string: str) -> int:
+    return StringMethods(string).size(run)

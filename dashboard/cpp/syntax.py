@@ -1,0 +1,138 @@
+"""The tree-sitter parse, and small questions about its nodes."""
+
+from collections.abc import Iterator
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+from dashboard.cpp.limits import CppError
+
+CPP = Language(tree_sitter_cpp.language())
+_MAX_PARSES = 8
+
+
+def parse(code: bytes) -> Node:
+    """The grammar knows no names, and may take `(a * (b)) + c` for a cast of `+c`.
+
+    Doubling the parentheses settles that. A true cast to a named type is then told apart later.
+    """
+    for _ in range(_MAX_PARSES):
+        root = Parser(CPP).parse(code).root_node
+        doubled = sorted({each for cast in _doubtful_casts(root, code) for each in cast})
+        if not doubled:
+            break
+        starts, ends = [0, *doubled], [*(offset + 1 for offset in doubled), len(code)]
+        code = b"".join(code[start:end] for start, end in zip(starts, ends, strict=True))
+    return root
+
+
+def _doubtful_casts(root: Node, code: bytes) -> Iterator[tuple[int, int]]:
+    """The offsets of the parentheses of each cast that could as well be an operand."""
+    offset = 0
+    while offset := code.find(b")", offset) + 1:
+        if code[offset : offset + 40].lstrip().startswith((b"+", b"-", b"*", b"&")):
+            closing = root.descendant_for_byte_range(offset - 1, offset)
+            cast = closing.parent if closing and not code.startswith(b"->", offset) else None
+            if cast and cast.type == "cast_expression":
+                specifier = field(field(cast, "type"), "type")
+                if specifier.type not in ("primitive_type", "sized_type_specifier"):
+                    yield cast.start_byte, offset - 1
+
+
+def parse_expression(code: bytes, row: int = 0) -> Node:
+    """The nodes are numbered from `row`, as if the code stood there."""
+    root = parse(b"\n" * row + b"auto _ = (%s);" % code)
+    if root.has_error or root.named_child_count != 1:
+        raise CppError("syntax error in an expression")
+    return field(field(root.children[0], "declarator"), "value").named_children[0]
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def excerpt(node: Node) -> str:
+    spelling = " ".join(text(node)[:400].split())
+    return spelling if len(spelling) <= 40 else f"{spelling[:40]}…"
+
+
+def row_of(node: Node) -> int:
+    return node.start_point[0]
+
+
+def field(node: Node, name: str) -> Node:
+    child = node.child_by_field_name(name)
+    if child is None:
+        raise unsupported(node)
+    return child
+
+
+def child_of_type(node: Node, *types: str) -> Node | None:
+    return next((child for child in node.children if child.type in types), None)
+
+
+def has_word(node: Node, *words: bytes) -> bool:
+    """Whether a declaration has a specifier such as `static` or `constexpr`."""
+    return any(child.child_count <= 1 and child.text in words for child in node.children)
+
+
+def leaves(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if current.child_count:
+            pending += reversed(current.children)
+        else:
+            yield current
+
+
+def unsupported(node: Node) -> CppError:
+    kind = node.type.replace("_", " ")
+    return CppError(f"cannot evaluate this {kind}: {excerpt(node)}", row_of(node))
+
+
+def check_syntax(node: Node, spare_bodies: bool = False) -> None:
+    """With `spare_bodies`, an error that stays inside a function waits until that is called."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if not current.has_error or _is_braced_default(current):
+            continue
+        if current.is_missing:
+            expected = current.type.replace("_", " ") if current.is_named else f"'{current.type}'"
+            raise CppError(f"syntax error: expected {expected}", row_of(current))
+        if current.is_error:
+            culprit = _culprit(current)
+            raise CppError(f"syntax error at '{excerpt(culprit)}'", row_of(culprit))
+        children = current.children
+        if spare_bodies and current.type == "function_definition" and _is_closed(children[-1]):
+            children = children[:-1]
+        pending += reversed(children)
+
+
+def _culprit(error: Node) -> Node:
+    """An error can wrap all the sound code before it. The fault is then inside, or at its end."""
+    while inner := next((child for child in error.children if child.has_error), None):
+        error = inner
+    if error.child_count and error.end_point[0] - row_of(error) > 2:
+        return error.children[-1]
+    return error if error.text else error.parent or error
+
+
+def _is_braced_default(node: Node) -> bool:
+    """The grammar wants a type before the braces of `void f(T x = {})`."""
+    return (
+        node.type == "compound_literal_expression"
+        and node.children[0].is_missing
+        and not node.children[-1].has_error
+    )
+
+
+def _is_closed(body: Node) -> bool:
+    depth = 0
+    for leaf in leaves(body):
+        if not leaf.is_missing:
+            depth += (leaf.type == "{") - (leaf.type == "}")
+            if depth == 0:
+                return leaf.end_byte == body.end_byte
+    return False

@@ -1,0 +1,281 @@
+"""What all types and values have in common.
+
+A number is a Python number (see `scalars`) and a string is a `str`. All else is an `Object`.
+A value knows its type, so a variable does not have to.
+"""
+
+import operator as python
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from typing import Any, ClassVar, Self
+
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.scope import Moved, Scope, Slot, load
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": python.eq,
+    "!=": python.ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
+}
+
+
+class Fit(IntEnum):
+    """How well an argument suits a parameter. Overloads are chosen by it."""
+
+    EXACT = 0
+    PROMOTED = 1
+    CONVERTED = 2
+    CONSTRUCTED = 3
+    NONE = 4
+
+
+class Type:
+    NATIVE: ClassVar[dict[type, "Type"]] = {}  # the types of Python's own int, str and the like
+
+    name = "auto"
+    members: Scope | None = None  # what `Type::name` finds
+    representation: type | None = None  # the class of its values, if they need no copying
+    template: object = None  # with `arguments`, what it is an instance of
+    arguments: tuple[object, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        if self.template is None or not isinstance(other, Type):
+            return self is other
+        return (self.template, self.arguments) == (other.template, other.arguments)
+
+    def __hash__(self) -> int:
+        return id(self) if self.template is None else hash((self.template, self.arguments))
+
+    def holds(self, value: object) -> bool:
+        """Whether a reference of this type can refer to the value as it is."""
+        return type_of(value) == self
+
+    def fit(self, run: Machine, value: object) -> Fit:
+        return Fit.EXACT if self.holds(value) else Fit.NONE
+
+    def convert(self, run: Machine, value: object) -> object:
+        """`T x = value;` The result shares nothing that can change with `value`."""
+        if isinstance(value, Braces):
+            return self.construct(run, value.items)
+        if self.holds(value):
+            return copy(run, value)
+        raise self.mismatch(value)
+
+    def construct(self, run: Machine, arguments: Sequence[object]) -> object:
+        """`T(arguments)`"""
+        if len(arguments) != 1:
+            raise CppError(f"cannot make {self} from {len(arguments)} arguments")
+        return take(run, self, arguments[0])
+
+    def default(self, run: Machine) -> object:
+        """`T x;`"""
+        return self.construct(run, ())
+
+    def for_host(self, run: Machine, argument: object) -> object:
+        """The argument as a library function gets it."""
+        value = take(run, self, argument)
+        if isinstance(value, Unset):
+            raise self.mismatch(value)
+        return value
+
+    def size(self) -> int:
+        raise CppError(f"the size of {self} is not known")
+
+    def mismatch(self, value: object) -> CppError:
+        return CppError(f"expected {self}, not {describe(value)}")
+
+
+class Object:
+    """A value with parts or behaviour. What it does not override, it does not support."""
+
+    type: Type
+
+    def copy(self, run: Machine) -> Self:
+        return self
+
+    def assigned(self, run: Machine, new: Self) -> Self:
+        """What a variable that held this holds after `= new`."""
+        return new
+
+    def start(self) -> "Object | None":
+        """For an array, the pointer that it stands for wherever one is wanted."""
+        return None
+
+    def vacate(self) -> None:
+        """It has been moved from."""
+
+    def member(self, run: Machine, name: str) -> object:
+        raise CppError(f"{describe(self)} has no member {name} that can be evaluated")
+
+    def call_method(self, run: Machine, name: str, arguments: Sequence[object]) -> object:
+        return call(run, self.member(run, name), arguments)
+
+    def call(self, run: Machine, arguments: Sequence[object]) -> object:
+        raise CppError(f"{describe(self)} cannot be called")
+
+    def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
+        """`operator` on operands of which this is one; NotImplemented leaves it to the others."""
+        return NotImplemented
+
+    def elements(self) -> Iterable[object]:
+        """What a range loop or a structured binding goes through."""
+        raise CppError(f"{describe(self)} has no elements to go through")
+
+    def key(self) -> tuple[object, ...]:
+        """Plain values that order and compare as this does."""
+        raise CppError(f"{describe(self)} cannot be compared")
+
+
+class Braces:
+    """A braced list that has yet to meet its type."""
+
+    __slots__ = ("items", "names")
+
+    def __init__(self, items: list[object], names: Sequence[str] = ()) -> None:
+        self.items = items
+        self.names = names  # those of `{.a = 1, .b = 2}`
+
+
+class Unset(Object):
+    """The value of a variable that was given none. It can be passed on, but not used."""
+
+    def __init__(self, declared: Type) -> None:
+        self.type = declared
+
+
+class AnyType(Type):
+    """`auto`, or a template's parameter that is yet to be deduced."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def holds(self, value: object) -> bool:
+        return not isinstance(value, Braces)
+
+    def fit(self, run: Machine, value: object) -> Fit:
+        return Fit.EXACT
+
+    def convert(self, run: Machine, value: object) -> object:
+        return copy(run, decayed(value))
+
+    def for_host(self, run: Machine, argument: object) -> object:
+        return load(argument)
+
+
+class Reference(Type):
+    template = "&"
+
+    def __init__(self, target: Type) -> None:
+        self.target: Type = target.target if isinstance(target, Reference) else target
+        self.name = f"{self.target}&"
+        self.arguments = (self.target,)
+
+    def fit(self, run: Machine, value: object) -> Fit:
+        return self.target.fit(run, value)
+
+    def construct(self, run: Machine, arguments: Sequence[object]) -> Slot:
+        if len(arguments) != 1:
+            raise CppError("a reference needs one thing to refer to")
+        return bind(run, self, arguments[0])
+
+    def for_host(self, run: Machine, argument: object) -> object:
+        return argument
+
+
+class VoidType(Type):
+    name = "void"
+
+    def convert(self, run: Machine, value: object) -> None:
+        return None
+
+
+AUTO = AnyType("auto")
+VOID = VoidType()
+BRACES = Type()
+BRACES.name = "a braced list"
+Type.NATIVE.update({type(None): VOID, Braces: BRACES})
+
+
+def type_of(value: object) -> Type:
+    found = Type.NATIVE.get(type(value)) or getattr(value, "type", None)
+    if not isinstance(found, Type):
+        raise CppError("a type or a namespace stands where a value is needed")
+    return found
+
+
+def describe(value: object) -> str:
+    return "a variable that was never set" if isinstance(value, Unset) else str(type_of(value))
+
+
+def copy(run: Machine, value: object) -> object:
+    return value.copy(run) if isinstance(value, Object) else value
+
+
+def decayed(value: object) -> object:
+    return (value.start() or value) if isinstance(value, Object) else value
+
+
+def take(run: Machine, target: Type, argument: object) -> object:
+    """A value of the type, from what an expression gave."""
+    value = target.convert(run, load(argument))
+    if isinstance(argument, Moved):
+        if isinstance(argument.value, Object):
+            argument.value.vacate()
+        elif isinstance(argument.value, str):
+            argument.source.value = ""
+    return value
+
+
+def bind(run: Machine, declared: Type, argument: object) -> Slot:
+    """A new variable or parameter."""
+    if not isinstance(declared, Reference):
+        return Slot(take(run, declared, argument))
+    if not declared.target.holds(load(argument)):
+        return Slot(take(run, declared.target, argument))
+    if isinstance(argument, Moved):
+        return argument.source
+    return argument if isinstance(argument, Slot) else Slot(argument)
+
+
+def assign(run: Machine, place: object, argument: object) -> object:
+    old = load(place)
+    new = take(run, type_of(old), argument)
+    if isinstance(old, Object) and isinstance(new, type(old)):
+        new = old.assigned(run, new)
+    if isinstance(place, Slot):
+        place.value = new
+    elif new is not old:
+        raise CppError("this cannot be assigned to")
+    return place
+
+
+def call(run: Machine, callee: object, arguments: Sequence[object]) -> object:
+    callee = load(callee)
+    if isinstance(callee, Type):
+        return callee.construct(run, arguments)
+    return as_object(callee).call(run, arguments)
+
+
+def as_object(value: object) -> Object:
+    if not isinstance(value, Object):
+        raise CppError(f"this cannot be done with {describe(value)}")
+    return value
+
+
+def key_of(value: object) -> tuple[object, ...]:
+    return (value,) if isinstance(value, int | float | str) else as_object(value).key()
+
+
+def compare_keys(operator: str, operands: Sequence[object]) -> object:
+    """The comparisons of containers and pairs, for `Object.operate`."""
+    values = [load(operand) for operand in operands]
+    if operator not in COMPARISONS or type_of(values[0]) != type_of(values[1]):
+        return NotImplemented
+    return COMPARISONS[operator](*map(key_of, values))

@@ -1,0 +1,1 @@
+"""CANN's `OpDef` builder, which behaves as metadef's `base/asc/opdef` does."""

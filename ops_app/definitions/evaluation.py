@@ -1,0 +1,112 @@
+"""Evaluates one definition file to its operators."""
+
+from collections.abc import Iterator
+
+from dashboard.cpp.language.instances import ClassType, Instance
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.preprocessing.sources import Source, SourceTree
+from dashboard.cpp.preprocessing.unit import Unit
+from dashboard.cpp.program import evaluated
+from dashboard.cpp.syntax import row_of
+from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import Phrase
+from ops_app.definitions import columns
+from ops_app.definitions.builder.library import CANN, Registration, Remark
+from ops_app.definitions.builder.operators import OP_DEF, OperatorBuilder
+from ops_app.definitions.declared import Declared, Ports
+from ops_app.definitions.values import ChipSupport, DefinitionFile, Flaw, Operator, Parameter
+
+
+def evaluate_definition(source: Source, tree: SourceTree | None) -> DefinitionFile:
+    unit = Unit(source.name)
+    unit.sources[source.name] = source.digest
+    operators: dict[str, Operator] = {}
+    flaws: list[Flaw] = []
+    try:
+        with evaluated(source, CANN, tree, unit) as run:
+            registrations = [each for each in run.emitted if isinstance(each, Registration)]
+            for registration in registrations:
+                name = registration.name
+                start = len(run.emitted)
+                if name in operators:
+                    message = Phrase("{name} is registered twice", {"name": name})
+                    run.emitted.append(Remark("duplicate-name", message, registration.line))
+                else:
+                    operators[name] = _operator(run, registration)
+                flaws += [
+                    Flaw(*each, name) for each in run.emitted[start:] if isinstance(each, Remark)
+                ]
+            flaws += _unregistered(run, registrations)
+    except InputError as error:
+        problem = error.problems[0]
+        if problem.file != source.name:
+            problem = Problem(str(problem), source.name)
+        return DefinitionFile(source.name, problem=problem, sources=unit.sources)
+    distinct = {(str(flaw.message), flaw.line, flaw.operator): flaw for flaw in flaws}
+    return DefinitionFile(
+        source.name, tuple(operators.values()), tuple(distinct.values()), sources=unit.sources
+    )
+
+
+def _operator(run: Machine, registration: Registration) -> Operator:
+    operator_class = registration.operator_class
+    if not isinstance(operator_class, ClassType):
+        raise CppError(f"{registration.name} is not a class that this file defines")
+    row = row_of(operator_class.node)
+    try:
+        instance = operator_class.construct(run, [registration.name])
+        builder = instance.host if isinstance(instance, Instance) else None
+        if not isinstance(builder, OperatorBuilder):
+            raise CppError(f"{registration.name} does not derive from OpDef")
+        inputs, outputs = builder.ports.inputs.values(), builder.ports.outputs.values()
+        return Operator(
+            file=run.unit.file,
+            name=builder.name,
+            attrs=tuple(each.attribute() for each in builder.attributes.values()),
+            inputs=tuple(map(_as_declared, inputs)),
+            outputs=tuple(map(_as_declared, outputs)),
+            socs=dict(_chips(run, builder)),
+            aicpu=builder.aicpu.settings if builder.aicpu else None,
+            host_cpu=builder.host_cpu.settings if builder.host_cpu else None,
+            mc2=tuple(builder.mc2.groups) if builder.mc2 else None,
+            line=run.unit.own_line(row) or registration.line,
+        )
+    except CppError as error:
+        error.rows.append(row)
+        raise
+
+
+def _as_declared(parameter: Declared) -> Parameter:
+    dtypes, formats = (each.aligned or each.free for each in (parameter.dtypes, parameter.formats))
+    return Parameter(parameter.name, parameter.kind, dtypes, formats, parameter.line)
+
+
+def _chips(run: Machine, builder: OperatorBuilder) -> Iterator[tuple[str, ChipSupport]]:
+    ports = builder.ports.copy()
+    links = columns.follow(ports)
+    last: tuple[Ports, columns.Matrix, int] | None = None  # most chips share one matrix
+    for soc, (config, line) in sorted(builder.core.configs.items()):
+        if last is None or last[0] != config.ports:
+            merged = ports.overridden_by(config.ports)
+            count = columns.column_count(merged)
+            run.allocate(cells := (count + 1) * len(merged.all()))
+            if not count:
+                run.emitted += [
+                    Remark("unequal-lengths", *each) for each in columns.mismatches(merged)
+                ]
+            last = config.ports, columns.expand(merged, links, count), cells
+        else:
+            run.allocate(last[2])
+        yield soc, ChipSupport(*last[1], config.settings, line)
+
+
+def _unregistered(run: Machine, registrations: list[Registration]) -> Iterator[Flaw]:
+    classes = [each for each in run.declared if isinstance(each, ClassType)]
+    used = {each.operator_class for each in registrations}
+    used.update(base for each in classes for base in each.bases)
+    for each in classes:
+        line = run.unit.own_line(row_of(each.node))
+        if line and each not in used and each.derives_from(OP_DEF):
+            message = Phrase("class {name} is never registered with OP_ADD", {"name": each.name})
+            yield Flaw("unregistered-class", message, line, each.name)

@@ -1,0 +1,143 @@
+"""Finds the operator definitions in a folder, and reads them."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from dashboard.cpp.limits import MAX_FILE_BYTES
+from dashboard.cpp.preprocessing.lexing import tokens, words
+from dashboard.cpp.preprocessing.sources import SourceTree, digest_of, enclosing_checkout
+from dashboard.files.problems import InputError
+from dashboard.files.text import read_bytes
+from dashboard.progress import Progress, no_progress
+from ops_app.definitions.values import DefinitionFile
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".txt")
+_USUAL_ENDING = "_def.cpp"
+
+
+def defines_operator(content: bytes) -> bool:
+    """A cheap test: whether code derives from `OpDef`, or calls a macro that registers one."""
+    return (
+        any(map(_derives, _lines_with(b"OpDef", content)))
+        or any(map(_registers, _lines_with(b"OP_ADD", content)))
+        or any(b"OPDEF" in _called_macro(line) for line in _lines_with(b"OPDEF", content))
+    )
+
+
+def _derives(line: bytes) -> bool:
+    return (b"public", b"OpDef") in pairwise(word for word in words(line) if word != b"ops")
+
+
+def _registers(line: bytes) -> bool:
+    return (b"OP_ADD", b"(") in pairwise(token.text for token in tokens(line))
+
+
+def _called_macro(line: bytes) -> bytes:
+    name, parenthesis, _ = line.partition(b"(")
+    return name if parenthesis and words(name) == [name] else b""
+
+
+def _lines_with(marker: bytes, content: bytes) -> Iterator[bytes]:
+    end = 0
+    while (found := content.find(marker, end)) >= 0:
+        start = content.rfind(b"\n", 0, found) + 1
+        end = content.find(b"\n", found) + 1 or len(content)
+        line = content[start:end].strip()
+        if not line.startswith((b"//", b"* ", b"#")):
+            yield line
+
+
+def find_definitions(folder: Path) -> list[Path]:
+    """Sorted. Links to folders, and hidden folders, are not entered."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in names:
+            if name.lower().endswith(SOURCE_SUFFIXES) and not name.startswith("._"):
+                path = f"{parent}/{name}"
+                if name.endswith(_USUAL_ENDING) or defines_operator(_start_of(path)):
+                    found.append(path)
+    return [Path(path) for path in sorted(found)]
+
+
+def _start_of(path: str) -> bytes:
+    """Nothing for what cannot be read at once, such as a named pipe."""
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return os.read(descriptor, min(os.fstat(descriptor).st_size, MAX_FILE_BYTES))
+        finally:
+            os.close(descriptor)
+    return b""
+
+
+def read_definitions(
+    root: Path | None,
+    files: Sequence[Path],
+    progress: Progress = no_progress,
+    within: Path | None = None,
+) -> list[DefinitionFile]:
+    """One result for each file, named relative to `root`, or with no root to its own folder.
+
+    Headers are read from inside that folder only, or from inside `within` if that is given.
+    """
+    shared_tree = SourceTree(root, within) if root else None
+    results = []
+    for done, path in enumerate(files):
+        progress(done, len(files), path.name)
+        results.append(_read(path, shared_tree or SourceTree(path.parent, within)))
+    progress(len(files), len(files))
+    return results
+
+
+def _read(path: Path, tree: SourceTree) -> DefinitionFile:
+    # Imported here, so that telling kinds of file apart does not load the evaluator.
+    from ops_app.definitions.evaluation import evaluate_definition
+
+    path = tree.locate(path)
+    name = tree.name(path)
+    try:
+        if not tree.holds(path):
+            raise InputError("is a link to a file outside the folder that is being read", name)
+        if path.exists() and not path.is_file():
+            raise InputError("is not an ordinary file", name)
+        return evaluate_definition(tree.read(path), tree)
+    except InputError as error:
+        return DefinitionFile(name, problem=error.problems[0])
+
+
+def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFile]:
+    """A file or a folder that a user names. Its headers may lie anywhere in its checkout."""
+    if path.is_dir():
+        results = read_definitions(path, find_definitions(path), progress, enclosing_checkout(path))
+    else:
+        target = path.resolve()
+        results = read_definitions(None, [target], progress, enclosing_checkout(target))
+    if not any(each.operators or each.flaws or each.problem for each in results):
+        raise InputError("holds no operator definition", str(path))
+    return results
+
+
+def unchanged(root: Path, earlier: Iterable[DefinitionFile]) -> dict[str, DefinitionFile]:
+    """The earlier results that reading the files again would only repeat, by file."""
+
+    @cache
+    def digest(name: str) -> str:
+        try:
+            return (
+                digest_of(read_bytes(root / name, MAX_FILE_BYTES))
+                if (root / name).is_file()
+                else ""
+            )
+        except (InputError, OSError):
+            return "unreadable"
+
+    return {
+        each.file: each
+        for each in earlier
+        if not each.problem and all(digest(name) == known for name, known in each.sources.items())
+    }

@@ -1,0 +1,92 @@
+"""Finds the functions of a file that build a `ModelInfo`, and runs them."""
+
+from collections.abc import Iterator
+
+from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.preprocessing.sources import source_of
+from dashboard.cpp.program import evaluated
+from dashboard.cpp.scalars import EnumType, ScalarType
+from dashboard.cpp.scope import load
+from dashboard.cpp.stdlib.sequences import List
+from dashboard.cpp.syntax import leaves, row_of, text
+from dashboard.cpp.values import Unset
+from dashboard.files.problems import InputError
+from tiling_app.engine.att.conversion import to_model
+from tiling_app.engine.att.library import ATT
+from tiling_app.engine.model import Model, checked
+
+
+def read_att(source: str, file: str) -> list[Model]:
+    """One model for each function that returns a `ModelInfo` with costs. No header is read."""
+    found: list[tuple[Model, int | None]] = []
+    with evaluated(source_of(source.encode(), file), ATT) as run:
+        for function in _entry_points(run):
+            row = row_of(function.node)
+            try:
+                found += [(model, run.unit.own_line(row)) for model in _models(run, function)]
+            except CppError as error:
+                error.rows.append(row)
+                raise
+    if not found:
+        raise InputError("has no function that returns an att::ModelInfo", file)
+    with_costs = [(model, line) for model, line in found if model.pipes]
+    return [_checked(model, file, line) for model, line in with_costs or found]
+
+
+def _checked(model: Model, file: str, line: int | None) -> Model:
+    try:
+        return checked(model, file)
+    except InputError as error:
+        raise InputError.of(problem._replace(line=line) for problem in error.problems) from None
+
+
+def _entry_points(run: Machine) -> list[Function]:
+    """A function that another one calls is a part of that model, unless it can stand alone."""
+    builders = [each for each in run.declared if isinstance(each, Function) and _builds(each)]
+    called = {
+        text(leaf)
+        for each in builders
+        if each.body
+        for leaf in leaves(each.body)
+        if text(leaf) != each.name
+    }
+    return [each for each in builders if each.name not in called or _stands_alone(each)]
+
+
+def _builds(function: Function) -> bool:
+    returned = function.result_node
+    return not function.generic and returned is not None and "ModelInfo" in text(returned)
+
+
+def _stands_alone(function: Function) -> bool:
+    return function.is_exported and all(each.default for each in function.parameters)
+
+
+def _models(run: Machine, function: Function) -> Iterator[Model]:
+    first_variable = len(run.declared)
+    result = load(Overloads([function]).call(run, list(_arguments(run, function))))
+    variables = run.declared[first_variable:]
+    if isinstance(result, List):
+        for number, info in enumerate(result.items, 1):
+            yield to_model(run, f"{function.name}_{number}", info, variables)
+    else:
+        yield to_model(run, function.name, result, variables)
+
+
+def _arguments(run: Machine, function: Function) -> Iterator[object]:
+    """Defaults often stand in a header. Without one, sizes are symbolic, and a number is unset.
+
+    An unset number is refused as soon as it would matter.
+    """
+    for parameter in function.parameters:
+        if parameter.default:
+            return
+        declared = parameter.type(run, function.scope)
+        if isinstance(declared, EnumType) and "kExprVariable" in declared.members.names:
+            yield declared.members.names["kExprVariable"]
+        elif isinstance(declared, ScalarType):
+            yield Unset(declared)
+        else:
+            raise CppError(f"{function.name} needs a default for its parameter {parameter.name}")
