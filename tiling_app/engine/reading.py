@@ -16,16 +16,23 @@ _ATT_COSTS = re.compile(r"(?:\.|->)\s*objects\b")
 
 def is_model(text: str) -> bool:
     """A cheap test of content, for telling kinds of file apart."""
-    return _is_att(text) or len({key.lower() for key in _YAML_KEY.findall(text)}) == 2
+    if is_att(text):
+        return "ModelInfo" in text and bool(_ATT_COSTS.search(text))
+    return len({key.lower() for key in _YAML_KEY.findall(text)}) == 2
+
+
+def is_att(text: str) -> bool:
+    """Which of the two forms a model is in, or was meant to be in."""
+    return ("ModelInfo" in text or "#include" in text) and not _YAML_KEY.search(text)
 
 
 def read_models(text: str, file: str) -> list[Model]:
     """A YAML file holds one model. ATT C++ holds one for each function that builds a ModelInfo."""
     # Each reader is imported when needed: a command pays for tree-sitter or YAML, never both.
-    if _is_att(text) or (not _YAML_KEY.search(text) and "#include" in text):
+    if is_att(text):
         from tiling_app.engine.att import read_att
 
-        return list(read_att(text, file))
+        return read_att(text, file)
     from tiling_app.engine.yaml_reader import read_yaml
 
     return [read_yaml(text, file)]
@@ -42,7 +49,3 @@ def read_model(text: str, file: str, name: str = "") -> Model:
     names = ", ".join(model.name for model in models)
     cause = f"has no model named {name}" if name else "holds several models, so name one"
     raise InputError(f"{cause}; it has {names}", file)
-
-
-def _is_att(text: str) -> bool:
-    return "ModelInfo" in text and bool(_ATT_COSTS.search(text)) and not _YAML_KEY.search(text)

@@ -86,3 +86,15 @@ def test_the_starter_model_is_solved_without_heavy_imports():
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["status"] == "optimal"
     assert imported.isdisjoint({"django", "numba", "scipy", "rich", "tree_sitter"})
+
+
+def test_the_vendor_sample_reaches_every_known_optimum(opatlas, shared):
+    (sample,) = (shared / "samples").glob("ffn_modelinfo*")
+    for case in json.loads((shared / "tiling" / "ffn_optima.json").read_text()):
+        args = [*repeated("--shape", case["shape"]), *repeated("--limit", case["limits"])]
+        out = opatlas("tile", sample, *args, *repeated("--current", case["tiling"]), "--json").out
+        answer = json.loads(out)
+        assert answer["status"] == "optimal"
+        assert answer["cost"] == pytest.approx(case["cost"], rel=1e-9)
+        assert answer["current"]["pipes"] == pytest.approx(case["pipes"], rel=1e-9)
+        assert not answer["current"]["broken"]
