@@ -40,6 +40,15 @@ class BadInputMiddleware(MiddlewareMixin):
             return error_response(request, HTTPStatus.UNPROCESSABLE_ENTITY, message, error.problems)
         return None
 
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+            return response
+        refusal = error_response(
+            request, response.status_code, _("This method is not allowed here.")
+        )
+        refusal["Allow"] = response.get("Allow", "")
+        return refusal
+
     def too_large(self, request: HttpRequest) -> HttpResponse:
         message = _(
             "This is over the limit for one request: %(files)d files of %(size)s in all, and "

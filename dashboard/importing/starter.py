@@ -3,10 +3,17 @@
 from importlib.resources import files
 from pathlib import Path
 
+from django.apps import apps
+
 from dashboard import FEATURE_APPS
 from dashboard.files.problems import Problem
 from dashboard.importing.importers import STARTER, Batch
 from dashboard.importing.pipeline import import_paths
+
+
+def has_data() -> bool:
+    configs = (config for config in apps.get_app_configs() if config.name in FEATURE_APPS)
+    return any(model._base_manager.exists() for config in configs for model in config.get_models())
 
 
 def load_starter_set() -> list[Problem]:

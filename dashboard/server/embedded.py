@@ -12,7 +12,7 @@ from dashboard.accounts.models import User
 from dashboard.celery import app
 from dashboard.cli.output import print_problems
 from dashboard.files.problems import InputError
-from dashboard.importing.starter import load_starter_set
+from dashboard.importing.starter import has_data, load_starter_set
 from dashboard.jobs.models import LONG, SHORT, Process
 from dashboard.server.health import health
 from dashboard.server.supervisor import supervise
@@ -47,9 +47,9 @@ def _check_port_is_free(port: int) -> None:
 
 def _prepare() -> None:
     with transaction.atomic():
-        if not User.objects.exists():
+        if not (User.objects.exists() or has_data()):
             print_problems(load_starter_set(), "warning")
-            first_admin()
+        first_admin()
     # Heartbeats of a server that was killed would pass for those of this one.
     Process.objects.all().delete()
     with app.connection_for_write() as broker:  # or the children race to make the queues

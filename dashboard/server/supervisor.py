@@ -35,6 +35,7 @@ class Child:
             # -P: a folder named dashboard where the user stands is not this package.
             [sys.executable, "-P", "-m", "dashboard", *self.arguments],
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,  # Celery's chatter; logs go to standard error
             process_group=0,
             preexec_fn=lambda: set_pdeathsig("SIGKILL"),
         )

@@ -10,6 +10,7 @@ from urllib.request import urlopen
 
 import pytest
 
+from tests.support.api import Api
 from tests.support.services import Postgres, Redis, find_program, free_port, wait_for
 from tests.support.team import new_set_up
 
@@ -29,6 +30,21 @@ class Installation:
 
     def run(self, *args, status=0):
         """Runs a subcommand to its end, and gives its standard output."""
+        return self._finished(args, status).stdout
+
+    def refusal(self, *args):
+        """What a subcommand says of bad input."""
+        message = self._finished(args, status=2).stderr
+        assert "Traceback" not in message
+        return message
+
+    def shell(self, code):
+        return self.run("shell", "--no-imports", "--command", code)
+
+    def api(self):
+        return Api(self.url, self.run("user", "token").strip())
+
+    def _finished(self, args, status):
         done = subprocess.run(
             [self.command, *map(str, args)],
             env=self.env,
@@ -37,7 +53,7 @@ class Installation:
             text=True,
         )
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
+        return done
 
     def start(self, *args):
         with self.log.open("a") as log:
@@ -55,9 +71,16 @@ class Installation:
 
     @contextmanager
     def serving(self):
-        process = self.start("serve", "--port", self.port)
-        try:
+        with self.running("serve", "--port", self.port) as process:
             self.wait_until_healthy()
+            yield process
+
+    @contextmanager
+    def running(self, *args):
+        if args == ("web",):
+            args += ("--bind", f"127.0.0.1:{self.port}")
+        process = self.start(*args)
+        try:
             yield process
         finally:
             with suppress(ProcessLookupError):

@@ -1,0 +1,45 @@
+from dashboard.jobs import lifecycle, recovery
+from dashboard.jobs.models import Job, Process
+from tests.support.probe.tasks import ProbeJob
+
+
+def test_a_failed_job_shows_why(viewer, run_jobs):
+    job = lifecycle.enqueue(ProbeJob, "probe", {"refuse": "<b>no good</b>"})
+    run_jobs()
+    assert "probe.txt:3</code> &lt;b&gt;no good" in viewer.get(job.get_absolute_url()).text
+    assert viewer.get(f"/api/v1/jobs/{job.pk}").json()["problems"][0]["line"] == 3
+
+
+def test_progress_polls_until_the_job_ends(viewer, run_jobs):
+    job = lifecycle.enqueue(ProbeJob, "probe")
+    assert "No live worker takes" in viewer.get(f"/jobs/{job.pk}/progress/").text
+    run_jobs()
+    assert viewer.get(f"/jobs/{job.pk}/progress/")["HX-Refresh"] == "true"
+
+
+def test_cancel_and_retry(engineer):
+    job = lifecycle.enqueue(ProbeJob, "probe")
+    engineer.post(f"/jobs/{job.pk}/cancel/")
+    assert Job.objects.get().state == "cancelled"
+    assert engineer.post(f"/api/v1/jobs/{job.pk}/retry").json()["state"] == "queued"
+
+
+def test_the_list_filters_and_exports_formulas_as_text(viewer):
+    lifecycle.enqueue(ProbeJob, "=SUM(A1)")
+    lifecycle.enqueue(ProbeJob, "other")
+    lines = viewer.get("/jobs/", {"q": "sum", "export": "csv"}).text.splitlines()
+    assert [line.split(",")[1] for line in lines] == ["Job", "'=SUM(A1)"]
+    assert viewer.get("/api/v1/jobs", {"q": "sum"}).json()["count"] == 1
+
+
+def test_pages_healthz_and_metrics_tell_when_no_worker_is_alive(viewer):
+    lifecycle.enqueue(ProbeJob, "probe")
+    assert "No worker is alive" in viewer.get("/").text
+    assert viewer.get("/healthz").status_code == 503
+    assert 'opatlas_workers{queue="short"} 0.0' in viewer.get("/metrics").text
+
+    recovery.check_in("worker", Process.Kind.WORKER, ["short", "long"], 1)
+    recovery.check_in("beat", Process.Kind.BEAT, [], 0)
+    assert "No worker is alive" not in viewer.get("/").text
+    assert viewer.get("/healthz").status_code == 200
+    assert 'opatlas_jobs{kind="probe",state="queued"} 1.0' in viewer.get("/metrics").text

@@ -1,0 +1,55 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from dashboard.jobs import lifecycle, recovery
+from dashboard.jobs.models import Job, Process
+from tests.support.probe.tasks import ProbeJob
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    ids = []
+    monkeypatch.setattr(lifecycle, "send", lambda job: ids.append(job.pk) or True)
+    return ids
+
+
+def age(job, **fields):
+    Job.objects.filter(pk=job.pk).update(seen_at=timezone.now() - timedelta(hours=1), **fields)
+
+
+def check_in(slots=1):
+    recovery.check_in("worker", Process.Kind.WORKER, ["short"], slots)
+
+
+def test_only_a_job_with_a_stale_heartbeat_is_requeued():
+    dead, alive = (lifecycle.claim(lifecycle.enqueue(ProbeJob, "").pk, "gone") for _ in range(2))
+    age(dead)
+    check_in()
+    assert dict(Job.objects.values_list("pk", "state")) == {dead.pk: "queued", alive.pk: "running"}
+
+
+def test_a_job_that_waits_beside_an_idle_worker_is_sent_again_once(sent):
+    job = lifecycle.enqueue(ProbeJob, "")
+    age(job)
+    check_in()
+    check_in()
+    assert sent == [job.pk]
+
+
+def test_a_job_that_waits_its_turn_is_not_sent_again(sent):
+    lifecycle.claim(lifecycle.enqueue(ProbeJob, "").pk, "worker")
+    age(lifecycle.enqueue(ProbeJob, ""))
+    check_in()
+    assert sent == []
+
+
+def test_sending_again_has_a_bound(sent):
+    job = lifecycle.enqueue(ProbeJob, "")
+    age(job, sends=recovery.MAX_SENDS)
+    check_in()
+    job.refresh_from_db()
+    assert (job.state, sent) == ("failed", [])

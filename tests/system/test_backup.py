@@ -1,0 +1,89 @@
+"""Backup, wipe and restore, with real commands."""
+
+import zipfile
+
+import pytest
+
+from tests.support.servers import Installation
+
+FILL = """
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from dashboard.accounts.links import first_admin
+from dashboard.accounts.models import Token
+from dashboard.importing.starter import load_starter_set
+from dashboard.jobs.models import Job
+from dashboard.jobs.runner import run_job
+load_starter_set()
+Token.issue(first_admin(), "令牌")
+while job := Job.objects.filter(state="queued").last():
+    run_job(job.pk, "test")
+default_storage.save("notes/算子.bin", ContentFile(bytes(range(256))))
+"""
+
+# Through today's models and the storage, so that it shares no code with the backup.
+CONTENTS = """
+import hashlib, json
+from django.apps import apps
+from dashboard.storage import default_storage, stored_names
+for model in apps.get_models(include_auto_created=True):
+    for row in model._base_manager.order_by("pk").values():
+        row = {k: bytes(v) if isinstance(v, memoryview) else v for k, v in row.items()}
+        print(model._meta.label, json.dumps(row, sort_keys=True, default=str))
+for name in stored_names():
+    print(name, hashlib.sha256(default_storage.open(name).read()).hexdigest())
+"""
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp("original"))
+    installation.run("migrate")
+    installation.shell(FILL)
+    installation.backup = installation.home / "backup.zip"
+    installation.run("backup", installation.backup)
+    installation.contents = installation.shell(CONTENTS)
+    return installation
+
+
+def test_every_table_and_file_comes_back_equal(original, tmp_path):
+    restored = Installation(tmp_path)
+    restored.run("migrate")  # as when the server was started once, by mistake
+    restored.run("restore", original.backup)
+    assert "notes/算子.bin" in original.contents
+    assert restored.shell(CONTENTS) == original.contents
+
+
+def test_a_backup_moves_to_postgresql_and_new_rows_follow_the_old(original, postgres, tmp_path):
+    restored = Installation(tmp_path, DATABASE_URL=postgres.new_url())
+    restored.run("restore", original.backup)
+    assert restored.shell(CONTENTS) == original.contents
+    restored.run("user", "add", "someone")
+
+
+def test_a_restore_never_overwrites(original):
+    assert "never overwrites" in original.refusal("restore", original.backup)
+    assert original.shell(CONTENTS) == original.contents
+
+
+def test_a_cut_backup_is_refused(original, tmp_path):
+    cut = tmp_path / "cut.zip"
+    cut.write_bytes(original.backup.read_bytes()[:-100])
+    assert "cut.zip: is not a whole OpAtlas backup" in Installation(tmp_path).refusal(
+        "restore", cut
+    )
+
+
+def test_an_upgrade_is_preceded_by_a_backup_that_a_later_release_restores(tmp_path):
+    old = Installation(tmp_path / "old")
+    old.run("user", "add", "someone")
+    old.run("migrate", "jobs", "zero")
+    old.run("user", "link", "someone")
+    (backup,) = (old.home / "backups").iterdir()
+    with zipfile.ZipFile(backup) as archive:
+        assert "tables/jobs_job.jsonl" not in archive.namelist()
+
+    new = Installation(tmp_path / "new")
+    new.run("restore", backup)
+    new.run("migrate", "--check")
+    new.run("user", "link", "someone")

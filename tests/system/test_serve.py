@@ -1,0 +1,54 @@
+import json
+import socket
+
+import psutil
+
+from tests.support.servers import Installation
+from tests.support.services import wait_for
+
+
+def is_running(process):
+    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
+def test_ctrl_c_stops_every_process_and_a_restart_finds_all_data(tmp_path):
+    installation = Installation(tmp_path)
+    with installation.serving() as serve:
+        wait_for(lambda: "/accounts/link/?sesame=" in installation.log.read_text(), "the link")
+        installation.run("doctor")
+        assert "already serving" in installation.refusal("serve", "--port", installation.port)
+        api = installation.api()
+        found = api.get("/search", q="rms")
+        processes = psutil.Process(serve.pid).children(recursive=True)
+    assert serve.returncode == 0
+    assert len(processes) > 4
+    assert list(filter(is_running, processes)) == []
+    assert "Traceback" not in installation.log.read_text()
+    assert "warning:" not in installation.log.read_text()
+
+    checks = json.loads(installation.run("doctor", "--json", status=1))["checks"]
+    assert {check["check"] for check in checks if not check["ok"]} == {"workers", "beat"}
+
+    with installation.serving() as serve:
+        assert found
+        assert api.get("/search", q="rms") == found
+        processes = psutil.Process(serve.pid).children(recursive=True)
+        serve.kill()
+        wait_for(lambda: not any(map(is_running, processes)), "its children to follow it")
+
+
+def test_a_taken_port_is_named(tmp_path):
+    installation = Installation(tmp_path)
+    with socket.create_server(("127.0.0.1", installation.port)):
+        assert "cannot be used" in installation.refusal("serve", "--port", installation.port)
+
+
+def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp_path):
+    installation = Installation(
+        tmp_path, DATABASE_URL=postgres.new_url(), REDIS_URL=redis.new_url()
+    )
+    postgres.stop()
+    redis.stop()
+    checks = json.loads(installation.run("doctor", "--json", status=1))["checks"]
+    assert {check["check"] for check in checks if not check["ok"]} == {"database", "broker"}
+    assert "the database cannot be used" in installation.refusal("web")
