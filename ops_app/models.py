@@ -1,0 +1,95 @@
+"""Releases as stored. The rows hold engine values whole; nothing is asked of their insides."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import msgspec
+from django.db import models
+from django.db.models import Case, When
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.importing.importers import STARTER
+from ops_app.definitions.catalogue import Definition
+from ops_app.definitions.values import DefinitionFile
+
+
+class ReleaseQuerySet(models.QuerySet["Release"]):
+    def by_precedence(self) -> Self:
+        """The default first: the pinned one, then the newest, and the starter set last."""
+        is_starter = Case(When(name=STARTER, then=1), default=0)
+        return self.order_by("-is_pinned", is_starter, "-updated_at", "-pk")
+
+
+class Release(models.Model):
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    is_named = models.BooleanField(default=True)  # by a user, and not for want of a name
+    is_pinned = models.BooleanField(default=False)
+    digest = models.CharField(max_length=64)  # of all its content, and so a key for caches
+    operator_count = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ReleaseQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('operators:list')}?{urlencode({'release': self.name})}"
+
+
+class Text(models.Model):
+    """A source file or a README, kept once however many releases have it."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    content = models.TextField()
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class File(models.Model):
+    """A definition or an ops-info file, whether or not it could be evaluated."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="files")
+    tree = models.TextField(blank=True)  # the folder or archive that it came in
+    path = models.TextField()
+    digest = models.CharField(max_length=64)  # of all that was made of it
+    version = models.CharField(max_length=40)  # of the OpAtlas that read it
+    source = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
+    readme = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
+    has_problem = models.BooleanField()
+    packed = models.BinaryField()  # its DefinitionFile, but for the operators
+
+    class Meta:
+        constraints = [models.UniqueConstraint("release", "tree", "path", name="one_file_per_path")]
+
+    def __str__(self) -> str:
+        return f"{self.tree}/{self.path}" if self.tree else self.path
+
+    @property
+    def reading(self) -> DefinitionFile:
+        return msgspec.msgpack.decode(self.packed, type=DefinitionFile)
+
+
+class StoredDefinitionQuerySet(models.QuerySet["StoredDefinition"]):
+    def unpacked(self) -> Iterator[Definition]:
+        decoder = msgspec.msgpack.Decoder(Definition)
+        return map(decoder.decode, self.order_by("pk").values_list("packed", flat=True))
+
+
+class StoredDefinition(models.Model):
+    file = models.ForeignKey(File, models.CASCADE, related_name="definitions")
+    release = models.ForeignKey(Release, models.CASCADE, related_name="definitions")
+    name = models.TextField()
+    key = models.TextField()  # the name in no particular spelling
+    packed = models.BinaryField()  # its Definition
+
+    objects = StoredDefinitionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "name", "release"], name="definition_by_name")]
+
+    def __str__(self) -> str:
+        return self.name
