@@ -5,15 +5,14 @@ import click
 from dashboard.cli.options import OUTPUT_FILE
 from rules_app.commands.source import load_rulebook, rules_option
 from rules_app.engine import peer
-from rules_app.engine.versions import VersionPair
 from rules_app.engine.writer import write_entries
 
 
 @click.command()
 @rules_option
 @click.option("--peer", "for_peer", is_flag=True, help="Flatten the rules for msprof-analyze.")
-@click.option("--cann", metavar="VERSION", help="With --peer: the CANN version that you run.")
-@click.option("--torch", metavar="VERSION", help="With --peer: the torch version that you run.")
+@click.option("--cann", default="", metavar="VERSION", help="With --peer: your CANN version.")
+@click.option("--torch", default="", metavar="VERSION", help="With --peer: your torch version.")
 @click.option(
     "--as-cann",
     type=click.Choice(peer.ACCEPTED_CANN),
@@ -28,8 +27,8 @@ from rules_app.engine.writer import write_entries
 def export(
     rules_file: Path | None,
     for_peer: bool,
-    cann: str | None,
-    torch: str | None,
+    cann: str,
+    torch: str,
     as_cann: str | None,
     as_torch: str | None,
     out: Path,
@@ -43,11 +42,8 @@ def export(
         raise click.UsageError("to file rules under another version, give --peer, --cann, --torch")
     book = load_rulebook(rules_file)
     if for_peer:
-        text, left_out = peer.export_for_peer(
-            book,
-            VersionPair(cann, torch) if cann and torch else None,
-            VersionPair(as_cann or peer.DEFAULT_PAIR.cann, as_torch or peer.DEFAULT_PAIR.torch),
-        )
+        filing = peer.Filing.of(cann, torch, as_cann or "", as_torch or "")
+        text, left_out = peer.export_for_peer(book, filing)
         for api, pattern in left_out:
             click.echo(
                 f"warning: msprof-analyze cannot match {pattern} ({api}); left out", err=True

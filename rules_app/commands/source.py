@@ -19,5 +19,14 @@ rules_option = click.option(
 def load_rulebook(rules_file: Path | None) -> Rulebook:
     if rules_file:
         return read_rulebook(rules_file)
-    click.echo("note: using the starter rules; import a rule file, or give --rules", err=True)
-    return read_rulebook(STARTER_FILE)
+
+    from dashboard.home import open_home  # with --rules, Django is never imported
+
+    open_home()
+
+    from rules_app.models import RuleSet
+
+    rule_set = RuleSet.objects.default()
+    if rule_set is None or rule_set.is_starter:
+        click.echo("note: using the starter rules; import a rule file, or give --rules", err=True)
+    return rule_set.head.rulebook if rule_set else read_rulebook(STARTER_FILE)

@@ -1,12 +1,19 @@
 """How the rules in effect differ, between two versions or between two rule sets."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from difflib import unified_diff
 from typing import Literal
 
 import msgspec
 
+from rules_app.engine.align import align
 from rules_app.engine.rulebook import Rulebook, Sections
+from rules_app.engine.rules import Entry
 from rules_app.engine.versions import VersionPair, describe_pairs
+from rules_app.engine.writer import write_entries
+
+HEADER_LINES = 3  # of a unified diff: two file names, and the first range
 
 
 class RuleDiff(msgspec.Struct, frozen=True):
@@ -27,6 +34,11 @@ class VersionDiff(msgspec.Struct, frozen=True):
     @property
     def label(self) -> str:
         return describe_pairs(self.pairs)
+
+
+class EntryDiff(msgspec.Struct, frozen=True):
+    label: str
+    lines: list[str]  # of a unified diff of its YAML
 
 
 def diff_sections(before: Sections, after: Sections) -> tuple[RuleDiff, ...]:
@@ -60,6 +72,22 @@ def diff_rulebooks(before: Rulebook, after: Rulebook) -> list[VersionDiff]:
             by_entries[entries] = diff_sections(*(side.sections if side else {} for side in sides))
         groups[by_entries[entries]].append(pair)
     return [VersionDiff(tuple(group), rules) for rules, group in groups.items() if rules]
+
+
+def diff_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[EntryDiff]:
+    """What was written differently, even where the rules in effect are the same."""
+    old = dict(enumerate(before))
+    matches = align(old, dict(enumerate(after)))
+    sides = [
+        ([old.pop(matches[at])] if at in matches else [], [new]) for at, new in enumerate(after)
+    ]
+    diffs = []
+    for was, now in [*sides, *(([entry], []) for entry in old.values())]:
+        if was != now:
+            old_lines, new_lines = (write_entries(side).splitlines() for side in (was, now))
+            if lines := list(unified_diff(old_lines, new_lines, lineterm=""))[HEADER_LINES:]:
+                diffs.append(EntryDiff((now or was)[0].label, lines))
+    return diffs
 
 
 def _by_api(sections: Sections) -> dict[tuple[str, str], tuple[str, ...]]:

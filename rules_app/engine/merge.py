@@ -33,7 +33,7 @@ def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry])
     for identity in theirs | ours:
         was, mine, vendors = old.get(identity), ours.get(identity), theirs.get(identity)
         if mine and vendors:
-            merged[identity] = _merge_entry(was or Entry(-1), mine, vendors, notes)
+            merged[identity] = merge_entry(was or Entry(-1), mine, vendors, notes)
             continue
         only = mine or theirs[identity]
         if was is None or (mine and mine != was):
@@ -81,7 +81,7 @@ def _rename_parents(entry: Entry, names: Mapping[int, int]) -> Entry:
     )
 
 
-def _merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> Entry:
+def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> Entry:
     def pick(what: str, old: T, ours: T, new: T, blend: Callable[[T, T, T], T] | None = None) -> T:
         if ours in (old, new):
             return new

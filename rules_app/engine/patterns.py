@@ -12,7 +12,7 @@ MAX_STEPS = 40
 MAX_REPEAT = 100
 
 ANY = "*"
-NAME = re.compile(r"[^\s\x00-\x1f\x7f(){}|*+?,\-（）｛｝｜，–—]+")
+NAME = re.compile(r"""[^\s\x00-\x1f\x7f(){}\[\]|*+?,"'\-（）｛｝｜，“”–—]+""")
 GROUP = re.compile(r"\((?P<names>[^()]*)\)\s*(?P<repeat>.*)", re.DOTALL)
 REPEAT = re.compile(r"\{(?P<least>[0-9]*)(?P<comma>,?)(?P<most>[0-9]*)\}")
 

@@ -24,20 +24,29 @@ MAX_EXPORTED_PAIRS = 5000
 MAX_EXPORTED_PATTERNS = 200_000
 
 
+class Filing(NamedTuple):
+    """The rules for `source` take the place of those for `under`, which the command accepts."""
+
+    source: VersionPair
+    under: VersionPair = DEFAULT_PAIR
+
+    @classmethod
+    def of(cls, cann: str, torch: str, as_cann: str, as_torch: str) -> "Filing | None":
+        under = VersionPair(as_cann or DEFAULT_PAIR.cann, as_torch or DEFAULT_PAIR.torch)
+        return cls(VersionPair(cann, torch), under) if cann and torch else None
+
+
 class PeerExport(NamedTuple):
     text: str
     left_out: list[tuple[str, str]]  # the API and pattern of what its matcher cannot express
 
 
-def export_for_peer(
-    book: Rulebook, source: VersionPair | None = None, filed_under: VersionPair = DEFAULT_PAIR
-) -> PeerExport:
-    """With `source`, that pair's rules take the place of those for `filed_under`."""
+def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
     served = _served_pairs(book)
     header = [f"For msprof-analyze: save as {FILE_NAME} in the folder ADVISOR_RULE_PATH names."]
-    if source:
-        served[filed_under] = rules = book.in_effect(*source)
-        header.append(f"The rules for {rules.asked} are filed under {filed_under}.")
+    if filing:
+        served[filing.under] = rules = book.in_effect(*filing.source)
+        header.append(f"The rules for {rules.asked} are filed under {filing.under}.")
 
     entries = []
     left_out: dict[tuple[str, str], None] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
@@ -60,6 +61,15 @@ def find_hits(operators: Sequence[Operator], rules: Sequence[Rule]) -> list[Hit]
                 if (spans := find_matches(parse_pattern(pattern), names))
             ]
     return sorted(hits, key=lambda hit: hit.matches[0][0])
+
+
+def hits_by_operator(hits: Sequence[Hit], count: int) -> list[list[int]]:
+    """For each operator, the numbers of the hits that it is part of, from 1."""
+    numbers: list[list[int]] = [[] for _ in range(count)]
+    for number, hit in enumerate(hits, 1):
+        for at in chain.from_iterable(hit.matches):
+            numbers[at].append(number)
+    return numbers
 
 
 def example_run(rules: Sequence[Rule]) -> str:

@@ -132,7 +132,7 @@ def test_the_peer_has_the_same_rules_from_a_vendor_file(name, shared, ask_peer):
 
 def test_the_peer_finds_a_new_release_under_a_version_that_it_accepts(ask_peer):
     book, release = read_rulebook(STARTER_FILE), VersionPair("8.1.RC1", "2.5.1")
-    text = export_for_peer(book, release).text
+    text = export_for_peer(book, peer.Filing(release)).text
     assert ask_peer(text, [peer.DEFAULT_PAIR]) == [expanded(book, release)]
 
 

@@ -41,6 +41,7 @@ def test_steps(text, step):
         ("a|b", "must be name"),
         ("(a|)", "must be name"),
         ("((a))", "must be name"),
+        ('"a-b"', "must be name"),
         ("a b", "must be name"),
         ("（a）", "must be name"),
         ("(a)*", "both bounds"),

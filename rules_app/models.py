@@ -1,0 +1,141 @@
+"""A rule set is a series of revisions, which never change. `rules_app.revisions` writes them."""
+
+from functools import cached_property
+
+import msgspec
+from django.db import models
+from django.db.models import F, OuterRef, Subquery
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Entry
+
+MAX_NAME_LENGTH = 200
+STARTER_SOURCE = "starter/"  # no file has this name
+
+
+class RuleSetQuerySet(models.QuerySet["RuleSet"]):
+    def default(self) -> "RuleSet | None":
+        """The one that was imported or chosen last. The starter set is never chosen unasked."""
+        return self.order_by(F("chosen_at").desc(nulls_last=True), "-pk").first()
+
+
+class RuleSet(models.Model):
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
+    slug = models.SlugField(unique=True, max_length=100, editable=False)
+    # The name it was imported under. A later file of that name is merged into it.
+    source = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, editable=False)
+    chosen_at = models.DateTimeField(null=True, editable=False)
+
+    objects = RuleSetQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name", "pk"]
+        verbose_name = _("rule set")
+        verbose_name_plural = _("rule sets")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("rules:overview", args=[self.slug])
+
+    @cached_property
+    def head(self) -> "Revision":
+        return self.revisions.latest("number")
+
+    @property
+    def is_starter(self) -> bool:
+        return self.source == STARTER_SOURCE
+
+
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def heads(self) -> "RevisionQuerySet":
+        numbers = Revision.objects.filter(rule_set=OuterRef("rule_set")).values("number")
+        latest = Subquery(numbers.order_by("-number")[:1])
+        return self.filter(number=latest).select_related("rule_set").order_by("rule_set")
+
+
+class Revision(models.Model):
+    class Action(models.TextChoices):
+        CREATED = "created", _("Created")
+        COPIED = "copied", _("Copied")
+        IMPORTED = "imported", _("Imported")
+        ADDED = "added", _("Added")
+        EDITED = "edited", _("Edited")
+        DELETED = "deleted", _("Deleted")
+        REVERTED = "reverted", _("Reverted")
+
+    rule_set = models.ForeignKey(RuleSet, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField(_("revision"))
+    created_at = models.DateTimeField(_("time"), auto_now_add=True)
+    # A name, so that it outlasts the account. Blank for the command line.
+    author = models.CharField(_("author"), max_length=150, blank=True)
+    action = models.CharField(max_length=10, choices=Action)
+    subject = models.TextField(blank=True)
+    comment = models.TextField(_("comment"), blank=True)
+    notes = models.JSONField(default=list)  # a merge's phrases
+    content = models.JSONField()
+    upstream = models.JSONField()  # the file last imported: what differs from it is a local edit
+
+    objects = RevisionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name = _("revision")
+        verbose_name_plural = _("revisions")
+        constraints = [models.UniqueConstraint("rule_set", "number", name="one_revision_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.rule_set} r{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("rules:revision", args=[self.rule_set.slug, self.number])
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(msgspec.convert(self.content, list[Entry]))
+
+    @property
+    def upstream_entries(self) -> tuple[Entry, ...]:
+        return msgspec.convert(self.upstream, tuple[Entry, ...])
+
+    @cached_property
+    def previous(self) -> "Revision | None":
+        return self.rule_set.revisions.filter(number=self.number - 1).first()
+
+    @property
+    def summary(self) -> str:
+        return f"{self.get_action_display()} {self.subject}".strip()
+
+    @property
+    def byline(self) -> str:
+        return self.author or str(_("command line"))
+
+
+class RuleEntry(models.Model):
+    """An entry of a rule set's latest revision, with an address that lasts through changes."""
+
+    rule_set = models.ForeignKey(
+        RuleSet, models.CASCADE, related_name="entries", verbose_name=_("rule set")
+    )
+    position = models.PositiveIntegerField()
+    content = models.JSONField()
+    search_text = models.TextField()
+    changed_in = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["rule_set", "position"]
+        verbose_name = _("entry")
+        verbose_name_plural = _("entries")
+
+    def __str__(self) -> str:
+        return self.value.label
+
+    def get_absolute_url(self) -> str:
+        return f"{self.rule_set.get_absolute_url()}?entry={self.position}"
+
+    @cached_property
+    def value(self) -> Entry:
+        return msgspec.convert(self.content, Entry)

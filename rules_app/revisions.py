@@ -1,0 +1,145 @@
+"""Every change to a rule set goes through here, and becomes a revision."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, count
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import Phrase
+from dashboard.search import squash
+from rules_app.engine.align import align
+from rules_app.engine.lint import find_errors
+from rules_app.engine.loading import checked
+from rules_app.engine.merge import merge
+from rules_app.engine.rules import Entry
+from rules_app.engine.writer import canonical
+from rules_app.models import Revision, RuleEntry, RuleSet
+
+Action = Revision.Action
+
+SLUG_LENGTH = 80
+
+
+class Proposal(NamedTuple):
+    """A revision that is not stored yet, and so can be previewed."""
+
+    entries: Sequence[Entry]
+    upstream: Sequence[Entry]
+    action: Action
+    subject: str = ""
+    comment: str = ""
+    notes: Sequence[Phrase] = ()
+
+
+@contextmanager
+def locked(slug: str) -> Iterator[RuleSet]:
+    """The rule set as it is now. Nobody else changes it until the block ends."""
+    with transaction.atomic():
+        yield get_object_or_404(RuleSet.objects.select_for_update(), slug=slug)
+
+
+def commit(rule_set: RuleSet, proposal: Proposal, user: User | None) -> Revision | None:
+    """Call it within `locked`. If nothing would change, there is no revision."""
+    entries = tuple(map(canonical, checked(proposal.entries).entries))
+    upstream = tuple(map(canonical, proposal.upstream))
+    head = rule_set.revisions.first()
+    if head and (head.rulebook.entries, head.upstream_entries) == (entries, upstream):
+        return None
+    rule_set.head = rule_set.revisions.create(
+        number=head.number + 1 if head else 1,
+        author=user.get_username() if user else "",
+        action=proposal.action,
+        subject=proposal.subject,
+        comment=proposal.comment,
+        notes=msgspec.to_builtins(proposal.notes),
+        content=msgspec.to_builtins(entries),
+        upstream=msgspec.to_builtins(upstream),
+    )
+    _list_entries(rule_set.head)
+    return rule_set.head
+
+
+def _list_entries(revision: Revision) -> None:
+    rows = RuleEntry.objects.filter(rule_set=revision.rule_set).in_bulk()
+    entries = dict(enumerate(revision.rulebook.entries))
+    keys = align({pk: row.value for pk, row in rows.items()}, entries)
+    RuleEntry.objects.filter(pk__in=rows.keys() - keys.values()).delete()
+    for position, entry in entries.items():
+        row = rows[keys[position]] if position in keys else RuleEntry(rule_set=revision.rule_set)
+        if not row.pk or row.value != entry:
+            row.content, row.changed_in = msgspec.to_builtins(entry), revision
+            texts = (text for change in entry.changes for text in (change.api, *change.patterns))
+            row.search_text = " ".join(map(squash, (entry.label, *texts)))
+        elif row.position == position:
+            continue
+        row.position = position
+        row.save()
+
+
+@transaction.atomic
+def create(name: str, proposal: Proposal, user: User | None, source: str = "") -> RuleSet:
+    stem = slugify(name.replace(".", "-"))[:SLUG_LENGTH] or "rules"
+    taken = set(RuleSet.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    slug = next(slug for slug in slugs if slug not in taken)
+    rule_set = RuleSet.objects.create(name=name, slug=slug, source=source)
+    commit(rule_set, proposal, user)
+    return rule_set
+
+
+def create_copy(name: str, original: RuleSet | None, user: User) -> RuleSet:
+    """A copy remembers the vendor's file too, so that a newer one can be merged into it."""
+    if original is None:
+        return create(name, Proposal((), (), Action.CREATED), user)
+    head = original.head
+    proposal = Proposal(head.rulebook.entries, head.upstream_entries, Action.COPIED, str(head))
+    return create(name, proposal, user)
+
+
+def make_default(rule_set: RuleSet) -> None:
+    RuleSet.objects.filter(pk=rule_set.pk).update(chosen_at=timezone.now())
+
+
+def propose_merge(head: Revision, newer: Sequence[Entry], file_name: str) -> Proposal:
+    if tuple(map(canonical, newer)) == head.upstream_entries:
+        return Proposal(head.rulebook.entries, newer, Action.IMPORTED, file_name)
+    entries, notes = merge(head.upstream_entries, head.rulebook.entries, newer)
+    _refuse_errors(
+        entries,
+        _("cannot be merged with the edits to %(name)s; edit those, or import it as a new rule set")
+        % {"name": head.rule_set},
+        file_name,
+    )
+    return Proposal(entries, newer, Action.IMPORTED, file_name, notes=notes)
+
+
+def revert(slug: str, number: int, user: User) -> Revision:
+    """Undoes one revision, and keeps the changes that came after it."""
+    with locked(slug) as rule_set:
+        head, undone = rule_set.head, get_object_or_404(rule_set.revisions, number=number)
+        if (before := undone.previous) is None:
+            raise InputError(_("The first revision has nothing before it to go back to."))
+        entries, notes = merge(
+            undone.rulebook.entries, head.rulebook.entries, before.rulebook.entries
+        )
+        _refuse_errors(entries, _("Later changes depend on this one. Revert those first."))
+        upstream = (before if head.upstream == undone.upstream else head).upstream_entries
+        proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes)
+        if revision := commit(rule_set, proposal, user):
+            return revision
+        raise InputError(_("Later changes have already undone or replaced this one."))
+
+
+def _refuse_errors(entries: Sequence[Entry], message: str, file_name: str = "") -> None:
+    if errors := find_errors(entries):
+        causes = (message, *(str(error.message) for error in errors))
+        raise InputError.of(Problem(cause, file_name) for cause in causes)
