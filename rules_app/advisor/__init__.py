@@ -1,1 +1,1 @@
-"""The advisor: where in a trace the rules in effect apply."""
+"""Stored traces, and the pages and API that say which fused APIs would speed them up."""

@@ -40,7 +40,8 @@ class Matcher:
         """`codes` holds each operator's name as its number in `numbers`."""
         self.codes = codes
         self.numbers = numbers
-        self.counts = np.bincount(codes)
+        self.counts = np.zeros(codes.max(initial=0) + 1, np.int64)
+        np.add.at(self.counts, codes, 1)  # bincount would first copy all codes to 64 bits
 
     def find(self, steps: Sequence[Step]) -> Spans:
         required = [at for at, step in enumerate(steps) if step.least and step.names]

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -23,6 +24,12 @@ from rules_app.engine.traces.reader import read_trace
 @click.option(
     "--by", type=click.Choice(["host", "device"]), default="host", help="Time to rank by."
 )
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 64),
+    default=min(os.cpu_count() or 1, 4),
+    help="How many decode a large JSON trace. Default: one for each core, up to 4.",
+)
 @json_option
 def advise(
     path: Path,
@@ -31,6 +38,7 @@ def advise(
     rules_file: Path | None,
     before: Path | None,
     by: str,
+    processes: int,
     as_json: bool,
 ) -> None:
     """Find the fused APIs that would speed up a profiled step.
@@ -41,12 +49,14 @@ def advise(
     book = load_rulebook(rules_file)
     choose_versions(book, Setup(), cann, torch)  # a slip should not wait for gigabytes to be read
     with progress_bar() as progress:
-        trace = read_trace(path, progress)
+        trace = read_trace(path, progress, processes)
         versions, notices = choose_versions(book, trace.setup, cann, torch)
         report = findings.advise(trace, book, versions, progress)
         comparison = None
         if before:
-            earlier = findings.advise(read_trace(before, progress), book, versions, progress)
+            earlier = findings.advise(
+                read_trace(before, progress, processes), book, versions, progress
+            )
             comparison = compare_reports(earlier, report)
             notices += earlier.notices
 

@@ -5,7 +5,6 @@ import click
 from dashboard.cli.output import print_table
 from rules_app.engine.advice.compare import Comparison
 from rules_app.engine.advice.report import Cost, Report
-from rules_app.engine.advice.summary import format_duration
 from rules_app.engine.traces.digest import CallSite
 
 SITES_FOR_EACH_API = 3
@@ -15,11 +14,11 @@ def print_report(report: Report, by_device: bool) -> None:
     headers = ["Matches", "Host time", *["Device time"] * report.has_device_time]
 
     def cells(cost: Cost) -> list[str]:
-        every = [f"{cost.count:,}", format_duration(cost.host), format_duration(cost.device)]
+        every = [f"{cost.count:,}", _duration(cost.host), _duration(cost.device)]
         return every[: len(headers)]
 
     click.echo(
-        f"{report.total.count:,} operators, {format_duration(report.total.host)} on the host."
+        f"{report.total.count:,} operators, {_duration(report.total.host)} on the host."
         f" Steps: {len(report.steps)}. Ranks: {len(report.ranks)}. Rules for {report.rules}.\n"
     )
     findings = report.ranked(by_device)
@@ -43,7 +42,7 @@ def print_report(report: Report, by_device: bool) -> None:
 
 def print_comparison(comparison: Comparison) -> None:
     def times(before: float, after: float) -> str:
-        return f"{format_duration(before)} → {format_duration(after)}"
+        return f"{_duration(before)} → {_duration(after)}"
 
     headers = ["API", "Matches", "Host time", *["Device time"] * comparison.has_device_time]
     rows = [
@@ -53,7 +52,7 @@ def print_comparison(comparison: Comparison) -> None:
             times(row.before.host, row.after.host),
             times(row.before.device, row.after.device),
         ][: len(headers)]
-        for row in (*comparison.apis, comparison.total)
+        for row in comparison.rows
     ]
     print_table(headers, rows, "Before → after" + ", per step" * comparison.is_per_step)
 
@@ -64,3 +63,10 @@ def _place(site: CallSite | None) -> str:
     text = str(site.frame) + (f" ({site.frame.function})" if site.frame.function else "")
     text += f", from {site.via}" if site.via else ""
     return "".join(filter(str.isprintable, text))  # a trace's text must not steer the terminal
+
+
+def _duration(nanoseconds: float) -> str:
+    for unit, name in ((1e9, "s"), (1e6, "ms")):
+        if abs(nanoseconds) >= unit:
+            return f"{nanoseconds / unit:,.2f} {name}"
+    return f"{nanoseconds / 1e3:,.1f} µs"

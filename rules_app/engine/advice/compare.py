@@ -39,6 +39,10 @@ class Comparison(msgspec.Struct, frozen=True):
     total: Difference
     apis: tuple[Difference, ...]  # the largest change in host time first
 
+    @property
+    def rows(self) -> tuple[Difference, ...]:
+        return *self.apis, self.total
+
 
 class CountChange(NamedTuple):
     api: str

@@ -32,7 +32,7 @@ def advise(
         rules=rules.used,
         notices=trace.notices,
         total=_total(trace),
-        steps=tuple(sorted({step.number for rank in trace.ranks for step in rank.steps})),
+        steps=trace.step_numbers,
         ranks=tuple(rank.label for rank in trace.ranks),
         step_runs=sum(len(rank.steps) for rank in trace.ranks),
         has_device_time=trace.has_device_time,
@@ -79,7 +79,7 @@ def _finding(scanner: Scanner, api: str, rules: list[Rule]) -> Finding | None:
         per_rank=per_rank,
         sites=tuple(sites[:MAX_SITES_LISTED]),
         site_count=len(sites),
-        costliest_match=int(scanner.times(matches)[0].argmax()),
+        costliest_match=int(scanner.times(matches)[0].argmax()) + 1,
     )
 
 

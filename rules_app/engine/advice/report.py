@@ -74,6 +74,15 @@ class Report(msgspec.Struct, frozen=True):
     upgrades: tuple[Upgrade, ...]
     uncovered: tuple[Uncovered, ...]
 
+    @property
+    def largest(self) -> Cost:
+        """The most that any one finding has of each figure."""
+        costs = [msgspec.structs.astuple(found.cost) for found in self.findings]
+        return Cost(*map(max, zip(*costs, strict=True)))
+
+    def finding(self, api: str) -> Finding | None:
+        return next((found for found in self.findings if found.api == api), None)
+
     def ranked(self, by_device: bool) -> list[Finding]:
         return sorted(self.findings, key=lambda found: -found.cost.device if by_device else 0)
 

@@ -72,7 +72,9 @@ class Scanner:
         numbers, firsts, groups, counts = np.unique_all(self.site_numbers(matches))
         host, device = (np.bincount(groups, times) for times in self.times(matches))
         return [
-            SiteCost(site, Cost(int(counts[at]), int(host[at]), int(device[at])), int(firsts[at]))
+            SiteCost(
+                site, Cost(int(counts[at]), int(host[at]), int(device[at])), int(firsts[at]) + 1
+            )
             for at in np.argsort(-host, kind="stable")
             if (site := self.trace.sites[numbers[at]])
         ]
@@ -90,10 +92,12 @@ class Scanner:
         return other, Spans(*(np.searchsorted(self.tracks[other][1].starts, t) for t in times))
 
     def nth(self, matches: Matches, number: int) -> tuple[int, Spans]:
+        """Matches are numbered from 1, track by track."""
+        index = number - 1
         for at, (starts, ends) in matches.items():
-            if 0 <= number < len(starts):
-                return at, Spans(starts[[number]], ends[[number]])
-            number -= len(starts)
+            if 0 <= index < len(starts):
+                return at, Spans(starts[[index]], ends[[index]])
+            index -= len(starts)
         raise IndexError(number)
 
     def _sites(self, track: Track, spans: Spans) -> Integers:

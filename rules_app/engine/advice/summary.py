@@ -1,13 +1,15 @@
 """A report as programs read it, from the command or the API. Times are microseconds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from dashboard.phrases import Phrase
 from rules_app.engine.advice.compare import Comparison, Difference
 from rules_app.engine.advice.report import Cost, Finding, Report
+from rules_app.engine.advice.timeline import Timeline
 from rules_app.engine.traces.digest import CallSite
 
 Json = dict[str, object]
+SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us")
 
 
 def report_json(report: Report, notices: Iterable[Phrase] = ()) -> Json:
@@ -75,8 +77,32 @@ def comparison_json(comparison: Comparison) -> Json:
     }
 
 
-def format_duration(nanoseconds: float) -> str:
-    for unit, name in ((1e9, "s"), (1e6, "ms")):
-        if abs(nanoseconds) >= unit:
-            return f"{nanoseconds / unit:,.2f} {name}"
-    return f"{nanoseconds / 1e3:,.1f} µs"
+def timeline_json(timeline: Timeline) -> Json:
+    return {
+        "match": timeline.number,
+        "matches": timeline.match_count,
+        "rank": timeline.rank,
+        "thread": timeline.thread,
+        "step": timeline.step,
+        "operators": [
+            {
+                "name": operator.name,
+                "matched": operator.is_matched,
+                "start_us": operator.start / 1000,
+                "host_time_us": operator.host / 1000,
+                "device_time_us": operator.device and operator.device / 1000,
+                "call_site": operator.site and site_json(operator.site),
+            }
+            for operator in timeline.operators
+        ],
+    }
+
+
+def sheet_rows(report: Report) -> Iterator[list[object]]:
+    """Under SHEET_HEADERS: each API's total, then its call sites."""
+    for found in report.findings:
+        places: list[tuple[str, int | None, Cost]] = [("", None, found.cost)]
+        places += [(row.site.frame.file, row.site.frame.line, row.cost) for row in found.sites]
+        for file, line, cost in places:
+            device = cost.device / 1000 if report.has_device_time else None
+            yield [found.api, file, line, cost.count, cost.host / 1000, device]

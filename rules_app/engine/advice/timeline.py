@@ -75,6 +75,6 @@ def timeline(trace: Trace, rules: list[Rule], number: int) -> Timeline:
         rank.label,
         track.thread,
         None if step == NO_STEP else step,
-        trace.sites[sites[number]],
+        trace.sites[sites[number - 1]],
         tuple(sorted(shown, key=lambda operator: operator.start)),
     )

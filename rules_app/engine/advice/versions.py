@@ -7,6 +7,11 @@ from rules_app.engine.traces.digest import Setup
 from rules_app.engine.versions import VersionPair
 
 
+def fill_in_versions(book: Rulebook, known: Setup) -> VersionPair:
+    """A version that is not known is taken to be the newest."""
+    return VersionPair(known.cann or book.cann_versions[-1], known.torch or book.torch_versions[-1])
+
+
 def choose_versions(
     book: Rulebook, setup: Setup, cann: str = "", torch: str = ""
 ) -> tuple[VersionPair, list[Phrase]]:
@@ -14,7 +19,7 @@ def choose_versions(
     if not book.claims:
         raise InputError("the rules name no CANN and torch versions")
     cann, torch = cann.strip() or setup.cann, torch.strip() or setup.torch
-    pair = VersionPair(cann or book.cann_versions[-1], torch or book.torch_versions[-1])
+    pair = fill_in_versions(book, Setup(cann, torch))
     notices = []
     if not (cann and torch):
         notices.append(

@@ -22,7 +22,8 @@ class Blocks:
         self.is_damaged = False
         self._file = file
         self._on_read = on_read
-        self._content = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
+        self.is_packed = file.peek().startswith(GZIP_MAGIC)
+        self._content = gzip.GzipFile(fileobj=file) if self.is_packed else file
         self._check(os.fstat(file.fileno()).st_size)
 
     def read(
@@ -43,6 +44,10 @@ class Blocks:
         self._check(self.size)
         self._on_read(self._file.tell())
         return block
+
+    def seek(self, offset: int) -> None:
+        self.size = self._content.seek(offset)
+        self._on_read(self._file.tell())
 
     def _check(self, size: int) -> None:
         if size > MAX_TRACE_BYTES:

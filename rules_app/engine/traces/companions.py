@@ -39,16 +39,15 @@ class ProfilerInfo(msgspec.Struct, frozen=True):
         return release[0] if release else ""
 
 
-def companions_of(trace: Path) -> list[Path]:
-    """The profiler's info file stands beside its output folder, and the kernel list inside."""
-    folder = trace.absolute().parent
-    home = folder.parent if folder.name == OUTPUT_FOLDER else folder
-    infos = [path for path in home.glob("profiler_info*.json") if INFO_NAME.fullmatch(path.name)]
-    return [path for path in (*sorted(infos), folder / KERNEL_DETAILS_NAME) if path.is_file()]
+def is_companion(path: Path) -> bool:
+    return path.name == KERNEL_DETAILS_NAME or bool(INFO_NAME.fullmatch(path.name))
 
 
 def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
-    infos = [path for path in companions_of(trace) if path.name != KERNEL_DETAILS_NAME]
+    """The profiler puts it beside its output folder; a user may put it beside the trace."""
+    folder = trace.absolute().parent
+    home = folder.parent if folder.name == OUTPUT_FOLDER else folder
+    infos = sorted(filter(is_companion, home.glob("profiler_info*.json")))
     if not infos:
         return ProfilerInfo()
     try:

@@ -1,5 +1,7 @@
 """A trace, boiled down to the operators that rules look at. All times are integer nanoseconds."""
 
+import hashlib
+
 import msgspec
 import numpy as np
 
@@ -19,6 +21,11 @@ class Frame(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def short(self) -> str:
+        """With no more of the path than tells one modeling.py from another."""
+        return "/".join(str(self).split("/")[-2:])
 
 
 class CallSite(msgspec.Struct, frozen=True):
@@ -81,12 +88,23 @@ class Trace(msgspec.Struct, frozen=True):
         return sum(len(track.names) for _, track in self.tracks)
 
     @property
+    def step_numbers(self) -> tuple[int, ...]:
+        return tuple(sorted({step.number for rank in self.ranks for step in rank.steps}))
+
+    @property
     def has_device_time(self) -> bool:
         return any(track.device is not None for _, track in self.tracks)
 
     @property
     def has_call_sites(self) -> bool:
         return any(track.sites is not None for _, track in self.tracks)
+
+
+def fingerprint(trace: Trace) -> str:
+    """The same for the same content, whatever its files were called."""
+    ranks = tuple(msgspec.structs.replace(rank, label="") for rank in trace.ranks)
+    unnamed = msgspec.structs.replace(trace, ranks=ranks, notices=())
+    return hashlib.sha256(dump_trace(unnamed)).hexdigest()
 
 
 def dump_trace(trace: Trace) -> bytes:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from rules_app.engine.traces.blocks import GZIP_MAGIC
@@ -34,11 +35,15 @@ def is_database(path: Path) -> bool:
 
 
 def find_traces(folder: Path) -> list[Path]:
-    """One file for each rank, in natural order."""
+    visible = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return one_for_each_rank((path for path in visible if is_trace(_head(path))), folder)
+
+
+def one_for_each_rank(traces: Iterable[Path], root: Path) -> list[Path]:
+    """Chooses among the traces below `root`, and puts them in natural order."""
     by_folder = defaultdict(list)
-    for path in sorted(folder.rglob("*"), key=_natural_order):
-        is_raw = any(part.startswith(RAW_DATA_PREFIX) for part in path.relative_to(folder).parts)
-        if not is_raw and path.is_file() and is_trace(_head(path)):
+    for path in sorted(traces, key=_natural_order):
+        if not any(part.startswith(RAW_DATA_PREFIX) for part in path.relative_to(root).parts[:-1]):
             by_folder[path.parent].append(path)
     return [path for paths in by_folder.values() for path in _without_twins(paths)]
 

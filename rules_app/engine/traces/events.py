@@ -14,6 +14,7 @@ MAX_EVENT_BYTES = 16 * MIB
 NEARBY = 64 * 1024  # how far a damaged event is followed past what seems to be its end
 
 ARRAY_START = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\[(?=\s*(?:[{\]]|\Z))|"traceEvents"\s*:\s*\[')
+ARRAY_END = re.compile(r'\]\s*(\}|,\s*"|\Z)')  # a stray bracket must not end it unnoticed
 BETWEEN_EVENTS = r'\}\s*,\s*(?=\{\s*")'
 LAST_BOUNDARY = re.compile(f".*({BETWEEN_EVENTS})".encode(), re.DOTALL)
 NEXT_BOUNDARY = re.compile(BETWEEN_EVENTS)
@@ -48,18 +49,26 @@ _scan = json.JSONDecoder(strict=False, parse_float=str, parse_constant=str).raw_
 UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 
 
+def decode_whole(data: bytes) -> list[Event] | None:
+    """Events with commas between them. None if `data` is anything else."""
+    try:
+        return _decode_events(b"[%b]" % data)
+    except UNREADABLE:
+        return None
+
+
 class EventStream:
     """Iterate over it for batches of events; after that, its attributes say how it went."""
 
     def __init__(self, blocks: Blocks) -> None:
         self.blocks = blocks
-        self.head = b""  # what an object holds before "traceEvents"
+        self.head, self._pending = self._find_array()  # the head ends with the opening bracket
         self.is_complete = False
         self.skipped = 0
         self._is_lost = False  # the last piece was unreadable, so this may be the middle of one
 
     def __iter__(self) -> Iterator[list[Event]]:
-        pending = self._find_array()
+        pending = self._pending
         while not self.is_complete and len(pending) <= MAX_EVENT_BYTES:
             block = self.blocks.read()
             events, pending = self._decode(pending + block, is_last=not block)
@@ -67,13 +76,17 @@ class EventStream:
             if not block:
                 return
 
-    def _find_array(self) -> bytes:
+    def skip_to(self, offset: int) -> None:
+        """Before iterating: the events up to this offset of a plain file are read already."""
+        self.blocks.seek(offset)
+        self._pending = b""
+
+    def _find_array(self) -> tuple[bytes, bytes]:
         data = b""
         while len(data) <= MAX_EVENT_BYTES and (block := self.blocks.read()):
             data += block
             if start := ARRAY_START.search(data):
-                self.head = data[: start.end()]
-                return data[start.end() :]
+                return data[: start.end()], data[start.end() :]
         message = (
             'is not a trace: expected UTF-8 JSON with an array of events, bare or as "traceEvents"'
             f" within the first {format_size(MAX_EVENT_BYTES)}"
@@ -82,13 +95,9 @@ class EventStream:
 
     def _decode(self, data: bytes, is_last: bool) -> tuple[list[Event], bytes]:
         """The events in `data`, and the bytes that must wait for the next block."""
-        if not is_last and (boundary := LAST_BOUNDARY.match(data)):
-            try:
-                events = _decode_events(b"[%b}]" % data[: boundary.start(1)])
-            except UNREADABLE:
-                pass
-            else:
-                return events, data[boundary.end() :]
+        boundary = None if is_last else LAST_BOUNDARY.match(data)
+        if boundary and (events := decode_whole(data[: boundary.start(1) + 1])):
+            return events, data[boundary.end() :]
         events, rest = self._salvage(data.decode(errors="surrogateescape"), is_last)
         return events, rest.encode(errors="surrogateescape")
 
@@ -98,8 +107,8 @@ class EventStream:
         position = 0
         while (separator := SEPARATOR.match(text, position)) and separator.end() < len(text):
             position = separator.end()
-            if text[position] == "]" and not self._is_lost:
-                self.is_complete = True
+            if not self._is_lost and (closing := ARRAY_END.match(text, position)):
+                self.is_complete = is_last or bool(closing[1])
                 break
             boundary = NEXT_BOUNDARY.search(text, position)
             end = boundary.start() + 1 if boundary else len(text)

@@ -56,7 +56,7 @@ def read_profiler_db(
             db.text_factory = lambda data: data.decode(errors="replace")
             db.execute("PRAGMA trusted_schema = OFF")
             _Reader(db, recording, lambda share: on_read(int(share * path.stat().st_size))).read()
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote a damaged schema
         raise InputError(f"cannot be read as the profiler's database: {error}", name) from error
 
 

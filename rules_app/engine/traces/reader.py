@@ -29,18 +29,17 @@ NO_TRACES = (
 )
 
 
-def read_trace(path: Path, progress: Progress = no_progress, name: str = "") -> Trace:
-    """`name` is what messages call `path`, if not the path itself."""
-    name = name or str(path)
-    if not path.is_dir():
-        return read_ranks([(path, name)], progress)
-    files = [(file, str(name / file.relative_to(path))) for file in find_traces(path)]
+def read_trace(path: Path, progress: Progress = no_progress, processes: int = 1) -> Trace:
+    """Up to `processes` forked ones decode a large JSON file. A Celery worker cannot fork."""
+    files = find_traces(path) if path.is_dir() else [path]
     if not files:
-        raise InputError(NO_TRACES, name)
-    return read_ranks(files, progress)
+        raise InputError(NO_TRACES, str(path))
+    return read_ranks([(file, str(file)) for file in files], progress, processes)
 
 
-def read_ranks(files: Sequence[tuple[Path, str]], progress: Progress = no_progress) -> Trace:
+def read_ranks(
+    files: Sequence[tuple[Path, str]], progress: Progress = no_progress, processes: int = 1
+) -> Trace:
     """Each file, given with its name, is one rank. A bad one among good ones becomes a notice."""
     shared = Shared()
     ranks, setups, problems = [], [], []
@@ -51,7 +50,7 @@ def read_ranks(files: Sequence[tuple[Path, str]], progress: Progress = no_progre
 
     for index, (path, name) in enumerate(files):
         try:
-            rank, setup = _read_rank(path, name, shared, partial(report, index))
+            rank, setup = _read_rank(path, name, shared, partial(report, index), processes)
         except InputError as error:
             problems += [problem._replace(file=name) for problem in error.problems]
         else:
@@ -70,14 +69,14 @@ def read_ranks(files: Sequence[tuple[Path, str]], progress: Progress = no_progre
 
 
 def _read_rank(
-    path: Path, name: str, shared: Shared, on_read: Callable[[int], None]
+    path: Path, name: str, shared: Shared, on_read: Callable[[int], None], processes: int
 ) -> tuple[Rank, Setup]:
     recording = Recording(shared)
     earlier_notices = len(shared.notices)
     if is_database(path):
         read_profiler_db(path, name, recording, on_read)
     else:
-        flows = read_json_trace(path, name, recording, on_read)
+        flows = read_json_trace(path, name, recording, on_read, processes)
         flows.link(recording, partial(read_kernel_details, path, shared.notices))
     info = read_info(path, shared.notices)
     rank = recording.finish(recording.rank_id or str(info.rank_id) or Path(name).name)

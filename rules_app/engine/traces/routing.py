@@ -1,16 +1,18 @@
 """What an event of a JSON trace is, and so which table it goes to."""
 
 from functools import lru_cache
+from itertools import chain
+
+import numpy as np
 
 from rules_app.engine.rules import SECTIONS
-from rules_app.engine.spans import Integers
+from rules_app.engine.traces.batches import Batch, Signature
 from rules_app.engine.traces.callsites import is_own, parse_caller, parse_function, site_of_stack
-from rules_app.engine.traces.events import Args
 from rules_app.engine.traces.flows import Flows
 from rules_app.engine.traces.recording import Recording
-from rules_app.engine.traces.tables import MAX_DISTINCT, Numbering, Table
+from rules_app.engine.traces.tables import Numbering, Table
+from rules_app.engine.traces.timestamps import INVALID
 
-LAUNCH_FLOWS = {"async_npu", "ac2g"}  # Ascend's, and PyTorch's own
 KERNEL_CATEGORIES = {None, "kernel", "gpu_memcpy", "gpu_memset"}  # Ascend's have none
 # Ascend's calls into CANN and its overlap summary have no category either.
 NOT_KERNELS = ("AscendCL@", "Runtime@", "Node@", "Computing", "Free")
@@ -18,40 +20,37 @@ DEVICE_ECHO = "gpu_user_annotation"  # a host annotation, drawn again on a devic
 REMEMBERED = 1 << 14
 
 IGNORED = -1
-BITS = MAX_DISTINCT.bit_length()
-
-Signature = tuple[str, str, str | None, int | str | None, int | str | None, Args | None]
+Route = tuple[int, int, int]  # a table's number or IGNORED, and two values for that table
 
 
-def unpack(routes: Integers) -> tuple[Integers, Integers, Integers]:
-    mask = (1 << BITS) - 1
-    return routes >> 2 * BITS, routes >> BITS & mask, routes & mask
-
-
-class Router(dict[Signature, int]):
-    """Maps all of an event but its times to a route: one integer that holds the number of its
-    table and two values for it. A trace repeats itself, so most events cost one look-up.
-    """
-
+class Router:
     def __init__(self, recording: Recording, flows: Flows) -> None:
         self.recording = recording
         self.flows = flows
-        self.tables: list[Table] = []
-        self._table_numbers: Numbering[Table] = Numbering()
+        self.untimed = 0  # events that matter, but were left out for want of a valid time
+        self._tables: Numbering[Table] = Numbering()
+        self._route = lru_cache(REMEMBERED)(self._find_route)
         self._frames = lru_cache(REMEMBERED)(self._frames_of_call)
 
-    def __missing__(self, event: Signature) -> int:
-        if len(self) >= REMEMBERED:
-            self.clear()
-        route = IGNORED
-        if found := self._find(event):
-            table, first, second = found
-            number = self._table_numbers[table]
-            if number == len(self.tables):
-                self.tables.append(table)
-            route = (number << BITS | first) << BITS | second
-        self[event] = route
-        return route
+    def add(self, batch: Batch) -> None:
+        routes = np.fromiter(chain.from_iterable(map(self._route, batch.signatures)), np.int32)
+        targets, firsts, seconds = (routes[at::3][batch.kinds] for at in range(3))
+        is_flow = np.array([signature[0] != "X" for signature in batch.signatures], np.bool_)
+        extents = batch.durations.copy()
+        extents[is_flow[batch.kinds]] = batch.flow_ids  # a flow's table has them as second column
+        is_untimed = (batch.starts == INVALID) | (batch.durations < 0)
+        self.untimed += int(np.count_nonzero(is_untimed & (targets != IGNORED)))
+        targets[is_untimed] = IGNORED
+
+        tables = list(self._tables)
+        for target in set(routes[::3].tolist()) - {IGNORED}:
+            rows = np.flatnonzero(targets == target)
+            columns = (batch.starts, extents, firsts, seconds)[: len(tables[target].names)]
+            tables[target].extend(*(column[rows] for column in columns))
+
+    def _find_route(self, event: Signature) -> Route:
+        found = self._find(event)
+        return (self._tables[found[0]], *found[1:]) if found else (IGNORED, 0, 0)
 
     def _find(self, event: Signature) -> tuple[Table, int, int] | None:
         phase, name, category, pid, tid, args = event

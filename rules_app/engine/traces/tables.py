@@ -55,8 +55,12 @@ class Table:
             for name, stored in zip(self.names, self._arrays, strict=True)
         }
         self._arrays.clear()
-        order = _by_start(columns["starts"], columns.get("durations", columns["starts"]))
-        return keep(columns, order)
+        # Events come nearly in order, which a stable sort is quick at.
+        narrow = np.min_scalar_type(len(columns["starts"]))
+        keep(columns, np.argsort(columns["starts"], kind="stable").astype(narrow))
+        if "durations" in columns:
+            _put_longer_first(columns)
+        return columns
 
 
 def keep(columns: Columns, rows: np.ndarray) -> Columns:
@@ -66,13 +70,11 @@ def keep(columns: Columns, rows: np.ndarray) -> Columns:
     return columns
 
 
-def _by_start(starts: Integers, durations: Integers) -> Integers:
-    # Events come nearly in order, which a stable sort is quick at; only the ties need both keys.
-    order = np.argsort(starts, kind="stable")
-    in_order = starts[order]
-    is_tied = np.zeros(len(order), np.bool_)
-    is_tied[1:] = in_order[1:] == in_order[:-1]
+def _put_longer_first(columns: Columns) -> None:
+    starts = columns["starts"]
+    is_tied = np.zeros(len(starts), np.bool_)
+    is_tied[1:] = starts[1:] == starts[:-1]
     is_tied[:-1] |= is_tied[1:]
-    tied = order[is_tied]
-    order[is_tied] = tied[np.lexsort((-durations[tied], starts[tied]))]
-    return order
+    order = np.lexsort((-columns["durations"][is_tied], starts[is_tied]))
+    for column in columns.values():
+        column[is_tied] = column[is_tied][order]

@@ -57,7 +57,7 @@ def test_call_sites_are_grouped_and_the_costliest_listed(report_on, monkeypatch)
     ]
     (finding,) = report_on(events).findings
     (row,) = finding.sites
-    assert (str(row.site.frame), row.cost, row.match) == ("b.py:2", Cost(2, 10_000), 1)
+    assert (str(row.site.frame), row.cost, row.match) == ("b.py:2", Cost(2, 10_000), 2)
     assert finding.site_count == 2
 
 
@@ -93,7 +93,7 @@ def test_a_name_that_no_pattern_can_spell_is_not_proposed(report_on):
 
 def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
     trace = read(tmp_path, [event("ProfilerStep#7", 0, 99), *operators("silu mul a silu mul b")])
-    shown = timeline(trace, RULES["fused.swiglu"], 1)
+    shown = timeline(trace, RULES["fused.swiglu"], 2)
     assert (shown.match_count, shown.step) == (2, 7)
     assert [(op.name, op.start) for op in shown.operators if op.is_matched] == [
         ("silu", 0),
@@ -101,12 +101,12 @@ def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
     ]
     assert len(shown.operators) == 6
     with pytest.raises(IndexError):
-        timeline(trace, RULES["fused.swiglu"], 2)
+        timeline(trace, RULES["fused.swiglu"], 3)
 
 
 def test_an_optimizers_timeline_shows_what_ran_inside(tmp_path):
     trace = read(tmp_path, [event("Optimizer.step#Adam.step", 5, 10), *operators("a b c")])
-    names = [op.name for op in timeline(trace, RULES["fused.Adam"], 0).operators]
+    names = [op.name for op in timeline(trace, RULES["fused.Adam"], 1).operators]
     assert names == ["a", "Adam.step", "b", "c"]
 
 

@@ -1,0 +1,30 @@
+import django_filters
+import django_tables2 as tables
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.ui.formats import number
+from dashboard.ui.tables import NUMERIC, MomentColumn, Table
+
+
+class TraceFilters(django_filters.FilterSet):
+    q = django_filters.CharFilter("name", "icontains", label=_("Search"))
+
+
+class TraceTable(Table):
+    name = tables.Column(_("Trace"), linkify=True)
+    operator_count = tables.Column(_("Operators"), attrs=NUMERIC)
+    step_count = tables.Column(_("Steps"), attrs=NUMERIC)
+    rank_count = tables.Column(_("Ranks"), attrs=NUMERIC)
+    cann = tables.Column("CANN")
+    torch = tables.Column("torch")
+    created_by = tables.Column(_("By"), order_by="created_by__username")
+    created_at = MomentColumn(_("Imported"))
+
+    class Meta(Table.Meta):
+        empty_text = _("No traces here. Profile a few steps, and import what the profiler wrote.")
+
+    def render_operator_count(self, value: int) -> str:
+        return number(value)
+
+    def value_operator_count(self, value: int) -> int:
+        return value

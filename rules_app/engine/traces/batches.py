@@ -1,0 +1,85 @@
+"""A block of events as columns, and a large file's blocks decoded on several cores."""
+
+import multiprocessing
+import re
+import signal
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rules_app.engine.spans import Integers
+from rules_app.engine.traces import blocks
+from rules_app.engine.traces.events import BETWEEN_EVENTS, NEARBY, Args, Event, decode_whole
+from rules_app.engine.traces.timestamps import from_microseconds, nanoseconds
+
+LAUNCH_FLOWS = {"async_npu", "ac2g"}  # Ascend's, and PyTorch's own
+BLOCKS_IN_A_TASK = 4
+BLOCKS_AHEAD = 256  # the pool keeps results without limit until they are fetched
+BOUNDARY = re.compile(BETWEEN_EVENTS.encode())
+
+# All that matters of an event but its times: ph, name, cat, pid, tid and args.
+Signature = tuple[str, str, str | None, int | str | None, int | str | None, Args | None]
+
+
+class Batch(NamedTuple):
+    """Complete events and launch flows. A trace repeats itself, so the signatures are few."""
+
+    signatures: list[Signature]
+    kinds: Integers  # for each event, an index into `signatures`
+    starts: Integers
+    durations: Integers
+    flow_ids: Integers  # for each event that is a flow
+
+
+def to_batch(events: list[Event]) -> Batch:
+    """Every event of the trace passes here, so each pass is a bare comprehension."""
+    events = [event for event in events if event.ph == "X" or event.cat in LAUNCH_FLOWS]
+    numbers: dict[Signature, int] = defaultdict(count().__next__)
+    kinds = [numbers[e.ph, e.name, e.cat, e.pid, e.tid, e.args] for e in events]
+    return Batch(
+        list(numbers),
+        np.fromiter(kinds, np.int32),
+        nanoseconds([event.ts for event in events]),
+        from_microseconds(np.fromiter([event.dur for event in events], np.float64)),
+        # An id is a number or a text. Forked processes hash texts alike.
+        np.fromiter([hash(event.id) for event in events if event.ph != "X"], np.int64),
+    )
+
+
+def batches_in_parallel(path: Path, first: int, processes: int) -> Iterator[tuple[Batch, int]]:
+    """From the event at offset `first` of a plain file: each batch, and the offset after it.
+
+    It stops before the first block that is not a clean run of events, such as the last one.
+    What is left is for `EventStream`, which can mend it.
+    """
+    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    try:
+        pool = multiprocessing.get_context("fork").Pool(processes, ignore_interrupt)
+    except OSError:  # some containers have no semaphores
+        return
+    decode = partial(_decode_block, path, first)
+    offsets = range(first, path.stat().st_size, blocks.BLOCK_BYTES)
+    with pool:
+        for at in range(0, len(offsets), BLOCKS_AHEAD):
+            for decoded in pool.imap(decode, offsets[at : at + BLOCKS_AHEAD], BLOCKS_IN_A_TASK):
+                if decoded is None:
+                    return
+                yield decoded
+
+
+def _decode_block(path: Path, first: int, offset: int) -> tuple[Batch, int] | None:
+    """Two neighbours look for their common boundary in the same bytes, so they agree on it."""
+    size = blocks.BLOCK_BYTES
+    with path.open("rb") as file:
+        file.seek(offset)
+        data = file.read(size + NEARBY)
+    opening, closing = BOUNDARY.search(data, 0, NEARBY), BOUNDARY.search(data, size)
+    if not (opening and closing):
+        return None
+    events = decode_whole(data[0 if offset == first else opening.end() : closing.start() + 1])
+    return None if events is None else (to_batch(events), offset + closing.end())

@@ -1,0 +1,69 @@
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+import rules_app
+from dashboard.importing.importers import Batch
+from dashboard.importing.pipeline import import_paths
+from dashboard.jobs.models import Job
+from dashboard.storage import stored_names
+from rules_app.advisor.models import StoredTrace
+from tests.rules_app.tracing import launch, names_of, operators, write, write_db, write_rank
+
+GELU = json.dumps(operators("gelu")).encode()
+
+
+def test_the_same_content_again_changes_nothing(imported, tmp_path):
+    assert imported(write(tmp_path / "a.json", GELU))["changed"]
+    again = imported(write(tmp_path / "b.json.gz", gzip.compress(GELU)))
+    assert (again["traces"], again["changed"]) == (1, False)
+    assert names_of(StoredTrace.objects.get().load()) == ["gelu"]
+    assert len(list(stored_names("traces"))) == 1
+
+
+def test_an_archived_profiler_folder_is_one_trace(imported, tmp_path):
+    for rank in range(3):
+        view = write_rank(tmp_path / "run", rank, operators("gelu"))
+        write(view.parent.parent / "PROF_1" / "msprof.json", launch(0, 1, 1))
+    imported(Path(shutil.make_archive(tmp_path / "night", "zip", tmp_path, "run")))
+    trace = StoredTrace.objects.get()
+    assert (trace.name, trace.rank_count, trace.cann, trace.torch) == ("night", 3, "8.0.0", "2.1.0")
+
+
+def test_loose_files_in_a_folder_are_traces_of_their_own(imported, tmp_path):
+    write(tmp_path / "before.json", GELU)
+    write_db(tmp_path / "after.db", [("aten::mul", 0, 5, [], 0)])
+    assert imported(tmp_path)["traces"] == 2
+    assert StoredTrace.objects.get(name="after.db").chip == "ascend910b"
+
+
+def test_an_upload_takes_the_info_file_beside_it(engineer, run_jobs):
+    info = SimpleUploadedFile("profiler_info_0.json", b'{"cann_version": "8.0.RC3"}')
+    engineer.post("/import/", {"uploads": [SimpleUploadedFile("trace_view.json", GELU[:-1]), info]})
+    run_jobs()
+    result = Job.objects.get().result
+    assert (StoredTrace.objects.get().cann, result["problems"]) == ("8.0.RC3", [])
+    assert "trace_view.json is cut off" in result["warnings"][0]["message"]
+
+
+def test_files_without_operators_store_nothing(db, tmp_path):
+    for name, content, cause in (
+        ("npu.json", launch(0, 1, 1), "ProfilerActivity.CPU"),
+        ("profiler_info.json", b"{}", "without a trace"),
+    ):
+        (problem,) = import_paths([write(tmp_path / name, content)], Batch())["problems"]
+        assert cause in problem["message"]
+    assert not StoredTrace.objects.exists()
+
+
+def test_the_starter_traces_match_the_starter_rules(imported, viewer):
+    folder = Path(rules_app.__file__).parent
+    imported(folder / "starter", folder / "advisor" / "starter")
+    assert all(trace.name.startswith("synthetic") for trace in StoredTrace.objects.all())
+    report = viewer.get(StoredTrace.objects.first().get_absolute_url()).context["report"]
+    assert len(report.findings) == 5
+    assert report.upgrades
+    assert report.uncovered

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from rules_app.engine.traces import batches, blocks, json_trace
+from rules_app.engine.traces.digest import dump_trace
+from rules_app.engine.traces.reader import read_trace
+from tests.rules_app.tracing import launch, operators, stack, write
+
+EVENTS = operators("a b c " * 100, args=stack("m.py(1): f"))
+EVENTS += [event for n in range(100) for event in launch(30 * n, 9000 + n, 0.5)]
+CLEAN = json.dumps(EVENTS).encode()
+NESTED = json.dumps([e | {"more": [{"a": 1}, {"b": 2}]} for e in EVENTS]).encode()
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(json_trace, "PARALLEL_FROM", 0)
+
+
+@pytest.mark.parametrize("block", [90, 1000])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        NESTED,
+        CLEAN[:-3000],
+        CLEAN[:20_000] + CLEAN[20_000:].replace(b"::b", b"::\xff", 1),
+        json.dumps({"traceEvents": EVENTS, "more": [{"ph": "X"}] * 500}, indent=2).encode(),
+    ],
+    ids=["clean", "nested", "cut", "damaged", "wrapped"],
+)
+def test_several_processes_read_what_one_does(tmp_path, monkeypatch, content, block):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
+    path = write(tmp_path / "trace.json", content)
+    assert dump_trace(read_trace(path, processes=2)) == dump_trace(read_trace(path))
+
+
+def test_they_read_all_of_a_clean_file_but_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1000)
+    *_, (_, end) = batches.batches_in_parallel(write(tmp_path / "trace.json", CLEAN), 1, 2)
+    assert len(CLEAN) - 1200 < end < len(CLEAN)
