@@ -39,7 +39,7 @@ class AdviceForm(forms.Form):
             raise InputError("there are no rules yet; import a rule file first")
         if not chosen["revision"]:
             return rule_set.head
-        revision = rule_set.revisions.filter(number=chosen["revision"]).first()
+        revision = Revision.objects.filter(rule_set=rule_set, number=chosen["revision"]).first()
         if revision is None:
             raise InputError(f"{rule_set} has no revision {chosen['revision']}")
         return revision

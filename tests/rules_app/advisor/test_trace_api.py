@@ -25,7 +25,9 @@ def test_timeline(viewer, trace):
 
 def test_comparison(viewer, trace, store):
     after = store("after.json", operators("gelu"))
-    total = viewer.get(f"/api/v1/traces/{after.pk}/comparison?before={trace.pk}").json()["operators"]
+    total = viewer.get(f"/api/v1/traces/{after.pk}/comparison?before={trace.pk}").json()[
+        "operators"
+    ]
     assert (total["before"]["count"], total["after"]["count"]) == (13, 1)
 
 

@@ -39,7 +39,9 @@ def test_a_bad_choice_is_shown_with_the_form(viewer, trace, query, cause):
 
 
 def test_without_rules_it_says_to_import_some(viewer, store):
-    assert "import a rule file" in viewer.get(store("t.json", operators("a")).get_absolute_url()).text
+    assert (
+        "import a rule file" in viewer.get(store("t.json", operators("a")).get_absolute_url()).text
+    )
 
 
 def test_the_report_follows_the_rules_but_its_link_does_not(viewer, trace, imported, tmp_path):

@@ -47,7 +47,9 @@ def test_damaged_arguments_lose_no_event(tmp_path):
     assert (names_of(trace), trace.notices) == (["a b c"], ())
 
 
-@pytest.mark.parametrize("junk", [b'], {"ph": "M"}', b'{"ph": X ?}', b'{"ph": "X", "name": "aten::q", "ts": "soon"}'])
+@pytest.mark.parametrize(
+    "junk", [b'], {"ph": "M"}', b'{"ph": X ?}', b'{"ph": "X", "name": "aten::q", "ts": "soon"}']
+)
 def test_an_unreadable_event_is_counted(tmp_path, junk):
     trace = read(tmp_path, THREE.replace(b"}}, ", b"}}, " + junk + b", ", 1))
     assert names_of(trace) == ["a b c"]

@@ -31,7 +31,9 @@ def test_the_database_gives_operators_sites_kernels_and_chip(tmp_path):
     assert (rank.label, rank.steps[0].number, trace.setup.chip) == ("5", 2, "Ascend910B3")
 
 
-@pytest.mark.parametrize("damage", [lambda db: db[:6000], lambda db: db.replace(b"TABLE", b"\xffABLE")])
+@pytest.mark.parametrize(
+    "damage", [lambda db: db[:6000], lambda db: db.replace(b"TABLE", b"\xffABLE")]
+)
 def test_a_damaged_database_is_refused(tmp_path, damage):
     path = write_db(tmp_path / "damaged.db", ROWS)
     path.write_bytes(damage(path.read_bytes()))
