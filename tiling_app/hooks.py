@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
-from dashboard.search import squash
+from dashboard.names import squash
 from tiling_app.library import known_chips
 from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
 
@@ -53,6 +53,7 @@ extensions.areas.add(Area("tiling", _("Tiling"), _("Which tile sizes are best, a
 extensions.pages.add(
     Page("tiling", _("Models"), "tiling:models"),
     Page("tiling", _("Results"), "tiling:solves", order=1),
+    Page("tiling", _("Sweeps"), "tiling:sweeps", order=2),
     Page("tiling", _("Chips"), "tiling:chips", order=3),
 )
 extensions.searchers.add(Searcher(find_models), Searcher(find_chips))

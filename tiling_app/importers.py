@@ -40,7 +40,7 @@ class ModelImporter(Importer[ReadModel]):
             batch.progress(done, len(files), file.name)
             try:
                 text = read_text(file.path, reading.MAX_MODEL_BYTES, file.name)
-                language = "yaml" if "pipes:" in text.lower() else "cpp"
+                language = "cpp" if reading.is_att(text) else "yaml"
                 for model in reading.read_models(text, file.name):
                     first = first_of.setdefault(model.name, file)
                     if first.path != file.path:

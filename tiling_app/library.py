@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.jobs.models import Job
-from dashboard.search import squash
+from dashboard.names import squash
 from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
 from tiling_app.engine.model import Model
 from tiling_app.engine.yaml_reader import read_yaml
@@ -106,10 +106,10 @@ def find_version(pk: int, number: int | str | None = None) -> ModelVersion:
     """The latest, unless a number is given."""
     cost_model = get_object_or_404(CostModel, pk=pk)
     wanted = str(number or cost_model.latest_number)
-    return get_object_or_404(cost_model.versions, number=wanted if _is_number(wanted) else 0)
+    return get_object_or_404(cost_model.versions, number=wanted if is_id(wanted) else 0)
 
 
-def _is_number(text: str) -> bool:
+def is_id(text: str) -> bool:
     return text.isdecimal() and len(text) < 10
 
 

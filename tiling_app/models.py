@@ -149,8 +149,13 @@ class Solve(ChipStudy):
 
 class Sweep(ChipStudy):
     sizes = models.JSONField(help_text="The lists and ranges as typed, by axis.")
+    file = models.TextField(blank=True, help_text="The name of the CSV, if there was one.")
     shapes = models.TextField(help_text="Every shape, complete and in the model's order.")
     count = models.PositiveIntegerField(_("shapes"))
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        return super().provenance | {"shapes": self.subject}
 
 
 class SweepPart(models.Model):

@@ -76,6 +76,14 @@ class SolveTable(StudyTable):
         return value
 
 
+class SweepTable(StudyTable):
+    count = NumberColumn(_("Shapes"))
+
+    class Meta(Table.Meta):
+        sequence = ("subject", "count", "...")
+        empty_text = _("No sweeps here. Open a model, and its Sweep tab.")
+
+
 class StudyFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("subject", "icontains", label=_("Search"))
     model = django_filters.ModelChoiceFilter(

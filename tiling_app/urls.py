@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tiling_app.views import chips, cost_models, editor, solves
+from tiling_app.views import calibrations, chips, cost_models, editor, solves, sweeps
 
 app_name = "tiling"
 
@@ -12,6 +12,14 @@ pages = [
     path("models/<int:pk>/source/", cost_models.model_source, name="model-source"),
     path("models/<int:pk>/edit/", editor.edit_model, name="edit-model"),
     path("models/<int:pk>/delete/", cost_models.delete_model, name="delete-model"),
+    path("models/<int:pk>/sweep/", sweeps.new_sweep, name="new-sweep"),
+    path("models/<int:pk>/calibrate/", calibrations.new_calibration, name="new-calibration"),
+    path("sweeps/", sweeps.sweep_list, name="sweeps"),
+    path("sweeps/<int:pk>/", sweeps.sweep_detail, name="sweep"),
+    path("sweeps/<int:pk>/select/", sweeps.new_selection, name="new-selection"),
+    path("sweeps/selections/<int:pk>/", sweeps.selection_detail, name="selection"),
+    path("calibrations/<int:pk>/", calibrations.calibration_detail, name="calibration"),
+    path("calibrations/<int:pk>/save/", calibrations.save_fit, name="save-calibration"),
     path("results/", solves.solve_list, name="solves"),
     path("results/<int:pk>/", solves.solve_detail, name="solve"),
     path("chips/", chips.chip_list, name="chips"),

@@ -2,4 +2,7 @@ from dashboard.cli import Subcommand
 
 SUBCOMMANDS = [
     Subcommand("tile", "Find the best tiling for a cost model.", "tiling_app.commands.tile:tile"),
+    Subcommand(
+        "sweep", "Find the best tilings for many shapes.", "tiling_app.commands.sweep:sweep"
+    ),
 ]

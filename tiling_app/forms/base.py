@@ -58,6 +58,10 @@ class CapacityField(forms.Field):
             raise forms.ValidationError(_("Enter a number, such as 196608 or 192K.")) from None
 
 
+class SheetField(forms.FileField):
+    widget = forms.FileInput({"accept": ".csv,.tsv,.txt"})
+
+
 class TargetForm(GroupedForm):
     """A chip and its limits. A subclass adds the group "shape"."""
 

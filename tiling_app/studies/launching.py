@@ -4,14 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
+import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
 from dashboard.accounts.models import User
+from dashboard.files.problems import InputError
+from dashboard.files.text import decode, format_size
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
+from dashboard.storage import Upload
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.studies.shapes import Sheet
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
 from tiling_app.library import known_chips
 from tiling_app.models import ModelVersion, Study
 
@@ -56,3 +62,19 @@ def with_context(studies: QuerySet[S]) -> QuerySet[S]:
 
 def assignments(sizes: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={size}" for name, size in sizes.items())
+
+
+def read_upload(upload: Upload) -> Sheet:
+    name = str(upload.name)
+    if (upload.size or 0) > MAX_SHEET_BYTES:
+        raise InputError(f"is over the limit of {format_size(MAX_SHEET_BYTES)} for a CSV", name)
+    return Sheet(decode(upload.read(), name), name)
+
+
+def as_text(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def require_result(study: Study) -> None:
+    if not study.job.succeeded:
+        raise InputError(f"there is no result, as the job is {study.job.state}")

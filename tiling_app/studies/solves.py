@@ -4,7 +4,6 @@ import msgspec
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import User
-from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
@@ -13,7 +12,7 @@ from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
 from tiling_app.engine.studies.what_if import Explanation, explain
 from tiling_app.library import known_chips
 from tiling_app.models import Solve
-from tiling_app.studies.launching import Target, assignments, launch
+from tiling_app.studies.launching import Target, as_text, assignments, launch, require_result
 
 
 class SolveJob(JobKind[Explanation]):
@@ -27,7 +26,7 @@ class SolveJob(JobKind[Explanation]):
 
     def save(self, job: Job, result: Explanation) -> None:
         Solve.objects.filter(job=job).update(
-            result=msgspec.json.encode(result).decode(),
+            result=as_text(result),
             status=result.solution.status,
             cost=result.solution.cost,
         )
@@ -43,6 +42,5 @@ def start_solve(target: Target, shape: Mapping[str, int], user: User) -> Solve:
 
 
 def explanation_of(solve: Solve) -> Explanation:
-    if not solve.result:
-        raise InputError(f"there is no result, as the job is {solve.job.state}")
+    require_result(solve)
     return msgspec.json.decode(solve.result, type=Explanation)

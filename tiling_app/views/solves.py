@@ -30,7 +30,7 @@ def solve_detail(request: HttpRequest, pk: int) -> HttpResponse:
     solve = get_object_or_404(with_context(Solve.objects.all()), pk=pk)
     form = SolveForm.after(solve, solve.version)
     context = {"study": solve, "version": solve.version, "form": form}
-    if solve.result:
+    if solve.job.succeeded:
         explanation = explanation_of(solve)
         model, solution = solve.version.model, explanation.solution
         context |= {"explanation": explanation, "solution": solution, "growths": GROWTHS}

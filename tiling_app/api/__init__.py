@@ -1,0 +1,7 @@
+from ninja import Router
+
+from tiling_app.api import calibrations, cost_models, solves, sweeps
+
+router = Router(tags=["tiling"])
+for module in (cost_models, solves, sweeps, calibrations):
+    router.add_router("/tiling", module.router)

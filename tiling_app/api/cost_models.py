@@ -1,0 +1,122 @@
+from datetime import datetime
+
+import msgspec
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from dashboard.accounts.access import any_role, signed_in_user
+from dashboard.api.auth import ApiAuth
+from dashboard.api.forms import validated
+from tiling_app import library
+from tiling_app.api.schemas import Json
+from tiling_app.engine.chips import Chip
+from tiling_app.engine.studies.outline import outline
+from tiling_app.forms.editor import EditorForm
+from tiling_app.models import CostModel, ImportedChip, ModelVersion
+from tiling_app.tables import ModelFilters
+
+router = Router()
+
+
+class CostModelOut(Schema):
+    id: int
+    name: str
+    description: str
+    operator: str
+    shape_names: list[str]
+    searched_names: list[str]
+    latest_number: int
+    changed_at: datetime
+
+
+class ModelVersionOut(Schema):
+    number: int
+    digest: str
+    note: str
+    created_at: datetime
+
+
+class WholeModelOut(ModelVersionOut):
+    cost_model: CostModelOut
+    language: str
+    source: str
+    yaml: str
+    outline: Json
+
+    @staticmethod
+    def resolve_outline(version: ModelVersion) -> object:
+        return msgspec.to_builtins(outline(version.model))
+
+
+class ModelTextIn(Schema):
+    text: str = Field(description="The YAML form. ATT C++ goes to /imports.")
+    note: str = ""
+
+    def save(self, request: HttpRequest, latest_seen: ModelVersion | None) -> Status[ModelVersion]:
+        validated(EditorForm({"text": self.text, "note": self.note}))
+        user = signed_in_user(request)
+        return Status(201, library.save_typed(self.text, self.note, user, latest_seen))
+
+
+class ChipLimitsOut(Schema):
+    name: str
+    limits: dict[str, int]
+
+
+@router.get("/models", response=list[CostModelOut])
+@paginate
+def list_cost_models(request: HttpRequest, q: str = "") -> QuerySet[CostModel]:
+    models: QuerySet[CostModel] = ModelFilters({"q": q}, CostModel.objects.all()).qs
+    return models
+
+
+@router.post("/models", response={201: WholeModelOut})
+def create_cost_model(request: HttpRequest, body: ModelTextIn) -> Status[ModelVersion]:
+    return body.save(request, None)
+
+
+@router.post("/models/check", response=Json, auth=ApiAuth(any_role))
+def check_cost_model(request: HttpRequest, body: ModelTextIn) -> object:
+    """The model's outline, or a 422 with each problem's line. Nothing is stored."""
+    return msgspec.to_builtins(outline(library.typed_draft(body.text).model))
+
+
+@router.get("/models/{int:pk}", response=WholeModelOut)
+def get_cost_model(request: HttpRequest, pk: int, version: int | None = None) -> ModelVersion:
+    return library.find_version(pk, version)
+
+
+@router.delete("/models/{int:pk}", response={204: None})
+def delete_cost_model(request: HttpRequest, pk: int) -> Status[None]:
+    """With all its versions and results."""
+    library.delete_model(get_object_or_404(CostModel, pk=pk))
+    return Status(204, None)
+
+
+@router.get("/models/{int:pk}/versions", response=list[ModelVersionOut])
+@paginate
+def list_model_versions(request: HttpRequest, pk: int) -> QuerySet[ModelVersion]:
+    return get_object_or_404(CostModel, pk=pk).versions.defer("source", "definition")
+
+
+@router.post("/models/{int:pk}/versions", response={201: WholeModelOut})
+def add_model_version(
+    request: HttpRequest, pk: int, body: ModelTextIn, latest: int | None = None
+) -> Status[ModelVersion]:
+    """Give `latest`, the last version that you saw, to be refused if there is a newer one."""
+    return body.save(request, library.find_version(pk, latest))
+
+
+@router.get("/chips", response=list[ChipLimitsOut])
+@paginate
+def list_chip_limits(request: HttpRequest) -> list[Chip]:
+    return library.known_chips()
+
+
+@router.delete("/chips/{name}", response={204: None})
+def delete_imported_chip(request: HttpRequest, name: str) -> Status[None]:
+    get_object_or_404(ImportedChip, name=name).delete()
+    return Status(204, None)

@@ -1,0 +1,41 @@
+"""What every study's request and answer have in common."""
+
+from django.db.models import QuerySet
+from ninja import Field, Schema
+
+from dashboard.api.forms import validated
+from dashboard.jobs.schemas import JobOut
+from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT
+from tiling_app.library import find_version
+from tiling_app.studies.launching import S, Target, with_context
+from tiling_app.tables import StudyFilters
+
+Json = dict[str, object]
+
+
+class TargetIn(Schema):
+    version: int | None = Field(None, description="The model's latest by default.")
+    chip: str = ""
+    limits: dict[str, int] = Field({}, description="In place of the chip's.")
+    time_limit: float = Field(DEFAULT_TIME_LIMIT, gt=0, le=MAX_TIME_LIMIT)
+
+    def target(self, model_id: int) -> Target:
+        version = find_version(model_id, self.version)
+        return Target.of(version, self.chip, self.limits, self.time_limit)
+
+
+class StudyOut(Schema):
+    """Costs are model estimates. There is a result once the job has succeeded."""
+
+    id: int
+    model_id: int = Field(alias="version.cost_model_id")
+    subject: str
+    provenance: Json
+    job: JobOut
+
+
+def filtered(studies: QuerySet[S], q: str, model: int | None) -> QuerySet[S]:
+    filters = StudyFilters({"q": q, "model": model}, with_context(studies))
+    validated(filters.form)
+    found: QuerySet[S] = filters.qs
+    return found

@@ -1,0 +1,73 @@
+import msgspec
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from ninja.pagination import paginate
+
+from dashboard.accounts.access import any_role, signed_in_user
+from dashboard.api.auth import ApiAuth
+from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
+from tiling_app.engine.evaluation import evaluate
+from tiling_app.engine.studies.landscape import landscape
+from tiling_app.engine.studies.loss import loss
+from tiling_app.models import Solve
+from tiling_app.studies.solves import explanation_of, start_solve
+
+router = Router()
+
+
+class SolveIn(TargetIn):
+    shape: dict[str, int] = {}
+
+
+class TilingIn(Schema):
+    tiling: dict[str, int]
+
+
+class SolveOut(StudyOut):
+    status: str
+    cost: float | None
+
+
+class ExplainedSolveOut(SolveOut):
+    explanation: Json | None
+
+    @staticmethod
+    def resolve_explanation(solve: Solve) -> object:
+        return msgspec.to_builtins(explanation_of(solve)) if solve.job.succeeded else None
+
+
+@router.post("/models/{int:pk}/solves", response={202: SolveOut})
+def create_solve(request: HttpRequest, pk: int, body: SolveIn) -> Status[Solve]:
+    return Status(202, start_solve(body.target(pk), body.shape, signed_in_user(request)))
+
+
+@router.get("/solves", response=list[SolveOut])
+@paginate
+def list_solves(request: HttpRequest, q: str = "", model: int | None = None) -> QuerySet[Solve]:
+    return filtered(Solve.objects.defer("result"), q, model)
+
+
+@router.get("/solves/{int:pk}", response=ExplainedSolveOut)
+def get_solve(request: HttpRequest, pk: int) -> Solve:
+    """The solution, its alternatives, and the same shape with larger buffers and on each chip."""
+    return get_object_or_404(Solve, pk=pk)
+
+
+@router.get("/solves/{int:pk}/landscape", response=Json)
+def get_landscape(request: HttpRequest, pk: int, x: str = "", y: str = "") -> object:
+    solve = get_object_or_404(Solve, pk=pk)
+    solution = explanation_of(solve).solution
+    return msgspec.to_builtins(landscape(solve.version.model, solution, x, y))
+
+
+@router.post("/solves/{int:pk}/compare", response=Json, auth=ApiAuth(any_role))
+def compare_tiling(request: HttpRequest, pk: int, body: TilingIn) -> object:
+    """What a tiling costs and breaks at this solve's shape, and its loss against the best."""
+    solve = get_object_or_404(Solve, pk=pk)
+    best = explanation_of(solve).solution
+    yours = evaluate(solve.version.model, best.shape, best.limits, body.tiling)
+    share = None if best.cost is None else float(loss(yours.cost, best.cost))
+    broken = [{"subject": each.subject, "message": str(each.message)} for each in yours.broken]
+    return msgspec.structs.asdict(yours) | {"broken": broken, "loss": share}

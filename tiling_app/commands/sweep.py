@@ -1,0 +1,141 @@
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from dashboard import __version__
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import EXISTING_FILE, OUTPUT_FILE, Assignments, json_option
+from dashboard.cli.output import print_table, progress_bar
+from dashboard.files.problems import InputError
+from dashboard.files.text import read_text
+from tiling_app.commands import options
+from tiling_app.commands.tile import amount
+from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.studies import exports
+from tiling_app.engine.studies.selection import MAX_TILINGS, Choice, choose_tilings, served
+from tiling_app.engine.studies.shapes import Sheet, sweep_shapes
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
+from tiling_app.engine.studies.sweep import Swept, solve_shapes
+
+
+def check_outputs(
+    ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]
+) -> tuple[Path, ...]:
+    """Before the work, which may take minutes."""
+    for path in paths:
+        if path.suffix[1:].lower() not in exports.FORMATS:
+            raise click.BadParameter(f"{path} must end in .{', .'.join(exports.FORMATS)}")
+        if not path.parent.is_dir():
+            raise click.BadParameter(f"there is no folder {path.parent}")
+    return paths
+
+
+@click.command()
+@options.model_argument
+@click.option(
+    "--shape",
+    "sizes",
+    multiple=True,
+    metavar="NAME=SIZES",
+    callback=Assignments(str, "sizes"),
+    help='A size, a list, or a range: 512, "16, 48", 1..8192, 16..8192:16, 1..8192x2. Repeats.',
+)
+@click.option("--csv", "table", type=EXISTING_FILE, help="Shapes, with a column for each axis.")
+@options.chip_option
+@options.limit_option
+@click.option(
+    "--tilings",
+    "most",
+    type=click.IntRange(1, MAX_TILINGS),
+    metavar="K",
+    help="Serve every shape with the K tilings of least worst-case loss.",
+)
+@click.option(
+    "--out",
+    "outputs",
+    multiple=True,
+    type=OUTPUT_FILE,
+    callback=check_outputs,
+    help="Write a C++ header (.h), a .csv or a .json. Repeats.",
+)
+@options.time_limit_option
+@options.model_name_option
+@json_option
+def sweep(
+    path: Path,
+    sizes: dict[str, str],
+    table: Path | None,
+    chip_name: str | None,
+    overrides: dict[str, int],
+    most: int | None,
+    outputs: tuple[Path, ...],
+    time_limit: float,
+    model_name: str,
+    as_json: bool,
+) -> None:
+    """Find the best tiling of MODEL for each of many shapes, and where it changes."""
+    model = options.load_model(path, model_name)
+    chip = options.load_chip(chip_name, overrides)
+    limits = limits_for(model, chip, overrides)
+    sheet = Sheet(read_text(table, MAX_SHEET_BYTES), str(table)) if table else None
+    shapes = sweep_shapes(model, sizes, limits, sheet)
+    with progress_bar() as progress:
+        swept = Swept(model, solve_shapes(model, shapes, limits, time_limit, progress))
+        if all(point.status == "error" for point in swept.points):
+            raise InputError(swept.points[0].problem)
+        choices = choose_tilings(swept, limits, most, progress) if most and swept.tilings else []
+    provenance: dict[str, object] = {
+        "model": model.name,
+        "opatlas_version": __version__,
+        "chip": chip and chip.name,
+        "limits": limits,
+        "time_limit": time_limit,
+    }
+    if choices:
+        swept = served(swept, limits, choices[-1])
+        provenance |= choices[-1].summary
+    files = {each: exports.export(swept, provenance, each.suffix[1:].lower()) for each in outputs}
+    for output, file in files.items():
+        output.write_bytes(file.text.encode())
+    if as_json:
+        click.echo(exports.write_json(swept, provenance))
+    else:
+        print_sweep(swept, choices, shows_stretches=not outputs)
+    if not all(point.tiling for point in swept.points):
+        sys.exit(FINDINGS)
+
+
+def print_sweep(swept: Swept, choices: list[Choice], shows_stretches: bool) -> None:
+    names = swept.model.searched_names
+    if shows_stretches:
+        print_table(
+            [*swept.other_names, swept.main_name, *names, "Cost at the last (model estimate)"],
+            (
+                (
+                    *each.others,
+                    each.first if each.first == each.last else f"{each.first}..{each.last}",
+                    *(each.tiling or ["–"] * len(names)),
+                    each.points[-1].problem or amount(each.points[-1].cost or 0),
+                )
+                for each in swept.stretches
+            ),
+        )
+    if choices:
+        print_table(
+            ["Tilings", "Worst loss", "Mean loss", ""],
+            (
+                (each.count, f"{each.worst_loss:.2%}", f"{each.mean_loss:.2%}", proof(each))
+                if each.tilings
+                else (each.count, "–", "–", "too few to fit every shape")
+                for each in choices
+            ),
+        )
+    counts = Counter(point.status for point in swept.points)
+    states = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    click.echo(f"shapes: {states}; tilings: {len(swept.tilings):,}")
+
+
+def proof(choice: Choice) -> str:
+    return "" if choice.is_proven else "not proven"

@@ -1,0 +1,34 @@
+"""Any name as a C++ identifier that no other has."""
+
+import re
+from collections.abc import Iterable
+
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+    constinit continue contract_assert decltype default delete do double dynamic_cast else enum
+    explicit export extern false float for friend goto if inline int long mutable namespace new
+    noexcept not not_eq nullptr operator or or_eq private protected public register
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct
+    switch template this thread_local throw true try typedef typeid typename typeof union unsigned
+    using virtual void volatile wchar_t while xor xor_eq
+"""
+_COMMON_MACROS = "EOF NAN NULL assert errno i386 linux stderr stdin stdout unix"
+
+
+class Identifiers:
+    """The names of one scope."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self.taken = {*_KEYWORDS.split(), *_COMMON_MACROS.split(), *taken}
+
+    def __call__(self, name: str) -> str:
+        # A leading or doubled underscore is reserved for the compiler.
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+        stem = stem if stem[:1].isalpha() else f"n{stem}"
+        identifier, number = stem, 1
+        while identifier in self.taken:
+            number += 1
+            identifier = f"{stem}_{number}"
+        self.taken.add(identifier)
+        return identifier

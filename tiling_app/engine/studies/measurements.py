@@ -1,0 +1,62 @@
+"""Times that a user measured, each for one shape and one tiling."""
+
+import re
+from collections.abc import Collection
+
+import msgspec
+
+from dashboard.files.problems import InputError
+from dashboard.files.sheets import read_sheet
+from tiling_app.engine.model import Model, SearchedAxis, ShapeAxis
+from tiling_app.engine.studies.shapes import Sheet, Sizes
+from tiling_app.engine.studies.sheets import columns_of, read_size, read_time
+
+MAX_MEASUREMENTS = 20_000
+MIN_CONFIGURATIONS = 8
+
+# Such as Time (us), measured_cycles, or the profiler's Task Duration(us).
+_TIME = re.compile(r"(?:measured|time|(?:task_)?duration|latency|cycles)(?:[\W_].*)?")
+
+
+class Measurement(msgspec.Struct, frozen=True, array_like=True):
+    line: int
+    sizes: Sizes  # the shape, and then the tiling
+    time: float
+
+
+def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
+    """An axis whose default is a number may go without a column."""
+    axes: list[ShapeAxis | SearchedAxis] = [*model.shape, *model.searched]
+    names = [axis.name for axis in axes]
+    expected = f"{', '.join(names)} and time"
+    rows = read_sheet(*sheet, lambda keys: bool(columns_of(axes, keys)), expected)
+    if not rows:
+        raise InputError("has no measurement below its header", sheet.file, 1)
+    if len(rows) > MAX_MEASUREMENTS:
+        raise InputError(f"is over the limit of {MAX_MEASUREMENTS:,} measurements", sheet.file)
+    columns = columns_of(axes, rows[0].cells)
+    defaults = {axis.name: axis.default for axis in model.shape if isinstance(axis.default, int)}
+    if missing := [name for name in names if name not in columns and name not in defaults]:
+        raise InputError(f"has no column for {', '.join(missing)}", sheet.file, 1)
+    time = _time_column(rows[0].cells.keys() - columns.values(), sheet.file)
+
+    measurements = []
+    for line, cells in rows:
+        given = {name: read_size(cells[k], name, sheet.file, line) for name, k in columns.items()}
+        sizes = tuple((defaults | given)[name] for name in names)
+        measurements.append(
+            Measurement(line, sizes, read_time(cells[time], time, sheet.file, line))
+        )
+    if (count := len({each.sizes for each in measurements})) < MIN_CONFIGURATIONS:
+        message = f"has {count} different shapes and tilings; a fit needs {MIN_CONFIGURATIONS}"
+        raise InputError(message, sheet.file)
+    return measurements
+
+
+def _time_column(keys: Collection[str], file: str) -> str:
+    found = sorted(filter(_TIME.fullmatch, keys))
+    if not found:
+        raise InputError("has no column named time, duration, latency or cycles", file, 1)
+    if len(found) > 1:
+        raise InputError(f"has several columns of times ({', '.join(found)}); keep one", file, 1)
+    return found[0]

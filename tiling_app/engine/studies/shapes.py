@@ -1,0 +1,111 @@
+"""The shapes of a sweep, from lists and ranges, from a CSV, or from both."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+from dashboard.files.problems import InputError
+from dashboard.files.sheets import read_sheet
+from tiling_app.engine.inputs import axis_name, complete_shape
+from tiling_app.engine.model import MAX_SIZE, Model
+from tiling_app.engine.studies.sheets import columns_of, read_size
+
+Sizes: TypeAlias = tuple[int, ...]  # a shape or a tiling, in its model's order
+
+MAX_SHAPES = 100_000
+
+_NUMBER = r"(\d{1,18})"
+_ITEM = re.compile(
+    rf"{_NUMBER}(?:\s*(?:\.{{2,3}}|…|-|–|~|to)\s*{_NUMBER}"
+    rf"(?:\s*(step|by|\+|:|x|×|\*)\s*{_NUMBER})?)?(?:\s*[,;，、]\s*|\s+|$)",
+    re.IGNORECASE,
+)
+_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|\d+,0\d\d\b")
+_SYNTAX = "write sizes such as 512, or 16, 48, or 1..8192, or 16..8192 step 16, or 1..8192 x2"
+
+
+class Sheet(NamedTuple):
+    text: str
+    file: str
+
+
+def parse_sizes(text: str) -> list[int]:
+    """Ascending, each once. A range always has its first size, and its last if a step lands."""
+    if found := _THOUSANDS.search(text):
+        one, two = found[0].replace(",", ""), found[0].replace(",", ", ")
+        raise InputError(f"{found[0]} may be one size or two: write {one} or {two}")
+    text, sizes, position = text.strip(), set[int](), 0
+    while position < len(text) or not sizes:
+        if not (item := _ITEM.match(text, position)):
+            raise InputError(f"cannot read {text[position : position + 40]!r}: {_SYNTAX}")
+        sizes.update(_expand(*item.groups()))
+        _check_count(len(sizes))
+        position = item.end()
+    return sorted(sizes)
+
+
+def _expand(first: str, last: str | None, how: str | None, by: str | None) -> Sequence[int]:
+    start, stop, step = int(first), int(last or first), int(by or 1)
+    if start < 1 or stop > MAX_SIZE:
+        raise InputError(f"a size must be from 1 to {MAX_SIZE:,}")
+    if stop < start:
+        raise InputError(f"the range {start}..{stop} runs backwards")
+    if how in ("x", "X", "×", "*"):
+        if step < 2:
+            raise InputError("the factor of a range must be at least 2")
+        powers = (start * step**power for power in range(stop.bit_length()))
+        return [size for size in powers if size <= stop]
+    if step < 1:
+        raise InputError("the step of a range must be at least 1")
+    sizes = range(start, stop + 1, step)
+    _check_count(len(sizes))
+    return sizes
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_SHAPES:
+        raise InputError(
+            f"that is {count:,} shapes, over the limit of {MAX_SHAPES:,}: use a larger step"
+        )
+
+
+def sweep_shapes(
+    model: Model,
+    typed: Mapping[str, str],
+    limits: Mapping[str, int],
+    sheet: Sheet | None = None,
+) -> list[Sizes]:
+    """Every row of the sheet with every combination of the typed sizes. Sorted, and each once."""
+    if not model.shape:
+        raise InputError("the model has no shape axis to sweep")
+    sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
+    rows = list(_rows(model, sheet)) if sheet else [{}]
+    if twice := [name for name in sizes if axis_name(model.shape, name) in rows[0]]:
+        raise InputError(f"{twice[0]} is a column of the CSV, and is also given apart from it")
+    _check_count(len(rows) * math.prod(map(len, sizes.values())))
+    # One shape settles the names and the defaults for all.
+    sample = complete_shape(model, {name: min(s) for name, s in sizes.items()} | rows[0], limits)
+    lists = {name: [size] for name, size in sample.items()}
+    lists |= {axis_name(model.shape, name) or name: list(each) for name, each in sizes.items()}
+    choices = ((lists | {name: [size] for name, size in row.items()}).values() for row in rows)
+    return sorted({shape for each in choices for shape in product(*each)})
+
+
+def _sizes_of(name: str, text: str) -> list[int]:
+    try:
+        return parse_sizes(text)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
+    expected = f"any of {', '.join(model.shape_names)}"
+    rows = read_sheet(*sheet, lambda keys: bool(columns_of(model.shape, keys)), expected)
+    if not rows:
+        raise InputError("has no shape below its header", sheet.file, 1)
+    _check_count(len(rows))
+    columns = columns_of(model.shape, rows[0].cells)
+    for line, cells in rows:
+        yield {name: read_size(cells[key], name, sheet.file, line) for name, key in columns.items()}

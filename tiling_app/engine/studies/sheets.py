@@ -1,0 +1,58 @@
+"""CSV with a column for each axis, and its numbers as spreadsheets write them."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from decimal import Decimal, InvalidOperation
+
+from dashboard.files.problems import InputError
+from dashboard.files.sheets import column_key
+from dashboard.files.text import MIB
+from tiling_app.engine.model import MAX_SIZE, SearchedAxis, ShapeAxis
+
+MAX_SHEET_BYTES = 8 * MIB
+
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*(?:\.\d*)?")
+_GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d*|[1-9]\d{0,2}(?:\.\d{3}){2,}")
+
+
+def columns_of(axes: Sequence[ShapeAxis | SearchedAxis], keys: Collection[str]) -> dict[str, str]:
+    """The column of each axis that has one, by its name or its alias."""
+    spellings = ((axis.name, column_key(each)) for axis in axes for each in (axis.alias, axis.name))
+    return {name: key for name, key in spellings if key and key in keys}
+
+
+def read_size(cell: str, name: str, file: str, line: int) -> int:
+    _refuse_if_ambiguous(cell, ".", name, file, line)
+    size = _number(cell)
+    if size is None or not 1 <= size <= MAX_SIZE or size % 1:
+        message = f"{name} must be a whole number from 1 to {MAX_SIZE:,}, not {cell!r}"
+        raise InputError(message, file, line)
+    return int(size)
+
+
+def read_time(cell: str, name: str, file: str, line: int) -> float:
+    _refuse_if_ambiguous(cell, ",", name, file, line)
+    time = float(_number(cell) or 0)
+    if not 0 < time < math.inf:
+        raise InputError(f"{name} must be a number above 0, not {cell!r}", file, line)
+    return time
+
+
+def _refuse_if_ambiguous(cell: str, mark: str, name: str, file: str, line: int) -> None:
+    if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", cell):
+        whole, decimal = cell.replace(mark, ""), float(cell.replace(",", "."))
+        message = f"{name} is {cell}, which may be {whole} or {decimal:g}; write one of those"
+        raise InputError(message, file, line)
+
+
+def _number(cell: str) -> Decimal | None:
+    if grouped := _GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
+    elif _GROUPED_BY_POINTS.fullmatch(cell):
+        cell = cell.replace(".", "")
+    try:
+        number = Decimal(re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", cell).replace(",", "."))
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None

@@ -1,0 +1,11 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from tiling_app.forms.base import GroupedForm, SheetField
+
+MAX_SEED = 2**31 - 1
+
+
+class CalibrationForm(GroupedForm):
+    sheet = SheetField(label=_("Measured times"))
+    seed = forms.IntegerField(label=_("Seed"), min_value=0, max_value=MAX_SEED, initial=0)

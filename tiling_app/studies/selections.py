@@ -1,0 +1,54 @@
+import msgspec
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.models import LONG, Job
+from dashboard.progress import Progress
+from tiling_app.engine.studies.selection import Choice, choose_tilings, served
+from tiling_app.engine.studies.sweep import Swept
+from tiling_app.models import Selection, Sweep
+from tiling_app.studies.launching import as_text, launch, require_result
+from tiling_app.studies.sweeps import swept_of
+
+
+class SelectionJob(JobKind[list[Choice]]):
+    name = "tiling.selection"
+    label = _("Choice of tilings")
+    queue = LONG
+
+    def run(self, job: Job, progress: Progress) -> list[Choice]:
+        selection = Selection.objects.get(job=job)
+        sweep = selection.sweep
+        return choose_tilings(swept_of(sweep), sweep.limits, selection.most, progress)
+
+    def save(self, job: Job, result: list[Choice]) -> None:
+        Selection.objects.filter(job=job).update(result=as_text(result))
+
+
+def start_selection(sweep: Sweep, most: int, user: User) -> Selection:
+    require_result(sweep)
+    subject = f"k ≤ {most}, {sweep.subject}"
+    selection = Selection(version=sweep.version, sweep=sweep, most=most, subject=subject)
+    return launch(selection, SelectionJob, user)
+
+
+def choices_of(selection: Selection) -> list[Choice]:
+    require_result(selection)
+    return msgspec.json.decode(selection.result, type=list[Choice])
+
+
+def choice_of(selection: Selection, count: int | str | None) -> Choice:
+    """The largest, unless a count is given."""
+    choices = {str(choice.count): choice for choice in choices_of(selection)}
+    wanted = str(count or len(choices))
+    if wanted not in choices:
+        raise InputError(f"k must be from 1 to {len(choices)}")
+    return choices[wanted]
+
+
+def served_by(selection: Selection, choice: Choice) -> tuple[Swept, dict[str, object]]:
+    """The sweep under a choice, and all that this was computed from."""
+    sweep = selection.sweep
+    return served(swept_of(sweep), sweep.limits, choice), sweep.provenance | choice.summary

@@ -1,0 +1,61 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboard.accounts.access import signed_in_user
+from dashboard.ui.downloads import download_sheet
+from dashboard.ui.forms import posted
+from tiling_app.charts.calibrations import fit_chart
+from tiling_app.forms.calibrations import CalibrationForm
+from tiling_app.models import Calibration
+from tiling_app.studies import calibrations
+from tiling_app.studies.launching import read_upload, with_context
+from tiling_app.views.cost_models import RECENT, asked_version, page_with_form
+
+
+@page_with_form
+def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
+    version = asked_version(request, pk)
+    columns = [*version.model.shape_names, *version.model.searched_names, "time"]
+    if request.GET.get("export") == "csv":
+        return download_sheet(columns, [], "measurements")
+    form = CalibrationForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with form.showing_errors():
+            sheet, seed = read_upload(form.cleaned_data["sheet"]), form.cleaned_data["seed"]
+            user = signed_in_user(request)
+            return redirect(calibrations.start_calibration(version, sheet, seed, user))
+    earlier = with_context(Calibration.objects.filter(version__cost_model=pk))
+    context = {
+        "form": form,
+        "columns": columns,
+        "earlier": earlier.defer("measurements", "result")[:RECENT],
+    }
+    return render(request, "tiling/calibration_form.html", {"version": version, **context})
+
+
+@require_safe
+def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    calibration = get_object_or_404(with_context(Calibration.objects.all()), pk=pk)
+    context: dict[str, object] = {"study": calibration}
+    if calibration.job.succeeded:
+        fit = calibrations.fit_of(calibration)
+        held = sum(fit.is_held_back)
+        context |= {
+            "fit": fit,
+            "fit_chart": fit_chart(fit, calibrations.measurements_of(calibration)),
+            "errors": [
+                (_("Held back"), held, fit.held_back_before, fit.held_back_after),
+                (_("Fitted"), len(fit.predicted) - held, fit.fitted_before, fit.fitted_after),
+            ],
+        }
+    return render(request, "tiling/calibration.html", context)
+
+
+@require_POST
+def save_fit(request: HttpRequest, pk: int) -> HttpResponse:
+    version = calibrations.save_as_version(pk, signed_in_user(request))
+    messages.success(request, _("Saved. This version’s costs are in the unit of your times."))
+    return redirect(version)

@@ -1,0 +1,114 @@
+from collections import Counter
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboard.accounts.access import preferred_chip, signed_in_user
+from dashboard.api.forms import validated
+from dashboard.ui.downloads import download
+from dashboard.ui.tables import render_list
+from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
+from tiling_app.engine.studies import header
+from tiling_app.engine.studies.exports import export
+from tiling_app.engine.studies.sweep import Swept
+from tiling_app.forms.base import grouped
+from tiling_app.forms.sweeps import SelectionForm, SweepForm
+from tiling_app.library import is_id
+from tiling_app.models import Selection, Solve, Sweep
+from tiling_app.studies import selections
+from tiling_app.studies.launching import read_upload, with_context
+from tiling_app.studies.sweeps import start_sweep, swept_of
+from tiling_app.tables import StudyFilters, SweepTable
+from tiling_app.views.cost_models import RECENT, asked_version, page_with_form
+
+STRETCHES_ON_A_PAGE = 20
+
+
+@require_safe
+def sweep_list(request: HttpRequest) -> HttpResponse:
+    filters = StudyFilters(request.GET, with_context(Sweep.objects.defer("shapes")))
+    table = SweepTable(filters.qs)
+    return render_list(request, "tiling/sweep_list.html", table, "sweeps", {"filters": filters})
+
+
+@page_with_form
+def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
+    version = asked_version(request, pk)
+    if request.method == "POST":
+        form = SweepForm(version, request.POST, request.FILES)
+        if form.is_valid():
+            with form.showing_errors():
+                upload = form.cleaned_data["sheet"]
+                sheet, user = upload and read_upload(upload), signed_in_user(request)
+                return redirect(start_sweep(form.target(), form.filled("shape"), sheet, user))
+    else:
+        form = SweepForm(version, initial=_earlier_input(request, pk), chip=preferred_chip(request))
+    sweeps = with_context(Sweep.objects.filter(version__cost_model=pk).defer("shapes"))
+    context = {"version": version, "form": form, "sweeps": sweeps[:RECENT]}
+    return render(request, "tiling/sweep_form.html", context)
+
+
+def _earlier_input(request: HttpRequest, pk: int) -> dict[str, object]:
+    """That of the study whose job the URL names, or else of the reader's last one."""
+    job = request.GET.get("like", "")
+    whose = {"job": job} if is_id(job) else {"job__created_by": request.user}
+    solve = Solve.objects.filter(version__cost_model=pk, **whose).defer("result").first()
+    sweep = Sweep.objects.filter(version__cost_model=pk, **whose).defer("shapes").first()
+    if sweep and (not solve or sweep.job_id > solve.job_id):
+        return SweepForm.like(sweep) | grouped("shape", sweep.sizes)
+    return SweepForm.like(solve) | grouped("shape", solve.shape) if solve else {}
+
+
+@require_safe
+def sweep_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    sweep = get_object_or_404(with_context(Sweep.objects.defer("shapes")), pk=pk)
+    if suffix := request.GET.get("export"):
+        return download(*export(swept_of(sweep), sweep.provenance, suffix))
+    context: dict[str, object] = {"study": sweep, "sweep": sweep}
+    if sweep.job.succeeded:
+        swept = swept_of(sweep)
+        context |= _curves(request, swept) | {
+            "statuses": Counter(point.status for point in swept.points).most_common(),
+            "seconds": sum(point.seconds for point in swept.points),
+            "form": SelectionForm(),
+            "selections": sweep.selections.defer("result")[:RECENT],
+        }
+    return render(request, "tiling/sweep.html", context)
+
+
+@require_POST
+def new_selection(request: HttpRequest, pk: int) -> HttpResponse:
+    sweep = get_object_or_404(Sweep.objects.defer("shapes"), pk=pk)
+    most = validated(SelectionForm(request.POST)).cleaned_data["most"]
+    return redirect(selections.start_selection(sweep, most, signed_in_user(request)))
+
+
+@require_safe
+def selection_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    selection = get_object_or_404(with_context(Selection.objects.all()), pk=pk)
+    context: dict[str, object] = {"selection": selection, "sweep": selection.sweep}
+    suffix = request.GET.get("export")
+    if suffix or selection.job.succeeded:
+        choices = selections.choices_of(selection)
+        choice = selections.choice_of(selection, request.GET.get("k"))
+        if suffix:
+            return download(*export(*selections.served_by(selection, choice), suffix))
+        context |= {"choices": choices, "choice": choice, "loss_chart": loss_chart(choices, choice)}
+        if choice.tilings:
+            swept = selections.served_by(selection, choice)[0]
+            uses = Counter(point.tiling for point in swept.points if point.tiling)
+            context |= _curves(request, swept) | {"uses": uses.most_common()}
+    return render(request, "tiling/selection.html", context)
+
+
+def _curves(request: HttpRequest, swept: Swept) -> dict[str, object]:
+    return {
+        "swept": swept,
+        "cost_chart": cost_chart(swept),
+        "sizes_chart": sizes_chart(swept),
+        "first_curve": dict(zip(swept.other_names, next(iter(swept.curves)), strict=True)),
+        "page": Paginator(swept.stretches, STRETCHES_ON_A_PAGE).get_page(request.GET.get("page")),
+        "usage": header.usage(swept),
+    }
