@@ -51,6 +51,9 @@ class RuleSet(models.Model):
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
+    def without_content(self) -> "RevisionQuerySet":
+        return self.defer("content", "upstream")
+
     def heads(self) -> "RevisionQuerySet":
         numbers = Revision.objects.filter(rule_set=OuterRef("rule_set")).values("number")
         latest = Subquery(numbers.order_by("-number")[:1])
@@ -104,6 +107,11 @@ class Revision(models.Model):
     @cached_property
     def previous(self) -> "Revision | None":
         return self.rule_set.revisions.filter(number=self.number - 1).first()
+
+    def entry_keys(self) -> dict[int, int]:
+        """The key of the RuleEntry at each position. Only the latest revision has them."""
+        rows = self.rule_set.entries.values_list("position", "pk")
+        return dict(rows) if self == self.rule_set.head else {}
 
     @property
     def summary(self) -> str:

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
+from dashboard.names import squash
 from dashboard.phrases import Phrase
-from dashboard.search import squash
 from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
 from rules_app.engine.loading import checked
@@ -120,6 +120,17 @@ def propose_merge(head: Revision, newer: Sequence[Entry], file_name: str) -> Pro
         file_name,
     )
     return Proposal(entries, newer, Action.IMPORTED, file_name, notes=notes)
+
+
+def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
+    book = head.rulebook
+    entries = [entry for at, entry in enumerate(book.entries) if at != row.position]
+    # With a shared id, its children would pass to the other entry without a word.
+    is_parent = book.positions[row.value.unique_id] == row.position
+    if is_parent and (heirs := [e.label for e in entries if row.value.unique_id in e.parent_ids]):
+        message = _("These entries inherit from it, so give them another parent first: %(entries)s")
+        raise InputError(message % {"entries": "; ".join(heirs)})
+    return Proposal(entries, head.upstream_entries, Action.DELETED, row.value.label)
 
 
 def revert(slug: str, number: int, user: User) -> Revision:

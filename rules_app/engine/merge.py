@@ -70,10 +70,10 @@ def _editions(*sides: Sequence[Entry]) -> list[Edition]:
 def _by_identity(entries: dict[int, Entry], identities: dict[int, int]) -> Edition:
     positions = Rulebook(list(entries.values())).positions
     names = {unique_id: identities[at] for unique_id, at in positions.items()}
-    return {identities[at]: _rename_parents(entry, names) for at, entry in entries.items()}
+    return {identities[at]: rename_parents(entry, names) for at, entry in entries.items()}
 
 
-def _rename_parents(entry: Entry, names: Mapping[int, int]) -> Entry:
+def rename_parents(entry: Entry, names: Mapping[int, int]) -> Entry:
     return replace(
         entry,
         parent_id=None if entry.parent_id is None else names[entry.parent_id],
@@ -165,6 +165,6 @@ def _with_ids(merged: Edition, theirs: Edition, notes: list[Phrase]) -> tuple[En
                 )
             )
     return tuple(
-        canonical(replace(_rename_parents(entry, ids), unique_id=ids[identity]))
+        canonical(replace(rename_parents(entry, ids), unique_id=ids[identity]))
         for identity, entry in merged.items()
     )

@@ -6,15 +6,6 @@ from rules_app.engine.loading import read_rulebook
 from tests.rules_app.rule_files import FLAWED, RULES, patterns_for
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write_file(text, name="rules.yaml"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write_file
-
-
 def test_show(opatlas, write):
     show = ("rules", "show", "--rules", write(RULES), "--cann", "8.1.RC1", "--torch", "2.1.0")
     status, out, err = opatlas(*show, "--json")
@@ -76,3 +67,11 @@ def test_export_files_rules_under_another_version(opatlas, write, tmp_path):
     assert opatlas(*export, "--cann", "7.0.0").status == 2
     assert opatlas(*export, "--cann", "7.0.0", "--torch", "2.9").status == 0
     assert "npu.gelu" in patterns_for(read_rulebook(out), "8.0.0")
+
+
+def test_without_a_file_the_default_rule_set_or_the_starter_is_used(opatlas, imported, write):
+    show = ("rules", "show", "--cann", "8.0.0", "--torch", "2.1.0", "--json")
+    assert "starter rules" in opatlas(*show).err
+    imported(write(RULES))
+    _, out, err = opatlas(*show)
+    assert (list(json.loads(out)["sections"]["Optimizer"]), err) == (["npu.FusedAdam"], "")

@@ -1,0 +1,1 @@
+"""The forms and admin views that change a rule set."""

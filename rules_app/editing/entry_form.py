@@ -1,0 +1,199 @@
+"""The form of one entry. It is valid only if the whole rule set would be."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from msgspec.structs import replace
+
+from dashboard.phrases import Phrase
+from dashboard.ui.templatetags.ui import phrase
+from rules_app.editing.change_forms import ChangeFormSet, change_data
+from rules_app.engine.diff import EntryDiff, diff_entries
+from rules_app.engine.lint import find_errors
+from rules_app.engine.merge import merge_entry, rename_parents
+from rules_app.engine.reader import MAX_ID
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
+from rules_app.fields import VersionsField
+from rules_app.models import Revision, RuleEntry
+from rules_app.revisions import Action, Proposal
+
+MAX_COMMENT_LENGTH = 500
+CHANGES = "changes"
+SECTION_FIELDS = {section: f"{section}_parent" for section in SECTIONS}
+
+
+def parent_field(label: StrOrPromise) -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(
+        label=label,
+        coerce=int,
+        empty_value=None,
+        required=False,
+        error_messages={"invalid_choice": _("No entry has the id %(value)s.")},
+    )
+
+
+class EntryForm(forms.Form):
+    cann = VersionsField(label=_("CANN versions"), help_text=_("Such as 8.2.RC1."), required=False)
+    torch = VersionsField(
+        label=_("torch versions"), help_text=_("Part several with commas."), required=False
+    )
+    parent_id = parent_field(_("Inherits from"))
+    unique_id = forms.IntegerField(label=_("Id"), min_value=0, max_value=MAX_ID)
+    comment = forms.CharField(
+        label=_("Comment for the history"), required=False, max_length=MAX_COMMENT_LENGTH
+    )
+    # The revision that the form was opened on, the entry's position in it, and the latest
+    # revision by someone else that its user was told of.
+    revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MAX_ID)
+    position = forms.IntegerField(widget=forms.HiddenInput, min_value=0, required=False)
+    told_of = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    proposal: Proposal  # once the form is valid
+
+    def __init__(
+        self,
+        data: Mapping[str, Any] | None,
+        head: Revision,
+        row: RuleEntry | None,
+        drafts: Sequence[Change] = (),
+    ) -> None:
+        """Without a `row`, the entry is new. `drafts` are rows to start with, besides its own."""
+        self.head, self.row, self.book = head, row, head.rulebook
+        self.conflict: list[EntryDiff] | None = None  # what someone else saved meanwhile
+        entry = row.value if row else next_entry(self.book)
+        state = {"revision": head.number, "position": row.position if row else None}
+        super().__init__(data and dict(data.items()), initial=entry_data(entry) | state)
+        rows = [change_data(change) for change in (*drafts, *entry.changes)]
+        self.rows = ChangeFormSet(data, prefix=CHANGES, initial=None if data else rows)
+
+        choices = [("", "—")]
+        choices += [
+            (str(id_), self.book.entries[at].label) for id_, at in self.book.positions.items()
+        ]
+        self.fields |= {name: parent_field(section) for section, name in SECTION_FIELDS.items()}
+        for name in ("parent_id", *SECTION_FIELDS.values()):
+            cast("forms.ChoiceField", self.fields[name]).choices = choices
+
+    @property
+    def section_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in SECTION_FIELDS.values()]
+
+    @property
+    def has_section_parents(self) -> bool:
+        return any(field.value() not in (None, "") for field in self.section_fields)
+
+    def clean_unique_id(self) -> int:
+        unique_id: int = self.cleaned_data["unique_id"]
+        if unique_id in self.book.positions and unique_id != self.initial["unique_id"]:
+            message = _("Another entry has this id. %(free)d is free.")
+            raise forms.ValidationError(message, params={"free": next_entry(self.book).unique_id})
+        return unique_id
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.rows.is_valid():
+            self.add_error(None, self.rows.non_form_errors() or _("An API's row has an error."))
+        if self.errors:
+            return data
+        if bool(data["cann"]) != bool(data["torch"]) or not (self.row or data["cann"]):
+            self.add_error("torch" if data["cann"] else "cann", _("Give at least one version."))
+            return data
+
+        entry, notes = self._with_others_edits(self._entry())
+        entries = self._placed(entry)
+        for error in find_errors(entries):
+            self.add_error(self._field_at_fault(error, entry), phrase(error.message))
+        action = Action.EDITED if self.row else Action.ADDED
+        upstream = self.head.upstream_entries
+        self.proposal = Proposal(entries, upstream, action, entry.label, data["comment"], notes)
+        return data
+
+    def _entry(self) -> Entry:
+        data = self.cleaned_data
+        parents = {
+            key: data[name] for key, name in SECTION_FIELDS.items() if data[name] is not None
+        }
+        return Entry(
+            data["unique_id"],
+            data["cann"],
+            data["torch"],
+            data["parent_id"],
+            parents,
+            self.rows.changes,
+        )
+
+    def _with_others_edits(self, mine: Entry) -> tuple[Entry, list[Phrase]]:
+        """If someone saved this entry meanwhile, their edit is shown once, and then merged."""
+        notes: list[Phrase] = []
+        data, row = self.cleaned_data, self.row
+        if row is None or row.changed_in.number <= data["revision"]:
+            return mine, notes
+        opened_on = self.head.rule_set.revisions.filter(number=data["revision"]).first()
+        position = data["position"]
+        known = opened_on.rulebook.entries if opened_on and position is not None else ()
+        was = known[position] if known and position < len(known) else Entry(-1)
+        if data["told_of"] != row.changed_in.number:
+            self.conflict = diff_entries([was], [row.value])
+            self.data = {**self.data, "told_of": row.changed_in.number}  # for the next post
+            self.add_error(None, conflict_message(row))
+        return merge_entry(was, mine, row.value, notes), notes
+
+    def _placed(self, entry: Entry) -> list[Entry]:
+        entries = list(self.book.entries)
+        if self.row is None:
+            return [*entries, entry]
+        old_id = self.row.value.unique_id
+        if self.book.positions[old_id] == self.row.position:  # its children follow a new id
+            names = {id_: id_ for id_ in self.book.positions} | {old_id: entry.unique_id}
+            entries = [rename_parents(other, names) for other in entries]
+        entries[self.row.position] = entry
+        return entries
+
+    def _field_at_fault(self, error: Defect, entry: Entry) -> str | None:
+        if error.code == "ambiguous-version":
+            return "cann"
+        if error.code not in ("cycle", "missing-parent"):
+            return None
+        for section, unique_id in entry.section_parents.items():
+            if unique_id != entry.parent_id and self.book.positions[unique_id] in error.entries:
+                return SECTION_FIELDS[section]
+        return "parent_id"
+
+
+def conflict_message(row: RuleEntry) -> str:
+    message = _("%(author)s changed this entry after you opened it, in revision %(number)d.")
+    return message % {"author": row.changed_in.byline, "number": row.changed_in.number}
+
+
+def next_entry(book: Rulebook) -> Entry:
+    """A start for a new release: the next id, below the entry for the latest version."""
+    entry = Entry(max(book.positions, default=-1) + 1)
+    if not book.claims:
+        return entry
+    latest = book.entries[book.claims[next(reversed(book.claims))][-1]]
+    return replace(entry, torch=latest.torch, parent_id=latest.unique_id)
+
+
+def entry_data(entry: Entry) -> dict[str, object]:
+    return {
+        "cann": ", ".join(entry.cann),
+        "torch": ", ".join(entry.torch),
+        "unique_id": entry.unique_id,
+        "parent_id": entry.parent_id,
+        **{SECTION_FIELDS[section]: id_ for section, id_ in entry.section_parents.items()},
+    }
+
+
+def posted_data(entry: Entry) -> dict[str, object]:
+    """An entry as the page would post it, so that the API is held to the same form."""
+    rows = {
+        f"{CHANGES}-{at}-{name}": value
+        for at, change in enumerate(entry.changes)
+        for name, value in change_data(change).items()
+    }
+    counts = {f"{CHANGES}-TOTAL_FORMS": len(entry.changes), f"{CHANGES}-INITIAL_FORMS": 0}
+    return {**entry_data(entry), **rows, **counts}

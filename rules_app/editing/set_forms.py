@@ -1,0 +1,61 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import decode, format_size
+from rules_app.engine.loading import parse_rulebook
+from rules_app.engine.reader import MAX_FILE_SIZE
+from rules_app.models import Revision, RuleSet
+from rules_app.revisions import Proposal, propose_merge
+
+
+class NewRuleSetForm(forms.ModelForm[RuleSet]):
+    copy_of = forms.ModelChoiceField(
+        RuleSet.objects.all(),
+        label=_("Copy of"),
+        help_text=_("The copy is edited apart from its original."),
+        to_field_name="slug",
+        required=False,
+        empty_label=_("Nothing: start empty"),
+    )
+
+    class Meta:
+        model = RuleSet
+        fields = ["name"]
+
+
+class MergeForm(forms.Form):
+    """A file is chosen first. Its text then travels in the page that previews the merge."""
+
+    file = forms.FileField(label=_("Newer rule file"), required=False, allow_empty_file=True)
+    name = forms.CharField(widget=forms.HiddenInput, required=False, max_length=255)
+    text = forms.CharField(
+        widget=forms.HiddenInput, required=False, strip=False, max_length=2 * MAX_FILE_SIZE
+    )
+
+    proposal: Proposal  # once the form is valid
+
+    def __init__(self, data: Any, files: Any, head: Revision) -> None:
+        super().__init__(data, files)
+        self.head = head
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        file = data.get("file")
+        if not file and not data.get("text"):
+            raise forms.ValidationError({"file": _("Choose a rule file.")})
+        if file and file.size > MAX_FILE_SIZE:
+            message = _("A rule file has at most %(size)s.") % {"size": format_size(MAX_FILE_SIZE)}
+            raise forms.ValidationError({"file": message})
+        try:
+            if file:
+                data |= {"name": file.name, "text": decode(file.read(), file.name)}
+            name = data.get("name", "")
+            self.proposal = propose_merge(
+                self.head, parse_rulebook(data["text"], name).entries, name
+            )
+        except InputError as error:
+            raise forms.ValidationError({"file": list(map(str, error.problems))}) from error
+        return data

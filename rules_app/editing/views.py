@@ -1,0 +1,134 @@
+"""The admin's own views: each shows what a change would do before it is saved."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from dashboard.accounts.access import signed_in_user
+from dashboard.files.problems import InputError
+from dashboard.ui.forms import posted
+from rules_app import revisions
+from rules_app.advisor.preview import recent_traces
+from rules_app.editing.entry_form import EntryForm
+from rules_app.editing.set_forms import MergeForm
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Change
+from rules_app.models import Revision, RuleEntry, RuleSet
+from rules_app.preview import Preview
+from rules_app.revisions import Proposal
+
+
+def edit_entry(request: HttpRequest, rule_set: RuleSet, pk: int | None) -> HttpResponse:
+    with _current(request, rule_set) as rule_set:
+        head = rule_set.head
+        row = get_object_or_404(rule_set.entries, pk=pk) if pk else None
+        form = EntryForm(posted(request), head, row, _drafts(request, row))
+        if _is_saving(request) and form.is_valid():
+            _save(request, rule_set, form.proposal)
+            position = row.position if row else len(head.rulebook.entries)
+            return redirect(rule_set.entries.get(position=position))
+
+    title = _("Edit %(entry)s") % {"entry": row} if row else _("Add a CANN release")
+    known_apis = {change.api for entry in head.rulebook.entries for change in entry.changes}
+    return _render(
+        request,
+        "rules/admin/entry_preview.html"
+        if "_preview" in request.POST
+        else "rules/admin/entry.html",
+        head,
+        form.proposal if form.is_valid() else None,
+        title=title,
+        form=form,
+        row=row,
+        known_apis=sorted(known_apis),
+    )
+
+
+def delete_entry(request: HttpRequest, rule_set: RuleSet, pk: int) -> HttpResponse:
+    proposal, problems = None, []
+    with _current(request, rule_set) as rule_set:
+        row = get_object_or_404(rule_set.entries, pk=pk)
+        try:
+            proposal = revisions.propose_deletion(rule_set.head, row)
+        except InputError as error:
+            problems = error.problems
+        if proposal and _is_confirmed(request, rule_set.head):
+            _save(request, rule_set, proposal)
+            return redirect(rule_set)
+    title = _("Delete %(entry)s") % {"entry": row}
+    template = "rules/admin/delete.html"
+    return _render(request, template, rule_set.head, proposal, title=title, problems=problems)
+
+
+def merge_file(request: HttpRequest, rule_set: RuleSet) -> HttpResponse:
+    with _current(request, rule_set) as rule_set:
+        form = MergeForm(posted(request), request.FILES or None, rule_set.head)
+        if form.is_valid() and _is_confirmed(request, rule_set.head):
+            return redirect(_save(request, rule_set, form.proposal) or rule_set)
+    proposal = form.proposal if form.is_valid() else None
+    title = _("Merge a newer file")
+    return _render(
+        request, "rules/admin/merge.html", rule_set.head, proposal, title=title, form=form
+    )
+
+
+def _is_saving(request: HttpRequest) -> bool:
+    return "_save" in request.POST and "_preview" not in request.POST
+
+
+def _current(request: HttpRequest, rule_set: RuleSet) -> AbstractContextManager[RuleSet]:
+    """A preview takes no lock, as one is asked for at each pause in typing."""
+    return revisions.locked(rule_set.slug) if _is_saving(request) else nullcontext(rule_set)
+
+
+def _is_confirmed(request: HttpRequest, head: Revision) -> bool:
+    """Whether the user agreed to the preview as it stands, and not to an outdated one."""
+    is_current = request.POST.get("revision") == str(head.number)
+    if _is_saving(request) and not is_current:
+        message = _("%(author)s changed the rules meanwhile. Check the preview again.")
+        messages.warning(request, message % {"author": head.byline})
+    return _is_saving(request) and is_current
+
+
+def _save(request: HttpRequest, rule_set: RuleSet, proposal: Proposal) -> Revision | None:
+    revision = revisions.commit(rule_set, proposal, signed_in_user(request))
+    if revision:
+        values = {"number": revision.number, "summary": revision.summary}
+        messages.success(request, _("Saved as revision %(number)d: %(summary)s.") % values)
+    else:
+        messages.info(request, _("Nothing changed, so there is no new revision."))
+    return revision
+
+
+def _drafts(request: HttpRequest, row: RuleEntry | None) -> list[Change]:
+    """The row that a link filled in, or a blank one for a new entry."""
+    query = request.GET
+    if row and "pattern" not in query:
+        return []
+    patterns = tuple(query.getlist("pattern"))
+    return [Change(query.get("section", "aten"), "add", query.get("api", ""), patterns)]
+
+
+def _render(
+    request: HttpRequest, template: str, head: Revision, proposal: Proposal | None, **extra: object
+) -> HttpResponse:
+    traces = {str(pk): label for pk, label in recent_traces()}
+    trace = request.POST.get("trace", "")
+    trace = trace if trace in traces else next(iter(traces), "")
+    preview = Preview(head.rulebook, Rulebook(proposal.entries)) if proposal else None
+    context = admin.site.each_context(request) | {
+        "is_nav_sidebar_enabled": False,
+        "head": head,
+        "subtitle": None,
+        "proposal": proposal,
+        "preview": preview,
+        "traces": traces,
+        "trace": trace,
+        "findings": preview.findings(int(trace))
+        if preview and preview.versions and trace
+        else None,
+    }
+    return render(request, template, context | extra)

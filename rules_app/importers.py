@@ -1,0 +1,79 @@
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.files.problems import Problem
+from dashboard.files.text import read_text
+from dashboard.importing.importers import STARTER, Batch, Imported, Importer, SourceFile, importers
+from rules_app import revisions
+from rules_app.engine.loading import lint_text, parse_rulebook
+from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules
+from rules_app.engine.rules import Entry
+from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, Revision, RuleSet
+
+
+class ParsedFile(NamedTuple):
+    file_name: str
+    entries: Sequence[Entry]
+    source: str
+    becomes_default: bool = False
+
+
+class RuleImporter(Importer[ParsedFile]):
+    kind = "rules"
+    label = _("Rule entries")
+    description = _("A rule file such as timeline_fusion_ops.yaml. A newer one keeps your edits.")
+    suffixes = (".yaml", ".yml")
+
+    def claims(self, file: SourceFile) -> bool:
+        return looks_like_rules(file.head.decode(errors="replace"))
+
+    def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[ParsedFile]:
+        """Files of one name in several folders stand side by side, each under its path."""
+        parsed = list({file.file_name: file for file in super().parse(files, batch)}.values())
+        uses = Counter(file.source for file in parsed)
+        for file in parsed:
+            source = file.source if uses[file.source] == 1 else file.file_name
+            if batch.release == STARTER:
+                source = STARTER_SOURCE
+            elif batch.release:
+                source += f" ({batch.release})"
+            is_default = file is parsed[-1] and source != STARTER_SOURCE
+            yield file._replace(source=source[-MAX_NAME_LENGTH:], becomes_default=is_default)
+
+    def parse_file(self, file: SourceFile, batch: Batch) -> ParsedFile:
+        text = read_text(file.path, MAX_FILE_SIZE, file.name)
+        book = parse_rulebook(text, file.name)
+        batch.warnings += [
+            Problem(str(defect.message), file.name, defect.line)
+            for defect in lint_text(text, file.name)
+        ]
+        stem = PurePath(file.name.removesuffix(".txt")).stem
+        return ParsedFile(file.name, book.entries, stem)
+
+    def store(self, parsed: ParsedFile, batch: Batch) -> Imported:
+        file_name = PurePath(parsed.file_name).name
+        rule_set = RuleSet.objects.select_for_update().filter(source=parsed.source).first()
+        is_new, revision = rule_set is None, None
+        if rule_set is None:
+            action = Revision.Action.IMPORTED
+            proposal = revisions.Proposal(parsed.entries, parsed.entries, action, file_name)
+            name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
+            rule_set = revisions.create(name, proposal, batch.user, parsed.source)
+        else:
+            proposal = revisions.propose_merge(rule_set.head, parsed.entries, file_name)
+            revision = revisions.commit(rule_set, proposal, batch.user)
+            batch.warnings += [Problem(str(note), parsed.file_name) for note in proposal.notes]
+        is_chosen = parsed.becomes_default and (is_new or rule_set != RuleSet.objects.default())
+        if is_chosen:
+            revisions.make_default(rule_set)
+        # A merge leads to its diff.
+        url = (revision or rule_set).get_absolute_url()
+        changed = is_new or is_chosen or revision is not None
+        return Imported(rule_set.name, url, len(parsed.entries), changed)
+
+
+importers.add(RuleImporter())

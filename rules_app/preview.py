@@ -1,0 +1,55 @@
+"""What a change does: to the text, to each version's rules, and to the findings on a trace."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.shortcuts import get_object_or_404
+
+from rules_app.advisor.models import StoredTrace
+from rules_app.advisor.preview import finding_changes
+from rules_app.engine.advice.compare import CountChange
+from rules_app.engine.diff import EntryDiff, VersionDiff, diff_entries, diff_rulebooks
+from rules_app.engine.lint import find_warnings
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import Defect
+from rules_app.engine.versions import VersionPair
+from rules_app.models import Revision
+
+
+class FindingChanges(NamedTuple):
+    pair: VersionPair | None  # None for the versions that the trace's report uses
+    counts: list[CountChange]
+
+
+@dataclass
+class Preview:
+    before: Rulebook
+    after: Rulebook
+
+    @classmethod
+    def of_revision(cls, revision: Revision) -> "Preview":
+        previous = revision.previous
+        return cls(previous.rulebook if previous else Rulebook([]), revision.rulebook)
+
+    @cached_property
+    def versions(self) -> list[VersionDiff]:
+        return diff_rulebooks(self.before, self.after)
+
+    @cached_property
+    def entries(self) -> list[EntryDiff]:
+        return diff_entries(self.before.entries, self.after.entries)
+
+    @cached_property
+    def new_warnings(self) -> list[Defect]:
+        known = {str(warning.message) for warning in find_warnings(self.before)}
+        return [each for each in find_warnings(self.after) if str(each.message) not in known]
+
+    def findings(self, trace_id: int) -> FindingChanges:
+        """If the trace's own versions see no change, it tries the latest pair that changes."""
+        get_object_or_404(StoredTrace, pk=trace_id)
+        counts = finding_changes(trace_id, self.before, self.after)
+        if counts or not self.versions:
+            return FindingChanges(None, counts)
+        pair = max((diff.pairs[-1] for diff in self.versions), key=lambda pair: pair.key)
+        return FindingChanges(pair, finding_changes(trace_id, self.before, self.after, pair))

@@ -1,0 +1,51 @@
+"""Which revision and which versions a request asks about."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rules import RulesInEffect
+from rules_app.engine.versions import VersionPair, is_version
+from rules_app.models import Revision, RuleSet
+
+MAX_NUMBER_DIGITS = 9
+
+
+def find_revision(slug: str, number: object = None) -> Revision:
+    """The latest, unless a number is given."""
+    rule_set = get_object_or_404(RuleSet, slug=slug)
+    if number in (None, ""):
+        return rule_set.head
+    if not (text := str(number)).isdecimal() or len(text) > MAX_NUMBER_DIGITS:
+        raise Http404
+    return get_object_or_404(rule_set.revisions, number=int(text))
+
+
+def latest_pair(book: Rulebook, cann: str = "", torch: str = "") -> VersionPair:
+    """Fills in the versions that are not given. With nothing to go by, they stay blank."""
+    latest = next(reversed(book.claims), VersionPair("", ""))
+    return VersionPair(cann.strip() or latest.cann, torch.strip() or latest.torch)
+
+
+class Picker(NamedTuple):
+    """A choice of versions, as "rules/picker.html" draws it."""
+
+    book: Rulebook
+    pair: VersionPair
+    prefix: str = ""
+
+    @classmethod
+    def of(cls, book: Rulebook, query: Mapping[str, object], prefix: str = "") -> "Picker":
+        cann, torch = (str(query.get(prefix + name, "")) for name in VersionPair._fields)
+        return cls(book, latest_pair(book, cann, torch), prefix)
+
+    @property
+    def bad_version(self) -> str:
+        return next((version for version in self.pair if version and not is_version(version)), "")
+
+    @property
+    def in_effect(self) -> RulesInEffect | None:
+        return self.book.find(*self.pair) if all(map(is_version, self.pair)) else None

@@ -1,0 +1,36 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboard.accounts.access import signed_in_user
+from dashboard.ui.tables import render_list
+from rules_app import revisions
+from rules_app.preview import Preview
+from rules_app.selection import find_revision
+from rules_app.tables import RevisionFilters, RevisionTable
+from rules_app.views.frame import frame, render_page
+
+
+@require_safe
+def history(request: HttpRequest, slug: str) -> HttpResponse:
+    head = find_revision(slug)
+    filters = RevisionFilters(request.GET, head.rule_set.revisions.without_content())
+    context = frame(head) | {"filters": filters}
+    table = RevisionTable(filters.qs)
+    return render_list(request, "rules/history.html", table, f"{slug}-history", context)
+
+
+@require_safe
+def revision(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    shown = find_revision(slug, number)
+    head, preview = shown.rule_set.head, Preview.of_revision(shown)
+    return render_page(request, "rules/revision.html", head, shown=shown, preview=preview)
+
+
+@require_POST
+def revert(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    reverted = revisions.revert(slug, number, signed_in_user(request))
+    messages.success(request, _("Revision %(number)d is reverted.") % {"number": number})
+    return redirect(reverted)

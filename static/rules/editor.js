@@ -1,0 +1,24 @@
+// Adds rows to an entry's form, and keeps each box of patterns as tall as its text.
+
+function fit(textarea) {
+  textarea.rows = textarea.value.split("\n").length;
+}
+
+function addChange() {
+  const total = document.getElementById("id_changes-TOTAL_FORMS");
+  const rows = document.getElementById("changes");
+  const blank = document.getElementById("blank-change").innerHTML;
+  rows.insertAdjacentHTML("beforeend", blank.replaceAll("__prefix__", total.value++));
+  rows.lastElementChild.querySelector(".api input").focus();
+}
+
+document.getElementById("add-change")?.addEventListener("click", addChange);
+document.addEventListener("input", ({ target }) => target.matches("textarea") && fit(target));
+document.querySelectorAll("textarea").forEach(fit);
+
+// Start where the work is: a marked field, the API that a link named, or the first gap.
+const start =
+  document.querySelector("[aria-invalid]") ??
+  document.getElementById(location.hash.slice(1))?.querySelector("textarea") ??
+  [...document.querySelectorAll(".cann input, .api input")].find((input) => !input.value);
+start?.focus();
