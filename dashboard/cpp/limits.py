@@ -1,14 +1,20 @@
 """What one source file may cost, and how evaluation says no."""
 
+import time
+
 from dashboard.files.text import MIB
 
-MAX_FILE_BYTES = 2 * MIB
-MAX_UNIT_BYTES = 4 * MIB  # with its headers, and every macro expanded
+MAX_FILE_BYTES = 1 * MIB
+MAX_UNIT_BYTES = 2 * MIB  # with its headers, and every macro expanded
 MAX_UNIT_LINES = 200_000
 MAX_INCLUDE_DEPTH = 64
 MAX_MACRO_TOKENS = 300_000
+MAX_STATEMENT_OPERATORS = 5000
+MAX_STATEMENT_ANGLES = 200  # each `<` may open template arguments, and the parser tries both ways
 MAX_STEPS = 1_000_000  # expressions and statements evaluated
 MAX_CALL_DEPTH = 200
+MAX_TYPE_PARTS = 1000
+MAX_SECONDS = 10  # of processor time, for whatever the counts miss
 MAX_ELEMENTS = 5_000_000  # list entries, fields and characters made or copied, in all
 
 
@@ -22,3 +28,12 @@ class CppError(Exception):
 
 class BudgetError(CppError):
     """Unlike other errors, this one is never put off until a value is needed."""
+
+
+class Deadline:
+    def __init__(self) -> None:
+        self.end = time.thread_time() + MAX_SECONDS
+
+    def check(self) -> None:
+        if time.thread_time() > self.end:
+            raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")

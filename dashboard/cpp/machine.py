@@ -7,12 +7,20 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
-from dashboard.cpp.limits import MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STEPS, BudgetError, CppError
+from dashboard.cpp.limits import (
+    MAX_CALL_DEPTH,
+    MAX_ELEMENTS,
+    MAX_STEPS,
+    BudgetError,
+    CppError,
+    Deadline,
+)
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import parse_expression, row_of, unsupported
 
 STEPS_PER_CALL = 5
+STEPS_PER_CLOCK_READING = 256
 
 
 class Jump(Enum):
@@ -55,6 +63,8 @@ class Machine:
         self.depth = 0
         self.invocations = 0  # of functions that the source defines
         self.steps = 0
+        self.deadline = Deadline()
+        self._next_check = STEPS_PER_CLOCK_READING
         self.elements = 0
         self._reparsed: dict[tuple[bytes, int], Node] = {}
 
@@ -101,8 +111,11 @@ class Machine:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS:
-            raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
+        if self.steps > self._next_check:
+            if self.steps > MAX_STEPS:
+                raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
+            self.deadline.check()
+            self._next_check = self.steps + STEPS_PER_CLOCK_READING
 
     def allocate(self, elements: int) -> None:
         """Called before the memory is taken."""

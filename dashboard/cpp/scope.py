@@ -59,6 +59,13 @@ class Unavailable:
         self.error = error
 
 
+class Overloadable:
+    """A meaning that joins others of its name, where most hide them."""
+
+    def joined(self, other: object) -> "Overloadable":
+        raise NotImplementedError
+
+
 class Scope:
     """A namespace, a class or a block."""
 
@@ -75,18 +82,18 @@ class Scope:
 
     def member(self, name: str) -> object | None:
         found = self.names.get(name)
-        if found is None:
-            for other in self.used:
-                if name in other.names:
-                    return other.names[name]
+        for other in self.used:
+            if found is None:
+                found = other.names.get(name)
+            elif isinstance(found, Overloadable):
+                found = found.joined(other.names.get(name))
         return found
 
     def find(self, name: str) -> object | None:
         scope: Scope | None = self
         while scope is not None:
-            if name in scope.names:
-                return scope.names[name]
-            if scope.used and (found := scope.member(name)) is not None:
+            found = scope.member(name) if scope.used else scope.names.get(name)
+            if found is not None:
                 return found
             scope = scope.parent
         return None

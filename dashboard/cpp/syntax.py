@@ -5,10 +5,17 @@ from collections.abc import Iterator
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.limits import (
+    MAX_STATEMENT_ANGLES,
+    MAX_STATEMENT_OPERATORS,
+    BudgetError,
+    CppError,
+    Deadline,
+)
 
 CPP = Language(tree_sitter_cpp.language())
 _MAX_PARSES = 8
+_UNCOUNTED = bytes(byte for byte in range(256) if byte not in b";\n([{<+-*/&|!~?=")
 
 
 def parse(code: bytes) -> Node:
@@ -16,9 +23,11 @@ def parse(code: bytes) -> Node:
 
     Doubling the parentheses settles that. A true cast to a named type is then told apart later.
     """
+    _check_statements(code)
+    deadline = Deadline()
     for _ in range(_MAX_PARSES):
         root = Parser(CPP).parse(code).root_node
-        doubled = sorted({each for cast in _doubtful_casts(root, code) for each in cast})
+        doubled = sorted({each for cast in _doubtful_casts(root, code, deadline) for each in cast})
         if not doubled:
             break
         starts, ends = [0, *doubled], [*(offset + 1 for offset in doubled), len(code)]
@@ -26,13 +35,29 @@ def parse(code: bytes) -> Node:
     return root
 
 
-def _doubtful_casts(root: Node, code: bytes) -> Iterator[tuple[int, int]]:
+def _check_statements(code: bytes) -> None:
+    """The parser's memory grows with the length of a statement, and cannot be capped."""
+    row = 0
+    for signs in code.replace(b"<<", b"+").translate(None, _UNCOUNTED).split(b";"):
+        breaks = signs.count(b"\n")
+        if (
+            len(signs) - breaks > MAX_STATEMENT_OPERATORS
+            or signs.count(b"<") > MAX_STATEMENT_ANGLES
+        ):
+            start = row + len(signs) - len(signs.lstrip())
+            raise BudgetError("a statement has too many operators and brackets", start)
+        row += breaks
+
+
+def _doubtful_casts(root: Node, code: bytes, deadline: Deadline) -> Iterator[tuple[int, int]]:
     """The offsets of the parentheses of each cast that could as well be an operand."""
     offset = 0
     while offset := code.find(b")", offset) + 1:
-        if code[offset : offset + 40].lstrip().startswith((b"+", b"-", b"*", b"&")):
+        following = code[offset : offset + 40].lstrip()
+        if following.startswith((b"+", b"-", b"*", b"&")) and not following.startswith(b"->"):
+            deadline.check()
             closing = root.descendant_for_byte_range(offset - 1, offset)
-            cast = closing.parent if closing and not code.startswith(b"->", offset) else None
+            cast = closing.parent if closing else None
             if cast and cast.type == "cast_expression":
                 specifier = field(field(cast, "type"), "type")
                 if specifier.type not in ("primitive_type", "sized_type_specifier"):

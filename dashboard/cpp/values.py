@@ -7,6 +7,7 @@ A value knows its type, so a variable does not have to.
 import operator as python
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from dashboard.cpp.limits import CppError
@@ -52,6 +53,10 @@ class Type:
 
     def __hash__(self) -> int:
         return id(self) if self.template is None else hash((self.template, self.arguments))
+
+    @cached_property
+    def part_count(self) -> int:
+        return 1 + sum(each.part_count for each in self.arguments if isinstance(each, Type))
 
     def holds(self, value: object) -> bool:
         """Whether a reference of this type can refer to the value as it is."""

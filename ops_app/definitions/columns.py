@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple
 
-from dashboard.cpp.limits import BudgetError
+import msgspec
+
+from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.phrases import Phrase
 from ops_app.definitions.declared import ASPECTS, Aspect, Choices, Declared, Ports
 from ops_app.definitions.values import Parameter
@@ -41,8 +43,7 @@ def follow(ports: Ports) -> list[Link]:
             source = _followed_input(parameter, ports, followed)
             if source is None:
                 continue
-            if parameter.name != source.name:
-                followed[parameter.name] = parameter
+            followed[parameter.name] = msgspec.structs.replace(parameter, follows=source.name)
             for aspect in parameter.followed_aspects:
                 own, theirs = parameter.choices(aspect), source.choices(aspect)
                 if theirs.mode == "aligned":
@@ -86,22 +87,34 @@ def _lists(ports: Ports) -> list[tuple[Declared, Aspect, Choices]]:
 
 
 def mismatches(ports: Ports) -> Iterator[Mismatch]:
-    """The lists whose length is not the one that most of them have."""
+    """The lists that are missing, or whose length is not the one that most of them have."""
     lists = _lists(ports)
     lengths = Counter(len(choices.aligned) for _, _, choices in lists if choices.mode == "aligned")
     usual = lengths.most_common(1)[0][0] if lengths else 1
     for parameter, aspect, choices in lists:
-        if choices.mode == "aligned" and len(choices.aligned) != usual:
+        count = len(choices.aligned) if choices.mode == "aligned" else 0
+        if choices.mode != "free" and count != usual:
             values: dict[str, str | int | float] = {
                 "name": parameter.name,
                 "call": "DataType" if aspect == "dtypes" else "Format",
-                "count": len(choices.aligned),
+                "count": count,
                 "usual": usual,
             }
             message = Phrase(
                 "{call} of {name} has {count} entries where other lists have {usual}", values
             )
             yield Mismatch(message, choices.line or parameter.line)
+
+
+def check_scalars(ports: Ports) -> None:
+    """The vendor's library logs these as errors, and leaves lists that form no matrix."""
+    for name, parameter in ports.outputs.items():
+        if parameter.is_scalar:
+            raise CppError(f"the output {name} cannot be a Scalar or a ScalarList")
+    for name, parameter in ports.inputs.items():
+        source = ports.inputs.get(parameter.to_input)
+        if parameter.to_input and (source is None or source.to_input):
+            raise CppError(f"To of {name} must name an input that has dtypes of its own")
 
 
 def column_count(ports: Ports) -> int:
@@ -134,10 +147,8 @@ def expand(ports: Ports, links: list[Link], count: int) -> Matrix:
     inputs = dict(zip(ports.inputs, columns, strict=False))
     outputs = dict(zip(ports.outputs, columns[len(inputs) :], strict=True))
     for name, parameter in ports.inputs.items():
-        if parameter.is_scalar and parameter.to_input:
-            source = ports.inputs.get(parameter.to_input)
-            usable = source and not source.to_input
-            inputs[name]["dtypes"] = inputs[parameter.to_input]["dtypes"] if usable else ()
+        if parameter.to_input:
+            inputs[name]["dtypes"] = inputs[parameter.to_input]["dtypes"]
     for is_output, name, aspect, source_name in links:
         (outputs if is_output else inputs)[name][aspect] = inputs[source_name][aspect]
     return Matrix(_parameters(ports.inputs, inputs), _parameters(ports.outputs, outputs))

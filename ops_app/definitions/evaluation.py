@@ -89,12 +89,10 @@ def _chips(run: Machine, builder: OperatorBuilder) -> Iterator[tuple[str, ChipSu
     for soc, (config, line) in sorted(builder.core.configs.items()):
         if last is None or last[0] != config.ports:
             merged = ports.overridden_by(config.ports)
+            columns.check_scalars(merged)
             count = columns.column_count(merged)
             run.allocate(cells := (count + 1) * len(merged.all()))
-            if not count:
-                run.emitted += [
-                    Remark("unequal-lengths", *each) for each in columns.mismatches(merged)
-                ]
+            run.emitted += [Remark("unequal-lengths", *each) for each in columns.mismatches(merged)]
             last = config.ports, columns.expand(merged, links, count), cells
         else:
             run.allocate(last[2])

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from dashboard.cpp.host import HostClass
 from dashboard.cpp.language.declarations import define_function
 from dashboard.cpp.language.declarators import function_layer, layers, resolve_type
-from dashboard.cpp.language.instances import ClassType, Field
+from dashboard.cpp.language.instances import ClassType, Field, Methods
 from dashboard.cpp.language.names import split_name
 from dashboard.cpp.language.variables import define_variable, set_aside
 from dashboard.cpp.limits import BudgetError, CppError
@@ -52,7 +52,7 @@ def _add_member(run: Machine, owner: ClassType, node: Node) -> None:
         _add_fields(run, owner, node)
     elif node.type == "using_declaration":
         path = split_name(node.named_children[-1].text or b"")
-        if len(path) < 2:
+        if len(path) < 2 or isinstance(owner.members.member(path[-1]), Methods):
             raise unsupported(node)
         owner.inherits_constructors |= path[-1] == path[-2]
     elif node.type == "friend_declaration":
@@ -83,4 +83,4 @@ def _add_fields(run: Machine, owner: ClassType, node: Node) -> None:
                 base = resolve_type(run, field(node, "type"), owner.members)
                 define_variable(run, node, base, declarator, default, owner.members)
             except CppError as error:
-                set_aside(node, declarator, error, owner.members)
+                set_aside(run, node, declarator, error, owner.members)

@@ -69,7 +69,8 @@ def _using(run: Machine, node: Node, scope: Scope) -> None:
     if alias := node.child_by_field_name("name"):
         scope.names[text(alias)] = entity
     elif not has_word(node, b"namespace"):
-        scope.names.setdefault(path[-1], entity)
+        earlier = scope.names.get(path[-1])
+        scope.names[path[-1]] = entity.joined(earlier) if isinstance(entity, Overloads) else entity
     elif members := members_of(entity):
         scope.use(members)
 
@@ -146,9 +147,7 @@ def define_function(
         return
     overloads = home.names.get(name)
     if not isinstance(overloads, Overloads | Unavailable):
-        overloads = home.names[name] = (
-            Methods(name) if isinstance(home, ClassScope) else Overloads([])
-        )
+        overloads = home.names[name] = Methods() if isinstance(home, ClassScope) else Overloads([])
     if isinstance(overloads, Overloads):
         overloads.add(run, function)
     if function.body:
@@ -183,7 +182,7 @@ def _declaration(run: Machine, node: Node, scope: Scope) -> None:
                 base = base or resolve_type(run, field(node, "type"), scope)
                 define_variable(run, node, base, declarator, value, scope)
             except CppError as error:
-                set_aside(node, declarator, error, scope)
+                set_aside(run, node, declarator, error, scope)
 
 
 @statement("template_declaration")

@@ -25,7 +25,7 @@ from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, Return
 from dashboard.cpp.overloading import best_overload, best_overloads
 from dashboard.cpp.pointers import Pointer, PointerType
-from dashboard.cpp.scope import Scope, Slot, load
+from dashboard.cpp.scope import Overloadable, Scope, Slot, load
 from dashboard.cpp.stdlib.sequences import ListType
 from dashboard.cpp.syntax import check_syntax, child_of_type, field, has_word, text
 from dashboard.cpp.templates import Pack, Parametrised, unify
@@ -202,7 +202,7 @@ class Match(NamedTuple):
 FUNCTION = "the function"  # under this name, which no variable can have, a frame has its `Match`
 
 
-class Overloads(Object, Parametrised):
+class Overloads(Object, Parametrised, Overloadable):
     """The functions of one name, perhaps with their object and their template arguments."""
 
     type = CALLABLE
@@ -224,6 +224,11 @@ class Overloads(Object, Parametrised):
                 self.functions[index] = function
                 return
         self.functions.append(function)
+
+    def joined(self, other: object) -> "Overloads":
+        if not isinstance(other, Overloads):
+            return self
+        return Overloads(list(dict.fromkeys(self.functions + other.functions)))
 
     def instantiate(self, run: Machine, arguments: Sequence[object]) -> "Overloads":
         return Overloads(self.functions, self.this, arguments)

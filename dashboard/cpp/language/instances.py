@@ -33,9 +33,11 @@ class Field(Member):
 
 
 class Methods(Overloads, Member):
-    def __init__(self, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__([])
-        self.name = name
+
+    def joined(self, other: object) -> Overloads:
+        return self  # they hide those of a base class
 
     def of(self, run: Machine, receiver: Extension | None, is_qualified: bool) -> Overloads:
         functions = self.functions
@@ -70,6 +72,8 @@ class ClassType(Type):
         self.constructors = Overloads([])
         self.inherits_constructors = False
         self.obstacle: CppError | None = None  # why no object of it can be made
+
+    __eq__, __hash__ = object.__eq__, object.__hash__  # a template makes each instance once
 
     def add_base(self, base: Type) -> None:
         if base.members is None or base.members is self.members:

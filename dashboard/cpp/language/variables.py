@@ -1,19 +1,23 @@
 """Declaring a variable: local, static or global."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from dashboard.cpp.language.declarators import layers, wrapped
 from dashboard.cpp.language.expressions import initialised
-from dashboard.cpp.language.functions import FUNCTION, Match, Overloads
+from dashboard.cpp.language.functions import FUNCTION, Function, Match
+from dashboard.cpp.language.instances import ClassType
 from dashboard.cpp.language.names import find_path, members_of, split_name
 from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.scope import Scope, Slot, Unavailable, load
+from dashboard.cpp.scope import Scope, Slot, Unavailable
 from dashboard.cpp.stdlib.names import deduce_list
 from dashboard.cpp.syntax import child_of_type, has_word, leaves, row_of, text
-from dashboard.cpp.values import AUTO, Braces, Type, as_object, bind
+from dashboard.cpp.values import AUTO, Braces, Object, Type, as_object, bind
+
+_ASSIGNMENTS = {"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
 
 
 class Variable(NamedTuple):
@@ -91,26 +95,33 @@ def _deduced(run: Machine, braces: object, is_copy_form: bool) -> object:
     return deduce_list("std::initializer_list", braces.items).convert(run, braces)
 
 
-def set_aside(declaration: Node, declarator: Node, error: CppError, scope: Scope) -> None:
+def set_aside(
+    run: Machine, declaration: Node, declarator: Node, error: CppError, scope: Scope
+) -> None:
     """Lets a global that cannot be evaluated fail only if it is used, where that is safe."""
-    _, name = layers(declarator)
-    home, last = home_of(name or declarator, scope)
-    if scope.is_local or isinstance(error, BudgetError) or _may_have_effects(declaration, scope):
+    if scope.is_local or isinstance(error, BudgetError) or _may_have_effects(run, declaration):
         raise error
+    home, last = home_of(layers(declarator)[1] or declarator, scope)
     if home:
         home.names[last] = Unavailable(CppError(str(error), *error.rows, row_of(declarator)))
 
 
-def _may_have_effects(declaration: Node, scope: Scope) -> bool:
+def _may_have_effects(run: Machine, declaration: Node) -> bool:
     """Whether it could have changed something else, had it run to its end."""
     if has_word(declaration, b"constexpr"):
         return False
+    run.spend(len(run.declared))
     words = [text(leaf) for leaf in leaves(declaration)]
-    for index, word in enumerate(words):
-        following = words[index + 1 : index + 2]
-        entity = load(scope.find(word)) if word.isidentifier() else None
-        if isinstance(entity, Overloads) and following in (["("], ["<"]):
-            return True
-        if isinstance(scope.find(word), Slot) and not has_word(declaration, b"const"):
-            return True
-    return False
+    called = {word for word, following in pairwise(words) if following in ("(", "<")}
+    if words.count("=") > 1 or not _ASSIGNMENTS.isdisjoint(words):
+        return True
+    return any(
+        (isinstance(each, Function) and each.name in called)
+        or (isinstance(each, ClassType) and each.name in words)
+        or (
+            isinstance(each, Variable)
+            and isinstance(each.initial_value, Object)
+            and each.name in words
+        )
+        for each in run.declared
+    )

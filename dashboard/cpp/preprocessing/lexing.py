@@ -73,6 +73,8 @@ def _token_end(line: bytes, start: int) -> int:
 
 def code_lines(content: bytes, file: str) -> list[bytes]:
     """One stripped line for each line of the file. What spans lines stands on the first."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("is UTF-16 text; save it as UTF-8", file, 1)
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
     _blank_headless_comments(lines)
     code: list[bytes] = []
@@ -90,28 +92,31 @@ def code_lines(content: bytes, file: str) -> list[bytes]:
 
 def _blank_headless_comments(lines: list[bytes]) -> None:
     """Pasting often loses the `/**` of a comment, and leaves its starred lines and its end."""
-    opened = False
+    opened, blanked = False, 0
     for end, line in enumerate(lines):
-        if b"/" not in line:
-            continue
         if b"/*" in line:
-            opened = b"*/" not in line.rpartition(b"/*")[2]
+            opened, blanked = b"*/" not in line.rpartition(b"/*")[2], end + 1
         elif b"*/" in line:
-            if not opened and line.rstrip().endswith(b"*/") and _is_starred(line):
-                start = end
-                while start and _is_starred(lines[start - 1]):
+            if not opened and line.rstrip().endswith(b"*/"):
+                start = end + 1
+                while start > blanked and _is_starred(lines[start - 1]):
                     start -= 1
+                if not blanked and all(map(_is_prose, lines[:start])):
+                    start = 0  # the file's first comment need not have stars
                 lines[start : end + 1] = [b""] * (end + 1 - start)
-            opened = False
+            opened, blanked = False, end + 1
 
 
 def _is_starred(line: bytes) -> bool:
     text = line.replace(_NO_BREAK_SPACE, b" ").strip()
     return text in (b"", b"*") or (
-        text.startswith((b"* ", b"*\t", b"**", b"*/", b"*\\", b"*@"))
-        and b"/*" not in text
-        and (not text.endswith(b"*/") or b"*/" not in text[:-2])
+        text.startswith((b"* ", b"*\t", b"**", b"*/", b"*\\", b"*@")) and b"/*" not in text
     )
+
+
+def _is_prose(line: bytes) -> bool:
+    text = line.strip()
+    return not (text.startswith(b"#") or text.endswith((b";", b"{", b"}")))
 
 
 def _spliced(line: bytes, more: Iterator[bytes]) -> bytes:

@@ -65,7 +65,7 @@ class ListType(Type):
             return self.convert(run, items[0])
         if self.template == "std::array" and len(items) == 1 and isinstance(items[0], Braces):
             items = items[0].items
-        if self.template == "std::vector" and len(items) <= 2 and self.fit(run, braces) is Fit.NONE:
+        if self.template == "std::vector" and len(items) == 2 and self.fit(run, braces) is Fit.NONE:
             return self.construct(run, items)
         converted = self.converted(run, items)
         if isinstance(self.length, int):
@@ -89,7 +89,7 @@ class ListType(Type):
     def default(self, run: Machine) -> object:
         if not isinstance(self.length, int):
             return self.holding([])
-        run.allocate(self.length)
+        run.spend(self.length)
         return self.holding([self.element.default(run) for _ in range(self.length)])
 
     def for_host(self, run: Machine, argument: object) -> tuple[object, ...]:

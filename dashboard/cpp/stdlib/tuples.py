@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
+from dashboard.cpp.limits import MAX_TYPE_PARTS, BudgetError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import Slot, load
 from dashboard.cpp.values import (
@@ -26,6 +27,8 @@ class TupleType(Type):
     def __init__(self, parts: Sequence[Type]) -> None:
         self.arguments = self.parts = tuple(parts)
         self.name = "std::pair" if len(parts) == 2 else "std::tuple"
+        if self.part_count > MAX_TYPE_PARTS:
+            raise BudgetError(f"a type has more than {MAX_TYPE_PARTS:,} parts")
 
     @classmethod
     def of(cls, values: Sequence[object]) -> Self:

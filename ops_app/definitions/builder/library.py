@@ -14,8 +14,8 @@ from ops_app.definitions.enums import DTYPES, FORMATS
 from ops_app.definitions.values import FlawCode
 
 _CANN_HEADERS = (
-    *("register/", "graph/", "exe_graph/", "tiling/", "platform/", "log/", "error/", "base/"),
-    *("acl/", "aclnn/", "opdev/", "op_common/", "toolchain/", "securec.h", "op_def_registry.h"),
+    *("register/", "graph/", "exe_graph/", "acl/", "aclnn/", "opdev/", "log/log.h", "securec.h"),
+    *("tiling/platform/", "tiling/tiling_api.h", "platform/platform_", "op_def_registry.h"),
 )
 _MACROS = """
 #define OP_ADD(type, ...) static int g_##type##_added = ::opatlas::add(#type, type)
@@ -34,6 +34,12 @@ _MACROS = """
 #define REGISTER_TILING_TEMPLATE(...)
 #define REGISTER_OPS_TILING_TEMPLATE(...)
 #define IMPL_OP(type) static auto g_##type##_impl = ::opatlas::ignored
+#define OP_LOGD(...)
+#define OP_LOGI(...)
+#define OP_LOGW(...)
+#define OP_LOGE(...)
+#define REG_OP(type) static const auto g_##type##_proto = ::opatlas::ignored
+#define OP_END_FACTORY_REG(type) end();
 #define IMPL_OP_OPTILING IMPL_OP
 #define IMPL_OP_INFERSHAPE IMPL_OP
 """

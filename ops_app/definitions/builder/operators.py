@@ -58,23 +58,28 @@ def _flag(name: str, key: str) -> Callable[..., Settings]:
 
 class HasPorts(Builder):
     ports: Ports
+    is_reused = False  # declaring a parameter again is usual, and no mistake
 
     @method("Input", STRING)
     def input(self, run: Machine, name: str) -> ParameterBuilder:
-        return _parameter(run, self.ports.inputs, name)
+        return self._parameter(run, self.ports.inputs, name)
 
     @method("Output", STRING)
     def output(self, run: Machine, name: str) -> ParameterBuilder:
-        return _parameter(run, self.ports.outputs, name)
+        return self._parameter(run, self.ports.outputs, name)
 
-
-def _parameter(run: Machine, declared: dict[str, Declared], name: str) -> ParameterBuilder:
-    if name not in declared:
-        declared[name] = Declared(name, run.line(name))
-    return ParameterBuilder(declared[name])
+    def _parameter(
+        self, run: Machine, declared: dict[str, Declared], name: str
+    ) -> ParameterBuilder:
+        is_repeat = name in declared
+        if not is_repeat:
+            declared[name] = Declared(name, run.line(name))
+        return ParameterBuilder(declared[name], is_repeat and not self.is_reused)
 
 
 class CoreConfig(HasPorts, Settings):
+    is_reused = True
+
     def __init__(self, run: Machine, soc: str | None = None) -> None:
         super().__init__({} if soc is None else dict(DEFAULT_FLAGS))
         self.ports = Ports()
@@ -177,7 +182,9 @@ class OperatorBuilder(HasPorts):
 
     @method("Attr", STRING)
     def attribute(self, run: Machine, name: str) -> AttributeBuilder:
-        if name not in self.attributes:
+        if name in self.attributes:
+            self.attributes[name].is_repeat = True
+        else:
             self.attributes[name] = AttributeBuilder(name, run.line(name))
         return self.attributes[name]
 

@@ -54,11 +54,17 @@ def _names(aspect: Aspect, numbers: tuple[int, ...]) -> tuple[str, ...]:
         raise CppError(f"{int(error.args[0])} is none of the known {aspect}") from None
 
 
+def _remark_on_repeat(run: Machine, name: str) -> None:
+    message = Phrase("{name} is declared again, which replaces what it had", {"name": name})
+    run.emitted.append(Remark("duplicate-name", message, run.line(name)))
+
+
 class ParameterBuilder(Builder):
     """A call that the vendor's library rejects changes nothing here either, and is remarked on."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declared, is_repeat: bool) -> None:
         self.declared = declared
+        self.is_repeat = is_repeat  # the operator had a parameter of this name already
 
     def assigned(self, run: Machine, new: Self) -> Self:
         raise CppError("a parameter cannot be assigned to")
@@ -79,6 +85,8 @@ class ParameterBuilder(Builder):
             message = Phrase("{call} of {name} is ignored: it repeats an entry", values)
         else:
             line = run.line(self.declared.name)
+            if self.is_repeat and aspect == "dtypes" and old.mode != "unset":
+                _remark_on_repeat(run, self.declared.name)
             new = Choices("free", (), names, line) if free else Choices("aligned", names, (), line)
             setattr(self.declared, aspect, new)
             return self
@@ -167,6 +175,8 @@ def _setter(
     @method(call)
     @method(call, AUTO)
     def set_type(self: "AttributeBuilder", run: Machine, *value: object) -> "AttributeBuilder":
+        if self.is_repeat and self.defaults:
+            _remark_on_repeat(run, self.name)
         self.attribute_type = attribute_type
         self.defaults.setdefault(attribute_type, (zero, ""))
         if value:
@@ -183,7 +193,8 @@ class AttributeBuilder(Builder):
         self.name, self.line = name, line
         self.required = True
         self.attribute_type: AttributeType = "bool"
-        self.defaults: dict[AttributeType, tuple[Default, str]] = {"bool": (False, "")}
+        self.defaults: dict[AttributeType, tuple[Default, str]] = {}
+        self.is_repeat = False
 
     set_bool = _setter("Bool", "bool", BOOL, False)
     set_float = _setter("Float", "float", FLOAT, 0.0)
@@ -205,8 +216,10 @@ class AttributeBuilder(Builder):
         return self
 
     def attribute(self) -> Attribute:
-        default, name = (None, "") if self.required else self.defaults[self.attribute_type]
-        return Attribute(self.name, self.attribute_type, self.required, default, name, self.line)
+        default, name = self.defaults.get(self.attribute_type, (False, ""))
+        if self.required:
+            return Attribute(self.name, self.attribute_type, True, line=self.line)
+        return Attribute(self.name, self.attribute_type, False, default, name, self.line)
 
 
 CANN.host_class("ops::OpParamDef", ParameterBuilder)

@@ -1,0 +1,58 @@
+import pytest
+
+from dashboard.cpp.host import Library
+from dashboard.cpp.language.names import find_path
+from dashboard.cpp.preprocessing.sources import SourceTree, source_of
+from dashboard.cpp.program import evaluated
+from dashboard.cpp.values import AUTO, Unset, call
+from dashboard.files.problems import InputError
+
+LIBRARY = Library(headers=("provided/",))
+
+
+@LIBRARY.function("out", rest=AUTO)
+def _out(run, *values):
+    run.emitted += values
+
+
+def _outputs(source, tree=None):
+    with evaluated(source, LIBRARY, tree) as run:
+        call(run, find_path(run.globals, ("run",)), ())
+    assert not any(isinstance(value, Unset) for value in run.emitted)
+    return run.emitted
+
+
+@pytest.fixture
+def outputs():
+    """What `void run() { body }` passes to `out`, after the declarations in `before`."""
+
+    def evaluate(body, before=""):
+        before = before if isinstance(before, bytes) else before.encode()
+        return _outputs(source_of(b"%s\nvoid run() { %s }" % (before, body.encode()), "a.cpp"))
+
+    return evaluate
+
+
+@pytest.fixture
+def refusal(outputs):
+    def problem(body, before=""):
+        with pytest.raises(InputError) as raised:
+            outputs(body, before)
+        return raised.value.problems[0]
+
+    return problem
+
+
+@pytest.fixture
+def tree_outputs(tmp_path):
+    """Writes files below tree/, and runs its src/main.cpp."""
+
+    def evaluate(files):
+        for name, content in files.items():
+            path = tmp_path / "tree" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content)
+        tree = SourceTree(tmp_path / "tree")
+        return _outputs(tree.read(tree.root / "src/main.cpp"), tree)
+
+    return evaluate
