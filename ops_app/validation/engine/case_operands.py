@@ -134,6 +134,8 @@ def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T])
 def _entries(text: str) -> Sequence[Any]:
     if text.isidentifier() and text != "None":
         return [text]  # a bare ND or float16
+    if re.fullmatch(r"\d+,\d+(?:[eE][-+]?\d+)?", text):
+        text = text.replace(",", ".")  # a number, from a spreadsheet with decimal commas
     value = parse_literal(text) if text else None
     return value if _is_list(value) else [] if value is None else [value]
 

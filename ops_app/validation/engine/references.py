@@ -1,7 +1,8 @@
 """What a reference is: a kernel written here, a vendor golden, or stored goldens."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.tensors import Tensor
@@ -9,7 +10,8 @@ from ops_app.validation.engine.tensors import Tensor
 Inputs = Sequence[Tensor | None]
 
 
-class Golden(NamedTuple):
+@dataclass(frozen=True)
+class Golden:
     """The expected value of one output."""
 
     tensor: Tensor

@@ -25,6 +25,8 @@ MAX_NPY_HEADER = 10_000  # NumPy's own limit
 SHAPE_PATTERN = r"scalar|\d{1,18}(?:x\d{1,18})*"
 _SHAPE_SUFFIX = re.compile(rf"__shape_({SHAPE_PATTERN})$")
 
+_DTYPE_WORD = re.compile(r"(?:input|output|golden|third)_\d+_([a-zA-Z]\w*?)(?:__shape_.*)?")
+
 
 class Label(NamedTuple):
     """What a file's name says of its content."""
@@ -89,6 +91,8 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
         label = read_label(path)
         if dtype and label.dtype and format_named(dtype).name != label.dtype:
             raise InputError(f"is named as {label.dtype}, but {dtype} is expected")
+        if not label.dtype and (word := _DTYPE_WORD.fullmatch(path.stem)):
+            format_named(word[1])  # a misspelt dtype must not pass for the expected one
         opener = _open_npy if _is_npy(path) else _open_raw
         stored = opener(path, dtype or label.dtype, shape if label.shape is None else label.shape)
         check_shape(stored.shape)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import NumberFormat, Shape, check_size, format_named
 
 Tensor = NDArray[Any]
 DType = np.dtype[Any]
 
 # Elements worked on at a time: a formula's temporaries then stay in the processor's cache.
-CHUNK = 2**15
+CHUNK = 2**16
 
 
 @cache
@@ -57,8 +58,18 @@ def widen(tensor: Tensor) -> Tensor:
     if number.bits >= 32:
         return tensor
     if number.name == "bfloat16":  # the upper half of a float32
-        return np.left_shift(bits_of(tensor), 16, dtype=np.uint32).view(np.float32)
-    return code_values(tensor.dtype).take(bits_of(tensor), mode="wrap")
+        bits = bits_of(tensor).astype(np.uint32)
+        bits <<= 16
+        return bits.view(np.float32)
+    if number.name == "float16" and (bits_of(tensor) & 0x7C00).max(initial=0) < 0x7C00:
+        # With no NaN or infinity, the fields only move. NumPy's cast is four times slower.
+        bits = tensor.view(np.int16).astype(np.uint32)
+        bits <<= 13
+        bits &= 0x8FFFFFFF
+        values = bits.view(np.float32)
+        values *= 2.0**112
+        return values
+    return jit.look_up(code_values(tensor.dtype), bits_of(tensor))
 
 
 def narrow(values: Tensor, dtype: DType) -> Tensor:
@@ -66,10 +77,12 @@ def narrow(values: Tensor, dtype: DType) -> Tensor:
     with np.errstate(all="ignore"):
         if values.dtype != np.float32 or dtype.itemsize > 1 or format_of(dtype).kind != "float":
             return values.astype(dtype, copy=False)
-        # The upper 16 bits decide, if the last of them also says whether any lower bit is set.
-        bits = bits_of(values)
-        upper = (((bits & 0xFFFF) + 0xFFFF) | bits) >> 16
-        return _codes_by_upper_half(dtype).take(upper, mode="wrap").view(dtype)
+        return jit.look_up(_codes_by_upper_half(dtype), bits_of(values), _upper_half).view(dtype)
+
+
+def _upper_half(bits: Any) -> Any:
+    """Its last bit also says whether any lower bit is set, which is all that rounding asks."""
+    return (((bits & 0xFFFF) + 0xFFFF) | bits) >> 16
 
 
 @cache

@@ -20,7 +20,7 @@ from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.engine.tensor_files import same_shape
 from ops_app.validation.engine.tensors import chunks, format_of
 
-PIECES_SURVEYED_OF_A_PASS = 16
+PIECES_SURVEYED_OF_A_PASS = 2
 STANDARD_CLASSES: dict[str, type[Standard]] = {
     each.name: each
     for each in (

@@ -50,9 +50,17 @@ class Pair:
     @cached_property
     def error(self) -> Tensor:
         """Relative. It is not finite wherever either value is not."""
-        scale = np.abs(self.g)
+        # Most comparisons need nothing but this, so it works in two buffers that stay in cache.
+        a, g = widen(self.actual), widen(self.golden)
+        if self.kind == "complex":
+            error: Tensor = np.abs(a - g)
+            scale = np.abs(g)
+        else:
+            error = np.subtract(a, g, out=None if a is self.actual else a)
+            np.abs(error, out=error)
+            scale = np.abs(g, out=None if g is self.golden else g)
         scale += ERROR_FLOOR
-        error: Tensor = np.divide(self.distance, scale, out=scale)
+        error /= scale
         return error
 
     @cached_property

@@ -108,6 +108,8 @@ def _relation(seen: Evidence) -> Pattern | None:
     places, pair = seen.sample()
     if pair.kind == "complex":
         return None
+    if pattern := _shift(places, pair):
+        return pattern
     if places.size == seen.wrong > 1 and np.array_equal(np.sort(pair.a), np.sort(pair.g)):
         return _permutation(seen)
     if pattern := _flipped_bit(pair):
@@ -119,6 +121,24 @@ def _relation(seen: Evidence) -> Pattern | None:
         value = f"{pair.a[0]:.6g}"
         return Pattern("constant", Phrase("The wrong elements are all {value}.", {"value": value}))
     return _factor(pair) or _offset(pair) or _block_factors(places, pair)
+
+
+def _shift(places: Tensor, pair: Pair) -> Pattern | None:
+    """Tries the offsets at which the middle wrong value is expected, the nearest first."""
+    if places.size < 4 * LEAST_FOR_A_RULE:
+        return None
+    middle = min(places.size // 2, 1024)
+    offsets = places[middle] - places[pair.g == pair.a[middle]]
+    for offset in sorted(offsets.tolist(), key=abs)[:16]:
+        sources = np.searchsorted(places, places - offset).clip(max=places.size - 1)
+        known = places[sources] == places - offset
+        if known.mean() > 0.5 and (pair.a == pair.g[sources])[known].mean() >= MOST:
+            text = Phrase(
+                "The right values are in the wrong places: shifted by {offset} elements.",
+                {"offset": f"{offset:+}"},
+            )
+            return Pattern("shifted", text)
+    return None
 
 
 def _permutation(seen: Evidence) -> Pattern:

@@ -51,8 +51,7 @@ def adam_apply_one(
         except ValueError:
             shapes = f"{shape_text(tensor.shape)} does not broadcast with {shape_text(shape)}"
             raise InputError(f"{name} of shape {shapes}") from None
-    working = np.dtype(np.float32) if input0.dtype.name == "bfloat16" else input0.dtype
-    return elementwise.apply(step, inputs, 3, working)
+    return elementwise.apply(step, inputs, 3)
 
 
 def propose(column: Column, edge: Edge) -> Case | None:

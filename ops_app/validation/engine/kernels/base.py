@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeGuard
 
@@ -71,7 +71,7 @@ class Kernel:
         check_size(sum(8 * each.size for each in narrower), "the inputs in float64")
         precise = _call(self.function, list(map(_in_float64, arguments)), attributes)
         return [
-            golden._replace(tensor=narrow(golden.tensor, result.tensor.dtype))
+            replace(golden, tensor=narrow(golden.tensor, result.tensor.dtype))
             if golden and result
             else None
             for golden, result in zip(precise, own, strict=True)
@@ -127,10 +127,13 @@ class Kernel:
 def _call(
     function: Function, arguments: list[Any], attributes: dict[str, object]
 ) -> list[Golden | None]:
-    with np.errstate(all="ignore"):  # NaN and overflow are results like any other
-        returned = function(*arguments, **attributes)
-    is_many = isinstance(returned, Sequence) and not isinstance(returned, Golden)
-    results: Sequence[Any] = returned if is_many else [returned]  # type: ignore[assignment]
+    try:
+        with np.errstate(all="ignore"):  # NaN and overflow are results like any other
+            returned = function(*arguments, **attributes)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        # NumPy refuses arguments that the function did not check for.
+        raise InputError(f"{function.__name__} failed: {error!r}") from error
+    results = returned if isinstance(returned, Sequence) else [returned]
     return [
         each if each is None or isinstance(each, Golden) else Golden(np.asarray(each))
         for each in results
@@ -138,6 +141,11 @@ def _call(
 
 
 def _check_outputs(case: Case, goldens: Sequence[Golden | None]) -> None:
+    counts = f"the case has {len(case.outputs)} outputs, but the operator has {len(goldens)}"
+    require(
+        all(extra.shape is None and not extra.dtype for extra in case.outputs[len(goldens) :]),
+        counts,
+    )
     for index, (stated, golden) in enumerate(zip(case.outputs, goldens, strict=False)):
         if golden is None or golden.defined == ():
             continue

@@ -1,7 +1,8 @@
-"""Quantization with one scale for each block of neighbouring values."""
+"""Quantization with a scale for each block of a flat tensor, whose values are overwritten."""
 
 import numpy as np
 
+from ops_app.validation.engine import jit
 from ops_app.validation.engine.tensors import (
     DType,
     Tensor,
@@ -19,8 +20,7 @@ MANTISSA_BITS = 23
 def block_maxima(values: Tensor, block: int) -> Tensor:
     """The greatest magnitude in each block, as float32; NaN where the block has one."""
     # As integers, magnitudes keep their order and reduce twice as fast.
-    magnitudes = bits_of(np.abs(values)).reshape(-1)
-    maxima = np.maximum.reduceat(magnitudes, np.arange(0, magnitudes.size, block))
+    maxima = jit.run_maxima(bits_of(np.abs(values)), block)
     return maxima.view(values.dtype).astype(np.float32)
 
 
@@ -76,5 +76,5 @@ def _e8m0(exponents: Tensor) -> Tensor:
 
 
 def _scaled(values: Tensor, factors: Tensor) -> Tensor:
-    scaled: Tensor = values.reshape(factors.size, -1) * factors[:, None]
-    return scaled.reshape(values.shape)
+    values.reshape(factors.size, -1)[...] *= factors[:, None]
+    return values

@@ -1,30 +1,54 @@
 """Runs an elementwise formula over broadcast tensors, without a temporary of their size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate
+from ops_app.validation.engine import jit
+from ops_app.validation.engine.tensors import CHUNK, Tensor, allocate, bits_of
 
 Formula = Callable[..., tuple[Tensor, ...]]
+Piece = tuple[Tensor, ...]
 
 
-def apply(formula: Formula, inputs: Sequence[Tensor], count: int, working: DType) -> list[Tensor]:
-    """`count` outputs in the inputs' dtype. Each operation rounds to the `working` one."""
+def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor]:
+    """`count` outputs in the inputs' dtype. bfloat16 is computed in float32, the rest as it is."""
+    dtype = inputs[0].dtype
     shape = np.broadcast_shapes(*(tensor.shape for tensor in inputs))
-    outputs = [allocate(shape, inputs[0].dtype) for _ in range(count)]
-    operands = [*inputs, *outputs]
-    access: list[Any] = [["readonly"]] * len(inputs) + [["writeonly"]] * count
+    outputs = [allocate(shape, dtype) for _ in range(count)]
+    loop = None
+    if dtype.itemsize == 2 and jit.announce(outputs[0].size, slow_in_numpy=dtype == np.float16):
+        from ops_app.validation.engine.jit.formulas import compile_loop
+
+        loop = compile_loop(formula, dtype.name)
+    if loop:
+        for piece in _pieces(
+            [*map(bits_of, inputs)], [*map(bits_of, outputs)], np.uint16, "contig"
+        ):
+            loop(*piece)
+    else:
+        working = np.float32 if dtype.name == "bfloat16" else dtype
+        for arguments, targets in _pieces(inputs, outputs, working):
+            for target, values in zip(targets, formula(*arguments), strict=True):
+                target[...] = values
+    return outputs
+
+
+def _pieces(
+    inputs: Sequence[Tensor], outputs: Sequence[Tensor], dtype: DTypeLike, *flags: str
+) -> Iterator[tuple[Piece, Piece]]:
+    access: list[Any] = [["readonly", *flags]] * len(inputs) + [["writeonly", *flags]] * len(
+        outputs
+    )
     with np.nditer(
-        operands,
+        [*inputs, *outputs],
         ["external_loop", "buffered", "zerosize_ok"],
         access,
-        [working] * len(operands),
+        [dtype] * len(access),
         casting="unsafe",
         buffersize=CHUNK,
     ) as pieces:
         for piece in pieces:
-            for target, values in zip(piece[-count:], formula(*piece[:-count]), strict=True):
-                target[...] = values
-    return outputs
+            yield piece[: len(inputs)], piece[len(inputs) :]

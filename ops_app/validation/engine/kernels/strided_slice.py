@@ -12,6 +12,7 @@ from ops_app.validation.engine.kernels.base import Kernel, require
 from ops_app.validation.engine.references import Golden
 from ops_app.validation.engine.tensors import Tensor, chunks
 
+MASKS = ("begin", "end", "ellipsis", "new_axis", "shrink_axis")
 DTYPES = (
     *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")),
     *("float32", "float16", "bfloat16", "bool", "complex32", "complex64"),
@@ -36,6 +37,9 @@ def strided_slice(
     for name, tensor in (("end", end), ("strides", strides)):
         require(tensor.ndim <= 1 and tensor.size == begin.size, f"{name} must be as long as begin")
         require(tensor.dtype == begin.dtype, f"{name} must be {begin.dtype}, as begin is")
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    for name, mask in zip(MASKS, masks, strict=True):
+        require(mask >= 0, f"{name}_mask must not be negative")
     require(ellipsis_mask & (ellipsis_mask - 1) == 0, "ellipsis_mask may have only one bit set")
 
     index: list[EllipsisType | int | slice | None] = []

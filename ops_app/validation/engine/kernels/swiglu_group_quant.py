@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
+from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import shape_text
 from ops_app.validation.engine.kernels import block_quant, swiglu_cases
 from ops_app.validation.engine.kernels.base import FLOATS, Kernel, require
@@ -17,7 +18,9 @@ from ops_app.validation.engine.tensors import (
     CHUNK,
     Tensor,
     allocate,
+    bits_of,
     chunks,
+    code_values,
     dtype_named,
     narrow,
     widen,
@@ -43,15 +46,30 @@ class Activation:
         """Each piece's place among the output's elements, and its values."""
         width = self.shape[-1]
         halves = self.x.reshape(-1, 2, width)
-        for part in chunks(rows, max(1, CHUNK // width)):
-            gate, up = widen(halves[part, 0]), widen(halves[part, 1])
-            if self.clamp_limit != NO_CLAMP:
-                gate = gate.clip(-np.inf, self.clamp_limit)
-                up = up.clip(-self.clamp_limit, self.clamp_limit)
-            values = gate * (1 / (1 + np.exp(-gate))) * up
+        for part in chunks(rows, max(1, 2 * CHUNK // width)):
+            values = self._gate(halves[part, 0])
+            values *= self._clamp(widen(halves[part, 1]), least=-self.clamp_limit)
             if self.weight is not None:
                 values *= self.weight.reshape(-1, 1)[part]
             yield slice(part.start * width, part.stop * width), values.reshape(-1)
+
+    def _clamp(self, values: Tensor, least: float) -> Tensor:
+        return values if self.clamp_limit == NO_CLAMP else values.clip(least, self.clamp_limit)
+
+    def _silu(self, values: Tensor) -> Tensor:
+        gate = self._clamp(values, least=-np.inf)
+        result: Tensor = gate * (1 / (1 + np.exp(-gate)))
+        return result
+
+    def _gate(self, x0: Tensor) -> Tensor:
+        if x0.itemsize > 2:
+            return self._silu(widen(x0))
+        return jit.look_up(self._silu_by_code, bits_of(x0))
+
+    @cached_property
+    def _silu_by_code(self) -> Tensor:
+        """A 16-bit format has few enough values to compute them all once."""
+        return self._silu(code_values(self.x.dtype))
 
 
 def swiglu_group_quant(
@@ -74,6 +92,7 @@ def swiglu_group_quant(
     groups = _groups(math.prod(x.shape[:-1]), group_index)
     rows = range(groups[-1].stop)
     activation = Activation(x, weight, clamp_limit)
+    jit.announce(x.size)
 
     if quant_mode in (BLOCK, MX):
         mode = f"quant_mode {quant_mode}"
