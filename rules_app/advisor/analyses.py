@@ -48,8 +48,8 @@ def advice_on(trace: StoredTrace, revision: Revision, cann: str = "", torch: str
     """Its analysis has a report, or else a job that is to make one."""
     versions, notices = choose_versions(revision.rulebook, trace.setup, cann, torch)
     inputs = {"revision": revision, "opatlas_version": __version__, **versions._asdict()}
-    analysis, _ = trace.analyses.select_related("job").get_or_create(**inputs)
-    analysis.revision = revision
+    analysis, _ = Analysis.objects.select_related("job").get_or_create(trace=trace, **inputs)
+    analysis.trace, analysis.revision = trace, revision  # already loaded
     advice = Advice(analysis, notices)
     if analysis.report_json or analysis.job:
         return advice

@@ -7,6 +7,7 @@ from dashboard.files.problems import InputError
 from rules_app.advisor.analyses import Advice, advice_on
 from rules_app.advisor.models import StoredTrace, validate_version
 from rules_app.models import Revision, RuleSet
+from rules_app.selection import find_revision
 
 CHIPS = [("", _("Not known")), *((family.soc, family.label) for family in FAMILIES)]
 
@@ -37,12 +38,7 @@ class AdviceForm(forms.Form):
         rule_set = chosen["rules"] or RuleSet.objects.default()
         if rule_set is None:
             raise InputError("there are no rules yet; import a rule file first")
-        if not chosen["revision"]:
-            return rule_set.head
-        revision = Revision.objects.filter(rule_set=rule_set, number=chosen["revision"]).first()
-        if revision is None:
-            raise InputError(f"{rule_set} has no revision {chosen['revision']}")
-        return revision
+        return find_revision(rule_set.slug, chosen["revision"])
 
     def advice_on(self, trace: StoredTrace) -> Advice:
         revision = self.chosen_revision()

@@ -31,7 +31,11 @@ def test_other_versions_are_a_url(viewer, trace):
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [("cann=soon", "Enter a version"), ("cann=1.0", "no rules are"), ("revision=9", "no revision")],
+    [
+        ("cann=soon", "Enter a version"),
+        ("cann=1.0", "no rules are"),
+        ("rules=none", "valid choice"),
+    ],
 )
 def test_a_bad_choice_is_shown_with_the_form(viewer, trace, query, cause):
     page = viewer.get(f"{trace.get_absolute_url()}?{query}")
