@@ -48,14 +48,14 @@ class HostFunction(Object):
     def __init__(self, name: str) -> None:
         self.name = name
         self.signatures: list[Signature] = []
+        self._by_count: dict[int, list[tuple[Signature, tuple[Type, ...]]]] = {}
 
     def call(self, run: Machine, arguments: Sequence[object], *receiver: object) -> object:
-        candidates = [
-            (signature, types)
-            for signature in self.signatures
-            if (types := signature.types(len(arguments))) is not None
-        ]
-        signature, types = best_overload(run, self.name, candidates, arguments)
+        count = len(arguments)
+        if count not in self._by_count:
+            forms = ((each, each.types(count)) for each in self.signatures)
+            self._by_count[count] = [(each, types) for each, types in forms if types is not None]
+        signature, types = best_overload(run, self.name, self._by_count[count], arguments)
         converted = [
             each.for_host(run, given) for each, given in zip(types, arguments, strict=True)
         ]

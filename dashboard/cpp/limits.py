@@ -31,9 +31,18 @@ class BudgetError(CppError):
 
 
 class Deadline:
+    """Reading the clock is a system call, so it is done rarely, and never for a small file."""
+
+    CHECKS_PER_READING = 256
+
     def __init__(self) -> None:
-        self.end = time.thread_time() + MAX_SECONDS
+        self._checks = 0
+        self._start = 0.0
 
     def check(self) -> None:
-        if time.thread_time() > self.end:
-            raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")
+        self._checks += 1
+        if self._checks % self.CHECKS_PER_READING == 0:
+            now = time.thread_time()
+            self._start = self._start or now
+            if now - self._start > MAX_SECONDS:
+                raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")

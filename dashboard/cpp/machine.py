@@ -20,7 +20,6 @@ from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import parse_expression, row_of, unsupported
 
 STEPS_PER_CALL = 5
-STEPS_PER_CLOCK_READING = 256
 
 
 class Jump(Enum):
@@ -64,7 +63,6 @@ class Machine:
         self.invocations = 0  # of functions that the source defines
         self.steps = 0
         self.deadline = Deadline()
-        self._next_check = STEPS_PER_CLOCK_READING
         self.elements = 0
         self._reparsed: dict[tuple[bytes, int], Node] = {}
 
@@ -111,11 +109,9 @@ class Machine:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > self._next_check:
-            if self.steps > MAX_STEPS:
-                raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
-            self.deadline.check()
-            self._next_check = self.steps + STEPS_PER_CLOCK_READING
+        if self.steps > MAX_STEPS:
+            raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
+        self.deadline.check()
 
     def allocate(self, elements: int) -> None:
         """Called before the memory is taken."""

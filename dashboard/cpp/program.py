@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 
 from dashboard.cpp import language  # noqa: F401 (registers the handlers)
 from dashboard.cpp.host import Library
@@ -38,7 +38,7 @@ def evaluated(
     run.globals.use(STD.scope)
     try:
         preprocessor = Preprocessor(unit, tree, library.headers, partial(_holds, run))
-        preprocessor.read(library.prelude)
+        preprocessor.start_from(_prelude(library))
         preprocessor.read(source)
         root = parse(b"\n".join(unit.rows))
         check_syntax(root, spare_bodies=True)
@@ -48,6 +48,14 @@ def evaluated(
         raise unit.explain(error) from None
     except RecursionError:
         raise InputError("nests too deeply to be evaluated", source.name) from None
+
+
+@cache
+def _prelude(library: Library) -> Preprocessor:
+    unit = Unit(library.prelude.name)
+    preprocessor = Preprocessor(unit, None, (), partial(_holds, Machine(unit)))
+    preprocessor.read(library.prelude)
+    return preprocessor
 
 
 def _holds(run: Machine, condition: bytes) -> bool:

@@ -99,15 +99,10 @@ def _read(path: Path, tree: SourceTree) -> DefinitionFile:
     from ops_app.definitions.evaluation import evaluate_definition
 
     path = tree.locate(path)
-    name = tree.name(path)
     try:
-        if not tree.holds(path):
-            raise InputError("is a link to a file outside the folder that is being read", name)
-        if path.exists() and not path.is_file():
-            raise InputError("is not an ordinary file", name)
         return evaluate_definition(tree.read(path), tree)
     except InputError as error:
-        return DefinitionFile(name, problem=error.problems[0])
+        return DefinitionFile(tree.name(path), problem=error.problems[0])
 
 
 def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFile]:

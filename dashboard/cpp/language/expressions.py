@@ -6,7 +6,6 @@ from dashboard.cpp.host import CALLABLE
 from dashboard.cpp.language.declarators import resolve_type
 from dashboard.cpp.language.functions import Overloads
 from dashboard.cpp.language.names import (
-    BoundMethod,
     evaluate_all,
     find_path,
     in_context,
@@ -41,7 +40,8 @@ def _comma(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("initializer_list")
 def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
-    if (constants := _named_numbers(run, node, scope)) is not None:
+    if (constants := _named_numbers(node, scope)) is not None:
+        run.allocate(len(constants))
         return Braces(constants)
     children = node.named_children
     if children and children[0].type == "initializer_pair":
@@ -52,16 +52,15 @@ def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
     return Braces([run.value(child, scope) for child in children])
 
 
-def _named_numbers(run: Machine, node: Node, scope: Scope) -> list[object] | None:
+def _named_numbers(node: Node, scope: Scope) -> list[object] | None:
     """Most of a definition is long lists of a few enumerators. Each is looked up once."""
-    spellings = b"".join((node.text or b"")[1:-1].split()).removesuffix(b",").split(b",")
+    spellings = (node.text or b"")[1:-1].translate(None, b" \t\n").removesuffix(b",").split(b",")
     values = {}
     for spelling in set(spellings):
         path = split_name(spelling)
         values[spelling] = load(find_path(scope, path)) if path else None
         if not isinstance(values[spelling], int):
             return None
-    run.allocate(len(spellings))
     return list(map(values.__getitem__, spellings))
 
 
@@ -101,6 +100,8 @@ def _receiver(run: Machine, operand: Node, arrow: Node, scope: Scope) -> Object:
     result = run.evaluate(operand, scope)
     if arrow.type == "->":
         result = pointee(load(result))
+    elif isinstance(result, Object):
+        return result
     value = load(result)
     return StringMethods(result) if isinstance(value, str) else as_object(value)
 
@@ -124,14 +125,15 @@ def _member(run: Machine, node: Node, scope: Scope) -> object:
 def _call(run: Machine, node: Node, scope: Scope) -> object:
     function, arguments = node.children
     parts = function.children if function.type == "field_expression" else None
+    # Going straight to the method spares a bound one, for each link of a builder's chain.
     if parts and parts[2].type == "field_identifier" and parts[0].type != "this":
-        callee: object = BoundMethod(_receiver(run, parts[0], parts[1], scope), text(parts[2]))
+        receiver, name = _receiver(run, parts[0], parts[1], scope), text(parts[2])
     else:
-        callee = run.evaluate(function, scope)
+        receiver, callee = None, run.evaluate(function, scope)
     given = evaluate_all(run, arguments, scope)
     run.calls.append(arguments)
     try:
-        return call(run, callee, given)
+        return receiver.call_method(run, name, given) if receiver else call(run, callee, given)
     except CppError as error:
         error.rows.append(row_of(arguments))  # the call's own row is that of its whole chain
         raise

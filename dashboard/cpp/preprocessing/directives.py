@@ -75,6 +75,12 @@ class Preprocessor:
         if conditionals:
             raise CppError("#if has no #endif", conditionals[-1].row)
 
+    def start_from(self, other: "Preprocessor") -> None:
+        """Goes on from where `other` stopped, and leaves that as it is."""
+        self.macros.defined |= other.macros.defined
+        self.unit.rows += other.unit.rows
+        self.unit.stretches += other.unit.stretches
+
     def _resume(self, source: Source, line: int) -> None:
         included_at = self.include_lines[0] if self.include_lines else None
         stretch = Stretch(len(self.unit.rows), Place(source.name, line), included_at)

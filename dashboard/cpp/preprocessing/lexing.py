@@ -6,6 +6,7 @@ This works on bytes, so the encoding of a comment never matters.
 import codecs
 import string
 from collections.abc import Iterator
+from operator import length_hint
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
@@ -16,7 +17,10 @@ _PUNCTUATORS = frozenset(
     b"<<= >>= ... ->* <=> :: -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ##".split()
 )
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # what a web page leaves in pasted code
-_BACKSLASH = ord("\\")
+_MARKS = bytes(ord("!" if byte in b"/\"'" + _NO_BREAK_SPACE[:1] else " ") for byte in range(256))
+_HEX_DIGITS = frozenset(digit.encode() for digit in string.hexdigits)
+_SPECIAL = b"/\\" + _NO_BREAK_SPACE[:1]
+_BACKSLASH, _STAR = b"\\*"
 
 
 class Token(NamedTuple):
@@ -78,15 +82,16 @@ def code_lines(content: bytes, file: str) -> list[bytes]:
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
     _blank_headless_comments(lines)
     code: list[bytes] = []
-    rest = enumerate(lines, 1)
-    for number, line in rest:
-        code += [b""] * (number - 1 - len(code))
-        if b"/" in line or b"\\" in line or b'R"' in line or not line.isascii():
-            try:
-                line = _without_comments(line, (text for _, text in rest))
-            except EOFError as error:
-                raise InputError(f"{error} is never closed", file, number) from None
-        code.append(line.strip())
+    rest = iter(lines)
+    for line in rest:
+        if len(line.translate(None, _SPECIAL)) == len(line) and b'R"' not in line:
+            code.append(line.strip())
+            continue
+        try:
+            code.append(_without_comments(line, rest).strip())
+        except EOFError as error:
+            raise InputError(f"{error} is never closed", file, len(code) + 1) from None
+        code += [b""] * (len(lines) - length_hint(rest) - len(code))
     return code
 
 
@@ -94,6 +99,8 @@ def _blank_headless_comments(lines: list[bytes]) -> None:
     """Pasting often loses the `/**` of a comment, and leaves its starred lines and its end."""
     opened, blanked = False, 0
     for end, line in enumerate(lines):
+        if _STAR not in line:
+            continue
         if b"/*" in line:
             opened, blanked = b"*/" not in line.rpartition(b"/*")[2], end + 1
         elif b"*/" in line:
@@ -137,26 +144,30 @@ def _is_continued(line: bytes) -> bool:
 
 def _without_comments(line: bytes, more: Iterator[bytes]) -> bytes:
     line = _spliced(line, more)
+    marks = line.translate(_MARKS)
     kept = []
     start = 0
-    while start < len(line):
-        if line.startswith(b"//", start):
-            break
-        if line.startswith(b"/*", start):
-            _, line, start = _read_until(b"*/", line, start + 2, more, "a comment")
-            kept.append(b" ")
-        elif line.startswith(b'R"', start) and (opening := line.find(b"(", start, start + 19)) > 0:
-            closing = b')%s"' % line[start + 2 : opening]
+    while (at := marks.find(b"!", start)) >= 0 and not line.startswith(b"//", at):
+        current = line
+        if line.startswith(b"/*", at):
+            kept += [line[start:at], b" "]
+            _, line, start = _read_until(b"*/", line, at + 2, more, "a comment")
+        elif line[at - 1 : at + 1] == b'R"' and (opening := line.find(b"(", at, at + 18)) > 0:
+            kept.append(line[start : at - 1])
+            closing = b')%s"' % line[at + 1 : opening]
             text, line, start = _read_until(closing, line, opening + 1, more, "a raw string")
             kept.append(quote(text))
-        elif line.startswith(_NO_BREAK_SPACE, start):
-            kept.append(b" ")
-            start += len(_NO_BREAK_SPACE)
+        elif line.startswith(_NO_BREAK_SPACE, at):
+            kept += [line[start:at], b" "]
+            start = at + len(_NO_BREAK_SPACE)
         else:
-            end = start + 1 if line[start] == ord(" ") else _token_end(line, start)
+            is_digit_separator = line[at] == ord("'") and line[at - 1 : at] in _HEX_DIGITS
+            end = at + 1 if is_digit_separator else _token_end(line, at)
             kept.append(line[start:end])
             start = end
-    return b"".join(kept)
+        if line is not current:
+            marks = line.translate(_MARKS)
+    return b"".join([*kept, line[start:at] if at >= 0 else line[start:]])
 
 
 def _read_until(

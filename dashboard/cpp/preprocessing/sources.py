@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dashboard.cpp.limits import MAX_FILE_BYTES, CppError
 from dashboard.cpp.preprocessing.lexing import code_lines
+from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
 
 # Where builds keep shared headers, below any folder that encloses the source.
@@ -49,17 +50,28 @@ class SourceTree:
         self._headers: dict[Path, Source | None] = {}
 
     def name(self, path: Path) -> str:
-        return os.path.relpath(path, self.root).replace(os.sep, "/")
+        name = str(path).removeprefix(f"{self.root}/")
+        return os.path.relpath(path, self.root) if name.startswith("/") or ".." in name else name
+
+    def holds(self, path: Path) -> bool:
+        return self._is_below(os.path.realpath(path))
+
+    def _is_below(self, real_path: str) -> bool:
+        return f"{real_path}/".startswith(str(self.within).rstrip("/") + "/")
 
     def locate(self, path: Path) -> Path:
         """An absolute path that keeps the file's own name, even where that is a link."""
-        return path.parent.resolve() / path.name
-
-    def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self.within)
+        return Path(os.path.realpath(path.parent), path.name)
 
     def read(self, path: Path) -> Source:
+        """`path` is as `locate` gives it."""
         name = self.name(path)
+        if not (self.holds(path) if path.is_symlink() else self._is_below(str(path))):
+            raise InputError(
+                "lies, or links to a file, outside the folder that is being read", name
+            )
+        if not path.is_file() and path.exists():
+            raise InputError("is not an ordinary file", name)
         return source_of(read_bytes(path, MAX_FILE_BYTES, name), name, path)
 
     def find_header(self, name: str, includer: Source, looked_at: dict[str, str]) -> Source | None:

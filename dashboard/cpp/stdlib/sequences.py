@@ -93,6 +93,9 @@ class ListType(Type):
         return self.holding([self.element.default(run) for _ in range(self.length)])
 
     def for_host(self, run: Machine, argument: object) -> tuple[object, ...]:
+        value = load(argument)
+        if isinstance(value, Braces) and self._needs_no_conversion(value.items):
+            return tuple(value.items)
         return _as_tuple(as_list(take(run, self, argument)))
 
     def size(self) -> int:
@@ -103,10 +106,13 @@ class ListType(Type):
 
     def converted(self, run: Machine, items: Sequence[object]) -> list[object]:
         run.allocate(len(items))
-        if set(map(type, items)) <= {self.element.representation}:
+        if self._needs_no_conversion(items):
             return list(items)
         run.spend(len(items))
         return [self.element.convert(run, item) for item in items]
+
+    def _needs_no_conversion(self, items: Sequence[object]) -> bool:
+        return set(map(type, items)) <= {self.element.representation}
 
     def repeated(self, run: Machine, count: int, *value: object) -> list[object]:
         if not count:

@@ -1,6 +1,9 @@
 """Finds the functions of a file that build a `ModelInfo`, and runs them."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
+
+import msgspec
 
 from dashboard.cpp.language.functions import Function, Overloads
 from dashboard.cpp.limits import CppError
@@ -17,6 +20,8 @@ from tiling_app.engine.att.conversion import to_model
 from tiling_app.engine.att.library import ATT
 from tiling_app.engine.model import Model, checked
 
+_VERBS = ("Gen", "Generate", "Create", "Get", "Build", "Make")
+
 
 def read_att(source: str, file: str) -> list[Model]:
     """One model for each function that returns a `ModelInfo` with costs. No header is read."""
@@ -32,7 +37,26 @@ def read_att(source: str, file: str) -> list[Model]:
     if not found:
         raise InputError("has no function that returns an att::ModelInfo", file)
     with_costs = [(model, line) for model, line in found if model.pipes]
-    return [_checked(model, file, line) for model, line in with_costs or found]
+    chosen = with_costs or found
+    titles = [_title(model.name) or PurePath(file).name.partition(".")[0] for model, _ in chosen]
+    return [
+        _checked(_titled(model, title if titles.count(title) == 1 else model.name), file, line)
+        for (model, line), title in zip(chosen, titles, strict=True)
+    ]
+
+
+def _title(function_name: str) -> str:
+    """FFN for GenFFNModelInfo."""
+    for verb in _VERBS:
+        rest = function_name.removeprefix(verb)
+        if rest[:1].isupper() and rest != function_name:
+            function_name = rest
+            break
+    return function_name.removesuffix("Info").removesuffix("Model")
+
+
+def _titled(model: Model, title: str) -> Model:
+    return msgspec.structs.replace(model, name=title, description=f"From {model.name}().")
 
 
 def _checked(model: Model, file: str, line: int | None) -> Model:

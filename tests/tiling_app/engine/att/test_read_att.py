@@ -64,6 +64,20 @@ def test_each_function_with_costs_is_a_model_but_a_helper_is_not():
     assert [model.name for model in models] == ["First", "Second"]
 
 
+@pytest.mark.parametrize(
+    ("functions", "names"),
+    [
+        (["GenFFNModelInfo", "GeneralInfo"], ["FFN", "General"]),
+        (["CreateModelInfo"], ["a"]),
+        (["GetAInfo", "MakeA"], ["GetAInfo", "MakeA"]),
+    ],
+)
+def test_a_model_is_named_after_its_function(functions, names):
+    more = "".join(f"ModelInfo {name}() {{ return Build(); }}" for name in functions)
+    models = read_att(source(head="static ModelInfo Build()") + more, "folder/a.cpp.txt")
+    assert [model.name for model in models] == names
+
+
 def test_a_parameter_without_a_default_must_not_matter():
     head = "ModelInfo Build(uint32_t align, ge::ExprType kind)"
     harmless = "if (kind != ge::ExprType::kExprVariable) return {}; Expr unused(align);"
