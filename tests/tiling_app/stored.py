@@ -3,7 +3,11 @@
 import json
 import re
 from html import unescape
+from itertools import product
+from math import ceil
 
+from tiling_app.engine.studies.shapes import sweep_shapes
+from tiling_app.engine.studies.sweep import Swept, solve_shapes
 from tiling_app.engine.yaml_reader import read_yaml
 from tiling_app.library import add_version, typed_draft
 
@@ -41,3 +45,16 @@ def asking(rows=64, columns=64, ub=1024, **fields):
 def figures(response):
     found = re.findall(r'data-figure="([^"]*)"', response.text)
     return [json.loads(unescape(figure)) for figure in found]
+
+
+def swept(model=COPY_MODEL, limits=SMALL_UB, **sizes):
+    return Swept(model, solve_shapes(model, sweep_shapes(model, sizes, limits), limits))
+
+
+def timings(setup=100, per_element=1, unit=1.0):
+    """A sheet of the times that Copy would take with these coefficients."""
+    lines = ["rows,columns,tile_r,tile_c,time"]
+    for rows, columns, r, c in product((64, 200), (64, 512), (4, 16, 32), (8, 24, 64)):
+        blocks = ceil(rows / r) * ceil(columns / c)
+        lines.append(f"{rows},{columns},{r},{c},{unit * blocks * (setup + per_element * r * c):f}")
+    return "\n".join(lines)

@@ -58,7 +58,12 @@ def cost_chart(swept: Swept) -> Chart:
                 "y": [point.cost for point in drawn],
             }
         )
-    layout = {"xaxis": _main_axis(swept), "yaxis": cost_axis(rangemode="tozero")}
+    across = _main_axis(swept)
+    is_log = "type" in across and all(
+        point.cost is None or point.cost > 0 for point in swept.points
+    )
+    up = cost_axis(type="log") if is_log else cost_axis(rangemode="tozero")
+    layout = {"xaxis": across, "yaxis": up}
     return Chart(_("Estimated cost for each shape"), traces, layout, 320)
 
 

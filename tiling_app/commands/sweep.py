@@ -1,5 +1,6 @@
 import sys
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ from tiling_app.engine.studies.selection import MAX_TILINGS, Choice, choose_tili
 from tiling_app.engine.studies.shapes import Sheet, sweep_shapes
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
 from tiling_app.engine.studies.sweep import Swept, solve_shapes
+from tiling_app.engine.yaml_writer import write_yaml
 
 
 def check_outputs(
@@ -88,6 +90,7 @@ def sweep(
         choices = choose_tilings(swept, limits, most, progress) if most and swept.tilings else []
     provenance: dict[str, object] = {
         "model": model.name,
+        "model_sha256": sha256(write_yaml(model).encode()).hexdigest(),
         "opatlas_version": __version__,
         "chip": chip and chip.name,
         "limits": limits,

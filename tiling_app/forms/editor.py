@@ -10,7 +10,7 @@ class EditorForm(GroupedForm):
     text = forms.CharField(
         label=_("The model, in YAML"),
         strip=False,
-        widget=forms.Textarea({"rows": 32, "wrap": "off", "spellcheck": "false"}),
+        widget=forms.Textarea({"rows": 28, "wrap": "off", "spellcheck": "false"}),
     )
     note = forms.CharField(label=_("What changed"), max_length=MAX_NOTE_LENGTH, required=False)
     latest = forms.IntegerField(required=False, min_value=1, widget=forms.HiddenInput)

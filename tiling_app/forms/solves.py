@@ -29,4 +29,5 @@ class SolveForm(TargetForm):
 class TilingForm(GroupedForm):
     def __init__(self, model: Model, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.add_group("tile", {name: SizeField() for name in model.searched_names})

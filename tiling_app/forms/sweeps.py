@@ -19,7 +19,8 @@ class SweepForm(TargetForm):
         super().__init__(version, *args, **kwargs)
         fields = {
             axis.name: forms.CharField(
-                required=False, widget=forms.TextInput({"placeholder": axis.default or ""})
+                required=False,
+                widget=forms.TextInput({"placeholder": axis.default or "", "size": 15}),
             )
             for axis in version.model.shape
         }

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import User
 from dashboard.jobs.kinds import JobKind
-from dashboard.jobs.models import LONG, Job
+from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
 from tiling_app import library
 from tiling_app.engine.studies.calibration import Fit, calibrate
@@ -14,11 +14,12 @@ from tiling_app.engine.studies.shapes import Sheet
 from tiling_app.models import Calibration, ModelVersion
 from tiling_app.studies.launching import as_text, launch, require_result
 
+FEW_ROWS = 1000
+
 
 class CalibrationJob(JobKind[Fit]):
     name = "tiling.calibration"
     label = _("Calibration")
-    queue = LONG
 
     def run(self, job: Job, progress: Progress) -> Fit:
         calibration = Calibration.objects.get(job=job)
@@ -30,9 +31,11 @@ class CalibrationJob(JobKind[Fit]):
 
 
 def start_calibration(version: ModelVersion, sheet: Sheet, seed: int, user: User) -> Calibration:
-    rows = as_text(read_measurements(version.model, sheet))
-    calibration = Calibration(version=version, subject=sheet.file, measurements=rows, seed=seed)
-    return launch(calibration, CalibrationJob, user)
+    rows = read_measurements(version.model, sheet)
+    calibration = Calibration(
+        version=version, subject=sheet.file, measurements=as_text(rows), seed=seed
+    )
+    return launch(calibration, CalibrationJob, user, SHORT if len(rows) <= FEW_ROWS else LONG)
 
 
 def measurements_of(calibration: Calibration) -> list[Measurement]:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind
-from dashboard.jobs.models import LONG, Job
+from dashboard.jobs.models import Job
 from dashboard.progress import Progress
 from tiling_app.engine.studies.selection import Choice, choose_tilings, served
 from tiling_app.engine.studies.sweep import Swept
@@ -16,7 +16,6 @@ from tiling_app.studies.sweeps import swept_of
 class SelectionJob(JobKind[list[Choice]]):
     name = "tiling.selection"
     label = _("Choice of tilings")
-    queue = LONG
 
     def run(self, job: Job, progress: Progress) -> list[Choice]:
         selection = Selection.objects.get(job=job)

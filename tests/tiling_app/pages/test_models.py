@@ -80,6 +80,12 @@ def test_a_name_past_the_limit_is_refused(engineer):
     assert "up to 200 characters" in page.text
 
 
+def test_text_that_no_database_takes_is_refused(engineer):
+    first = store()
+    for escape in (r"\0", r"\ud800"):
+        assert "cannot be stored" in edit(engineer, first, f'{COPY}description: "{escape}"').text
+
+
 def test_the_download_reads_back(viewer):
     url = reverse("tiling:model-source", args=[store().cost_model_id])
     assert read_yaml(viewer.get(url, {"export": "yaml"}).text, "") == COPY_MODEL

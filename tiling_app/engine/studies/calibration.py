@@ -1,6 +1,7 @@
 """Fits a model's coefficients to measured times, and judges the fit on rows it never saw."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import msgspec
 import numpy as np
@@ -18,7 +19,9 @@ HELD_BACK = 0.25
 STARTS = 6
 MAX_STEPS = 60
 OUTLIER = 0.05  # a row that is further off than this share counts for less
-PULL = 0.003  # toward the model's own values, which settles what the rows leave open
+FIRST_PULL = 0.01  # toward the model's own values, which settles what the rows leave open
+LEAST_PULL = 1e-4
+DEVIATIONS_PER_MEDIAN = 1.48  # of the absolute value of normal noise
 MAX_LOG_FACTOR = 12.0
 FAR_OFF = 50.0  # the residual of a prediction that is not above 0
 
@@ -119,33 +122,36 @@ def _fit(
 
     origin = np.array(list(start.values()))
     # The unit of time is the user's to choose, so nothing holds that factor back.
-    pull = np.array([0 if name == scale else PULL for name in start])
+    is_pulled = np.array([name != scale for name in start])
 
     def values(moves: Floats) -> dict[str, float]:
         moved = np.where(origin == 0, np.sinh(moves), origin * np.exp(moves))
         return dict(zip(start, moved.tolist(), strict=True))
 
-    def residuals(moves: Floats, attempt: int) -> Floats:
-        progress(attempt, STARTS)
+    def misses(moves: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            misses = np.log(predict(values(moves)) / predict.times)
-        return np.concatenate([np.where(np.isfinite(misses), misses, FAR_OFF), pull * moves])
+            logs = np.log(predict(values(moves)) / predict.times)
+        return np.where(np.isfinite(logs), logs, FAR_OFF)
+
+    def descend(first: Floats, pull: float, done: int) -> tuple[float, Floats]:
+        def residuals(moves: Floats) -> Floats:
+            progress(done, STARTS + 1)
+            return np.concatenate([misses(moves), pull * is_pulled * moves])
+
+        bounds = (-MAX_LOG_FACTOR, MAX_LOG_FACTOR)
+        found = least_squares(
+            residuals, first, bounds=bounds, loss="soft_l1", f_scale=OUTLIER, max_nfev=MAX_STEPS
+        )
+        return found.cost, found.x
 
     # The cost is a maximum, so a pipe that is never the largest has no slope: start in many places.
-    fits = (
-        least_squares(
-            residuals,
-            random.normal(size=len(origin)) * (attempt > 0),
-            bounds=(-MAX_LOG_FACTOR, MAX_LOG_FACTOR),
-            loss="soft_l1",
-            f_scale=OUTLIER,
-            max_nfev=MAX_STEPS,
-            args=(attempt,),
-        )
-        for attempt in range(STARTS)
-    )
-    best = values(min(fits, key=lambda fit: fit.cost).x)
-    return {name: float(f"{value:.6g}") for name, value in best.items()}
+    firsts = [np.zeros(len(origin)), *random.normal(size=(STARTS - 1, len(origin)))]
+    descents = (descend(first, FIRST_PULL, done) for done, first in enumerate(firsts))
+    moves = min(descents, key=itemgetter(0))[1]
+    # The noisier the times, the less they may move a coefficient from the model's own value.
+    noise = DEVIATIONS_PER_MEDIAN * float(np.median(np.abs(misses(moves))))
+    moves = descend(moves, max(noise, LEAST_PULL), STARTS)[1]
+    return {name: float(f"{value:.6g}") for name, value in values(moves).items()}
 
 
 def _errors(predicted: Floats, measured: Floats) -> Errors:

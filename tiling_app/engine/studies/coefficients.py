@@ -1,6 +1,7 @@
 """What calibration may change in a model."""
 
-from itertools import count
+import re
+from itertools import chain, count
 
 import msgspec
 
@@ -23,16 +24,18 @@ def with_coefficients(model: Model) -> tuple[Model, str]:
     taken |= model.coefficients.keys()
 
     def fresh(stem: str) -> Expr:
-        name = next(name for n in count(1) if (name := f"{stem}{n}") not in taken)
+        numbered = (f"{stem}_{number}" for number in count(2))
+        name = next(name for name in chain([stem], numbered) if name not in taken)
         taken.add(name)
         return symbol(name)
 
-    scale = fresh(SCALE) if SCALE in taken else symbol(SCALE)
+    scale = fresh(SCALE)
     lifted: dict[Expr, Expr] = {}
     factors: dict[str, Expr] = {}
     if not model.coefficients:
-        lifted = {rate: fresh("c") for rate in _rates(model)[:MAX_LIFTED]}
-        factors = {pipe: fresh("pipe_scale") for pipe in model.pipes if len(model.pipes) > 1}
+        lifted = {rate: fresh(f"c{n}") for n, rate in enumerate(_rates(model)[:MAX_LIFTED], 1)}
+        if len(model.pipes) > 1:
+            factors = {pipe: fresh(re.sub(r"\W", "_", f"scale_{pipe}")) for pipe in model.pipes}
     pipes = {name: substitute(cost, lifted) for name, cost in model.pipes.items()}
     pipes |= {name: factor * pipes[name] for name, factor in factors.items()}
     added = {each.name: 1.0 for each in (scale, *factors.values())}

@@ -68,8 +68,8 @@ def usage(swept: Swept) -> str:
     namespace, field = namespace_of(swept.model), _fields(swept.model)[0]
     return (
         f'#include "{namespace}_tiling.h"\n\n'
-        f"if (const auto* tiling = opatlas::{namespace}::Find({arguments})) {{\n"
-        f"  // tiling->{field}, ...\n}}"
+        f"const auto* tiling = opatlas::{namespace}::Find(\n    {arguments});\n"
+        f"if (tiling) Launch(tiling->{field}, ...);"
     )
 
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from dashboard.files.problems import InputError
 from tiling_app.engine.evaluation import evaluate_grid
-from tiling_app.engine.expressions import walk
+from tiling_app.engine.expressions import Op, walk
 from tiling_app.engine.inputs import axis_name, search_ranges
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Solution
 
 STEPS = 48
 NEIGHBOURS = 2
+MARGIN = 8  # steps shown past the last feasible one
 
 
 class Landscape(msgspec.Struct, frozen=True):
@@ -32,8 +33,8 @@ def default_pair(model: Model) -> tuple[str, str]:
     names = model.searched_names
     tied = {name for each in model.constraints for side in each.operands for name in side.symbols}
 
-    # The sizes that each product or sum in a buffer's use brings together.
-    groups = [node.symbols & {*names} for node in walk(model.buffers.values())]
+    products = (node for node in walk(model.buffers.values()) if node.op is Op.MULTIPLY)
+    groups = [node.symbols & {*names} for node in products]
 
     def interest(pair: tuple[str, str]) -> tuple[bool, int]:
         return {*pair} in groups, -len(tied.intersection(pair))
@@ -55,7 +56,11 @@ def landscape(model: Model, solution: Solution, x: str = "", y: str = "") -> Lan
         overflows[use > solution.limits[name]] = name
     costs = grid.cost.astype(object)
     costs[~grid.feasible] = None
-    return Landscape(x, y, xs, ys, costs.tolist(), overflows.tolist())
+    height, width = (int(places.max()) + 1 + MARGIN for places in np.nonzero(grid.feasible))
+    shown = np.s_[:height, :width]
+    return Landscape(
+        x, y, xs[:width], ys[:height], costs[shown].tolist(), overflows[shown].tolist()
+    )
 
 
 def _pair(model: Model, x: str, y: str) -> tuple[str, str]:

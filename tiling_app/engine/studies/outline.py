@@ -2,6 +2,7 @@
 
 import msgspec
 
+from tiling_app.engine.expressions import Expr
 from tiling_app.engine.formula_printer import Formulas, number_text
 from tiling_app.engine.model import Model
 
@@ -35,11 +36,16 @@ def outline(model: Model) -> Outline:
             if parent == (axis.parent if axis.parent in axes else "")
         ]
 
+    def spelled(formula: Expr) -> str:
+        """In full, even if a term is all of it."""
+        text = formulas.text(formula)
+        return formulas.terms.get(text, text)
+
     roots = [Branch(axis.name, below(axis.name), default=axis.default) for axis in model.shape]
     return Outline(
         axes=[*roots, *below("")],
-        pipes={name: formulas.text(cost) for name, cost in model.pipes.items()},
-        buffers={name: formulas.text(use) for name, use in model.buffers.items()},
+        pipes={name: spelled(cost) for name, cost in model.pipes.items()},
+        buffers={name: spelled(use) for name, use in model.buffers.items()},
         constraints=[formulas.constraint(each) for each in model.constraints],
         terms=formulas.terms,
         constants={name: number_text(float(n)) for name, n in model.constants.items()},

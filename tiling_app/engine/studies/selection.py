@@ -23,7 +23,7 @@ from tiling_app.engine.studies.sweep import Point, Swept
 
 DEFAULT_TILINGS = 8
 MAX_TILINGS = 32
-SECONDS_FOR_EACH_COUNT = 10.0
+SECONDS_FOR_ALL_COUNTS = 40.0
 FIRST_WITNESSES = 48
 NEW_WITNESSES = 4
 TIE = 1e-9
@@ -99,7 +99,7 @@ class _Search:
         self.worst = self.mean = math.inf
 
     def best_of(self, count: int, most: int, progress: Progress) -> Choice:
-        deadline = time.monotonic() + SECONDS_FOR_EACH_COUNT
+        deadline = time.monotonic() + SECONDS_FOR_ALL_COUNTS / most
         too_low = 0.0
         try:
             while self.worst > TIE:

@@ -1,0 +1,82 @@
+import shutil
+import subprocess
+from itertools import product
+
+import msgspec
+import pytest
+
+from dashboard.files.problems import InputError
+from tests.tiling_app.stored import COPY, COPY_MODEL, swept
+from tiling_app.engine.studies.header import namespace_of, write_header
+from tiling_app.engine.studies.identifiers import Identifiers
+from tiling_app.engine.yaml_reader import read_yaml
+
+HOSTILE = 'x"; */\n#error injected\r#error injected ??/\\'
+
+MAIN = """
+#include <cstdio>
+#include "tiling.h"
+#include "tiling.h"
+int main() {
+  for (long long a = 0; a <= 40; ++a) for (long long b = 0; b <= 40; ++b)
+    if (const auto* t = opatlas::%s::Find(a, b))
+      std::printf("%%lld %%lld %%lld %%lld\\n", a, b, t->%s, t->%s);
+}
+"""
+
+
+@pytest.fixture
+def looked_up(tmp_path):
+    """Compiles a sweep's header, and gives what it finds for every shape up to 40 × 40."""
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not on PATH")
+
+    def run(sweep, fields=("tile_r", "tile_c"), **provenance):
+        (tmp_path / "tiling.h").write_text(write_header(sweep, provenance))
+        (tmp_path / "main.cpp").write_text(MAIN % (namespace_of(sweep.model), *fields))
+        strict = ["-std=c++11", "-Wall", "-Wextra", "-Wshadow", "-Wno-trigraphs", "-Werror"]
+        subprocess.run(["g++", *strict, "main.cpp", "-o", "main"], cwd=tmp_path, check=True)
+        lines = subprocess.check_output([tmp_path / "main"], text=True).splitlines()
+        numbers = (tuple(map(int, line.split())) for line in lines)
+        return {each[:2]: each[2:] for each in numbers}
+
+    return run
+
+
+def expected(sweep):
+    return {point.shape: point.tiling for point in sweep.points if point.tiling}
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"),
+    [("1..33", "24"), ("3, 9, 30", "1..6, 8..32 x2, 33..39 step 2"), ("5", "5")],
+)
+def test_it_finds_each_swept_shape_and_no_other(looked_up, rows, columns):
+    sweep = swept(rows=rows, columns=columns)
+    assert looked_up(sweep) == expected(sweep)
+
+
+def test_a_shape_that_nothing_fits_is_not_found(looked_up):
+    model = read_yaml(COPY + "constraints: [1 <= abs(rows - 3)]", "")
+    assert set(looked_up(swept(model, rows="1..4", columns="8"))) == {(1, 8), (2, 8), (4, 8)}
+
+
+def test_hostile_names_stay_text(looked_up):
+    text = COPY
+    for old, new in (("rows", "low"), ("columns", "列"), ("tile_r", "int"), ("tile_c", "__int")):
+        text = text.replace(old, new)
+    model = msgspec.structs.replace(read_yaml(text, ""), name=HOSTILE)
+    sweep = swept(model, low="1..9", 列="8, 16")
+    found = looked_up(sweep, ("int_2", "int_3"), model=HOSTILE, limits={HOSTILE: 1})
+    assert set(found) == set(product(range(1, 10), (8, 16)))
+    assert found == expected(sweep)
+
+
+def test_identifiers_are_valid_and_distinct():
+    names = ["a b", "a_b", "9", "", "NULL", "class"]
+    assert list(map(Identifiers(), names)) == ["a_b", "a_b_2", "n9", "n", "NULL_2", "class_2"]
+
+
+def test_a_sweep_with_no_tiling_has_no_header():
+    with pytest.raises(InputError, match="nothing to look up"):
+        write_header(swept(COPY_MODEL, {"UB": 1}, rows="1", columns="8"), {})
