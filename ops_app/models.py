@@ -38,6 +38,10 @@ class Release(models.Model):
     def get_absolute_url(self) -> str:
         return f"{reverse('operators:list')}?{urlencode({'release': self.name})}"
 
+    @property
+    def is_starter(self) -> bool:
+        return self.name == STARTER
+
 
 class Text(models.Model):
     """A source file or a README, kept once however many releases have it."""

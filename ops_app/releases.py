@@ -1,15 +1,23 @@
 """Reading releases back as engine values."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dashboard.files.problems import InputError
-from ops_app.definitions.catalogue import Catalogue, Entry
-from ops_app.definitions.names import squash
-from ops_app.models import Release, StoredDefinition
+import msgspec
+from django.db.models import Count, Q
 
-CATALOGUES_KEPT = 4  # in each process: enough for a diff beside everyday browsing
+from dashboard.files.problems import InputError, Problem
+from dashboard.names import squash
+from ops_app.definitions.catalogue import README, Catalogue, Entry
+from ops_app.definitions.diff import Change, diff_catalogues
+from ops_app.definitions.lint import Finding, lint_file
+from ops_app.definitions.names import rank_names
+from ops_app.definitions.values import Operator
+from ops_app.models import File, Release, StoredDefinition, Text
+
+RELEASES_CACHED = 4  # in each process: enough for a diff beside everyday browsing
 
 
 def pick_release(name: str, releases: Sequence[Release] | None = None) -> Release:
@@ -24,12 +32,49 @@ def pick_release(name: str, releases: Sequence[Release] | None = None) -> Releas
 
 
 def catalogue_of(release: Release) -> Catalogue:
-    return _load_catalogue(release.pk, release.digest)
+    return _catalogue(release, release.digest)
 
 
-@lru_cache(CATALOGUES_KEPT)
-def _load_catalogue(release: int, digest: str) -> Catalogue:
-    return Catalogue(StoredDefinition.objects.filter(release=release).unpacked())
+@lru_cache(RELEASES_CACHED)
+def _catalogue(release: Release, digest: str) -> Catalogue:
+    return Catalogue(release.definitions.unpacked())
+
+
+class FileFinding(NamedTuple):
+    finding: Finding
+    tree: str
+
+
+def lint_release(release: Release) -> list[FileFinding]:
+    return _findings(release, release.digest)
+
+
+@lru_cache(RELEASES_CACHED)
+def _findings(release: Release, digest: str) -> list[FileFinding]:
+    """Of the C++. An ops-info file is nobody's to mend, unless it could not be read."""
+    operators: dict[tuple[str, str], list[Operator]] = defaultdict(list)
+    for entry in catalogue_of(release).entries.values():
+        for each in entry.definitions:
+            if not each.installed:
+                operators[each.tree, each.operator.file].append(each.operator)
+    return [
+        FileFinding(finding, file.tree)
+        for file in release.files.order_by("tree", "path")
+        for finding in lint_file(
+            msgspec.structs.replace(file.reading, operators=(*operators[file.tree, file.path],))
+        )
+    ]
+
+
+def unread_files(*releases: Release) -> list[tuple[File, Problem]]:
+    files = File.objects.filter(release__in=releases, has_problem=True).select_related("release")
+    listed = files.order_by("release", "tree", "path")
+    return [(file, problem) for file in listed if (problem := file.reading.problem)]
+
+
+def diff_releases(old: Release, new: Release) -> list[Change]:
+    unread = {file.path for file, _ in unread_files(old, new)}
+    return diff_catalogues(catalogue_of(old), catalogue_of(new), unread)
 
 
 class Found(NamedTuple):
@@ -52,14 +97,52 @@ def find_entry(name: str) -> Entry | None:
     return found.entry if found else None
 
 
-def find_entries(names: Iterable[str]) -> dict[str, Entry]:
-    """What `find_entry` gives for each name that it knows, by key, in three queries."""
-    named = StoredDefinition.objects.filter(key__in={squash(name) for name in names})
-    rank = {
-        pk: i for i, pk in enumerate(Release.objects.by_precedence().values_list("pk", flat=True))
-    }
-    rows = sorted(named.values_list("pk", "key", "release"), key=lambda row: rank.get(row[2], 0))
+def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
+    """By key, each from the first release that has it. Real data shuts the starter set out."""
+    releases = list(Release.objects.by_precedence())
+    releases = [each for each in releases if not each.is_starter] or releases
+    named = StoredDefinition.objects.filter(key__in=set(map(squash, names)), release__in=releases)
+    places = {release.pk: place for place, release in enumerate(releases)}
+    rows = sorted((places[r], key, pk) for r, key, pk in named.values_list("release", "key", "pk"))
     first: dict[str, int] = {}
-    chosen = [pk for pk, key, release in rows if first.setdefault(key, release) == release]
-    catalogue = Catalogue(named.filter(pk__in=chosen).unpacked())
-    return {key: entry for key in first if (entry := catalogue.get(key))}
+    chosen = [pk for place, key, pk in rows if first.setdefault(key, place) == place]
+    catalogue = Catalogue(StoredDefinition.objects.filter(pk__in=chosen).unpacked())
+    return {key: (e, releases[place]) for key, place in first.items() if (e := catalogue.get(key))}
+
+
+def search_names(query: str) -> list[str]:
+    """Among all releases, the closest first."""
+    return rank_names(query, _names(tuple(Release.objects.order_by("pk").values_list("digest"))))
+
+
+@lru_cache(1)
+def _names(digests: tuple[object, ...]) -> dict[str, str]:
+    return dict(StoredDefinition.objects.order_by("key").values_list("name", "key").distinct())
+
+
+def find_text(release: Release, tree: str, path: str) -> Text | None:
+    """A definition's source, or the README above it."""
+    files = release.files.filter(tree=tree)
+    if path.endswith(README):
+        beside = files.filter(path__startswith=f"{path.removesuffix(README)}op_")
+        return Text.objects.filter(pk__in=beside.values("readme")).first()
+    return Text.objects.filter(pk__in=files.filter(path=path).values("source")).first()
+
+
+class TreeSummary(NamedTuple):
+    name: str
+    files: int
+    unread: int
+
+
+def trees_of(releases: Iterable[Release]) -> dict[int, list[TreeSummary]]:
+    """By release."""
+    counted = (
+        File.objects.filter(release__in=releases)
+        .values_list("release", "tree")
+        .annotate(files=Count("pk"), unread=Count("pk", filter=Q(has_problem=True)))
+    )
+    trees = defaultdict(list)
+    for release, tree, files, unread in counted.order_by("tree"):
+        trees[release].append(TreeSummary(tree, files, unread))
+    return trees

@@ -10,8 +10,10 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from dashboard.chips import soc_name
+from dashboard.files.problems import InputError
+from dashboard.names import squash
 from ops_app.definitions.matrix import Matrix
-from ops_app.definitions.names import rank_names, squash
+from ops_app.definitions.names import rank_names
 from ops_app.definitions.values import ChipSupport, Operator
 
 Role = Literal["aicore", "installed", "experimental", "aicpu"]
@@ -19,6 +21,8 @@ ROLES: tuple[Role, ...] = ("aicore", "installed", "experimental", "aicpu")  # mo
 
 AICPU = "aicpu"  # stands for a chip in lists and heatmaps, as an AI CPU definition names none
 EXPERIMENTAL = "experimental"
+README = "README.md"
+SUGGESTIONS = 3
 
 
 class Mark(NamedTuple):
@@ -142,6 +146,12 @@ class Catalogue:
     def get(self, name: str) -> Entry | None:
         """Takes SwigluGroupQuant and swiglu_group_quant alike."""
         return self.entries.get(name) or self._by_key.get(squash(name))
+
+    def require(self, name: str) -> Entry:
+        if entry := self.get(name):
+            return entry
+        alike = ", ".join(entry.name for entry in self.search(name)[:SUGGESTIONS])
+        raise InputError(f"there is no operator {name}" + (f"; is it {alike}?" if alike else ""))
 
     def search(self, query: str) -> list[Entry]:
         keys = {name: entry.key for name, entry in self.entries.items()}

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
-from math import prod
 from typing import NamedTuple
 
+from ops_app.definitions.dtypes import dtype_label
 from ops_app.definitions.values import ChipSupport, Parameter
 
 
 class Cell(NamedTuple):
     dtype: str  # "" where the definition leaves it open, as an ops-info file may
     format: str
+
+    def __str__(self) -> str:
+        dtype = dtype_label(self.dtype) or "?"
+        return dtype if self.format in ("", "ND") else f"{dtype}/{self.format}"
 
 
 class Column(NamedTuple):
@@ -26,6 +30,9 @@ class Column(NamedTuple):
     @property
     def cells(self) -> tuple[Cell, ...]:
         return self.inputs + self.outputs
+
+    def cells_at(self, slots: Iterable[int]) -> tuple[Cell, ...]:
+        return tuple(map(self.cells.__getitem__, slots))
 
 
 class Slot(NamedTuple):
@@ -94,9 +101,21 @@ class Matrix:
         return zip_longest(parameter.dtypes or [""] * self.width, parameter.formats, fillvalue="")
 
 
+def written(labels: Iterable[str], cells: Iterable[object]) -> str:
+    """A signature on one line, as `opatlas ops check` takes one."""
+    return " ".join(f"{label}={cell}" for label, cell in zip(labels, cells, strict=True))
+
+
 def narrow(columns: Iterable[Column], wanted: Mapping[int, str]) -> list[Column]:
     """The columns that have the wanted dtype in each of those slots."""
     return [c for c in columns if all(c.cells[i].dtype == dtype for i, dtype in wanted.items())]
+
+
+def shared_columns(ours: Matrix, theirs: Matrix) -> set[int]:
+    """The numbers of our columns that `theirs` has too, over the parameters that both have."""
+    pairs = pair_slots(ours.slots, theirs.slots)
+    taken = {column.cells_at(pairs.values()) for column in theirs.columns}
+    return {column.number for column in ours.columns if column.cells_at(pairs) in taken}
 
 
 class Product(NamedTuple):
@@ -105,8 +124,9 @@ class Product(NamedTuple):
     choices: tuple[tuple[Cell, ...], ...]
 
     @property
-    def size(self) -> int:
-        return prod(map(len, self.choices))
+    def shape(self) -> str:
+        """Such as 17 × 2."""
+        return " × ".join(str(len(cells)) for cells in self.choices if len(cells) > 1) or "1"
 
 
 class CompactForm(NamedTuple):

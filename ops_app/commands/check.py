@@ -1,0 +1,62 @@
+import sys
+from pathlib import Path
+
+import click
+
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import json_option
+from dashboard.cli.output import print_json, print_table
+from dashboard.files.problems import Problem
+from ops_app.commands.source import chosen_catalogue, path_option, release_option
+from ops_app.definitions.reports import as_json as report
+from ops_app.definitions.request import parse_dtypes
+from ops_app.definitions.support import Answer, known_chip, will_it_run
+
+COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
+
+
+@click.command()
+@click.argument("operator")
+@click.argument("dtypes", nargs=-1)
+@click.option("--chip", required=True, metavar="NAME", help="Such as ascend910b, 950 or A3.")
+@release_option
+@path_option
+@json_option
+def check(
+    operator: str,
+    dtypes: tuple[str, ...],
+    chip: str,
+    release: str,
+    paths: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Say whether OPERATOR takes DTYPES on a chip: yes, no or unknown.
+
+    Name each parameter, as in x=bf16 gamma=fp32, or give bare dtypes in their order. Exits with 1
+    unless the answer is yes.
+    """
+    catalogue = chosen_catalogue(paths, release, having=operator)
+    entry = catalogue.require(operator)
+    chip = known_chip(chip, catalogue.chips)
+    answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes))
+    if as_json:
+        print_json(report(answer))
+    else:
+        _print_answer(answer)
+    if answer.verdict != "yes":
+        sys.exit(FINDINGS)
+
+
+def _print_answer(answer: Answer) -> None:
+    basis = f" ({answer.basis})" if answer.basis else ""
+    headline = f"{answer.operator} on {answer.chip}: {answer.verdict}{basis}"
+    click.secho(headline, fg=COLOURS[answer.verdict], bold=True)
+    for evidence in answer.evidence:
+        file = f"{evidence.tree}/{evidence.file}".lstrip("/")
+        click.echo(f"  {Problem(str(evidence.message), file, evidence.line)}")
+    if answer.nearest:
+        rows = (
+            (casting.column, "; ".join(map(str, casting.casts)), casting.signature)
+            for casting in answer.nearest
+        )
+        print_table(["Column", "Casts", "Signature"], rows, "\nNearest signatures")

@@ -1,0 +1,46 @@
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from dashboard.cli import BAD_INPUT, FINDINGS
+from dashboard.cli.options import EXISTING_PATH, json_option
+from dashboard.cli.output import print_json, print_problems, progress_bar
+from dashboard.files.problems import Problem
+from ops_app.definitions.lint import lint_file
+from ops_app.definitions.reading import read_path
+from ops_app.definitions.reports import as_json as report
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@json_option
+def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
+    """Check the operator definitions in files or folders.
+
+    Exits with 1 if one has an error, and with 2 if one cannot be evaluated.
+    """
+    with progress_bar() as progress:
+        files = [(path, file) for path in paths for file in read_path(path, progress)]
+    # With the path as given, so that an editor or a CI log can link to the line.
+    findings = [
+        msgspec.structs.replace(finding, file=str(path / file.file if path.is_dir() else path))
+        for path, file in files
+        for finding in lint_file(file)
+    ]
+    errors = sum(finding.severity == "error" for finding in findings)
+    if as_json:
+        print_json({"problems": report(findings)})
+    else:
+        for each in findings:
+            click.echo(
+                Problem(f"{each.severity}: {each.message} [{each.code}]", each.file, each.line)
+            )
+        click.echo(f"Files: {len(files)}. Errors: {errors}. Warnings: {len(findings) - errors}.")
+    if unread := [file.problem for _, file in files if file.problem]:
+        print_problems(unread)
+        sys.exit(BAD_INPUT)
+    if errors or (strict and findings):
+        sys.exit(FINDINGS)

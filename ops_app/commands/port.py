@@ -1,0 +1,67 @@
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import EXISTING_FILE, json_option
+from dashboard.cli.output import print_json, print_table
+from dashboard.files.text import read_text
+from ops_app.commands.source import chosen_catalogue, path_option, release_option
+from ops_app.definitions.porting import Ported, porting_report
+from ops_app.definitions.reports import porting_json
+from ops_app.definitions.support import known_chip
+from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
+
+
+@click.command()
+@click.argument("operators", nargs=-1)
+@click.option("--from", "source", required=True, metavar="CHIP", help="Such as 910b.")
+@click.option("--to", "target", required=True, metavar="CHIP", help="Such as 950.")
+@click.option(
+    "--file", type=EXISTING_FILE, help="A list of operators, or the profiler's op_statistic.csv."
+)
+@release_option
+@path_option
+@json_option
+def port(
+    operators: tuple[str, ...],
+    source: str,
+    target: str,
+    file: Path | None,
+    release: str,
+    paths: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
+
+    Exits with 1 if one is missing there or loses a signature.
+    """
+    usage = _usage(operators, file)
+    catalogue = chosen_catalogue(paths, release)
+    source, target = (known_chip(chip, catalogue.chips) for chip in (source, target))
+    rows = porting_report(catalogue, source, target, usage)
+    counts = Counter(row.outcome for row in rows)
+    if as_json:
+        print_json(porting_json(source, target, rows))
+    else:
+        if shown := [row for row in rows if usage or row.outcome not in ("kept", "uncompared")]:
+            print_table(["Operator", "Outcome", "Time", "Lost"], map(_cells, shown))
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+        click.echo(f"From {source} to {target}: {tally or 'no operator is known on the first'}.")
+    if counts["missing"] or counts["loses"]:
+        sys.exit(FINDINGS)
+
+
+def _usage(operators: tuple[str, ...], file: Path | None) -> Usage | None:
+    if operators and file:
+        raise click.UsageError("give OPERATORS or --file, not both")
+    if file:
+        return read_usage(read_text(file, MAX_USAGE_BYTES), str(file))
+    return read_usage(" ".join(operators)) if operators else None
+
+
+def _cells(row: Ported) -> tuple[str, ...]:
+    share = "" if row.share is None else f"{row.share:.1%}"
+    return row.operator, row.outcome, share, row.lost_text

@@ -1,0 +1,127 @@
+"""Mistakes in operator definitions that compile all the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+import msgspec
+from rapidfuzz.distance import DamerauLevenshtein
+
+from dashboard.chips import FAMILIES, find_family
+from dashboard.phrases import Phrase
+from ops_app.definitions.matrix import Cell, Column, Matrix
+from ops_app.definitions.values import DefinitionFile, Operator
+
+Severity = Literal["error", "warning"]
+
+# The vendor's build scripts also take these, for which the table of chips has no family.
+OTHER_CHIPS = ("ascend031", "ascend035", "ascend610lite", "ascend630", "ascend910_95")
+CHIP_NAMES = (*(family.soc for family in FAMILIES), *OTHER_CHIPS)
+MAX_SLIPS = 2
+NUMBERS_SHOWN = 6
+
+
+class Finding(msgspec.Struct, frozen=True):
+    file: str
+    line: int | None
+    code: str
+    severity: Severity
+    message: Phrase
+    operator: str = ""
+
+
+def lint_file(file: DefinitionFile) -> list[Finding]:
+    if problem := file.problem:
+        cause = problem.message if problem.file in ("", file.file) else str(problem)
+        line = problem.line if problem.file in ("", file.file) else None
+        message = Phrase("Not evaluated: {cause}", {"cause": cause})
+        return [Finding(file.file, line, "not-evaluated", "error", message)]
+    findings = [
+        Finding(file.file, flaw.line, flaw.code, _severity(flaw.code), flaw.message, flaw.operator)
+        for flaw in file.flaws
+    ]
+    for operator in file.operators:
+        findings += _chip_names(operator)
+        findings += _columns(operator)
+    return sorted(findings, key=lambda finding: finding.line or 0)
+
+
+def _severity(code: str) -> Severity:
+    return "warning" if code == "ignored-call" else "error"
+
+
+def _chip_names(operator: Operator) -> Iterator[Finding]:
+    """A build compares the name letter for letter, and silently skips the operator."""
+    for name, support in operator.socs.items():
+        if name in CHIP_NAMES:
+            continue
+        place = operator.file, support.line
+        if meant := _chip_meant(name):
+            values: dict[str, str | int | float] = {"name": name, "meant": meant}
+            message = Phrase('No build has the chip "{name}"; is "{meant}" meant?', values)
+            yield Finding(*place, "misspelt-chip", "error", message, operator.name)
+        else:
+            message = Phrase('"{name}" is not a chip that OpAtlas knows.', {"name": name})
+            yield Finding(*place, "unknown-chip", "warning", message, operator.name)
+
+
+def _chip_meant(name: str) -> str | None:
+    """A name of the usual form with a number of its own, such as ascend960, may be a new chip."""
+    if family := find_family(name):
+        return family.soc
+    closest = min(CHIP_NAMES, key=lambda known: DamerauLevenshtein.distance(name.lower(), known))
+    may_be_new = re.fullmatch(r"ascend\d{3}(_\d\d)?|kirin\d{4}", name)
+    is_near = DamerauLevenshtein.distance(name.lower(), closest) <= MAX_SLIPS
+    return closest if is_near and not may_be_new else None
+
+
+def _columns(operator: Operator) -> Iterator[Finding]:
+    """Chips that share a matrix share its findings."""
+    sharing: dict[object, list[str]] = defaultdict(list)
+    for chip, support in operator.socs.items():
+        sharing[support.inputs, support.outputs].append(chip)
+    for chips in sharing.values():
+        matrix = Matrix(operator.socs[chips[0]])
+        columns = matrix.columns
+        values: dict[str, str | int | float] = {"chips": ", ".join(chips)}
+        if repeats := _repeats(columns):
+            message = Phrase("On {chips}, columns repeat: {pairs}.", values | {"pairs": repeats})
+            line = matrix.parameters[0].line
+            yield Finding(
+                operator.file, line, "duplicate-column", "warning", message, operator.name
+            )
+        if not _can_choose(operator) and (rivals := _rivals(columns)):
+            message = Phrase(
+                "On {chips}, the same inputs give different output dtypes, and no attribute "
+                "chooses between them: columns {pairs}.",
+                values | {"pairs": rivals},
+            )
+            line = matrix.support.outputs[0].line
+            yield Finding(
+                operator.file, line, "ambiguous-output", "warning", message, operator.name
+            )
+
+
+def _repeats(columns: Iterable[Column]) -> str:
+    first: dict[tuple[Cell, ...], int] = {}
+    pairs = ((first.setdefault(column.cells, column.number), column.number) for column in columns)
+    return _listed([f"{later} = {earlier}" for earlier, later in pairs if earlier != later])
+
+
+def _rivals(columns: Iterable[Column]) -> str:
+    outputs: dict[tuple[Cell, ...], dict[tuple[str, ...], int]] = defaultdict(dict)
+    for column in columns:
+        outputs[column.inputs].setdefault(tuple(c.dtype for c in column.outputs), column.number)
+    return _listed(
+        ["/".join(map(str, each.values())) for each in outputs.values() if len(each) > 1]
+    )
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:NUMBERS_SHOWN] + ["…"] * (len(items) > NUMBERS_SHOWN))
+
+
+def _can_choose(operator: Operator) -> bool:
+    """A dtype is chosen by its number, its name or a switch, never by a float."""
+    return any(attribute.type not in ("float", "list_float") for attribute in operator.attrs)

@@ -1,0 +1,119 @@
+"""A folder's definitions, READMEs and ops-info files, read together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from dashboard.cpp.limits import MAX_FILE_BYTES
+from dashboard.cpp.preprocessing.sources import digest_of, enclosing_checkout
+from dashboard.files.archives import is_archive, unpack
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import MIB, read_bytes
+from dashboard.progress import Progress, no_progress
+from ops_app.definitions import ops_info
+from ops_app.definitions.catalogue import README, Definition, Readme
+from ops_app.definitions.products import read_products
+from ops_app.definitions.reading import find_definitions, read_definitions, unchanged
+from ops_app.definitions.values import DefinitionFile
+
+MAX_README_BYTES = 1 * MIB
+
+
+class TreeFile(msgspec.Struct, frozen=True):
+    reading: DefinitionFile
+    installed: bool = False
+    source: str | None = None  # the digest of its text
+    readme: Readme | None = None
+
+    def definitions(self, tree: str) -> list[Definition]:
+        return [Definition(op, tree, self.installed, self.readme) for op in self.reading.operators]
+
+
+@dataclass
+class Tree:
+    name: str  # "" for files that were given one by one
+    files: list[TreeFile] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # by digest
+
+    @property
+    def definitions(self) -> Iterator[Definition]:
+        return (definition for file in self.files for definition in file.definitions(self.name))
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [file.reading.problem for file in self.files if file.reading.problem]
+
+    def add_ops_info(self, path: Path, name: str) -> None:
+        self.files.append(TreeFile(ops_info.read_ops_info(path, name), installed=True))
+
+    def add_definitions(
+        self,
+        root: Path,
+        paths: Mapping[str, Path],
+        within: Path,
+        earlier: Iterable[DefinitionFile] = (),
+        progress: Progress = no_progress,
+    ) -> None:
+        """`paths` is by name within `root`. What `earlier` gave is not evaluated again."""
+        readings = unchanged(root, (each for each in earlier if each.file in paths))
+        missing = {name: path for name, path in paths.items() if name not in readings}
+        read = read_definitions(root, list(missing.values()), progress, within)
+        readings |= dict(zip(missing, read, strict=True))
+        for name, path in paths.items():
+            reading = readings[name]
+            if reading.operators or reading.flaws or reading.problem:
+                source = self._keep(path, MAX_FILE_BYTES, within)
+                readme = self._readme(root, name, within)
+                self.files.append(TreeFile(reading, source=source, readme=readme))
+
+    def _readme(self, root: Path, name: str, within: Path) -> Readme | None:
+        """It lies above the operator's op_host or op_kernel_aicpu folder."""
+        folders = PurePosixPath(name).parts[:-1]
+        ends = [depth for depth, folder in enumerate(folders) if folder.startswith("op_")]
+        file = "/".join((*folders[: ends[-1]], README)) if ends else ""
+        digest = self._keep(root / file, MAX_README_BYTES, within) if file else None
+        return Readme(file, digest, read_products(self.texts[digest])) if digest else None
+
+    def _keep(self, path: Path, limit: int, within: Path) -> str | None:
+        """Only for showing, so a comment that is not UTF-8 is replaced rather than refused."""
+        with suppress(InputError):
+            if path.is_file() and path.resolve().is_relative_to(within):
+                content = read_bytes(path, limit)
+                digest = digest_of(content)
+                self.texts[digest] = content.decode("utf-8-sig", "replace").replace("\0", "")
+                return digest
+        return None
+
+
+def read_tree(path: Path, progress: Progress = no_progress) -> Tree:
+    """A folder, an archive or a file that a user names."""
+    if path.is_dir():
+        tree = _read_folder(path.resolve(), enclosing_checkout(path), progress)
+    elif is_archive(path):
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch).resolve()
+            unpack(path, folder, str(path))
+            tree = _read_folder(folder, folder, progress)
+    else:
+        tree, file = Tree(""), path.resolve()
+        if file.suffix.lower() in ops_info.SUFFIXES or ops_info.is_named_ops_info(file.name):
+            tree.add_ops_info(file, file.name)
+        else:
+            tree.add_definitions(file.parent, {file.name: file}, enclosing_checkout(file))
+    if not tree.files:
+        raise InputError("holds no operator definition", str(path))
+    return tree
+
+
+def _read_folder(root: Path, within: Path, progress: Progress) -> Tree:
+    tree = Tree("")
+    paths = {path.relative_to(root).as_posix(): path for path in find_definitions(root)}
+    tree.add_definitions(root, paths, within, progress=progress)
+    for path in sorted(root.rglob("aic-*-ops-info*")):
+        if path.suffix.lower() in ops_info.SUFFIXES and path.is_file():
+            tree.add_ops_info(path, path.relative_to(root).as_posix())
+    return tree

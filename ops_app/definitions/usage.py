@@ -1,0 +1,80 @@
+"""Which operators a model uses: a typed list, or the profiler's op_statistic.csv."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from dashboard.files.problems import InputError
+from dashboard.files.sheets import Row, find_header, read_sheet
+from dashboard.files.text import MIB
+from dashboard.names import squash
+
+MAX_USAGE_BYTES = 16 * MIB
+MAX_OPERATORS = 20_000
+
+Usage = dict[str, float]  # each operator's device time, in any one unit; 0 if it is not known
+
+NAME_COLUMNS = ("op_type", "optype", "type")
+TIME_COLUMNS = ("total_time(us)", "task_duration(us)", "duration(us)")
+_LISTED = re.compile(r"([A-Za-z_]\w*)(?:=([\d.e+-]+))?", re.ASCII)
+_NUMBER_IN_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+\.\d*|\d{1,3}(,\d{3}){2,}")
+
+
+def read_usage(text: str, name: str = "") -> Usage:
+    """A list has names apart by spaces, commas or lines, each with its time as Name=12.5 or not."""
+    uses = _from_sheet(text, name) if find_header(text, _is_header) else _from_list(text, name)
+    spellings: dict[str, str] = {}
+    usage: Usage = {}
+    for operator, time in uses:
+        spelling = spellings.setdefault(squash(operator), operator)
+        usage[spelling] = usage.get(spelling, 0) + time
+        if len(usage) > MAX_OPERATORS:
+            raise InputError(f"names more than the limit of {MAX_OPERATORS:,} operators", name)
+    if not usage:
+        raise InputError("names no operator", name)
+    return usage
+
+
+def write_usage(usage: Usage) -> str:
+    """As a list that `read_usage` takes."""
+    return " ".join(f"{name}={time:.6g}" if time else name for name, time in usage.items())
+
+
+def _is_header(keys: set[str]) -> bool:
+    return not keys.isdisjoint(NAME_COLUMNS)
+
+
+def _from_sheet(text: str, name: str) -> Iterator[tuple[str, float]]:
+    for row in read_sheet(text, name, _is_header, "OP Type"):
+        operator = _first(row, NAME_COLUMNS)
+        if _LISTED.fullmatch(operator):  # communication rows have "N/A"
+            yield operator, _time(_first(row, TIME_COLUMNS), name, row.line)
+
+
+def _first(row: Row, columns: tuple[str, ...]) -> str:
+    return next((row.cells[column] for column in columns if column in row.cells), "")
+
+
+def _from_list(text: str, name: str) -> Iterator[tuple[str, float]]:
+    for line, content in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        for word in re.findall(r"[^\s,;，；、\"'\[\]]+", content.partition("#")[0]):
+            listed = _LISTED.fullmatch(word)
+            if not listed:
+                message = (
+                    f"{word[:40]!r} is not an operator's name; a table needs an OP Type column"
+                )
+                raise InputError(message, name, line)
+            yield listed[1], _time(listed[2] or "", name, line)
+
+
+def _time(text: str, name: str, line: int) -> float:
+    """A spreadsheet may have saved it as 1234,5 or as 1,234.5."""
+    if text in ("", "N/A"):
+        return 0
+    try:
+        time = float(text.replace(",", "" if _NUMBER_IN_THOUSANDS.fullmatch(text) else "."))
+    except ValueError:
+        time = math.nan
+    if not 0 <= time < 1e30:
+        raise InputError(f"{text[:40]!r} is not a time", name, line)
+    return time

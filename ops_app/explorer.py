@@ -1,0 +1,185 @@
+"""An operator as its page shows it: on one chip, by one definition, narrowed to some dtypes."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ops_app.definitions.catalogue import Definition, Entry
+from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
+from ops_app.definitions.matrix import (
+    Column,
+    Matrix,
+    Slot,
+    compact,
+    narrow,
+    shared_columns,
+    slots_of,
+)
+from ops_app.definitions.support import Answer, will_it_run
+
+COMPACT_FROM = 7  # columns
+# Offered for every parameter, so that one can ask about a dtype that the operator lacks.
+USUAL_DTYPES = {
+    f"DT_{name}"
+    for name in ("FLOAT", "FLOAT16", "BF16", "DOUBLE", "INT8", "INT32", "INT64", "UINT8", "BOOL")
+}
+
+
+class Picker(NamedTuple):
+    slot: Slot
+    chosen: str
+    fitting: list[str]  # with what is chosen for the other parameters
+    others: list[str]
+
+
+class Comparison(NamedTuple):
+    """Other chips that differ from the shown one in the same way."""
+
+    chips: list[str]
+    has_column: list[bool]  # for each column shown
+    lacks: int
+    adds: int
+
+
+class Setting(NamedTuple):
+    name: str
+    values: list[str]  # by chip
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Explorer:
+    entry: Entry
+    chip: str
+    definition: Definition
+    asked: Mapping[str, str]  # dtypes in any spelling, by parameter
+
+    @classmethod
+    def of(cls, entry: Entry, chip: str, number: str, asked: Mapping[str, str]) -> "Explorer":
+        """`number` counts the definitions from 1. Without one, it takes the best for the chip."""
+        numbered = {str(i): definition for i, definition in enumerate(entry.definitions, 1)}
+        declaring = (definition for definition, _ in entry.declarations.get(chip, ()))
+        definition = numbered.get(number) or next(declaring, entry.main)
+        return cls(
+            entry, chip or next(iter(definition.chips or entry.chips), ""), definition, asked
+        )
+
+    @cached_property
+    def shown_chip(self) -> str:
+        """Another of the definition's chips, if it does not declare the one that was asked for."""
+        declared = self.definition.chips
+        return self.chip if self.chip in declared else next(iter(declared), "")
+
+    @cached_property
+    def matrix(self) -> Matrix | None:
+        return Matrix(self.definition.chips[self.shown_chip]) if self.shown_chip else None
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        operator = self.definition.operator
+        return self.matrix.slots if self.matrix else slots_of(operator.inputs, operator.outputs)
+
+    @cached_property
+    def wanted(self) -> dict[int, str]:
+        spelt = ((i, self.asked.get(slot.label)) for i, slot in enumerate(self.slots))
+        return {i: parse_dtype(dtype) for i, dtype in spelt if dtype}
+
+    def answer_on(self, chip: str) -> Answer:
+        return will_it_run(
+            self.entry, chip, {self.slots[i].label: d for i, d in self.wanted.items()}
+        )
+
+    @cached_property
+    def answers(self) -> dict[str, Answer]:
+        """For every chip of which anything is said."""
+        readmes = (each.readme.products for each in self.entry.definitions if each.readme)
+        chips = {self.chip, *self.entry.chips}.union(*readmes) - {""}
+        return {chip: self.answer_on(chip) for chip in sorted(chips)}
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.answers.get(self.chip)
+
+    @cached_property
+    def all_columns(self) -> list[Column]:
+        return self.matrix.columns if self.matrix else []
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """All of them again if none fits, as they are then what there is to choose from."""
+        return narrow(self.all_columns, self.wanted) or self.all_columns
+
+    @property
+    def pickers(self) -> list[Picker]:
+        pickers = []
+        for i, slot in enumerate(self.slots):
+            listed, chosen = set(slot.parameter.dtypes), self.wanted.get(i, "")
+            rest = {j: dtype for j, dtype in self.wanted.items() if j != i}
+            fitting = listed
+            if self.matrix and rest:
+                fitting = listed & {c.cells[i].dtype for c in narrow(self.all_columns, rest)}
+            others = (listed | USUAL_DTYPES | {chosen}) - fitting - {""}
+            pickers.append(Picker(slot, dtype_label(chosen), _labels(fitting), _labels(others)))
+        return pickers
+
+    @cached_property
+    def is_all_nd(self) -> bool:
+        return all(set(slot.parameter.formats) == {"ND"} for slot in self.slots)
+
+    @property
+    def rows(self) -> list[tuple[Slot, list[tuple[str, str]]]]:
+        """Each cell's dtype, and its format unless all are ND."""
+        cells = zip(*(column.cells for column in self.columns), strict=True)
+        return [
+            (slot, [(dtype_label(d) or "?", "" if self.is_all_nd else f) for d, f in row])
+            for slot, row in zip(self.slots, cells, strict=False)
+        ]
+
+    @property
+    def compact_form(self) -> dict[str, object] | None:
+        """Where it is shorter than the matrix."""
+        if len(self.columns) < COMPACT_FROM:
+            return None
+        groups, products = compact(self.columns)
+        if len(products) == len(self.columns):
+            return None
+        names = [", ".join(self.slots[i].label for i in group) for group in groups]
+        return {"groups": names, "products": products}
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """With the same definition's matrix for each other chip, or else with the best one's."""
+        if not (ours := self.matrix):
+            return []
+        alike: dict[tuple[frozenset[int], int], list[str]] = defaultdict(list)
+        for chip, declared in self.entry.declarations.items():
+            theirs = next((m for d, m in declared if d is self.definition), declared[0][1])
+            if chip != self.shown_chip and theirs.width:
+                adds = theirs.width - len(shared_columns(theirs, ours))
+                alike[frozenset(shared_columns(ours, theirs)), adds].append(chip)
+        return [
+            Comparison(
+                chips, [c.number in shared for c in self.columns], ours.width - len(shared), adds
+            )
+            for (shared, adds), chips in alike.items()
+        ]
+
+    @cached_property
+    def configs(self) -> dict[str, dict[str, str]]:
+        """By chip, and for the other places where it can run."""
+        operator = self.definition.operator
+        others = {"aicpu": operator.aicpu, "Host CPU": operator.host_cpu}
+        by_chip = {chip: support.config for chip, support in self.definition.chips.items()}
+        return by_chip | {place: config for place, config in others.items() if config}
+
+    @property
+    def settings(self) -> list[Setting]:
+        names = sorted(set[str]().union(*self.configs.values()))
+        rows = {name: [config.get(name, "") for config in self.configs.values()] for name in names}
+        return [Setting(name, values, len(set(values)) > 1) for name, values in rows.items()]
+
+
+def _labels(dtypes: set[str]) -> list[str]:
+    return [dtype_label(dtype) for dtype in sorted(dtypes, key=dtype_order)]

@@ -1,0 +1,95 @@
+"""What each page, and its twin in the API, can be asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.chips import FAMILIES, soc_name
+from dashboard.files.problems import InputError
+from dashboard.files.text import decode, format_size
+from ops_app.definitions.catalogue import Catalogue
+from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
+from ops_app.definitions.facets import Facet, Query, count_facet
+from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
+from ops_app.models import Release
+from ops_app.wording import chip_name
+
+MAX_QUERY_LENGTH = 200
+
+Choices = list[tuple[str, object]]
+
+
+def parse_query(asked: Mapping[str, Any]) -> Query:
+    """Chips and dtypes may be in any spelling."""
+    q, chip, dtype, format_, category = (asked.get(name, "").strip() for name in Query._fields)
+    return Query(
+        q[:MAX_QUERY_LENGTH], soc_name(chip), dtype and parse_dtype(dtype), format_, category
+    )
+
+
+def select_field(label: Any, choices: Choices) -> forms.Field:
+    return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+def chip_choices(declared: Sequence[str]) -> Choices:
+    chips = sorted({*declared, *(family.soc for family in FAMILIES if family.products)})
+    return [(chip, chip_name(chip)) for chip in chips]
+
+
+class ListForm(forms.Form):
+    """Each choice says how many operators it would leave."""
+
+    q = forms.CharField(
+        label=_("Search"),
+        required=False,
+        widget=forms.SearchInput({"placeholder": "rms_norm", "autocomplete": "off"}),
+    )
+
+    def __init__(
+        self, query: Query, catalogue: Catalogue, release: Release, releases: Sequence[Release]
+    ) -> None:
+        super().__init__(initial=query._asdict() | {"release": release.name})
+
+        def add(facet: Facet, label: Any, name: Callable[[str], object], order: Any = None) -> None:
+            counts = count_facet(catalogue, query, facet)
+            values = sorted({*counts, getattr(query, facet)} - {""}, key=order)
+            counted: Choices = [(value, f"{name(value)} ({counts[value]:,})") for value in values]
+            self.fields[facet] = select_field(label, [("", _("Any")), *counted])
+
+        add("chip", _("Declared for"), chip_name)
+        add("dtype", _("Dtype"), dtype_label, dtype_order)
+        add("format", _("Format"), str)
+        add("category", _("Category"), str)
+        self.fields["release"] = select_field(_("Release"), [(r.name, r.name) for r in releases])
+
+
+class UsageForm(forms.Form):
+    operators = forms.CharField(
+        label=_("Your operators"),
+        required=False,
+        widget=forms.Textarea({"rows": 3, "placeholder": "RmsNorm, swi_glu, MatMulV3"}),
+        help_text=_("Paste names, or a table with an OP Type column. Leave it empty for all."),
+    )
+    profile = forms.FileField(
+        label=_("Or the profiler's op_statistic.csv"),
+        required=False,
+        help_text=_("Operators are then ranked by their share of the time."),
+    )
+
+    usage: Usage | None = None
+
+    def clean(self) -> None:
+        profile, typed = self.cleaned_data.get("profile"), self.cleaned_data.get("operators")
+        try:
+            if profile and profile.size > MAX_USAGE_BYTES:
+                raise InputError(
+                    f"is over the limit of {format_size(MAX_USAGE_BYTES)}", profile.name
+                )
+            if profile:
+                self.usage = read_usage(decode(profile.read(), profile.name), profile.name)
+            elif typed:
+                self.usage = read_usage(typed, "list")
+        except InputError as error:
+            self.add_error("profile" if profile else "operators", str(error))

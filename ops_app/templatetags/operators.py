@@ -1,0 +1,52 @@
+from collections.abc import Iterable
+
+from django import template
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from dashboard.ui.templatetags.ui import badge
+from ops_app import wording
+from ops_app.definitions.attributes import default_text
+from ops_app.definitions.dtypes import dtype_label, dtype_order
+from ops_app.readmes import render_readme
+
+register = template.Library()
+
+register.filter("dtype", dtype_label)
+register.filter("default_text", default_text)
+register.filter("chip_name", wording.chip_name)
+register.filter("readme", render_readme)
+
+
+@register.filter
+def dtypes(names: Iterable[str]) -> str:
+    return ", ".join(map(dtype_label, sorted(set(names), key=dtype_order)))
+
+
+@register.filter
+def chip_names(chips: Iterable[str]) -> str:
+    return ", ".join(str(wording.chip_name(chip)) for chip in chips)
+
+
+@register.filter
+def basis(value: str) -> object:
+    return wording.BASES[value]
+
+
+@register.filter
+def verdict(value: str) -> str:
+    return badge(*wording.VERDICTS[value])
+
+
+@register.simple_tag
+def url_with(view: str, *args: str, **query: object) -> str:
+    """Leaves out what is empty, so that the address stays short."""
+    given = urlencode({name: str(value) for name, value in query.items() if value})
+    return f"{reverse(f'operators:{view}', args=args)}?{given}".removesuffix("?")
+
+
+@register.simple_tag
+def source_url(release: object, tree: str, file: str, line: int | None = None) -> str:
+    return url_with("source", release=release, tree=tree, file=file) + (
+        f"#L-{line}" if line else ""
+    )

@@ -1,0 +1,70 @@
+"""The list of operators, and the heatmaps that lead to it."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from dashboard.accounts.access import public_read
+from dashboard.ui.tables import render_list
+from ops_app.definitions.dtypes import dtype_label, dtype_order
+from ops_app.definitions.facets import Facet, coverage, select
+from ops_app.forms import ListForm, parse_query
+from ops_app.releases import search_names
+from ops_app.tables import OperatorTable
+from ops_app.views.scope import Scope, in_release
+
+ELSEWHERE_SHOWN = 5
+
+
+@public_read
+@require_safe
+@in_release
+def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
+    query, catalogue = parse_query(request.GET), scope.catalogue
+    table = OperatorTable(select(catalogue, query), scope.release, query.chip)
+    closest = search_names(query.q)[:ELSEWHERE_SHOWN] if query.q else []
+    context = {
+        "scope": scope,
+        "form": ListForm(query, catalogue, *scope),
+        "elsewhere": [name for name in closest if name not in catalogue.entries],
+        "unread": scope.release.files.filter(has_problem=True).count(),
+    }
+    return render_list(request, "operators/list.html", table, "operators", context)
+
+
+class HeatCell(NamedTuple):
+    chip: str
+    operators: int
+    heat: int  # out of 100, against the fullest cell of its row
+
+
+class HeatRow(NamedTuple):
+    value: str
+    label: str
+    cells: list[HeatCell]
+
+
+def _heatmap(scope: Scope, facet: Facet, label: Callable[[str], str], order: Any) -> dict[str, Any]:
+    by_chip = coverage(scope.catalogue, facet)
+    rows = []
+    for value in sorted(sum(by_chip.values(), Counter[str]()), key=order):
+        most = max(counts[value] for counts in by_chip.values())
+        cells = [HeatCell(c, n[value], 100 * n[value] // most) for c, n in by_chip.items()]
+        rows.append(HeatRow(value, label(value), cells))
+    return {"facet": facet, "chips": list(by_chip), "rows": rows}
+
+
+@public_read
+@require_safe
+@in_release
+def coverage_maps(request: HttpRequest, scope: Scope) -> HttpResponse:
+    context = {
+        "scope": scope,
+        "by_dtype": _heatmap(scope, "dtype", dtype_label, dtype_order),
+        "by_category": _heatmap(scope, "category", str, None),
+    }
+    return render(request, "operators/coverage.html", context)

@@ -1,0 +1,84 @@
+"""The porting report. The form posts, as it may carry a file; the report itself is a URL."""
+
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from dashboard.accounts.access import preferred_chip, public_query
+from dashboard.chips import soc_name
+from dashboard.cpp.preprocessing.sources import digest_of
+from dashboard.files.problems import InputError
+from dashboard.ui.tables import render_list
+from ops_app.definitions.porting import porting_report
+from ops_app.definitions.support import known_chip
+from ops_app.definitions.usage import write_usage
+from ops_app.forms import UsageForm, chip_choices
+from ops_app.tables import PortingTable
+from ops_app.templatetags.operators import url_with
+from ops_app.views.scope import Scope, in_release
+from ops_app.wording import OUTCOMES
+
+USUAL_MOVE = ("ascend910b", "ascend950")
+MAX_URL_LENGTH = 3500  # gunicorn refuses a request line past 4094
+
+
+@public_query
+@in_release
+def porting(request: HttpRequest, scope: Scope) -> HttpResponse:
+    source, target = _chips(request, scope)
+    if request.method == "POST":
+        form = UsageForm(request.POST, request.FILES)
+        if form.is_valid():
+            listed = write_usage(form.usage or {})
+            return redirect(_report_url(request, scope, source, target, listed))
+    else:
+        form = UsageForm({"operators": _listed(request)})
+    rows = porting_report(scope.catalogue, source, target, form.usage) if form.is_valid() else []
+    counts = Counter[str](row.outcome for row in rows)
+    outcome = request.GET.get("outcome", "")
+    table = PortingTable(
+        [row for row in rows if outcome in ("", row.outcome)], scope.release, target
+    )
+    if all(row.share is None for row in rows):
+        table.exclude = ("share",)
+    context = {
+        "scope": scope,
+        "form": form,
+        "chips": chip_choices([*scope.catalogue.chips, source, target]),
+        "source": source,
+        "target": target,
+        "total": len(rows),
+        "outcomes": [(key, *OUTCOMES[key], counts[key]) for key in OUTCOMES if counts[key]],
+    }
+    return render_list(request, "operators/porting.html", table, f"{source}-to-{target}", context)
+
+
+def _chips(request: HttpRequest, scope: Scope) -> tuple[str, str]:
+    asked = request.POST or request.GET
+    mine = soc_name(preferred_chip(request))
+    source = asked.get("source") or (USUAL_MOVE[0] if mine in ("", *USUAL_MOVE) else mine)
+    target = asked.get("target") or USUAL_MOVE[1]
+    declared = [*scope.catalogue.chips, mine]
+    return known_chip(source, declared), known_chip(target, declared)
+
+
+def _report_url(request: HttpRequest, scope: Scope, source: str, target: str, listed: str) -> str:
+    """A list that is too long for a URL stays in the session, and cannot be shared."""
+    release = request.POST.get("release", scope.release.name)
+    url = url_with("porting", release=release, source=source, target=target, operators=listed)
+    if len(url) <= MAX_URL_LENGTH:
+        return url
+    key = digest_of(listed.encode())[:16]
+    request.session["operator_list"] = {key: listed}
+    return url_with("porting", release=release, source=source, target=target, list=key)
+
+
+def _listed(request: HttpRequest) -> str:
+    if "list" not in request.GET:
+        return request.GET.get("operators", "")
+    listed: str | None = request.session.get("operator_list", {}).get(request.GET["list"])
+    if listed is None:
+        raise InputError(_("This list was too long for a link to carry. Send it again."))
+    return listed

@@ -1,0 +1,38 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from ops_app.definitions.catalogue import Catalogue
+from ops_app.models import Release
+from ops_app.releases import catalogue_of, pick_release
+
+
+class Scope(NamedTuple):
+    """The release that a page is about, and those that it could be about."""
+
+    release: Release
+    releases: list[Release]
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return catalogue_of(self.release)
+
+
+def in_release(
+    view: Callable[[HttpRequest, Scope], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Gives a view the release of `?release=`. With none imported, the page says what to do."""
+
+    @wraps(view)
+    def scoped(request: HttpRequest) -> HttpResponse:
+        releases = list(Release.objects.by_precedence())
+        if not releases:
+            return render(request, "operators/empty.html")
+        return view(
+            request, Scope(pick_release(request.GET.get("release", ""), releases), releases)
+        )
+
+    return scoped

@@ -1,0 +1,31 @@
+"""What pages call the catalogue's values."""
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from dashboard.ui.templatetags.ui import chip_label
+from ops_app.definitions.catalogue import AICPU
+
+# Each with its badge's tone.
+VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
+OUTCOMES = {
+    "missing": (_("Not on the target"), "bad"),
+    "loses": (_("Loses signatures"), "bad"),
+    "unknown": (_("Unknown"), "warn"),
+    "unlisted": (_("Not in this release"), "warn"),
+    "uncompared": (_("Runs, not compared"), "plain"),
+    "kept": (_("Keeps all"), "good"),
+}
+SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
+
+BASES = {
+    "aicore": _("AI Core definition"),
+    "installed": _("Installed ops-info"),
+    "experimental": _("Experimental definition"),
+    "aicpu": _("AI CPU definition"),
+    "readme": _("README"),
+}
+
+
+def chip_name(chip: str) -> StrOrPromise:
+    return _("AI CPU") if chip == AICPU else chip_label(chip)
