@@ -1,6 +1,5 @@
 """The stored cost models and chips, for importers, pages and the API alike."""
 
-import re
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -26,7 +25,6 @@ from tiling_app.models import (
     Sweep,
 )
 
-UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 TYPED_FILE = "model.yaml"  # what messages call the editor's text
 
 
@@ -51,8 +49,8 @@ def check_name(name: str, file: str) -> None:
 def draft_of(model: Model, source: str, language: str, file: str) -> Draft:
     check_name(model.name, file)
     texts = (source, model.description, model.operator, *model.pipes, *model.buffers)
-    if any(map(UNSTORABLE.search, texts)):
-        raise InputError("holds a NUL or half a surrogate pair, which cannot be stored", file)
+    if any("\0" in text for text in texts):
+        raise InputError("holds a NUL character, which cannot be stored", file)
     definition = write_yaml(model)
     return Draft(read_yaml(definition, file), source, language, definition)
 

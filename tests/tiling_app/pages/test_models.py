@@ -81,9 +81,7 @@ def test_a_name_past_the_limit_is_refused(engineer):
 
 
 def test_text_that_no_database_takes_is_refused(engineer):
-    first = store()
-    for escape in (r"\0", r"\ud800"):
-        assert "cannot be stored" in edit(engineer, first, f'{COPY}description: "{escape}"').text
+    assert "cannot be stored" in edit(engineer, store(), COPY + r'description: "\0"').text
 
 
 def test_the_download_reads_back(viewer):

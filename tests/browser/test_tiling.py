@@ -1,0 +1,67 @@
+"""Choose tilings for a range of tokens, and take them into my C++."""
+
+from playwright.sync_api import expect
+
+
+def open_starter_model(page):
+    page.goto("/tiling/")
+    page.get_by_role("link", name="Matmul").click()
+
+
+def fill(page, **values):
+    for label, value in values.items():
+        page.get_by_label(label, exact=True).fill(str(value))
+
+
+def test_from_a_shape_to_the_reasons_and_on_to_a_header(page):
+    open_starter_model(page)
+    fill(page, M=1000, N=512, K=256)
+    page.get_by_role("button", name="Find the best tiling").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Proven optimal")
+    expect(page.locator(".chart").first).to_contain_text("bottleneck")
+
+    fill(page, base_m=1008, base_n=512)
+    expect(page.locator("#yours")).to_contain_text("L0C needs 2064384")
+    page.get_by_label("Across").select_option("step_k")
+    expect(page.locator("#landscape .xtitle")).to_have_text("step_k")
+    page.reload()
+    expect(page.locator("#yours")).to_contain_text("L0C needs 2064384")
+
+    page.get_by_role("link", name="Sweep from this shape").click()
+    fill(page, M="1 to 8192 step 16")
+    page.get_by_role("button", name="Run the sweep").click()
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#changes .pager")).to_contain_text("21–")
+    page.get_by_role("button", name="Choose tilings").click()
+    page.get_by_role("link", name="k = 3").click()
+    expect(page.get_by_role("heading", name="The best 3 tilings")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="C++ header").click()
+    assert download.value.suggested_filename == "matmul_tiling.h"
+    assert "// k: 3\n" in download.value.path().read_text()
+
+
+def test_the_editor_checks_as_you_type_and_saves(page):
+    page.goto("/tiling/models/new/")
+    editor = page.get_by_label("The model, in YAML")
+    text = editor.input_value()
+    editor.fill(text.replace("6 * bytes", "6 * bites"))
+    expect(page.locator("#verdict")).to_contain_text("bites is neither an axis nor a constant")
+    page.get_by_role("button", name="Line 14").click()
+    selected = editor.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
+    assert selected == "  UB: 6 * bites"
+
+    editor.fill(text.replace("6 * bytes", "7 * bytes"))
+    expect(page.locator("#verdict")).to_contain_text("7 * bytes")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("My kernel v1")
+
+
+def test_a_long_sweep_shows_progress_and_can_be_cancelled(page):
+    open_starter_model(page)
+    page.get_by_role("link", name="Sweep", exact=True).click()
+    fill(page, M="1..100000", N=4096, K=4096)
+    page.get_by_role("button", name="Run the sweep").click()
+    expect(page.locator(".job")).to_contain_text("/ 200")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator(".job")).to_contain_text("Cancelled")
