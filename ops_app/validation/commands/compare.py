@@ -1,3 +1,4 @@
+import math
 import re
 import sys
 from pathlib import Path
@@ -45,6 +46,8 @@ def compare_files(
     """
     if shape and not re.fullmatch(SHAPE_PATTERN, shape):
         raise click.BadParameter("write it as 8x256", param_hint="--shape")
+    if any(math.isnan(value or 0) for value in (rtol, ptol, atol)):
+        raise click.UsageError("A tolerance cannot be NaN.")
     paths = [golden, actual, *([third] if third else [])]
     expected, found, *other = open_alike(paths, dtype, parse_shape(shape) if shape else None)
     result = compare(

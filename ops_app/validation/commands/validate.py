@@ -82,10 +82,12 @@ def _print(results: list[CaseResult]) -> None:
     for result in results:
         standards = dict.fromkeys(output.standard for output in result.outputs if output.compared)
         compared = sum(output.compared for output in result.outputs)
-        rows.append((result.name, result.status, f"{compared:,}", ", ".join(standards)))
+        wrong = sum(output.diagnosis.wrong for output in result.outputs if output.diagnosis)
+        counts = f"{compared:,}", f"{wrong:,}"
+        rows.append((result.name, result.status, *counts, ", ".join(standards)))
     simulated = any(result.simulated for result in results)
     title = "Simulation: no device was run" if simulated else ""
-    print_table(["Case", "Status", "Elements", "Standards"], rows, title)
+    print_table(["Case", "Status", "Compared", "Wrong", "Standards"], rows, title)
     for result in results:
         if result.status in ("failed", "error"):
             click.secho(f"{result.name}: {result.status}", bold=True)
@@ -93,7 +95,7 @@ def _print(results: list[CaseResult]) -> None:
             for output in result.outputs:
                 if output.status == "failed":
                     print_worst(output, 3)
-    counts = Counter(result.status for result in results)
-    click.echo(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
-    if set(counts) == {"skipped"}:
+    totals = Counter(result.status for result in results)
+    click.echo(", ".join(f"{count} {status}" for status, count in sorted(totals.items())))
+    if set(totals) == {"skipped"}:
         click.echo("Nothing was compared, so this is not a pass.")

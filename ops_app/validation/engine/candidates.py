@@ -1,6 +1,7 @@
 """What is held against the reference: dumps from a device, a command's output, a simulation."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -48,8 +49,9 @@ class Dumps:
     def folder(self, case: Case) -> Path:
         # People name a folder after its case even where TTK would choose a safer name.
         literal = self.root / case.name
-        if literal.parent == self.root and literal.name != ".." and literal.is_dir():
-            return literal
+        with suppress(OSError):  # too long for a file's name
+            if literal.parent == self.root and literal.name != ".." and literal.is_dir():
+                return literal
         return self.root / folder_name(case.name)
 
     def inputs(self, case: Case) -> dict[int, Tensor | None]:

@@ -54,7 +54,7 @@ def read_inputs(folder: Path) -> list[Tensor | None]:
 def write_tensors(
     folder: Path, role: Role, tensors: Mapping[int, Tensor | None], *, shaped: bool = True
 ) -> list[Path]:
-    """Replaces the folder's files of that role, once all the new ones are written.
+    """Replaces the folder's `.bin` files of that role, once all the new ones are written.
 
     TTK wants the shape in a golden's name, and not in an input's.
     """
@@ -65,7 +65,8 @@ def write_tensors(
             names.append(f"{role}_{index}_{_description(tensor, shaped)}.bin")
             Path(staging, names[-1]).write_bytes(b"" if tensor is None else to_bytes(tensor).data)
         for _, stale in _listing(folder, role):
-            stale.unlink()
+            if stale.suffix == ".bin":
+                stale.unlink()
         return [Path(staging, name).replace(folder / name) for name in names]
 
 

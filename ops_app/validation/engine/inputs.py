@@ -21,6 +21,7 @@ from ops_app.validation.engine.tensors import (
 )
 
 DEFAULT_LOW, DEFAULT_HIGH = -2, 2
+DRAWN_AT_ONCE = 2**16  # changing this would change the values that a seed gives
 ELEMENTS_PER_PLANTED_VALUE = 512
 
 
@@ -57,9 +58,11 @@ def generate(spec: Input, rng: np.random.Generator) -> Tensor | None:
     low, high, *required = spec.data_range + (None,) * (2 - len(spec.data_range))
     bounds = [DEFAULT_LOW if low is None else low, DEFAULT_HIGH if high is None else high]
     draw = _floats if format_of(flat.dtype).kind == "float" else _integers
-    for part in chunks(range(flat.size)):
+    for part in chunks(range(flat.size), DRAWN_AT_ONCE):
         flat[part] = narrow(draw(rng, bounds, flat.dtype, part.stop - part.start), flat.dtype)
-    _plant(flat, [value for value in (*required, low, high) if value is not None], rng)
+    # A tensor of one or two elements keeps what was drawn, not just its bounds.
+    planted = (*required, low, high) if flat.size > 2 else required
+    _plant(flat, [value for value in planted if value is not None], rng)
     return tensor
 
 
@@ -88,14 +91,10 @@ def _plant(flat: Tensor, values: list[float], rng: np.random.Generator) -> None:
     """Makes sure that each value occurs, as far as there is room."""
     if not values:
         return
-    planted = np.array([_nearest(value, flat.dtype) for value in values], object)
     copies = max(1, flat.size // max(ELEMENTS_PER_PLANTED_VALUE, 4 * len(values)))
     places = rng.choice(flat.size, min(flat.size, copies * len(values)), replace=False)
-    exact = np.float64 if format_of(flat.dtype).kind == "float" else np.int64
-    values_held = planted.astype(np.uint64 if flat.dtype == np.uint64 else exact)
-    # A tensor that would be nothing but its bounds keeps what was drawn.
-    if flat.size > 2 or len(values) > 2:
-        flat[places] = narrow(np.resize(values_held, places.size), flat.dtype)
+    for index, value in enumerate(values):
+        flat[places[index :: len(values)]] = _nearest(value, flat.dtype)
 
 
 def _finite(value: float, dtype: DType) -> float:

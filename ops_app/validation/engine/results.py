@@ -31,7 +31,7 @@ class Element(msgspec.Struct, frozen=True):
     actual_bits: str  # hexadecimal
     golden_bits: str
     error: float | None  # relative; None where it is not finite
-    ulp: int | None  # None where a NaN is involved
+    ulp: int | None  # None where either value is not finite
     wrong: bool  # outside the tolerance
 
 

@@ -21,7 +21,7 @@ def find_patterns(seen: Evidence) -> list[Pattern]:
 def truncation(seen: Evidence) -> Pattern | None:
     """Truncation leaves about half the values one step nearer zero, and none farther."""
     inward = seen.one_step_inward
-    if inward < 32 or inward < 0.98 * seen.differing or not 0.15 < inward / seen.examined < 0.75:
+    if inward < 20 or inward < 0.98 * seen.differing or not 0.15 < inward / seen.examined < 0.75:
         return None
     statement = Phrase(
         "{share} of the values are one step nearer zero, and hardly any are farther: "
@@ -95,7 +95,7 @@ def _special_values(seen: Evidence) -> Pattern | None:
         text = Phrase("The wrong elements are all zeros, as if they were never written.")
         return Pattern("zeros", text)
     if seen.nans == seen.wrong:
-        return Pattern("nan", Phrase("The only fault is NaN where a number is expected."))
+        return Pattern("nan", Phrase("The only fault is NaN where another value is expected."))
     if seen.infinities == seen.wrong:
         return Pattern("infinity", Phrase("The wrong elements are all infinite: an overflow?"))
     if seen.lost_non_finite == seen.wrong:

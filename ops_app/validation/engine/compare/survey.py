@@ -103,7 +103,7 @@ class Survey:
             actual_bits=_bits_text(pair.actual),
             golden_bits=_bits_text(pair.golden),
             error=error if math.isfinite(error) else None,
-            ulp=None if np.isnan(pair.distance[0]) else min(int(pair.steps[0]), 2**53),
+            ulp=min(int(pair.steps[0]), 2**53) if pair.finite[0] else None,
             wrong=wrong,
         )
 

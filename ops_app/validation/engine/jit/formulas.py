@@ -1,4 +1,4 @@
-"""Compiles an elementwise formula for 16-bit floats, which NumPy converts one value at a time.
+"""Compiles an elementwise formula into one loop, with no temporaries and no slow conversions.
 
 The formula is the very function that NumPy runs, and it gives the same values. It may use
 +, -, *, / and np.sqrt.
@@ -57,6 +57,16 @@ def _sqrt(a: Any) -> Any:
 
 
 @register_jitable(**JIT)
+def _load_float32(code: Any) -> Any:
+    return np.uint32(code).view(np.float32)
+
+
+@register_jitable(**JIT)
+def _store_float32(value: Any) -> Any:
+    return np.float32(value).view(np.uint32)
+
+
+@register_jitable(**JIT)
 def _load_float16(code: Any) -> Any:
     return _from_bits(code)
 
@@ -68,12 +78,12 @@ def _store_float16(value: Any) -> Any:
 
 @register_jitable(**JIT)
 def _load_bfloat16(code: Any) -> Any:
-    return np.uint32(code << 16).view(np.float32)
+    return _load_float32(code << 16)
 
 
 @register_jitable(**JIT)
 def _store_bfloat16(value: Any) -> Any:
-    bits = np.float32(value).view(np.uint32)
+    bits = _store_float32(value)
     rounded = bits | 0x400000 if np.isnan(value) else bits + 0x7FFF + (bits >> 16 & 1)
     return np.uint32(rounded) >> 16
 
@@ -91,12 +101,13 @@ def _unroll_loads(load: Any, tensors: Any, at: Any) -> Any:
 
 @cache
 def compile_loop(formula: Callable[..., Any], dtype: str) -> Callable[..., object] | None:
-    """`loop(inputs, outputs)`, over tuples of flat tensors viewed as uint16, if this CPU can."""
+    """`loop(inputs, outputs)`, over the bits of flat tensors. None if this CPU lacks the dtype."""
     triple, _, features = cpu_target.target_context.codegen().magic_tuple()
     if dtype == "float16" and not (triple.startswith(("aarch64", "arm64")) or "+f16c" in features):
         return None
     register_jitable(**JIT)(formula)
     codecs = {
+        "float32": (_load_float32, _store_float32),
         "float16": (_load_float16, _store_float16),
         "bfloat16": (_load_bfloat16, _store_bfloat16),
     }

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ops_app.validation.engine import jit
-from ops_app.validation.engine.tensors import CHUNK, Tensor, allocate, bits_of
+from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate, bits_of
 
 Formula = Callable[..., tuple[Tensor, ...]]
 Piece = tuple[Tensor, ...]
@@ -18,15 +18,9 @@ def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor
     dtype = inputs[0].dtype
     shape = np.broadcast_shapes(*(tensor.shape for tensor in inputs))
     outputs = [allocate(shape, dtype) for _ in range(count)]
-    loop = None
-    if dtype.itemsize == 2 and jit.announce(outputs[0].size, slow_in_numpy=dtype == np.float16):
-        from ops_app.validation.engine.jit.formulas import compile_loop
-
-        loop = compile_loop(formula, dtype.name)
-    if loop:
-        for piece in _pieces(
-            [*map(bits_of, inputs)], [*map(bits_of, outputs)], np.uint16, "contig"
-        ):
+    if loop := _compiled(formula, dtype, outputs[0].size):
+        bits = [*map(bits_of, inputs)], [*map(bits_of, outputs)]
+        for piece in _pieces(*bits, f"u{dtype.itemsize}", "contig"):
             loop(*piece)
     else:
         working = np.float32 if dtype.name == "bfloat16" else dtype
@@ -34,6 +28,14 @@ def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor
             for target, values in zip(targets, formula(*arguments), strict=True):
                 target[...] = values
     return outputs
+
+
+def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object] | None:
+    if dtype.itemsize > 4 or not jit.announce(size, slow_in_numpy=dtype == np.float16):
+        return None
+    from ops_app.validation.engine.jit.formulas import compile_loop
+
+    return compile_loop(formula, dtype.name)
 
 
 def _pieces(

@@ -28,12 +28,12 @@ def test_float16_works_in_float16_and_bfloat16_in_float32(dtype, expected):
     assert run([np.array([each], dtype_named(dtype)) for each in values])[0] == expected
 
 
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 def test_the_compiled_loop_gives_the_same_bits_as_numpy(dtype, monkeypatch):
     rng, held = np.random.default_rng(0), dtype_named(dtype)
     shapes = [(300, 301)] * 4 + [(300, 1), (301,), (1,), (), (300, 301), (1, 1)]
     tame = [np.asarray(rng.random(shape), held) for shape in shapes]
-    any_bits = [rng.integers(0, 2**16, shapes[0], np.uint16).view(held) for _ in shapes]
+    any_bits = [np.frombuffer(rng.bytes(9000 * held.itemsize), held) for _ in shapes]
     expected = run(tame) + run(any_bits)
     monkeypatch.setattr(jit, "LARGE", 1)
     monkeypatch.setattr(jit, "_large_jobs", 2)
