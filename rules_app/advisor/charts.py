@@ -8,17 +8,22 @@ from rules_app.engine.advice.report import Finding, Report
 from rules_app.engine.advice.timeline import Timeline
 
 ROW_HEIGHT = 18
-TALLEST = 640
 AXES_HEIGHT = 90
 APIS_CHARTED = 12
 
 
 def timeline_chart(timeline: Timeline) -> Chart:
     """A row for each operator, so that each name can be read however short it ran."""
-    rows = list(enumerate(timeline.operators))
+    labels: dict[object, str] = {}
+    rows = []
+    for at, op in enumerate(timeline.operators):
+        # The hundreds that run inside an optimizer's step share one.
+        key, label = ("inside", _("inside it")) if op.role == "inside" else (at, op.name[:32])
+        labels[key] = label
+        rows.append((len(labels) - 1, op))
     data = []
-    for is_matched, name in ((True, _("In the match")), (False, _("Around it"))):
-        chosen = [(row, op) for row, op in rows if op.is_matched == is_matched]
+    for is_matched, name in ((True, _("In the match")), (False, _("Others"))):
+        chosen = [(row, op) for row, op in rows if (op.role == "matched") == is_matched]
         data.append(
             {
                 "type": "bar",
@@ -35,19 +40,18 @@ def timeline_chart(timeline: Timeline) -> Chart:
                 },
             }
         )
-    every = -(-len(rows) * ROW_HEIGHT // TALLEST)
     layout = {
         "barmode": "overlay",
         "xaxis": {"title": {"text": _("µs from the start of the match")}},
         "yaxis": {
             "autorange": "reversed",
-            "tickvals": [row for row, _op in rows[::every]],
-            "ticktext": [op.name[:32] for _row, op in rows[::every]],
+            "tickvals": list(range(len(labels))),
+            "ticktext": list(labels.values()),
             "showgrid": False,
             "zeroline": False,
         },
     }
-    height = AXES_HEIGHT + min(len(rows) * ROW_HEIGHT, TALLEST)
+    height = AXES_HEIGHT + len(labels) * ROW_HEIGHT
     return Chart(_("Operators on the host around the match"), data, layout, height)
 
 

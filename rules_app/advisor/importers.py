@@ -52,6 +52,8 @@ class TraceImporter(Importer[StoredTrace]):
 
     def store(self, parsed: StoredTrace, batch: Batch) -> Imported:
         known = StoredTrace.objects.filter(fingerprint=parsed.fingerprint).first()
+        if not known and not parsed.digest:
+            raise InputError("was deleted during this import; import it again", parsed.name)
         if not known:
             parsed.save()
         stored = known or parsed

@@ -55,6 +55,7 @@ def print_comparison(comparison: Comparison) -> None:
         for row in comparison.rows
     ]
     print_table(headers, rows, "Before → after" + ", per step" * comparison.is_per_step)
+    click.echo(f"Elapsed: {times(*comparison.elapsed)}")
 
 
 def _place(site: CallSite | None) -> str:

@@ -36,6 +36,7 @@ class Difference(msgspec.Struct, frozen=True):
 class Comparison(msgspec.Struct, frozen=True):
     is_per_step: bool  # where both traces have steps, as they may differ in how many
     has_device_time: bool
+    elapsed: tuple[float, float]  # wall-clock time, before and after
     total: Difference
     apis: tuple[Difference, ...]  # the largest change in host time first
 
@@ -54,9 +55,11 @@ class CountChange(NamedTuple):
 def compare_reports(before: Report, after: Report) -> Comparison:
     is_per_step = bool(before.step_runs and after.step_runs)
 
+    def runs(report: Report) -> int:
+        return report.step_runs if is_per_step else 1
+
     def rate(report: Report, cost: Cost) -> Rate:
-        runs = report.step_runs if is_per_step else 1
-        return Rate(cost.count / runs, cost.host / runs, cost.device / runs)
+        return Rate(*(figure / runs(report) for figure in msgspec.structs.astuple(cost)))
 
     old, new = ({found.api: found.cost for found in r.findings} for r in (before, after))
     apis = [
@@ -66,6 +69,7 @@ def compare_reports(before: Report, after: Report) -> Comparison:
     return Comparison(
         is_per_step,
         before.has_device_time and after.has_device_time,
+        (before.elapsed / runs(before), after.elapsed / runs(after)),
         Difference("", rate(before, before.total), rate(after, after.total)),
         tuple(sorted(apis, key=lambda difference: -abs(difference.host))),
     )

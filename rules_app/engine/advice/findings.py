@@ -35,6 +35,7 @@ def advise(
         steps=trace.step_numbers,
         ranks=tuple(rank.label for rank in trace.ranks),
         step_runs=sum(len(rank.steps) for rank in trace.ranks),
+        elapsed=sum(rank.elapsed for rank in trace.ranks),
         has_device_time=trace.has_device_time,
         has_call_sites=trace.has_call_sites,
         findings=tuple(sorted(findings, key=lambda found: (-found.cost.host, found.api))),

@@ -68,6 +68,7 @@ class Report(msgspec.Struct, frozen=True):
     steps: tuple[int, ...]
     ranks: tuple[str, ...]
     step_runs: int  # steps, summed over the ranks
+    elapsed: int  # wall-clock time, summed over the ranks
     has_device_time: bool
     has_call_sites: bool
     findings: tuple[Finding, ...]  # by host time
@@ -79,6 +80,10 @@ class Report(msgspec.Struct, frozen=True):
         """The most that any one finding has of each figure."""
         costs = [msgspec.structs.astuple(found.cost) for found in self.findings]
         return Cost(*map(max, zip(*costs, strict=True)))
+
+    @property
+    def step_time(self) -> float | None:
+        return self.elapsed / self.step_runs if self.step_runs else None
 
     def finding(self, api: str) -> Finding | None:
         return next((found for found in self.findings if found.api == api), None)

@@ -41,6 +41,7 @@ def report_json(report: Report, notices: Iterable[Phrase] = ()) -> Json:
             for u in report.uncovered
         ],
         "operators": cost(report.total),
+        "elapsed_us": report.elapsed / 1000,
         "steps": report.steps,
         "ranks": report.ranks,
         "rules": report.rules._asdict(),
@@ -72,6 +73,10 @@ def comparison_json(comparison: Comparison) -> Json:
 
     return {
         "per_step": comparison.is_per_step,
+        "elapsed_us": {
+            "before": comparison.elapsed[0] / 1000,
+            "after": comparison.elapsed[1] / 1000,
+        },
         "operators": sides(comparison.total),
         "apis": [{"api": row.api, **sides(row)} for row in comparison.apis],
     }
@@ -87,7 +92,7 @@ def timeline_json(timeline: Timeline) -> Json:
         "operators": [
             {
                 "name": operator.name,
-                "matched": operator.is_matched,
+                "role": operator.role,
                 "start_us": operator.start / 1000,
                 "host_time_us": operator.host / 1000,
                 "device_time_us": operator.device and operator.device / 1000,

@@ -1,5 +1,7 @@
 """One match, with the operators that ran around it."""
 
+from typing import Literal
+
 import msgspec
 import numpy as np
 
@@ -14,7 +16,9 @@ from rules_app.engine.traces.digest import (
 )
 
 NEIGHBOURS = 8  # on each side
-MAX_OPERATORS = 200  # of a match, and inside one
+MAX_OPERATORS = 1000  # of a match, and inside one
+
+Role = Literal["matched", "inside", "around"]
 
 
 class Operator(msgspec.Struct, frozen=True):
@@ -23,7 +27,7 @@ class Operator(msgspec.Struct, frozen=True):
     host: int
     device: int | None
     site: CallSite | None
-    is_matched: bool
+    role: Role
 
 
 class Timeline(msgspec.Struct, frozen=True):
@@ -45,7 +49,7 @@ def timeline(trace: Trace, rules: list[Rule], number: int) -> Timeline:
     (start,), (end,) = match
     origin = int(track.starts[start])
 
-    def operators(of: Track, first: int, last: int, is_matched: bool) -> list[Operator]:
+    def operators(of: Track, first: int, last: int, role: Role) -> list[Operator]:
         return [
             Operator(
                 trace.names[of.names[at]],
@@ -53,19 +57,19 @@ def timeline(trace: Trace, rules: list[Rule], number: int) -> Timeline:
                 int(of.host[at]),
                 None if of.device is None else int(of.device[at]),
                 trace.sites[NO_SITE if of.sites is None else of.sites[at]],
-                is_matched,
+                role,
             )
             for at in range(max(first, 0), min(last, len(of.names), first + MAX_OPERATORS))
         ]
 
-    shown = operators(track, start, end, True)
+    shown = operators(track, start, end, "matched")
     # An optimizer's step is one event; what surrounds and fills it are its thread's operators.
     position, ((start,), (end,)) = scanner.operators_during(position, match) or (position, match)
     around = scanner.tracks[position][1]
     if around is not track:
-        shown += operators(around, start, end, False)
-    shown += operators(around, start - NEIGHBOURS, start, False)
-    shown += operators(around, end, end + NEIGHBOURS, False)
+        shown += operators(around, start, end, "inside")
+    shown += operators(around, start - NEIGHBOURS, start, "around")
+    shown += operators(around, end, end + NEIGHBOURS, "around")
 
     step = int(rank.step_numbers(np.array([origin]))[0])
     sites = scanner.site_numbers(matches)

@@ -21,12 +21,13 @@ def choose_versions(
     cann, torch = cann.strip() or setup.cann, torch.strip() or setup.torch
     pair = fill_in_versions(book, Setup(cann, torch))
     notices = []
-    if not (cann and torch):
+    pairs = (("CANN", cann, pair.cann), ("torch", torch, pair.torch))
+    if assumed := [f"{name} {version}" for name, known, version in pairs if not known]:
         notices.append(
             Phrase(
-                "The trace does not record its versions, so CANN {cann} with torch {torch} is"
-                " assumed. Name your own: an older CANN has fewer fused APIs.",
-                pair._asdict(),
+                "The trace records no versions, so the newest in the rules is assumed: {versions}."
+                " Name your own, as an older one may lack some of these APIs.",
+                {"versions": ", ".join(assumed)},
             )
         )
     if fallback := book.in_effect(*pair).fallback:

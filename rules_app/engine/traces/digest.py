@@ -56,6 +56,14 @@ class Rank(msgspec.Struct, frozen=True):
     tracks: tuple[Track, ...]
     steps: tuple[Step, ...]  # by start
 
+    @property
+    def elapsed(self) -> int:
+        """The time in its steps or, if it marks none, from its first operator to its last."""
+        if self.steps:
+            return sum(step.duration for step in self.steps)
+        end = max(int(track.starts[-1] + track.host[-1]) for track in self.tracks)
+        return end - min(int(track.starts[0]) for track in self.tracks)
+
     def step_numbers(self, times: Integers) -> Integers:
         """The number of the step that each time falls in, or NO_STEP."""
         rows = [(step.number, step.start, step.start + step.duration) for step in self.steps]
@@ -85,7 +93,9 @@ class Trace(msgspec.Struct, frozen=True):
 
     @property
     def operator_count(self) -> int:
-        return sum(len(track.names) for _, track in self.tracks)
+        return sum(
+            len(track.names) for _, track in self.tracks if track.section == OPERATOR_SECTION
+        )
 
     @property
     def step_numbers(self) -> tuple[int, ...]:

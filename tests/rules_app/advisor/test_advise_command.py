@@ -43,7 +43,8 @@ def test_versions_come_from_the_profiler_unless_given(advise, tmp_path):
 
 
 def test_assumed_versions_are_pointed_out(advise, trace):
-    assert "CANN 8.1.RC1 with torch 2.1.0 is assumed" in advise(trace).err
+    assert "assumed: CANN 8.1.RC1, torch 2.1.0." in advise(trace).err
+    assert "assumed: torch 2.1.0." in advise(trace, "--cann", "8.0.0").err
 
 
 def test_two_traces_are_compared(advise, trace, tmp_path):

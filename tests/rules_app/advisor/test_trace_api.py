@@ -19,7 +19,7 @@ def test_a_bad_version_is_a_422(viewer, trace):
 
 def test_timeline(viewer, trace):
     timeline = viewer.get(f"/api/v1/traces/{trace.pk}/timeline?api=fused.gelu").json()
-    (matched,) = (operator for operator in timeline["operators"] if operator["matched"])
+    (matched,) = (operator for operator in timeline["operators"] if operator["role"] == "matched")
     assert (matched["device_time_us"], matched["call_site"]["line"], timeline["step"]) == (50, 9, 1)
 
 

@@ -95,7 +95,7 @@ def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
     trace = read(tmp_path, [event("ProfilerStep#7", 0, 99), *operators("silu mul a silu mul b")])
     shown = timeline(trace, RULES["fused.swiglu"], 2)
     assert (shown.match_count, shown.step) == (2, 7)
-    assert [(op.name, op.start) for op in shown.operators if op.is_matched] == [
+    assert [(op.name, op.start) for op in shown.operators if op.role == "matched"] == [
         ("silu", 0),
         ("mul", 10_000),
     ]
@@ -106,8 +106,8 @@ def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
 
 def test_an_optimizers_timeline_shows_what_ran_inside(tmp_path):
     trace = read(tmp_path, [event("Optimizer.step#Adam.step", 5, 10), *operators("a b c")])
-    names = [op.name for op in timeline(trace, RULES["fused.Adam"], 1).operators]
-    assert names == ["a", "Adam.step", "b", "c"]
+    names = [f"{op.name} {op.role}" for op in timeline(trace, RULES["fused.Adam"], 1).operators]
+    assert names == ["a around", "Adam.step matched", "b inside", "c around"]
 
 
 def test_traces_are_compared_per_step(report_on):
@@ -117,7 +117,11 @@ def test_traces_are_compared_per_step(report_on):
     comparison = compare_reports(before, after)
     (row,) = comparison.apis
     assert (row.before, row.after) == (Rate(2, 4000, 0), Rate(0, 0, 0))
-    assert comparison.total.host == -2000
+    assert (comparison.total.host, comparison.elapsed) == (-2000, (15_000, 15_000))
+
+
+def test_without_steps_the_whole_trace_is_the_elapsed_time(report_on):
+    assert report_on(operators("a b c", start=7)).elapsed == 22_000
 
 
 def test_rules_are_compared_on_one_trace(tmp_path):
