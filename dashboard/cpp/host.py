@@ -57,7 +57,8 @@ class HostFunction(Object):
             self._by_count[count] = [(each, types) for each, types in forms if types is not None]
         signature, types = best_overload(run, self.name, self._by_count[count], arguments)
         converted = [
-            each.for_host(run, given) for each, given in zip(types, arguments, strict=True)
+            given if type(given) is each.representation else each.for_host(run, given)
+            for each, given in zip(types, arguments, strict=True)
         ]
         return signature.implementation(*receiver, run, *converted)
 

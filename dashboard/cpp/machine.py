@@ -119,9 +119,9 @@ class Machine:
         if self.elements > MAX_ELEMENTS:
             raise BudgetError(f"builds lists or strings of more than {MAX_ELEMENTS:,} elements")
 
-    def as_expression(self, node: Node, prefix: bytes = b"") -> Node:
-        """Parses again what the grammar, which knows no names, took for a type."""
-        key = (prefix + (node.text or b""), row_of(node))
+    def reparsed(self, code: bytes, at: Node) -> Node:
+        """An expression, for code that the first parse took for something else."""
+        key = (code, row_of(at))
         if key not in self._reparsed:
             self._reparsed[key] = parse_expression(*key)
         return self._reparsed[key]

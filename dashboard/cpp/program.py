@@ -15,7 +15,7 @@ from dashboard.cpp.preprocessing.sources import Source, SourceTree
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.stdlib.names import STD
-from dashboard.cpp.syntax import check_syntax, parse, parse_expression
+from dashboard.cpp.syntax import check_syntax, parse, parse_expression, wrap_name_lists
 from dashboard.files.problems import InputError
 
 # One call in C++ is a dozen in Python, and MAX_CALL_DEPTH of them must fit.
@@ -40,7 +40,7 @@ def evaluated(
         preprocessor = Preprocessor(unit, tree, library.headers, partial(_holds, run))
         preprocessor.start_from(_prelude(library))
         preprocessor.read(source)
-        root = parse(b"\n".join(unit.rows))
+        root = parse(wrap_name_lists(b"\n".join(unit.rows)))
         check_syntax(root, spare_bodies=True)
         run.execute(root, run.globals)
         yield run

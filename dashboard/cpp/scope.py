@@ -92,9 +92,11 @@ class Scope:
     def find(self, name: str) -> object | None:
         scope: Scope | None = self
         while scope is not None:
-            found = scope.member(name) if scope.used else scope.names.get(name)
-            if found is not None:
-                return found
+            if name in scope.names:
+                return scope.member(name)
+            for other in scope.used:
+                if name in other.names:
+                    return scope.member(name)
             scope = scope.parent
         return None
 

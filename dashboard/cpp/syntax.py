@@ -12,9 +12,11 @@ from dashboard.cpp.limits import (
     CppError,
     Deadline,
 )
+from dashboard.cpp.preprocessing.lexing import WORD_BYTES
 
 CPP = Language(tree_sitter_cpp.language())
 _MAX_PARSES = 8
+_NAME_LIST_BYTES = bytes(WORD_BYTES) + b":, \t\n"
 _UNCOUNTED = bytes(byte for byte in range(256) if byte not in b";\n([{<+-*/&|!~?=")
 
 
@@ -62,6 +64,33 @@ def _doubtful_casts(root: Node, code: bytes, deadline: Deadline) -> Iterator[tup
                 specifier = field(field(cast, "type"), "type")
                 if specifier.type not in ("primitive_type", "sized_type_specifier"):
                     yield cast.start_byte, offset - 1
+
+
+def wrap_name_lists(code: bytes) -> bytes:
+    """Makes one raw string of each long list such as `{a::X, a::Y, a::X}`, which parses faster.
+
+    The preprocessor leaves no other raw strings, so `unwrapped` can tell these again.
+    """
+    pieces = code.split(b"{")
+    in_string = False
+    for index, piece in enumerate(pieces):
+        names, closing, rest = piece.partition(b"}")
+        is_list = index and closing and names.count(b"::") > 2 and b"," in names
+        if is_list and not in_string and not names.translate(None, _NAME_LIST_BYTES):
+            pieces[index] = b'R"(%s)"}%s' % (names, rest)
+        in_string = _may_end_in_string(piece, in_string)
+    return b"{".join(pieces)
+
+
+def _may_end_in_string(piece: bytes, starts_in_string: bool) -> bool:
+    _, newline, last_line = piece.rpartition(b"\n")
+    doubtful = b"\\" in last_line or b"'" in last_line or (starts_in_string and not newline)
+    return doubtful or last_line.count(b'"') % 2 == 1
+
+
+def unwrapped(braces: bytes) -> bytes:
+    """The names of a list that was wrapped, and nothing for any other."""
+    return braces[4:-3] if braces.startswith(b'{R"(') else b""
 
 
 def parse_expression(code: bytes, row: int = 0) -> Node:

@@ -52,15 +52,20 @@ def _lines_with(marker: bytes, content: bytes) -> Iterator[bytes]:
 
 
 def find_definitions(folder: Path) -> list[Path]:
-    """Sorted. Links to folders, and hidden folders, are not entered."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for name in names:
-            if name.lower().endswith(SOURCE_SUFFIXES) and not name.startswith("._"):
-                path = f"{parent}/{name}"
-                if name.endswith(_USUAL_ENDING) or defines_operator(_start_of(path)):
-                    found.append(path)
+    """Sorted. Links to folders, and whatever is hidden, are passed over."""
+    found, pending = [], [str(folder)]
+    while pending:
+        with os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                name = entry.name
+                if name.startswith(".") or name == "CMakeLists.txt":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                elif name.lower().endswith(SOURCE_SUFFIXES) and (
+                    name.endswith(_USUAL_ENDING) or defines_operator(_start_of(entry.path))
+                ):
+                    found.append(entry.path)
     return [Path(path) for path in sorted(found)]
 
 

@@ -81,7 +81,7 @@ def _descriptor(run: Machine, node: Node, scope: Scope) -> object:
         return base
     if isinstance(base, Type):
         return wrapped(run, base, layers(declarator)[0], scope)
-    return run.evaluate(run.as_expression(node), scope)
+    return run.evaluate(run.reparsed(node.text or b"", node), scope)
 
 
 @expression("primitive_type")

@@ -1,5 +1,8 @@
 """Calls, members, operators and braced lists."""
 
+from collections.abc import Callable
+from functools import partial
+
 from tree_sitter import Node
 
 from dashboard.cpp.host import CALLABLE
@@ -7,12 +10,11 @@ from dashboard.cpp.language.declarators import resolve_type
 from dashboard.cpp.language.functions import Overloads
 from dashboard.cpp.language.names import (
     evaluate_all,
-    find_path,
     in_context,
     instantiate,
     name_and_arguments,
-    split_name,
 )
+from dashboard.cpp.language.shortcuts import named_numbers, simple_arguments
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.operators import apply, is_true, overloaded
@@ -20,10 +22,11 @@ from dashboard.cpp.pointers import Pointer, Position, pointee
 from dashboard.cpp.scalars import common_type
 from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
 from dashboard.cpp.stdlib.strings import StringMethods
-from dashboard.cpp.syntax import field, row_of, text, unsupported
+from dashboard.cpp.syntax import field, row_of, text, unsupported, unwrapped
 from dashboard.cpp.values import Braces, Object, Type, as_object, assign, bind, call, type_of
 
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!="}
+_BYTES_PER_STEP = 64
 _HARMLESS = ("number_literal", "identifier", "qualified_identifier")
 
 
@@ -40,9 +43,12 @@ def _comma(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("initializer_list")
 def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
-    if (constants := _named_numbers(node, scope)) is not None:
-        run.allocate(len(constants))
-        return Braces(constants)
+    code = node.text or b""
+    if constants := named_numbers(code, scope):
+        run.allocate(len(constants.items))
+        return constants
+    if entries := unwrapped(code):
+        node = field(run.reparsed(b"_{%s}" % entries, node), "value")
     children = node.named_children
     if children and children[0].type == "initializer_pair":
         names = [text(field(child, "designator")).strip(". ") for child in children]
@@ -50,18 +56,6 @@ def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
     if any(child.type == "parameter_pack_expansion" for child in children):
         return Braces([load(each) for each in evaluate_all(run, node, scope)])
     return Braces([run.value(child, scope) for child in children])
-
-
-def _named_numbers(node: Node, scope: Scope) -> list[object] | None:
-    """Most of a definition is long lists of a few enumerators. Each is looked up once."""
-    spellings = (node.text or b"")[1:-1].translate(None, b" \t\n").removesuffix(b",").split(b",")
-    values = {}
-    for spelling in set(spellings):
-        path = split_name(spelling)
-        values[spelling] = load(find_path(scope, path)) if path else None
-        if not isinstance(values[spelling], int):
-            return None
-    return list(map(values.__getitem__, spellings))
 
 
 @expression("compound_literal_expression")
@@ -96,8 +90,7 @@ def initialised(run: Machine, declared: Type, initialiser: Node | None, scope: S
     return made if isinstance(made, Slot) else Slot(made)
 
 
-def _receiver(run: Machine, operand: Node, arrow: Node, scope: Scope) -> Object:
-    result = run.evaluate(operand, scope)
+def _receiver(result: object, arrow: Node) -> Object:
     if arrow.type == "->":
         result = pointee(load(result))
     elif isinstance(result, Object):
@@ -115,7 +108,7 @@ def _member(run: Machine, node: Node, scope: Scope) -> object:
     # What `this->name` means depends on the class that it is written in, not on the object's.
     inner = scope.class_member(name) if operand.type == "this" else None
     if inner is None:
-        member = _receiver(run, operand, arrow, scope).member(run, name)
+        member = _receiver(run.evaluate(operand, scope), arrow).member(run, name)
     else:
         member = in_context(run, inner, scope)
     return instantiate(run, member, arguments, scope) if arguments else member
@@ -123,17 +116,39 @@ def _member(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("call_expression")
 def _call(run: Machine, node: Node, scope: Scope) -> object:
-    function, arguments = node.children
-    parts = function.children if function.type == "field_expression" else None
-    # Going straight to the method spares a bound one, for each link of a builder's chain.
-    if parts and parts[2].type == "field_identifier" and parts[0].type != "this":
-        receiver, name = _receiver(run, parts[0], parts[1], scope), text(parts[2])
+    """A builder's chain, `a.b(1).c(2)`, nests to the left. It is taken in one loop."""
+    links = []
+    while node.type == "call_expression":
+        function, arguments = node.children
+        if function.type != "field_expression":
+            break
+        operand, arrow, name = function.children
+        if name.type != "field_identifier" or operand.type == "this":
+            break
+        links.append((arrow, text(name), arguments))
+        node = operand
+    if node.type == "call_expression":
+        result = _invoke(run, partial(call, run, run.evaluate(function, scope)), arguments, scope)
     else:
-        receiver, callee = None, run.evaluate(function, scope)
-    given = evaluate_all(run, arguments, scope)
+        result = run.evaluate(node, scope)
+    for arrow, method, arguments in reversed(links):
+        receiver = _receiver(result, arrow)
+        result = _invoke(run, partial(receiver.call_method, run, method), arguments, scope)
+    return result
+
+
+def _invoke(
+    run: Machine, callee: Callable[[list[object]], object], arguments: Node, scope: Scope
+) -> object:
+    code = arguments.text or b""
+    given = simple_arguments(code, scope)
+    if given is None:
+        given = evaluate_all(run, arguments, scope)
+    else:
+        run.steps += 1 + len(code) // _BYTES_PER_STEP
     run.calls.append(arguments)
     try:
-        return receiver.call_method(run, name, given) if receiver else call(run, callee, given)
+        return callee(given)
     except CppError as error:
         error.rows.append(row_of(arguments))  # the call's own row is that of its whole chain
         raise

@@ -14,6 +14,8 @@ from dashboard.cpp.syntax import field, text
 from dashboard.cpp.templates import Pack, Parametrised
 from dashboard.cpp.values import Object, Type
 
+_QUALIFIERS = (Scope, Type)
+
 
 class Member:
     """A name in a class that means something only together with `this`."""
@@ -55,7 +57,7 @@ def find_path(scope: Scope, path: tuple[str, ...]) -> object | None:
         return scope.find(path[0])
     entity = _find_qualifier(scope, path[0]) if path[0] else scope.outermost()
     for name in path[1:]:
-        members = members_of(entity)
+        members = entity if isinstance(entity, Scope) else members_of(entity)
         entity = members and members.member(name)
     return entity
 
@@ -63,7 +65,7 @@ def find_path(scope: Scope, path: tuple[str, ...]) -> object | None:
 def _find_qualifier(scope: Scope, name: str) -> object | None:
     """Before `::`, a variable of the same name does not hide a namespace."""
     found = scope.find(name)
-    if found is None or members_of(found) or scope.parent is None:
+    if found is None or isinstance(found, _QUALIFIERS) or scope.parent is None:
         return found
     return _find_qualifier(scope.parent, name)
 

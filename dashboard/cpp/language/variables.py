@@ -14,7 +14,7 @@ from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import Scope, Slot, Unavailable
 from dashboard.cpp.stdlib.names import deduce_list
-from dashboard.cpp.syntax import child_of_type, has_word, leaves, row_of, text
+from dashboard.cpp.syntax import child_of_type, field, has_word, leaves, row_of, text
 from dashboard.cpp.values import AUTO, Braces, Object, Type, as_object, bind
 
 _ASSIGNMENTS = {"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
@@ -51,7 +51,8 @@ def define_variable(
 ) -> None:
     wrappers, name = layers(declarator)
     if wrappers and wrappers[-1].type == "function_declarator":  # `T x(a, b);`
-        value = run.as_expression(wrappers.pop().children[1], prefix=b"_").children[1]
+        arguments = field(wrappers.pop(), "parameters")
+        value = field(run.reparsed(b"_%s" % arguments.text, arguments), "arguments")
     home, last = home_of(name or declarator, scope)
     if name is None or home is None:
         raise CppError(f"cannot tell where {last} belongs")

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +49,7 @@ class SourceTree:
     def __init__(self, root: Path, within: Path | None = None) -> None:
         self.root = root.resolve()
         self.within = within.resolve() if within else self.root
+        self._real_folders: dict[str, str] = {}
         self._headers: dict[Path, Source | None] = {}
 
     def name(self, path: Path) -> str:
@@ -61,18 +64,30 @@ class SourceTree:
 
     def locate(self, path: Path) -> Path:
         """An absolute path that keeps the file's own name, even where that is a link."""
-        return Path(os.path.realpath(path.parent), path.name)
+        folder, name = os.path.split(path.absolute())
+        return Path(f"{self._real_folder(folder)}/{name}")
+
+    def _real_folder(self, folder: str) -> str:
+        """`os.path.realpath`, without looking at the same parents again for each file."""
+        if folder not in self._real_folders:
+            parent, name = os.path.split(folder)
+            is_plain = name not in ("", "..") and not os.path.islink(folder)  # noqa: PTH114
+            real = f"{self._real_folder(parent)}/{name}" if is_plain else os.path.realpath(folder)
+            self._real_folders[folder] = real.rstrip("/")
+        return self._real_folders[folder]
 
     def read(self, path: Path) -> Source:
         """`path` is as `locate` gives it."""
         name = self.name(path)
         if not (self.holds(path) if path.is_symlink() else self._is_below(str(path))):
-            raise InputError(
-                "lies, or links to a file, outside the folder that is being read", name
-            )
-        if not path.is_file() and path.exists():
-            raise InputError("is not an ordinary file", name)
-        return source_of(read_bytes(path, MAX_FILE_BYTES, name), name, path)
+            raise InputError("lies, or links to a file, outside the folder that is read", name)
+        size = MAX_FILE_BYTES
+        with suppress(OSError):  # reading it will say what is wrong
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError("is not an ordinary file", name)
+            size = min(size, status.st_size)
+        return source_of(read_bytes(path, size, name), name, path)
 
     def find_header(self, name: str, includer: Source, looked_at: dict[str, str]) -> Source | None:
         """Notes in `looked_at` the digest of what it finds, and "" for each place without it."""

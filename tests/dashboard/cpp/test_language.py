@@ -61,6 +61,12 @@ CASES = {
         "out(v.size(), v[3], w.size());",
         [4, 7, 3],
     ),
+    "long lists of names": (
+        'namespace n { enum { A = 1, B }; std::string S = "s"; }',
+        "std::vector<int> v{n::A, n::B,\n n::A,}; std::vector<std::string> w{n::S, n::S, n::S};"
+        'out(v[1], v.size(), w[2], "{n::A, n::B, n::A}", "\\"{n::A, n::B, n::A}");',
+        [2, 3, "s", "{n::A, n::B, n::A}", '"{n::A, n::B, n::A}'],
+    ),
     "captures": (
         "",
         "int a = 1, b = 1; auto f = [a, &b] { return a * 10 + b; }; auto g = [=] { return b; };"
@@ -181,6 +187,8 @@ def test_what_is_never_used_need_not_be_known(outputs):
         ("struct A { ~A() { out(1); } };", "A a;", 2, "in its own way"),
         ("struct A { int f(); }; struct B : A { int f(); };", "B().f();", 2, "hides"),
         ("template <class T> int f(); template <> int f<int>() {}", "f<int>();", 1, "specialis"),
+        ("namespace n { int A; }", "auto v = {n::A, n::A,\nn::B};", 3, "n::B is not defined"),
+        ("namespace n { int A; }", "auto v = {n::A, n::A\nn::A};", 2, "syntax error"),
         ("", "goto end; end:;", 2, "goto"),
     ],
 )
