@@ -4,6 +4,7 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from itertools import starmap
 
 from dashboard.files.problems import InputError
 from tiling_app.engine import expressions
@@ -67,10 +68,11 @@ def parse_constraints(text: str) -> list[Constraint]:
         right = parser.formula()
         if relation == "divides":
             constraints.append(Divides(left, right))
-        if relation in ("<=", "=="):
-            constraints.append(AtMost(left, right))
-        if relation in (">=", "=="):
-            constraints.append(AtMost(right, left))
+        elif relation == "==" and left.op is Op.MOD and right is number(0):
+            constraints.append(Divides(*reversed(left.args)))  # which the solver is quicker with
+        else:
+            sides = {"<=": [(left, right)], ">=": [(right, left)]}
+            constraints += starmap(AtMost, sides.get(relation, [(left, right), (right, left)]))
         left = right
     return constraints
 

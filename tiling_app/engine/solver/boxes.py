@@ -57,7 +57,7 @@ class Splitter:
             if (np.diff(sizes) > ranges[name].step).any()
         }
 
-        intervals = Intervals(ends, fixed)
+        intervals = Intervals(ends, fixed, part.ordered)
         lower_bound = LowerBounds(intervals)
         costs = part.layout.with_subtotal([lower_bound(lane) for lane in part.lanes])
         sides = [

@@ -7,15 +7,17 @@ forms differ by a known number of roundings, which the bound gives away.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import reduce
 from operator import mul
 
 from tiling_app.engine.expressions import Expr, Op, apply, maximum, number, walk
+from tiling_app.engine.solver.groups import connected
 from tiling_app.engine.solver.intervals import Intervals
+from tiling_app.engine.solver.whole_sums import without_minus
 
 ROUNDING = 2.0**-52
-MAX_PRODUCTS = 120  # for each product as written; what is left then stays as it is
+MAX_PRODUCTS = 300  # for each product as written; what is left then stays as it is
 MAX_PRODUCTS_IN_ALL = 1500
 MAX_FACTORS = 200
 SPREADING = (Op.ADD, Op.MAX, Op.MIN, Op.CEIL)  # sums first: a sum of maxima is the tighter
@@ -58,9 +60,12 @@ class LowerBounds:
         expansion = _Expansion(self._intervals)
         expanded = expansion.product(Counter(), node)
         self._products_left -= expansion.products
-        if expansion.has_gained and self._intervals[expanded].non_negative:
-            return self._intervals[expanded].low * (1 - ROUNDING * _roundings(node, expanded))
-        return None
+        if not expansion.has_gained:
+            return None
+        written, ends = self._intervals[node], self._intervals[expanded]
+        if not ends.non_negative or ends.may_underflow or written.may_underflow:
+            return None
+        return ends.low * (1 - ROUNDING * _roundings(node, expanded))
 
 
 def _roundings(*formulas: Expr) -> float:
@@ -77,21 +82,39 @@ class _Expansion:
         self.intervals = intervals
         self.products = 0
         self.has_gained = False
+        self.done: dict[tuple[frozenset[tuple[Expr, int]], frozenset[Expr]], Expr] = {}
 
     def product(
         self, others: Counter[Expr], node: Expr, kept: frozenset[Expr] = frozenset()
     ) -> Expr:
         """`node` times `others`, which are factors with their powers. `kept` are not opened."""
-        self.products += 1
-        powers = self.flattened(others, node)
-        factor = self.worth_spreading(powers, kept) if self.products < MAX_PRODUCTS else None
-        if factor is None:
+        clusters = self.clusters(self.flattened(others, node)) or [Counter()]
+        return reduce(mul, (self.spread(powers, kept.intersection(powers)) for powers in clusters))
+
+    def spread(self, powers: Counter[Expr], kept: frozenset[Expr]) -> Expr:
+        factor = self.worth_spreading(powers, kept)
+        key = (frozenset(powers.items()), kept)
+        if key in self.done:
+            return self.done[key]
+        if factor is None or self.products >= MAX_PRODUCTS:
             return _multiplied(powers)
-        del powers[factor]
+        self.products += 1
+        others = powers.copy()
+        del others[factor]
+        opened = [self.product(others, arg, kept) for arg in factor.args]
         if factor.op is Op.CEIL:  # ceil(x) is max(ceil(x), x), and x may cancel
-            unrounded = self.product(powers, factor.args[0], kept)
-            return maximum(unrounded, self.product(powers, factor, kept | {factor}))
-        return apply(factor.op, *(self.product(powers, arg, kept) for arg in factor.args))
+            self.done[key] = maximum(*opened, self.spread(powers, kept | {factor}))
+        else:
+            self.done[key] = apply(factor.op, *opened)
+        return self.done[key]
+
+    def clusters(self, powers: Counter[Expr]) -> list[Counter[Expr]]:
+        """Factors that share no size cannot cancel. Opened apart, their cases do not multiply."""
+        groups = connected(self.sizes(factor) for factor in powers)
+        clusters: dict[frozenset[str], Counter[Expr]] = defaultdict(Counter)
+        for factor, power in powers.items():
+            clusters[groups.get(min(self.sizes(factor), default=""), frozenset())][factor] = power
+        return list(clusters.values())
 
     def flattened(self, others: Counter[Expr], root: Expr) -> Counter[Expr]:
         powers = others.copy()
@@ -100,8 +123,8 @@ class _Expansion:
         while pending:
             node, power = pending.pop()
             room -= 1
-            if decided := self.intervals.deciding(node):
-                pending.append((decided, power))
+            if equal := self.intervals.deciding(node) or without_minus(node, self.intervals):
+                pending.append((equal, power))
             elif node.op in (Op.MULTIPLY, Op.DIVIDE) and self.can_open(node) and room > 0:
                 left, right = node.args
                 pending += [(left, power), (right, power if node.op is Op.MULTIPLY else -power)]

@@ -6,15 +6,27 @@ NaN over a box in which the formula may have no value.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from tiling_app.engine.expressions import Expr, Op, apply, ceil, log, maximum, minimum, symbol, walk
+from tiling_app.engine.expressions import (
+    Expr,
+    Op,
+    apply,
+    ceil,
+    floor,
+    log,
+    maximum,
+    minimum,
+    symbol,
+    walk,
+)
 from tiling_app.engine.program import FUNCTIONS, run_guarded
 
 LIBRARY_ERROR = 2.0**-48  # relative; well above that of NumPy's pow and log
+NEAR_UNDERFLOW = 1e-280
 
 
 def low_name(name: str) -> str:
@@ -30,6 +42,7 @@ class Interval(NamedTuple):
     high: Expr
     least: float = math.nan  # the values of `low` and `high` over the whole domain
     most: float = math.nan
+    may_underflow: bool = False  # in any step; then the order of steps can move more than last bits
 
     @property
     def non_negative(self) -> bool:
@@ -41,12 +54,19 @@ class Interval(NamedTuple):
 
 
 class Intervals:
-    """`intervals[formula]` holds for any box inside the domain, whose signs keep it short."""
+    """`intervals[formula]` holds for any box inside the domain, whose signs keep it short.
+
+    With `ordered`, it holds only where each pair has `left <= right`.
+    """
 
     def __init__(
-        self, domain: Mapping[str, tuple[float, float]], fixed: Mapping[str, float]
+        self,
+        domain: Mapping[str, tuple[float, float]],
+        fixed: Mapping[str, float],
+        ordered: Collection[tuple[Expr, ...]] = (),
     ) -> None:
         self.varying = frozenset(domain)
+        self._ordered = ordered
         self._values = {symbol(name): float(value) for name, value in fixed.items()}
         self._known: dict[Expr, Interval] = {}
         for name, (least, most) in domain.items():
@@ -58,7 +78,11 @@ class Intervals:
         if formula not in self._known:
             with np.errstate(all="ignore"):
                 for node in walk([formula], self._known.__contains__):
-                    self._known[node] = self._enclose(node)
+                    ends = self._enclose(node)
+                    is_tiny = any(0 < abs(end) < NEAR_UNDERFLOW for end in (ends.least, ends.most))
+                    if is_tiny or any(self[arg].may_underflow for arg in node.args):
+                        ends = ends._replace(may_underflow=True)
+                    self._known[node] = ends
         return self._known[formula]
 
     def deciding(self, node: Expr) -> Expr | None:
@@ -75,10 +99,21 @@ class Intervals:
         if decided := self.deciding(node):
             return self[decided]
         low, high, *_ = _ends(node.op, *(self[arg] for arg in node.args))
+        if (implied := self._implied_least(node)) is not None:
+            low, high = maximum(low, implied), maximum(high, implied)
         least, most = self._value(low), self._value(high)
         if math.isnan(least) or math.isnan(most):
             return Interval(low + 0 * high, high + 0 * low)
         return Interval(low, high, least, most)
+
+    def _implied_least(self, node: Expr) -> float | None:
+        """Without it, `1 / floor(a / b)` might have no value in every box that meets `a == b`."""
+        if node.args[::-1] in self._ordered:
+            if node.op is Op.SUBTRACT:
+                return 0
+            if node.op is Op.DIVIDE and self[node.args[1]].least > 0:
+                return 1
+        return None
 
     def _value(self, formula: Expr) -> float:
         for node in walk([formula], self._values.__contains__):
@@ -125,9 +160,16 @@ def _unless_zero(divisor: Interval, result: Interval) -> Interval:
 
 
 def _remainder(a: Interval, b: Interval) -> Interval:
+    """A remainder is computed exactly, and is monotone for as long as the quotient stays."""
     is_wide = ceil(minimum((a.high - a.low) + (b.high - b.low), 1))
-    exact = (a.low % b.low) * (1 - is_wide)
-    return Interval(exact + is_wide * minimum(b.low, 0), exact + is_wide * maximum(b.high, 0))
+    if not (a.non_negative and b.least > 0):
+        exact = (a.low % b.low) * (1 - is_wide)
+        return Interval(exact + is_wide * minimum(b.low, 0), exact + is_wide * maximum(b.high, 0))
+    fewest = floor(a.low / b.high * (1 - LIBRARY_ERROR))  # the division may have rounded up
+    wraps = minimum(floor(a.high / b.low) - fewest, is_wide)
+    return Interval(
+        (a.low % b.high) * (1 - wraps), maximum(a.high % b.low, wraps * minimum(a.high, b.high))
+    )
 
 
 def _power(base: Interval, exponent: Interval) -> Interval:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import product
 from operator import add
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
 from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import MAX_SIZE, Divides, Model
 from tiling_app.engine.program import Flags, Floats, Program, Values
+from tiling_app.engine.solver.groups import connected
 from tiling_app.engine.solver.intervals import Intervals
 from tiling_app.engine.solver.layout import Layout, maximands
 
@@ -72,6 +74,18 @@ class Part:
         self.size_lines = [self.layout.sizes[name] for name in names]
 
     @cached_property
+    def ordered(self) -> set[tuple[Expr, ...]]:
+        """Pairs that have `left <= right` at every feasible tiling."""
+        pairs: set[tuple[Expr, ...]] = {tuple(map(symbol, link)) for link in self.links}
+        for _, left, right, _ in self.conditions:
+            is_difference = left.op is Op.SUBTRACT and right is number(0)
+            pairs.add(left.args if is_difference else (left, right))
+        for middle in map(symbol, self.names):
+            below = [left for left, right in pairs if right is middle]
+            pairs.update(product(below, [right for left, right in pairs if left is middle]))
+        return pairs
+
+    @cached_property
     def _costs(self) -> Program:
         return Program(self.layout.with_subtotal(self.lanes))
 
@@ -124,10 +138,8 @@ def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
     conditions = list(_conditions(model, searched))
     pieces: list[Expr | Condition] = [*(term for _, terms in lanes for term in terms), *conditions]
 
-    groups = {name: frozenset([name]) for name in model.searched_names}
-    for piece in pieces:
-        joined = frozenset().union(*(groups[name] for name in piece.symbols & searched))
-        groups |= dict.fromkeys(joined, joined)
+    alone = [frozenset([name]) for name in model.searched_names]
+    groups = connected([*alone, *(piece.symbols & searched for piece in pieces)])
 
     def group_of(piece: Expr | Condition) -> frozenset[str]:
         return groups[min(piece.symbols & searched, default=model.searched[0].name)]
@@ -177,4 +189,4 @@ def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[E
             pending.append((varying[0], (scale or number(1)) * node.args[0]))
         else:
             terms.append(node * scale if scale else node)
-    return terms
+    return [lane] if any(intervals[each].may_underflow for each in [lane, *terms]) else terms

@@ -43,9 +43,27 @@ def test_bounds_enclose_every_computed_double_with_no_tolerance():
         ("ceil(M / x) * x", 97),
         ("N / x * max(1, x / 2)", 15),
         ("M / max(1, x) * (3 * x + 40)", 97 * 4),
+        ("ceil(M / x) * ((x - 1) * 2 + 3)", 97 * 2 + 3),
+        ("ceil(ceil(M / x) * ceil(N / y) / 2) * x * y", 97 * 15),
     ],
 )
 def test_sizes_that_cancel_cost_the_bound_nothing(text, least):
     box = {"x": (1, 40), "y": (1, 40)}
     (bound,) = Program([LowerBounds(Intervals(box, SHAPE))(parse_formula(text))])(ends(box))
     assert bound == pytest.approx(least, rel=1e-13)
+
+
+def test_a_remainder_is_bounded_by_its_corners_while_the_quotient_stays():
+    intervals = Intervals({"x": (1, 40), "y": (1, 40)}, SHAPE)
+    bounds = Program(intervals[parse_formula("x % y")][:2])
+    assert bounds(ends({"x": (35, 38), "y": (15, 16)})) == [3, 8]
+    assert bounds(ends({"x": (29, 38), "y": (15, 16)})) == [0, 16]
+
+
+def test_steps_that_underflow_are_not_rearranged():
+    box = {"x": (3, 3), "y": (1, 1)}
+    formula = parse_formula("1e-323 / x * x * 1e300")
+    bound, value = Program([LowerBounds(Intervals(box, SHAPE))(formula), formula])(
+        ends(box) | {"x": 3}
+    )
+    assert bound == value

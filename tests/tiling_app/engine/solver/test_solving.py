@@ -1,5 +1,3 @@
-import itertools
-
 import msgspec
 import pytest
 
@@ -20,13 +18,6 @@ LOWEST_COST = 11_294_208
 def multicore():
     model = model_of(MULTICORE)
     return model, LLM_SHAPE, limits_for(model, DEFAULT_CHIP)
-
-
-@pytest.fixture
-def ticking(monkeypatch):
-    """Each look at the clock takes a second."""
-    ticks = itertools.count()
-    monkeypatch.setattr(search.Clock, "elapsed", property(lambda _: next(ticks)))
 
 
 def two_sizes(pipes, rest=""):

@@ -1,0 +1,65 @@
+"""Kinds of model that weak bounds leave unproven. The clock counts rounds, not seconds."""
+
+import pytest
+
+from tests.tiling_app.small_models import model_of
+from tiling_app.engine.chips import DEFAULT_CHIP
+from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.solver import solve
+
+WAVES = """
+shape: [M, N, K]
+tiles:
+  sm: {within: M, align: 16}
+  sn: {within: N, align: 16}
+  m1: {within: sm, align: 16}
+  n1: {within: sn, align: 16}
+  ka: {within: K, align: 16}
+  kb: {divides: ka, align: 16}
+  m0: {divides: m1, align: 16}
+  n0: {divides: n1, align: 16}
+  k0: {divides: kb, align: 16}
+terms:
+  blocks: ceil(ceil(M / sm) * ceil(N / sn) / 24) * ceil(sm / m1) * ceil(sn / n1)
+  steps: blocks * (m1 / m0) * (n1 / n0) * ceil(K / k0)
+  left: ceil(K / ka) * (m1 * ka / 16 * max(1, 256 / ka) + 210)
+  right: ceil(K / kb) * (n1 * kb / 16 * max(1, 256 / n1) + 210)
+buffers: {L1: 4 * (m1 * ka + n1 * kb), L0A: 4 * m0 * k0, L0B: 4 * n0 * k0, L0C: 4 * m1 * n1}
+pipes:
+  MTE2: blocks * (left + right)
+  MAC: steps * (m0 * n0 * k0 / 4096 + 11)
+"""
+TAIL = """
+shape: [L]
+tiles: {core: {within: L}, ub: {within: core}}
+buffers: {AIVNUM: ceil(L / core), UB: 12 * ub}
+pipes:
+  MTE2: floor(core / ub) * (ub / 16 + 100) + core % ub / 16 + 100 * min(1, core % ub)
+"""
+NESTED_QUOTIENT = """
+shape: [L]
+tiles: {a: {within: L}, b: {within: a}}
+pipes: {P: L / floor(a / b) + a}
+"""
+REMAINDER_AS_DIVISOR = """
+shape: [L]
+tiles: {a: {within: L}}
+constraints: [L % a == 0, a >= 2]
+pipes: {P: a}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "shape", "cost"),
+    [
+        (WAVES, {"M": 4096, "N": 4096, "K": 4096}, 22 * (8 * (4096 + 210) + 16 * (4096 + 210))),
+        (TAIL, {"L": 10**9 + 7}, 20_833_334 / 16 + 100 * 1272),
+        (NESTED_QUOTIENT, {"L": 10**8}, 20_000),
+        (REMAINDER_AS_DIVISOR, {"L": 999_999_937}, 999_999_937),
+    ],
+    ids=["waves", "tail", "nested quotient", "remainder as divisor"],
+)
+def test_is_proven_in_few_rounds(text, shape, cost, ticking):
+    model = model_of(text)
+    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
+    assert (solution.status, solution.cost) == ("optimal", cost)
