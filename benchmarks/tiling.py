@@ -27,9 +27,9 @@ from tiling_app.engine.expressions import maximum
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats, Program
 from tiling_app.engine.solver import solve
-from tiling_app.engine.solver.parts import parts_of
 from tiling_app.engine.solver.pools import Pool
 from tiling_app.engine.solver.search import known_values
+from tiling_app.engine.solver.separation import parts_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("OPATLAS_SHARED", ROOT.parent / "shared"))

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache, reduce
+from operator import add
 
 import numpy as np
 
@@ -68,6 +69,11 @@ def random_formula(rng, names, depth, risky=False):
     return rng.choice(forms)
 
 
+def random_load(rng, names):
+    a, b = (symbol(rng.choice(names)) for _ in range(2))
+    return rng.choice([a * b, 3 * a + b, ceil(symbol("M") / a), a * ceil(symbol("N") / b), a % 5])
+
+
 def random_problem(rng, risky=False):
     names = [f"x{index}" for index in range(rng.randint(1, 5))]
     most = {1: 200, 2: 60, 3: 24, 4: 12, 5: 8}[len(names)]
@@ -83,7 +89,7 @@ def random_problem(rng, risky=False):
             random_formula(rng, rng.choice(groups), 3, risky) for _ in range(rng.randint(1, 4))
         )
         terms = (abs(term) if rng.random() < 0.8 else term for term in terms)
-        return reduce(lambda a, b: a + b, terms) * rng.choice([1, 1, 0.3, symbol("N")])
+        return reduce(add, terms) * rng.choice([1, 1, 0.3, symbol("N")])
 
     constraints = []
     for group in rng.choices([*groups, *groups, names], k=rng.randint(0, 3)):
@@ -95,6 +101,10 @@ def random_problem(rng, risky=False):
         name: maximum(*(random_formula(rng, group, 2, risky) for group in groups))
         for name in ("UB", "L1")[: rng.randint(0, 2)]
     }
+    limits = {name: rng.choice([2, 30, 100, 400]) for name in buffers}
+    for name in ("L0A", "L0C")[: rng.choice([0, 0, 1, 2])]:
+        buffers[name] = reduce(add, (random_load(rng, group) for group in groups))
+        limits[name] = rng.randint(20, 80) * len(groups)
     model = Model(
         name="random",
         shape=(ShapeAxis("M"), ShapeAxis("N")),
@@ -107,7 +117,7 @@ def random_problem(rng, risky=False):
         constraints=tuple(constraints),
     )
     shape = {"M": rng.choice([12, 36, 60, 97]), "N": rng.randint(1, 50)}
-    return checked(model), shape, {name: rng.choice([2, 30, 100, 400]) for name in buffers}
+    return checked(model), shape, limits
 
 
 def exhaustive(model, shape, limits, count):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tiling_app.engine.expressions import ceil
 from tiling_app.engine.program import Flags, Floats, Indices, Program
 from tiling_app.engine.solver.expansion import LowerBounds
 from tiling_app.engine.solver.intervals import Intervals, high_name, low_name
@@ -16,6 +17,9 @@ from tiling_app.engine.solver.ranking import Floor, Ranking
 # What a cut is worth beside the share by which it raises the bound of the cost.
 WORTH_OF_TOTAL = 0.1
 WORTH_OF_WIDTH = 0.01
+# The lanes that are busiest at the best tiling are likely to rule a box out in the end, even while
+# another leads its bound. This power of their share of the cost weighs what a cut does for them.
+SHARPNESS = 4
 
 
 class Boxes(NamedTuple):
@@ -66,7 +70,8 @@ class Splitter:
             if not condition.link
             for side in (lower_bound(condition.left), intervals[condition.right].high)
         ]
-        self.program = Program([*costs, *sides])
+        loads = [ceil(lower_bound(load)) for load in part.loads]
+        self.program = Program([*costs, *loads, *sides])
 
     def whole(self) -> Boxes:
         boxes, possible = self._bounded(self.firsts.copy(), self.lasts.copy())
@@ -88,9 +93,12 @@ class Splitter:
         half_highs = halves.highs.reshape(-1, *extent)
 
         before, after = ranking.keys(boxes.columns, rest), ranking.keys(flat, rest)
+        lanes = slice(ranking.lanes)
+        lane_gains = _gain(boxes.columns[lanes, None], columns[lanes].swapaxes(0, 1))
         worth = (
             _gain(before[0], after[0].reshape(extent))
             + _gain(before[1], after[1].reshape(extent)) * WORTH_OF_TOTAL
+            + np.einsum("l,lsb->sb", ranking.pressures**SHARPNESS, lane_gains)
             + np.log(highs / lows) * WORTH_OF_WIDTH
         )
         worth[~alive.all(axis=0)] = np.inf
@@ -127,11 +135,12 @@ class Splitter:
             values[low_name(name)], values[high_name(name)] = low, high
         results = self.program(values)
         costs = self.part.layout.subtotal + 1
-        columns = self.part.columns(results[:costs], lows)
+        amounts = costs + len(self.part.loads)
+        columns = self.part.columns(results[:amounts], lows)
         # A box in which anything may be NaN is searched to the end, so that the fault is reported.
         doubtful = reduce(np.logical_or, map(np.isnan, results), np.zeros_like(possible))
         columns[:costs, doubtful] = -math.inf
-        return Boxes(columns, highs), possible & unbroken(results[costs:], possible.shape)
+        return Boxes(columns, highs), possible & unbroken(results[amounts:], possible.shape)
 
     def _narrow(self, lows: Floats, highs: Floats) -> Flags:
         """In place, to listed values and by `multiple = quotient * divisor`.

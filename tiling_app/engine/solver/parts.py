@@ -1,23 +1,19 @@
-"""Splits a model into parts that share no searched size, and whose costs only add up."""
+"""A part of a model: some of its sizes, with their conditions and their share of each cost."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import product
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from tiling_app.engine.evaluation import as_inequality, undefined_error
-from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
+from tiling_app.engine.evaluation import undefined_error
+from tiling_app.engine.expressions import Expr, Op, number, symbol
 from tiling_app.engine.inputs import fixed_values
-from tiling_app.engine.model import MAX_SIZE, Divides, Model
+from tiling_app.engine.model import MAX_SIZE, Model
 from tiling_app.engine.program import Flags, Floats, Program, Values
-from tiling_app.engine.solver.groups import connected
 from tiling_app.engine.solver.intervals import Intervals
-from tiling_app.engine.solver.layout import Layout, maximands
-
-MAX_TERMS = 256  # of one lane
+from tiling_app.engine.solver.layout import Layout
 
 
 def limit_name(buffer: str) -> str:
@@ -63,12 +59,19 @@ def unbroken(sides: Sequence[Floats], extent: tuple[int, ...]) -> Flags:
 
 class Part:
     def __init__(
-        self, model: Model, names: list[str], lanes: list[Expr], conditions: list[Condition]
+        self,
+        model: Model,
+        layout: Layout,
+        names: list[str],
+        lanes: list[Expr],
+        loads: list[Expr],
+        conditions: list[Condition],
     ) -> None:
         self.model = model
         self.names = names
-        self.layout = Layout(model)
+        self.layout = layout
         self.lanes = lanes  # its share of each
+        self.loads = loads
         self.conditions = conditions
         self.links = [condition.link for condition in conditions if condition.link]
         self.size_lines = [self.layout.sizes[name] for name in names]
@@ -87,16 +90,18 @@ class Part:
 
     @cached_property
     def _costs(self) -> Program:
-        return Program(self.layout.with_subtotal(self.lanes))
+        return Program([*self.layout.with_subtotal(self.lanes), *self.loads])
 
     @cached_property
     def _check(self) -> Check:
         return Check((condition.left, condition.right) for condition in self.conditions)
 
-    def columns(self, costs: Iterable[Floats], sizes: Floats) -> Floats:
+    def columns(self, amounts: Iterable[Floats], sizes: Floats) -> Floats:
+        """`amounts` are the lanes, the subtotal and the loads."""
         columns = np.zeros((self.layout.height, sizes.shape[1]))
-        for line, cost in enumerate(costs):
-            columns[line] = cost
+        lines = [*range(self.layout.subtotal + 1), *range(self.layout.height)[self.layout.loads]]
+        for line, amount in zip(lines, amounts, strict=True):
+            columns[line] = amount
         columns[self.size_lines] = sizes
         return columns
 
@@ -115,7 +120,12 @@ class Part:
     @cached_property
     def _subjects(self) -> list[str]:
         sides = (condition.subject for condition in self.conditions for _ in range(2))
-        return [*self.layout.pipes, "the sum of the pipes", *sides]
+        return [
+            *self.layout.pipes,
+            "the sum of the pipes",
+            *("a shared buffer" for _ in self.loads),
+            *sides,
+        ]
 
 
 def intervals_for_any_shape(model: Model) -> Intervals:
@@ -123,70 +133,3 @@ def intervals_for_any_shape(model: Model) -> Intervals:
     domain |= {axis.name: (axis.align, 2.0 * MAX_SIZE) for axis in model.searched}
     limits = dict.fromkeys(map(limit_name, model.buffers), 0.0)  # compared with, never computed on
     return Intervals(domain, fixed_values(model) | limits)
-
-
-def parts_of(model: Model) -> list[Part]:
-    # Models that differ only in the order of their pipes are equal, but their columns are not.
-    return _parts_of(model, tuple(model.pipes))
-
-
-@lru_cache(maxsize=32)
-def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
-    searched = frozenset(model.searched_names)
-    intervals = intervals_for_any_shape(model)
-    lanes = [(lane, _terms(lane, intervals, searched)) for lane in Layout(model).lanes]
-    conditions = list(_conditions(model, searched))
-    pieces: list[Expr | Condition] = [*(term for _, terms in lanes for term in terms), *conditions]
-
-    alone = [frozenset([name]) for name in model.searched_names]
-    groups = connected([*alone, *(piece.symbols & searched for piece in pieces)])
-
-    def group_of(piece: Expr | Condition) -> frozenset[str]:
-        return groups[min(piece.symbols & searched, default=model.searched[0].name)]
-
-    def share(lane: Expr, terms: list[Expr], group: frozenset[str]) -> Expr:
-        own = [term for term in terms if group_of(term) == group]
-        return lane if own == terms else reduce(add, own or [number(0)])
-
-    return [
-        Part(
-            model,
-            [name for name in model.searched_names if name in group],
-            [share(lane, terms, group) for lane, terms in lanes],
-            [condition for condition in conditions if group_of(condition) == group],
-        )
-        for group in dict.fromkeys(groups.values())
-    ]
-
-
-def _conditions(model: Model, searched: frozenset[str]) -> Iterator[Condition]:
-    for buffer, use in model.buffers.items():
-        yield from (Condition(buffer, each, symbol(limit_name(buffer))) for each in maximands(use))
-    for position, constraint in enumerate(model.constraints, 1):
-        names = [operand.name for operand in constraint.operands]
-        is_link = isinstance(constraint, Divides) and len(searched.intersection(names)) == 2
-        left, right = as_inequality(constraint).operands
-        for each in maximands(left):
-            yield Condition(
-                f"constraint {position}", each, right, Link(*names) if is_link else None
-            )
-
-
-def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[Expr]:
-    """Terms that add up to the lane. None is negative, so their order moves only the last bits."""
-    terms: list[Expr] = []
-    pending: list[tuple[Expr, Expr | None]] = [(lane, None)]
-    while pending:
-        node, scale = pending.pop()
-        varying = [arg for arg in node.args if not searched.isdisjoint(arg.symbols)]
-        can_open = len(terms) + len(pending) < MAX_TERMS and len(node.symbols & searched) > 1
-        can_open = can_open and all(intervals[arg].non_negative for arg in node.args)
-        if can_open and node.op is Op.ADD:
-            pending += [(arg, scale) for arg in reversed(node.args)]
-        elif can_open and node.op in (Op.MULTIPLY, Op.DIVIDE) and varying == [node.args[0]]:
-            pending.append((varying[0], apply(node.op, scale or 1, node.args[1])))
-        elif can_open and node.op is Op.MULTIPLY and len(varying) == 1:
-            pending.append((varying[0], (scale or number(1)) * node.args[0]))
-        else:
-            terms.append(node * scale if scale else node)
-    return [lane] if any(intervals[each].may_underflow for each in [lane, *terms]) else terms

@@ -46,11 +46,7 @@ class Pool:
         known = np.hstack([self.tilings, self.samples]) if self.samples.size else self.tilings
         if self.samples.size and ranking.count > 1:  # repeats would crowd out the next best
             known = np.unique(known, axis=1)
-        count = SHORTLIST + ranking.count
-        chosen = smallest(ranking.keys(known, rest), count)
-        if ranking.weights is not None:
-            chosen = np.union1d(chosen, smallest([ranking.blend(known)], count))
-        shortlist = known.take(chosen, axis=1)
+        shortlist = ranking.shortlist(known, rest, SHORTLIST + ranking.count)
         self.samples = shortlist if self.boxes.width else shortlist[:, :0]
         return shortlist
 
@@ -69,6 +65,10 @@ class Pool:
         chosen = np.zeros(self.boxes.width, dtype=bool)
         if self.boxes.columns.size > CROWDED:
             chosen[smallest(by_volume, count)] = True
+        elif ranking.capacities.size:
+            # A large box seems to be cheap and to need little room, which flatters the other parts.
+            chosen[smallest([-by_volume[0]], count)] = True
+            chosen[smallest(keys, count // 4)] = True
         else:
             chosen[smallest(keys, count)] = True
             chosen[smallest(by_volume, count // 4)] = True

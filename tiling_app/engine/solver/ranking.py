@@ -1,18 +1,21 @@
 """The order of tilings, the best found so far, and what can still beat them."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tiling_app.engine.program import Flags, Floats, Indices
 from tiling_app.engine.solver.layout import Layout
+from tiling_app.engine.solver.stairs import Cells, Stairs
 
 # Costs are compared on 36 of their 52 bits, about 11 digits, so that rounding breaks no tie.
 IGNORED_BITS = 16
 TIE = 2.0 ** (IGNORED_BITS - 51)
 REORDERING_ERROR = 2.0**-46  # of adding up to 32 parts in another order
 WEIGHING_ROUNDS = 40
+LOADS_TO_SAMPLE = 64
 
 
 def rounded(costs: Floats) -> Floats:
@@ -40,56 +43,88 @@ class Floor(NamedTuple):
 
     column: Floats
     blend: float = 0.0  # the least weighted mean of their lanes
+    stairs: Stairs | None = None  # if the parts share a capacity
+
+    def beside(self, columns: Floats) -> Floats:
+        return self.stairs.beside(columns) if self.stairs else self.column
 
 
 class Ranking:
     """Orders columns by cost, then by the total over pipes, then by each size in turn."""
 
-    def __init__(self, layout: Layout, count: int) -> None:
+    def __init__(self, layout: Layout, count: int, capacities: Floats) -> None:
+        self.loads = layout.loads
+        self.capacities = capacities  # a line for each load
         self.lanes = layout.subtotal
         self.forks = layout.forks
         self.count = count
         self.best: list[tuple[float, ...]] = []  # rounded cost, rounded total, sizes
-        self.nothing = Floor(np.zeros((layout.height, 1)))
         self.weights: Floats | None = None
+        self.pressures = np.zeros(self.lanes)  # how near each lane is to the cost, at the best
+        zeros = np.zeros((layout.height, 1))
+        self.nothing = Floor(zeros, stairs=self._stairs([zeros]))
 
     @property
     def tilings(self) -> list[list[int]]:
         return [[int(size) for size in sizes] for _, _, *sizes in self.best]
 
     def costs(self, columns: Floats, rest: Floor) -> Floats:
-        return rounded((columns[: self.lanes] + rest.column[: self.lanes]).max(axis=0))
-
-    def totals(self, columns: Floats, rest: Floor) -> Floats:
-        forks = ((columns[fork] + rest.column[fork]).max(axis=0) for fork in self.forks)
-        return rounded(sum(forks, columns[self.lanes] + rest.column[self.lanes]))
+        return self._costs(columns, rest.beside(columns))
 
     def keys(self, columns: Floats, rest: Floor) -> list[Floats]:
-        return [self.costs(columns, rest), self.totals(columns, rest), *columns[self.lanes + 1 :]]
+        others = rest.beside(columns)
+        sizes = columns[self.lanes + 1 : self.loads.start]
+        return [self._costs(columns, others), self._totals(columns, others), *sizes]
+
+    def _costs(self, columns: Floats, others: Floats) -> Floats:
+        return rounded((columns[: self.lanes] + others[: self.lanes]).max(axis=0))
+
+    def _totals(self, columns: Floats, others: Floats) -> Floats:
+        forks = ((columns[fork] + others[fork]).max(axis=0) for fork in self.forks)
+        return rounded(sum(forks, columns[self.lanes] + others[self.lanes]))
 
     def offer(self, tilings: Floats) -> None:
         keys = self.keys(tilings, self.nothing)
         leading = smallest(keys, self.count)
         offered = zip(*(key[leading].tolist() for key in keys), strict=True)
-        self.best = sorted({*self.best, *offered})[: self.count]
+        fitting = (each for each in offered if each[0] < np.inf)
+        before, self.best = self.best, sorted({*self.best, *fitting})[: self.count]
+        if self.best[:1] != before[:1] and (cost := self.best[0][0]) > 0:
+            lanes = tilings[: self.lanes, leading[keys[0][leading].argmin()]]
+            self.pressures = np.clip(lanes, 0, cost) / cost
+
+    def shortlist(self, columns: Floats, rest: Floor, count: int) -> Floats:
+        """The columns that look best, by their costs, by their blend, and at each load."""
+        keys = self.keys(columns, rest)
+        chosen = smallest(keys, count)
+        if self.weights is not None:
+            chosen = np.union1d(chosen, smallest([self.blend(columns)], count))
+        if self.capacities.size:
+            order = np.lexsort([keys[1], keys[0]])
+            loads = columns[self.loads].take(order, axis=1)
+            _, firsts = np.unique(Cells(loads, LOADS_TO_SAMPLE)(loads), return_index=True)
+            chosen = np.union1d(chosen, order[firsts])
+        return columns.take(chosen, axis=1)
 
     def promising(self, columns: Floats, rest: Floor) -> Flags:
         """Which columns could, with the rest, still take or keep a place among the best."""
+        others = rest.beside(columns)
+        costs = self._costs(columns, others)
         if len(self.best) < self.count:
-            return np.ones(columns.shape[1], dtype=bool)
+            return costs != np.inf
         cost, total, *sizes = self.best[-1]
-        costs = self.costs(columns, rest)
         promising: Flags = costs <= cost
         if self.weights is not None:
             promising &= ~(self.blend(columns) + rest.blend > cost + abs(cost) * 2 * TIE)
         tied = np.flatnonzero(promising & (costs == cost))
+        others = np.broadcast_to(others, columns.shape)
         for line, rival in enumerate([total, *sizes], self.lanes):
             if not len(tied):
                 break
             if line == self.lanes:
-                values = self.totals(columns[: line + 1].take(tied, axis=1), rest)
+                values = self._totals(columns[: line + 1, tied], others[: line + 1, tied])
             else:
-                values = columns[line, tied] + rest.column[line]
+                values = columns[line, tied] + others[line, tied]
             promising[tied[values > rival]] = False
             tied = tied[values == rival]
         return promising
@@ -104,15 +139,21 @@ class Ranking:
         """Of one part, whose candidates are in these tables."""
         filled = [table for table in tables if table.size]
         column = np.min([table.min(axis=1, keepdims=True) for table in filled], axis=0)
-        if self.weights is None:
-            return Floor(column)
-        return Floor(column, min(float(self.blend(table).min()) for table in filled))
+        blends = [0] if self.weights is None else [self.blend(table).min() for table in filled]
+        return Floor(column, float(min(blends)), self._stairs(filled))
+
+    def _stairs(self, tables: Sequence[Floats]) -> Stairs | None:
+        return Stairs(np.hstack(tables), self.capacities) if self.capacities.size else None
 
     def together(self, floors: Sequence[Floor], reordered: bool) -> Floor:
         column = sum((floor.column for floor in floors), self.nothing.column.copy())
+        each = [floor.stairs for floor in floors if floor.stairs]
+        stairs = reduce(Stairs.plus, each) if each else self.nothing.stairs
         if reordered:
-            column[: self.lanes + 1] -= np.abs(column[: self.lanes + 1]) * REORDERING_ERROR
-        return Floor(column, sum(floor.blend for floor in floors))
+            costs = slice(self.lanes + 1)
+            column[costs] -= np.abs(column[costs]) * REORDERING_ERROR
+            stairs = stairs and stairs.lowered(costs, REORDERING_ERROR)
+        return Floor(column, sum(floor.blend for floor in floors), stairs)
 
     def weigh(self, tables: Sequence[Floats]) -> None:
         """Picks the weights whose blend bounds the sum of these parts best (a Lagrangian dual).

@@ -11,9 +11,11 @@ from dashboard.progress import Progress
 from tiling_app.engine import inputs
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats
-from tiling_app.engine.solver.parts import limit_name, parts_of
+from tiling_app.engine.solver.layout import pairs
+from tiling_app.engine.solver.parts import limit_name
 from tiling_app.engine.solver.pools import SHORTLIST, Pool
-from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, rounded, smallest
+from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, rounded
+from tiling_app.engine.solver.separation import parts_of
 
 PAIRS_AT_ONCE = 2**14
 WORTH_WEIGHING = 2**10  # boxes
@@ -49,7 +51,9 @@ def search(
     fixed = known_values(model, shape, limits)
     ranges = inputs.search_ranges(model, shape)
     parts = parts_of(model)
-    ranking = Ranking(parts[0].layout, count)
+    layout = parts[0].layout
+    capacities = [fixed.get(each.name, each.value) for each in layout.capacities]
+    ranking = Ranking(layout, count, np.array(capacities, dtype=float)[:, None])
     state = _Search([Pool(part, ranges, fixed) for part in parts], ranking, clock)
     is_finished = state.narrow() and state.choose()
     tilings = [dict(zip(model.searched_names, sizes, strict=True)) for sizes in ranking.tilings]
@@ -92,6 +96,10 @@ class _Search:
         if self._choices() > PAIRS_AT_ONCE and len(self.pools) > 1:
             self.ranking.weigh([pool.tilings for pool in self.pools])
             self._prune()
+        before = math.inf  # fewer candidates give finer stairs, which may drop yet more
+        while self.ranking.capacities.size and PAIRS_AT_ONCE < self._choices() < before / 2:
+            before = self._choices()
+            self._prune()
         if not self._choices():
             return True
         tables = sorted((pool.tilings for pool in self.pools), key=lambda table: table.size)
@@ -102,9 +110,9 @@ class _Search:
             return
         if len(self.pools) > 1 and sum(pool.boxes.width for pool in self.pools) > WORTH_WEIGHING:
             self.ranking.weigh([np.hstack(pool.tables) for pool in self.pools])
-        pairs = list(zip(self.pools, self._rests(), strict=True))
-        self._guess([pool.shortlist(self.ranking, rest) for pool, rest in pairs])
-        for pool, rest in pairs:
+        with_rests = list(zip(self.pools, self._rests(), strict=True))
+        self._guess([pool.shortlist(self.ranking, rest) for pool, rest in with_rests])
+        for pool, rest in with_rests:
             pool.prune(self.ranking, rest)
             costs = (self.ranking.costs(table, rest).min(initial=math.inf) for table in pool.tables)
             self.bound = max(self.bound, float(min(costs)))
@@ -118,12 +126,9 @@ class _Search:
             beam = self.ranking.nothing.column
             for shortlist, rest in zip(shortlists, self._followers(shortlists), strict=True):
                 kept = SHORTLIST + self.ranking.count
-                beam = _pairs(beam, shortlist)
+                beam = pairs(beam, shortlist)
                 if shortlist is not shortlists[-1] and beam.shape[1] > 2 * kept:
-                    chosen = smallest(self.ranking.keys(beam, rest), kept)
-                    if self.ranking.weights is not None:
-                        chosen = np.union1d(chosen, smallest([self.ranking.blend(beam)], kept))
-                    beam = beam.take(chosen, axis=1)
+                    beam = self.ranking.shortlist(beam, rest, kept)
             self.ranking.offer(beam)
 
     def _extend(self, partial: Floats, tables: Sequence[Floats], rests: Sequence[Floor]) -> bool:
@@ -134,9 +139,9 @@ class _Search:
         for start in range(0, partial.shape[1], step):
             if start and not self._has_time():
                 return False
-            pairs = _pairs(partial[:, start : start + step], tables[0])
-            pairs = pairs.compress(self.ranking.promising(pairs, rests[0]), axis=1)
-            if pairs.size and not self._extend(pairs, tables[1:], rests[1:]):
+            longer = pairs(partial[:, start : start + step], tables[0])
+            longer = longer.compress(self.ranking.promising(longer, rests[0]), axis=1)
+            if longer.size and not self._extend(longer, tables[1:], rests[1:]):
                 return False
         return True
 
@@ -164,8 +169,3 @@ class _Search:
         if not self.ranking.best:
             return self.clock.has_time("") or self.clock.elapsed < SECONDS_FOR_A_FIRST_TILING
         return self.clock.has_time(f"{self.bound:.6g} ≤ {self.ranking.best[0][0]:.6g}")
-
-
-def _pairs(left: Floats, right: Floats) -> Floats:
-    pairs: Floats = left[:, :, None] + right[:, None, :]
-    return pairs.reshape(len(left), -1)

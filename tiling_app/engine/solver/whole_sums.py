@@ -43,8 +43,8 @@ def without_minus(formula: Expr, intervals: Intervals) -> Expr | None:
     return sum(others, first)
 
 
-def is_whole(formula: Expr, intervals: Intervals) -> bool:
-    """Whether it is computed from whole numbers with no rounding, throughout the domain."""
+def is_whole(formula: Expr, intervals: Intervals, below: float = MAX_WHOLE) -> bool:
+    """Whether it is computed from whole numbers throughout the domain, each step within `below`."""
 
     def is_given_whole(node: Expr) -> bool:
         is_size = node.name in intervals.varying
@@ -52,8 +52,7 @@ def is_whole(formula: Expr, intervals: Intervals) -> bool:
         return is_size or is_rounded or _whole_value(node, intervals) is not None
 
     return all(
-        node.op in KEEPS_WHOLE
-        and -MAX_WHOLE < intervals[node].least <= intervals[node].most < MAX_WHOLE
+        node.op in KEEPS_WHOLE and -below < intervals[node].least <= intervals[node].most < below
         for node in walk([formula], is_given_whole)
     )
 

@@ -4,7 +4,7 @@ import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.random_models import exhaustive, random_problem
-from tiling_app.engine.solver import domains, pools, search, solve, tables
+from tiling_app.engine.solver import domains, pools, search, solve, stairs, tables
 
 
 @pytest.fixture(params=["tables", "boxes", "crowded"])
@@ -15,6 +15,8 @@ def method(request, monkeypatch):
         monkeypatch.setattr(domains, "MAX_LISTED", 12)
         monkeypatch.setattr(pools, "SHORTLIST", 1)
         monkeypatch.setattr(search, "PAIRS_AT_ONCE", 16)
+        monkeypatch.setattr(stairs, "MAX_CELLS", 9)
+        monkeypatch.setattr(stairs, "MAX_CELLS_TO_PAIR", 4)
     if request.param == "crowded":
         monkeypatch.setattr(pools, "CROWDED", 50)
         monkeypatch.setattr(pools, "FEWEST_SPLITS", 16)

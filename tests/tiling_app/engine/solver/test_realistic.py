@@ -1,11 +1,15 @@
 """Kinds of model that weak bounds leave unproven. The clock counts rounds, not seconds."""
 
-import pytest
+from operator import add
 
-from tests.tiling_app.small_models import model_of
+import pytest
+from msgspec.structs import replace
+
+from tests.tiling_app.small_models import MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solver import solve
+from tiling_app.engine.solver.separation import parts_of
 
 WAVES = """
 shape: [M, N, K]
@@ -63,3 +67,13 @@ def test_is_proven_in_few_rounds(text, shape, cost, ticking):
     model = model_of(text)
     solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
     assert (solution.status, solution.cost) == ("optimal", cost)
+
+
+def test_stages_that_share_the_cores_and_a_buffer_are_proven(ticking):
+    apart = model_of(MULTICORE)
+    shared = {name: add(*apart.buffers[name].args) for name in ("CORENUM", "L0C")}
+    model = replace(apart, buffers=apart.buffers | shared)
+    assert len(parts_of(model)) == 2
+    shape = {"maxTokens": 5000, "K1": 5120, "N1": 13824, "N2": 5120}
+    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
+    assert (solution.status, solution.cost) == ("optimal", 36_172_800)

@@ -8,7 +8,7 @@ from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.solver import MAX_ALTERNATIVES, MAX_TIME_LIMIT, search, solve
-from tiling_app.engine.solver.parts import parts_of
+from tiling_app.engine.solver.separation import parts_of
 
 LLM_SHAPE = {"maxTokens": 8192, "K1": 4096, "N1": 11008, "N2": 4096}
 LOWEST_COST = 11_294_208
@@ -35,6 +35,15 @@ def test_parts_are_found_through_scaled_sums():
     model = two_sizes("{P: 3 * (a + 7 / b) / 2, Q: a * a}", "buffers: {UB: 'max(a, b)'}")
     assert [part.names for part in parts_of(model)] == [["a"], ["b"]]
     assert [part.names for part in parts_of(two_sizes("{P: a * b}"))] == [["a", "b"]]
+
+
+@pytest.mark.parametrize(
+    ("pipe", "use", "parts"),
+    [("a + b", "2 * (a + b)", 2), ("a + b", "0.1 * a + b", 1), ("b + 1 / (a - 7)", "a + b", 1)],
+    ids=["whole", "rounded", "may be NaN"],
+)
+def test_parts_share_a_buffer_only_where_that_is_exact(pipe, use, parts):
+    assert len(parts_of(two_sizes(f"{{P: {pipe}}}", f"buffers: {{UB: {use}}}"))) == parts
 
 
 def test_parts_that_meet_only_in_a_max_stay_apart():
