@@ -9,13 +9,14 @@ from pathlib import Path
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.lexing import tokens, words
-from dashboard.cpp.preprocessing.sources import SourceTree, digest_of, enclosing_checkout
+from dashboard.cpp.preprocessing.sources import Source, SourceTree, digest_of, enclosing_checkout
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions.values import DefinitionFile
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".txt")
+_BATCH = 32  # files read before any is evaluated; the processor's caches favour one job at a time
 _USUAL_ENDING = "_def.cpp"
 
 
@@ -90,22 +91,28 @@ def read_definitions(
 
     Headers are read from inside that folder only, or from inside `within` if that is given.
     """
+    # Imported here, so that telling kinds of file apart does not load the evaluator.
+    from ops_app.definitions.evaluation import evaluate_definition
+
     shared_tree = SourceTree(root, within) if root else None
-    results = []
-    for done, path in enumerate(files):
-        progress(done, len(files), path.name)
-        results.append(_read(path, shared_tree or SourceTree(path.parent, within)))
+    results: list[DefinitionFile] = []
+    for start in range(0, len(files), _BATCH):
+        batch = files[start : start + _BATCH]
+        trees = [shared_tree or SourceTree(path.parent, within) for path in batch]
+        sources = list(map(_load, batch, trees))
+        for source, tree in zip(sources, trees, strict=True):
+            progress(len(results), len(files), files[len(results)].name)
+            results.append(
+                evaluate_definition(source, tree) if isinstance(source, Source) else source
+            )
     progress(len(files), len(files))
     return results
 
 
-def _read(path: Path, tree: SourceTree) -> DefinitionFile:
-    # Imported here, so that telling kinds of file apart does not load the evaluator.
-    from ops_app.definitions.evaluation import evaluate_definition
-
+def _load(path: Path, tree: SourceTree) -> Source | DefinitionFile:
     path = tree.locate(path)
     try:
-        return evaluate_definition(tree.read(path), tree)
+        return tree.read(path)
     except InputError as error:
         return DefinitionFile(tree.name(path), problem=error.problems[0])
 

@@ -63,9 +63,11 @@ class ListType(Type):
         items = braces.items
         if len(items) == 1 and self.holds(items[0]):
             return self.convert(run, items[0])
-        if self.template == "std::array" and len(items) == 1 and isinstance(items[0], Braces):
-            items = items[0].items
-        if self.template == "std::vector" and len(items) == 2 and self.fit(run, braces) is Fit.NONE:
+        inner = items[0] if len(items) == 1 else None
+        if isinstance(inner, Braces) and self.template == "std::array":
+            items = inner.items
+        is_other_form = isinstance(inner, Braces) or len(items) == 2  # `{{a, b, c}}`, `{count, a}`
+        if is_other_form and self.template == "std::vector" and self.fit(run, braces) is Fit.NONE:
             return self.construct(run, items)
         converted = self.converted(run, items)
         if isinstance(self.length, int):

@@ -5,6 +5,7 @@ import pytest
 V = "std::vector<int>"
 EACH = "for (auto x : v) out(x);"
 CASES = [
+    (V + " v = {{1, 2, 3}}, w{{4}}; out(v[2], w[0]);", [3, 4]),
     (
         f"{V} a{{1}}; auto b = a; auto& c = a; b[0] = 2; c.push_back(3);"
         f"out(a[0], a.size(), b.size());",
