@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ops_app.definitions.catalogue import Definition, Entry
+from ops_app.definitions.catalogue import AICPU, HOST_CPU, Definition, Entry
 from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
 from ops_app.definitions.matrix import (
     Column,
@@ -139,11 +139,11 @@ class Explorer:
 
     @property
     def compact_form(self) -> dict[str, object] | None:
-        """Where it is shorter than the matrix."""
+        """Where it is at most half as long as the matrix."""
         if len(self.columns) < COMPACT_FROM:
             return None
         groups, products = compact(self.columns)
-        if len(products) == len(self.columns):
+        if 2 * len(products) > len(self.columns):
             return None
         names = [", ".join(self.slots[i].label for i in group) for group in groups]
         return {"groups": names, "products": products}
@@ -167,12 +167,16 @@ class Explorer:
         ]
 
     @cached_property
-    def configs(self) -> dict[str, dict[str, str]]:
-        """By chip, and for the other places where it can run."""
+    def configs(self) -> dict[tuple[str, ...], dict[str, str]]:
+        """By the chips that share each, and for the CPUs on which it can run."""
         operator = self.definition.operator
-        others = {"aicpu": operator.aicpu, "Host CPU": operator.host_cpu}
-        by_chip = {chip: support.config for chip, support in self.definition.chips.items()}
-        return by_chip | {place: config for place, config in others.items() if config}
+        places = {chip: support.config for chip, support in sorted(self.definition.chips.items())}
+        cpus = {AICPU: operator.aicpu, HOST_CPU: operator.host_cpu}
+        places |= {cpu: config for cpu, config in cpus.items() if config}
+        return {
+            tuple(place for place in places if places[place] == config): config
+            for config in places.values()
+        }
 
     @property
     def settings(self) -> list[Setting]:

@@ -9,7 +9,6 @@ from dashboard.accounts.access import preferred_chip
 from dashboard.chips import soc_name
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
-from dashboard.names import squash
 from ops_app.definitions.names import operator_key_of_api
 from ops_app.definitions.support import will_it_run
 from ops_app.forms import chip_choices
@@ -22,7 +21,7 @@ def find_operators(query: str, limit: int) -> Iterator[Hit]:
     names = search_names(query)[:limit]
     entries = find_entries(names)
     for name in names:
-        if found := entries.get(squash(name)):
+        if found := entries.get(name):
             entry, release = found
             detail = " · ".join(filter(None, (release.name, chip_names(entry.offers))))
             yield Hit(name, url_with("detail", name), _("Operator"), detail)

@@ -1,7 +1,7 @@
 """Reading releases back as engine values."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,8 +97,8 @@ def find_entry(name: str) -> Entry | None:
     return found.entry if found else None
 
 
-def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
-    """By key, each from the first release that has it. Real data shuts the starter set out."""
+def find_entries(names: Collection[str]) -> dict[str, tuple[Entry, Release]]:
+    """Each from the first release that has it. Real data shuts the starter set out."""
     releases = list(Release.objects.by_precedence())
     releases = [each for each in releases if not each.is_starter] or releases
     named = StoredDefinition.objects.filter(key__in=set(map(squash, names)), release__in=releases)
@@ -107,7 +107,7 @@ def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
     first: dict[str, int] = {}
     chosen = [pk for place, key, pk in rows if first.setdefault(key, place) == place]
     catalogue = Catalogue(StoredDefinition.objects.filter(pk__in=chosen).unpacked())
-    return {key: (e, releases[place]) for key, place in first.items() if (e := catalogue.get(key))}
+    return {name: (e, releases[first[e.key]]) for name in names if (e := catalogue.get(name))}
 
 
 def search_names(query: str) -> list[str]:

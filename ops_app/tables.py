@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import django_tables2 as tables
@@ -9,7 +9,7 @@ from dashboard.phrases import Phrase
 from dashboard.ui.tables import NUMERIC, Table
 from dashboard.ui.templatetags.ui import badge, phrase
 from ops_app import wording
-from ops_app.definitions.catalogue import Entry
+from ops_app.definitions.catalogue import EXPERIMENTAL, Entry
 from ops_app.definitions.diff import Change
 from ops_app.definitions.porting import Ported
 from ops_app.definitions.support import Answer
@@ -45,7 +45,7 @@ class OperatorTable(ReleaseTable):
     category = tables.Column(_("Category"))
     chips = tables.Column(_("Declared for"), accessor="offers", orderable=False)
     dtypes = tables.Column(_("Dtypes"), accessor="offers", orderable=False)
-    places = tables.Column(_("Defined in"), accessor="definitions", orderable=False)
+    places = tables.Column(_("Defined in"), accessor="definitions", orderable=False, attrs=NOWRAP)
 
     class Meta(Table.Meta):
         empty_text = _("No operator matches. Loosen a filter, or choose another release.")
@@ -64,11 +64,8 @@ class OperatorTable(ReleaseTable):
         return dtypes(dtype for offer in offers for dtype in offer.dtypes)
 
     def render_places(self, record: Entry) -> str:
-        places = dict.fromkeys(
-            f"{each.tree}/experimental" if each.is_experimental else each.tree or each.operator.file
-            for each in record.definitions
-        )
-        return ", ".join(places)
+        places = (EXPERIMENTAL if d.is_experimental else d.tree for d in record.definitions)
+        return ", ".join(filter(None, dict.fromkeys(places)))
 
 
 class PortingTable(ReleaseTable):
@@ -76,11 +73,18 @@ class PortingTable(ReleaseTable):
     share = tables.Column(_("Share of time"), attrs=NUMERIC)
     outcome = tables.Column(_("Outcome"), orderable=False)
     lost = tables.Column(_("What is lost"), empty_values=(), orderable=False)
-    source = tables.Column(_("On the source"), orderable=False, attrs=NOWRAP)
-    target = tables.Column(_("On the target"), orderable=False, attrs=NOWRAP)
+    source = tables.Column(orderable=False, attrs=NOWRAP)
+    target = tables.Column(orderable=False, attrs=NOWRAP)
 
     class Meta(Table.Meta):
         empty_text = _("No operator here. Choose other chips, or name your operators.")
+
+    def __init__(self, rows: Sequence[Ported], release: Release, source: str, target: str) -> None:
+        super().__init__(rows, release, target)
+        for name, chip in (("source", source), ("target", target)):
+            self.columns[name].column.verbose_name = wording.chip_name(chip)
+        if all(row.share is None for row in rows):
+            self.exclude = ("share",)
 
     def render_operator(self, value: str, record: Ported) -> str:
         if record.outcome == "unlisted":
@@ -103,6 +107,9 @@ class PortingTable(ReleaseTable):
         return value
 
     def render_lost(self, record: Ported) -> str:
+        if record.target_dtypes:
+            taken = _("The target takes %s") % dtypes(record.target_dtypes)
+            return format_html("<small>{}</small>", taken)
         losses = format_html_join(
             "",
             '<div>{} <span class="muted">({})</span></div>',

@@ -4,13 +4,13 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dashboard.ui.templatetags.ui import chip_label
-from ops_app.definitions.catalogue import AICPU
+from ops_app.definitions.catalogue import AICPU, HOST_CPU
 
 # Each with its badge's tone.
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
 OUTCOMES = {
+    "loses": (_("Loses dtypes or formats"), "bad"),
     "missing": (_("Not on the target"), "bad"),
-    "loses": (_("Loses signatures"), "bad"),
     "unknown": (_("Unknown"), "warn"),
     "unlisted": (_("Not in this release"), "warn"),
     "uncompared": (_("Runs, not compared"), "plain"),
@@ -18,6 +18,7 @@ OUTCOMES = {
 }
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
 
+CPUS = {AICPU: _("AI CPU"), HOST_CPU: _("Host CPU")}
 BASES = {
     "aicore": _("AI Core definition"),
     "installed": _("Installed ops-info"),
@@ -28,4 +29,4 @@ BASES = {
 
 
 def chip_name(chip: str) -> StrOrPromise:
-    return _("AI CPU") if chip == AICPU else chip_label(chip)
+    return CPUS.get(chip) or chip_label(chip)

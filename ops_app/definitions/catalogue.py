@@ -20,6 +20,7 @@ Role = Literal["aicore", "installed", "experimental", "aicpu"]
 ROLES: tuple[Role, ...] = ("aicore", "installed", "experimental", "aicpu")  # most telling first
 
 AICPU = "aicpu"  # stands for a chip in lists and heatmaps, as an AI CPU definition names none
+HOST_CPU = "host_cpu"
 EXPERIMENTAL = "experimental"
 README = "README.md"
 SUGGESTIONS = 3
@@ -141,7 +142,9 @@ class Catalogue:
         for definition in definitions:
             by_name[definition.operator.name].append(definition)
         self.entries = {name: Entry.of(by_name[name]) for name in sorted(by_name, key=squash)}
-        self._by_key = {entry.key: entry for entry in reversed(self.entries.values())}
+        # AccumulateNV2 and the experimental AccumulateNv2 have one key.
+        by_rank = sorted(self.entries.values(), key=lambda entry: ROLES.index(entry.main.role))
+        self._by_key = {entry.key: entry for entry in reversed(by_rank)}
 
     def get(self, name: str) -> Entry | None:
         """Takes SwigluGroupQuant and swiglu_group_quant alike."""

@@ -1,6 +1,7 @@
 """Dtypes as people write them, and which casts between them keep every value."""
 
 import re
+from functools import lru_cache
 
 from dashboard.files.problems import InputError
 from ops_app.definitions.enums import DTYPES
@@ -60,12 +61,14 @@ def parse_dtype(text: str) -> str:
     raise InputError(f"{text!r} is not a dtype; write one as float16, bf16 or DT_INT32")
 
 
+@lru_cache(256)
 def dtype_order(dtype: str) -> tuple[int, int, str]:
     """Floats, then integers, then the rest; the wider first."""
     label = dtype_label(dtype)
-    family = next((i for i, word in enumerate(("float", "int", "bool")) if word in label), 3)
+    families = ("(b|hi)?float", "u?int", "bool", "complex", "")
+    family = next(i for i, pattern in enumerate(families) if re.match(pattern, label))
     bits = re.search(r"\d+", label)
-    return family, -int(bits[0]) if bits else 0, label.removeprefix("b").removeprefix("hi") + label
+    return family, -int(bits[0]) if bits else 0, label.removeprefix("b") + label[0]
 
 
 def is_lossless(source: str, target: str) -> bool:

@@ -18,6 +18,7 @@ Severity = Literal["error", "warning"]
 # The vendor's build scripts also take these, for which the table of chips has no family.
 OTHER_CHIPS = ("ascend031", "ascend035", "ascend610lite", "ascend630", "ascend910_95")
 CHIP_NAMES = (*(family.soc for family in FAMILIES), *OTHER_CHIPS)
+ERROR_FLAWS = ("unequal-lengths", "unregistered-class", "duplicate-name")
 MAX_SLIPS = 2
 NUMBERS_SHOWN = 6
 
@@ -48,7 +49,7 @@ def lint_file(file: DefinitionFile) -> list[Finding]:
 
 
 def _severity(code: str) -> Severity:
-    return "warning" if code == "ignored-call" else "error"
+    return "error" if code in ERROR_FLAWS else "warning"
 
 
 def _chip_names(operator: Operator) -> Iterator[Finding]:

@@ -13,14 +13,14 @@ from ops_app.definitions.support import Answer, will_it_run
 from ops_app.definitions.usage import Usage
 
 Outcome = Literal[
-    "missing",  # the evidence says that the target lacks the operator
     "loses",  # the target lacks a dtype, a format or a combination of dtypes
+    "missing",  # the evidence says that the target lacks the operator
     "unknown",  # nothing says whether the target has the operator
     "unlisted",  # the release has no operator of this name
     "uncompared",  # the target has it, but one of the two chips has no matrix
     "kept",
 ]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the worst first
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
 
 
 class Loss(msgspec.Struct, frozen=True):
@@ -43,6 +43,7 @@ class Ported(msgspec.Struct, frozen=True):
     target: Answer | None = None
     losses: list[Loss] = []
     lost_signatures: list[str] = []  # of dtypes alone, each written out
+    target_dtypes: list[str] = []  # where there is nothing to compare them with
 
     @property
     def lost_text(self) -> str:
@@ -78,7 +79,9 @@ def _port(entry: Entry, source: str, target: str, share: float | None = None) ->
         outcome: Outcome = "missing" if after.verdict == "no" else "unknown"
         return Ported(entry.name, outcome, share, before, after)
     if not (old and new and all(matrix.width for matrix in old + new)):
-        return Ported(entry.name, "uncompared", share, before, after)
+        taken = {dtype for matrix in new for each in matrix.parameters for dtype in each.dtypes}
+        dtypes = sorted(taken, key=dtype_order)
+        return Ported(entry.name, "uncompared", share, before, after, target_dtypes=dtypes)
     losses = _losses(old, new)
     lost = dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new))
     outcome = "loses" if losses or lost else "kept"

@@ -1,6 +1,7 @@
 """The table in an operator's README that ticks or crosses each product."""
 
 import re
+from functools import lru_cache
 
 from dashboard.chips import find_family
 from ops_app.definitions.catalogue import Mark
@@ -38,6 +39,7 @@ def read_products(readme: str) -> dict[str, Mark]:
     }
 
 
+@lru_cache(256)
 def _chips_named(product: str) -> set[str]:
     names = next(filter(None, (pattern.findall(product) for pattern in _PRODUCTS)), [])
     families = (find_family(name) or find_family(f"{name}产品") for name in names)

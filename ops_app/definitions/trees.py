@@ -1,9 +1,10 @@
 """A folder's definitions, READMEs and ops-info files, read together."""
 
+import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
@@ -66,22 +67,22 @@ class Tree:
         for name, path in paths.items():
             reading = readings[name]
             if reading.operators or reading.flaws or reading.problem:
-                source = self._keep(path, MAX_FILE_BYTES, within)
-                readme = self._readme(root, name, within)
+                source = self._keep(path, MAX_FILE_BYTES)
+                readme = self._readme(root, name)
                 self.files.append(TreeFile(reading, source=source, readme=readme))
 
-    def _readme(self, root: Path, name: str, within: Path) -> Readme | None:
+    def _readme(self, root: Path, name: str) -> Readme | None:
         """It lies above the operator's op_host or op_kernel_aicpu folder."""
-        folders = PurePosixPath(name).parts[:-1]
+        folders = name.split("/")[:-1]
         ends = [depth for depth, folder in enumerate(folders) if folder.startswith("op_")]
         file = "/".join((*folders[: ends[-1]], README)) if ends else ""
-        digest = self._keep(root / file, MAX_README_BYTES, within) if file else None
+        digest = self._keep(root / file, MAX_README_BYTES) if file else None
         return Readme(file, digest, read_products(self.texts[digest])) if digest else None
 
-    def _keep(self, path: Path, limit: int, within: Path) -> str | None:
+    def _keep(self, path: Path, limit: int) -> str | None:
         """Only for showing, so a comment that is not UTF-8 is replaced rather than refused."""
-        with suppress(InputError):
-            if path.is_file() and path.resolve().is_relative_to(within):
+        with suppress(InputError, OSError):
+            if stat.S_ISREG(path.lstat().st_mode):  # a link may lead out of the tree
                 content = read_bytes(path, limit)
                 digest = digest_of(content)
                 self.texts[digest] = content.decode("utf-8-sig", "replace").replace("\0", "")

@@ -25,7 +25,8 @@ def dtypes(names: Iterable[str]) -> str:
 
 @register.filter
 def chip_names(chips: Iterable[str]) -> str:
-    return ", ".join(str(wording.chip_name(chip)) for chip in chips)
+    """Short, as there are often several: 910B, 950, Kirin X90."""
+    return ", ".join(str(wording.chip_name(chip)).removeprefix("Ascend ") for chip in chips)
 
 
 @register.filter

@@ -38,11 +38,8 @@ def porting(request: HttpRequest, scope: Scope) -> HttpResponse:
     rows = porting_report(scope.catalogue, source, target, form.usage) if form.is_valid() else []
     counts = Counter[str](row.outcome for row in rows)
     outcome = request.GET.get("outcome", "")
-    table = PortingTable(
-        [row for row in rows if outcome in ("", row.outcome)], scope.release, target
-    )
-    if all(row.share is None for row in rows):
-        table.exclude = ("share",)
+    shown = [row for row in rows if outcome in ("", row.outcome)]
+    table = PortingTable(shown, scope.release, source, target)
     context = {
         "scope": scope,
         "form": form,
