@@ -1,5 +1,5 @@
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.conf import settings
@@ -14,9 +14,12 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.jobs.models import Job
 from rules_app.engine.advice.report import Report
-from rules_app.engine.traces.digest import Setup, Trace, load_trace
+from rules_app.engine.traces.origins import Setup
 from rules_app.engine.versions import MAX_VERSION_LENGTH, VersionPair, is_version
 from rules_app.models import Revision
+
+if TYPE_CHECKING:
+    from rules_app.engine.traces.digest import Trace
 
 MAX_NAME_LENGTH = 200
 
@@ -66,7 +69,9 @@ class StoredTrace(models.Model):
     def setup(self) -> Setup:
         return Setup(self.cann, self.torch, self.chip)
 
-    def load(self) -> Trace:
+    def load(self) -> "Trace":
+        from rules_app.engine.traces.digest import load_trace  # spares Django's start-up NumPy
+
         with default_storage.open(self.digest) as file:
             return load_trace(file.read())
 

@@ -11,7 +11,7 @@ from rules_app.engine.advice import findings
 from rules_app.engine.advice.compare import compare_reports
 from rules_app.engine.advice.summary import comparison_json, report_json
 from rules_app.engine.advice.versions import choose_versions
-from rules_app.engine.traces.digest import Setup
+from rules_app.engine.traces.origins import Setup
 from rules_app.engine.traces.reader import read_trace
 
 

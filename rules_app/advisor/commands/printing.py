@@ -5,7 +5,7 @@ import click
 from dashboard.cli.output import print_table
 from rules_app.engine.advice.compare import Comparison
 from rules_app.engine.advice.report import Cost, Report
-from rules_app.engine.traces.digest import CallSite
+from rules_app.engine.traces.origins import CallSite
 
 SITES_FOR_EACH_API = 3
 

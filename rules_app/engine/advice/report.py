@@ -3,7 +3,7 @@
 import msgspec
 
 from dashboard.phrases import Phrase
-from rules_app.engine.traces.digest import CallSite
+from rules_app.engine.traces.origins import CallSite
 from rules_app.engine.versions import VersionPair
 
 

@@ -6,7 +6,7 @@ from dashboard.phrases import Phrase
 from rules_app.engine.advice.compare import Comparison, Difference
 from rules_app.engine.advice.report import Cost, Finding, Report
 from rules_app.engine.advice.timeline import Timeline
-from rules_app.engine.traces.digest import CallSite
+from rules_app.engine.traces.origins import CallSite
 
 Json = dict[str, object]
 SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us")

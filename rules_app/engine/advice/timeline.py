@@ -7,13 +7,8 @@ import numpy as np
 
 from rules_app.engine.advice.scanner import Scanner
 from rules_app.engine.rules import Rule
-from rules_app.engine.traces.digest import (
-    NO_SITE,
-    NO_STEP,
-    CallSite,
-    Trace,
-    Track,
-)
+from rules_app.engine.traces.digest import NO_SITE, NO_STEP, Trace, Track
+from rules_app.engine.traces.origins import CallSite
 
 NEIGHBOURS = 8  # on each side
 MAX_OPERATORS = 1000  # of a match, and inside one

@@ -3,7 +3,7 @@
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.traces.digest import Setup
+from rules_app.engine.traces.origins import Setup
 from rules_app.engine.versions import VersionPair
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rules_app.engine.traces.digest import CallSite, Frame
+from rules_app.engine.traces.origins import CallSite, Frame
 
 FRAMEWORK = {"torch", "torch_npu"}
 # PyTorch strips site-packages from paths, so there a library is known by its name alone.

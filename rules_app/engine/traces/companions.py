@@ -82,4 +82,5 @@ def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
 
 
 def _left_out(path: Path, error: Exception) -> Phrase:
-    return Phrase("{file} is left out ({cause}).", {"file": path.name, "cause": str(error)})
+    cause = error.problems[0].message if isinstance(error, InputError) else str(error)
+    return Phrase("{file} is left out ({cause}).", {"file": path.name, "cause": cause})

@@ -7,30 +7,11 @@ import numpy as np
 
 from dashboard.phrases import Phrase
 from rules_app.engine.spans import Integers
+from rules_app.engine.traces.origins import CallSite, Setup
 
 OPERATOR_SECTION = "aten"  # the one whose events nest, and make up a step
 NO_SITE = 0
 NO_STEP = -1
-
-
-class Frame(msgspec.Struct, frozen=True):
-    file: str
-    line: int
-    function: str = ""
-    exact: bool = True  # otherwise `line` is only where the function is defined
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
-
-    @property
-    def short(self) -> str:
-        """With no more of the path than tells one modeling.py from another."""
-        return "/".join(str(self).split("/")[-2:])
-
-
-class CallSite(msgspec.Struct, frozen=True):
-    frame: Frame  # the innermost one outside PyTorch itself: the code to change
-    via: Frame | None = None  # if that is in a library, the user's own line that led there
 
 
 class Track(msgspec.Struct, frozen=True):
@@ -70,14 +51,6 @@ class Rank(msgspec.Struct, frozen=True):
         numbers, starts, ends = np.array([(NO_STEP, -(2**63), 0), *rows], np.int64).T
         latest = np.searchsorted(starts, times, side="right") - 1
         return np.where(times < ends[latest], numbers[latest], NO_STEP)
-
-
-class Setup(msgspec.Struct, frozen=True):
-    """What the profiler recorded of the machine. Each is empty where it recorded nothing."""
-
-    cann: str = ""
-    torch: str = ""
-    chip: str = ""
 
 
 class Trace(msgspec.Struct, frozen=True):

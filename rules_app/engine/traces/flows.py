@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from dashboard.phrases import Phrase
 from rules_app.engine.spans import Integers, look_up
 from rules_app.engine.traces.recording import Recording
 from rules_app.engine.traces.tables import Columns, PerThread, Table
@@ -30,11 +31,22 @@ class Flows:
             durations = _durations_at(kernels.pop(stream), arrived["starts"])
             linked.extend(arrived["ids"][durations != UNKNOWN], durations[durations != UNKNOWN])
         by_id = linked.take()
+        total = unlinked = 0
         for thread, table in self.launches.items():
             launched = table.take()
             durations = _durations_at(by_id, launched["ids"])
-            recording.threads[thread].launches.extend(
-                launched["starts"][durations != UNKNOWN], durations[durations != UNKNOWN]
+            is_known = durations != UNKNOWN
+            launches = recording.threads[thread].launches
+            launches.extend(launched["starts"][is_known], durations[is_known])
+            total, unlinked = total + len(is_known), unlinked + int((~is_known).sum())
+        if unlinked:
+            recording.shared.notices.append(
+                Phrase(
+                    "Device time lacks {unlinked} of {total} launches: no kernel starts where they"
+                    " point, in the trace or in kernel_details.csv. A spreadsheet that saves that"
+                    " file rounds its start times.",
+                    {"unlinked": unlinked, "total": total},
+                )
             )
 
 

@@ -11,9 +11,10 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase
 from dashboard.progress import Progress, no_progress
 from rules_app.engine.traces.companions import read_info, read_kernel_details
-from rules_app.engine.traces.digest import Rank, Setup, Trace
+from rules_app.engine.traces.digest import Rank, Trace
 from rules_app.engine.traces.discovery import find_traces, is_database
 from rules_app.engine.traces.json_trace import read_json_trace
+from rules_app.engine.traces.origins import Setup
 from rules_app.engine.traces.profiler_db import read_profiler_db
 from rules_app.engine.traces.recording import Recording, Shared
 

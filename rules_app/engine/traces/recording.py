@@ -7,15 +7,8 @@ import numpy as np
 
 from dashboard.phrases import Phrase
 from rules_app.engine.spans import Integers, innermost, leftmost_disjoint
-from rules_app.engine.traces.digest import (
-    NO_SITE,
-    OPERATOR_SECTION,
-    CallSite,
-    Frame,
-    Rank,
-    Step,
-    Track,
-)
+from rules_app.engine.traces.digest import NO_SITE, OPERATOR_SECTION, Rank, Step, Track
+from rules_app.engine.traces.origins import CallSite, Frame
 from rules_app.engine.traces.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
 
 NO_FRAME = 0

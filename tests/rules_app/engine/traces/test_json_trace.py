@@ -4,7 +4,8 @@ import json
 import pytest
 
 from rules_app.engine.traces import blocks
-from rules_app.engine.traces.digest import CallSite, Frame, dump_trace, load_trace
+from rules_app.engine.traces.digest import dump_trace, load_trace
+from rules_app.engine.traces.origins import CallSite, Frame
 from tests.rules_app.tracing import event, launch, names_of, operators, read, stack
 
 EVENTS = operators("chunk silu mul add")

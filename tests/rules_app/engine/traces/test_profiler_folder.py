@@ -6,7 +6,7 @@ import pytest
 
 from dashboard.files.problems import InputError
 from rules_app.engine.traces import companions
-from rules_app.engine.traces.digest import CallSite, Frame, Setup
+from rules_app.engine.traces.origins import CallSite, Frame, Setup
 from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import launch, names_of, operators, stamp, write, write_db, write_rank
 
@@ -100,4 +100,12 @@ def test_a_companion_over_its_limit_is_left_out(view_without_kernels, monkeypatc
     monkeypatch.setattr(companions, limit, 10)
     trace = read_trace(view_without_kernels)
     assert names_of(trace) == ["a b"]
-    assert "over the limit" in str(*trace.notices)
+    assert "over the limit" in str(trace.notices[0])
+
+
+def test_launches_without_a_kernel_are_pointed_out(view_without_kernels):
+    rounded = b"Name,Start Time(us),Duration(us)\nMul,1.70416E+15,4.25\n"
+    write(view_without_kernels.with_name("kernel_details.csv"), rounded)
+    trace = read_trace(view_without_kernels)
+    assert not trace.has_device_time
+    assert "lacks 1 of 1 launches" in str(*trace.notices)
