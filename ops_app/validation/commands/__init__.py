@@ -12,4 +12,15 @@ SUBCOMMANDS = [
         f"{__name__}.validate:validate",
     ),
     Subcommand("compare", "Compare two tensor files.", f"{__name__}.compare:compare_files"),
+    *(
+        Subcommand(name, summary, f"{__name__}.{target}", needs_home=True)
+        for name, summary, target in (
+            ("goldens add", "Register a checkout's golden scripts.", "goldens:add"),
+            ("goldens list", "List the registered checkouts.", "goldens:list_trees"),
+            ("goldens remove", "Forget a checkout's golden scripts.", "goldens:remove"),
+            ("candidates add", "Register a command that runs a device.", "candidates:add"),
+            ("candidates list", "List the registered commands.", "candidates:list_commands"),
+            ("candidates remove", "Remove a registered command.", "candidates:remove"),
+        )
+    ),
 ]

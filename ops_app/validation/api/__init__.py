@@ -1,0 +1,7 @@
+from ninja import Router
+
+from ops_app.validation.api import runs, schedules, setup, suites
+
+router = Router(tags=["validation"])
+for part in (suites, runs, schedules, setup):
+    router.add_router("/validation", part.router)

@@ -1,0 +1,93 @@
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+
+from dashboard.accounts.access import signed_in_user
+from dashboard.api.forms import validated
+from ops_app.validation import history
+from ops_app.validation.api.lists import filtered
+from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
+from ops_app.validation.forms import RunForm
+from ops_app.validation.jobs.runs import start_run
+from ops_app.validation.models import Result, Run, Suite
+from ops_app.validation.tables import ResultFilters, RunFilters
+from ops_app.validation.views import runs as pages
+
+router = Router()
+
+
+class RunIn(Schema):
+    candidate: str
+    chip: str = ""
+    standard: str = ""
+    note: str = ""
+    case: str = ""
+    only_uploaded: bool = False
+
+
+@router.post("/suites/{int:pk}/runs", response={202: RunOut})
+def add_run(
+    request: HttpRequest,
+    pk: int,
+    body: Form[RunIn],
+    uploads: File[list[UploadedFile] | None] = None,
+) -> Status[Run]:
+    """The candidate is `simulation`, `dumps` with `uploads`, or a registered command's name."""
+    suite = get_object_or_404(Suite, pk=pk)
+    form = validated(RunForm(suite, body.dict(), request.FILES))
+    return Status(202, start_run(suite, signed_in_user(request), **form.cleaned_data))
+
+
+@router.get("/suites/{int:pk}/history", response=HistoryOut)
+def get_history(
+    request: HttpRequest, pk: int, candidate: str = "", chip: str = ""
+) -> history.History:
+    """Of one candidate on one chip: by default, the one that ran last."""
+    tracks = history.latest_of_each_track(get_object_or_404(Suite, pk=pk))
+    if latest := history.pick_track(list(tracks), candidate, chip):
+        return history.history_of(latest)
+    raise Http404
+
+
+@router.get("/runs", response=list[RunOut])
+@paginate
+def list_runs(
+    request: HttpRequest,
+    suite: int | None = None,
+    q: str = "",
+    status: str = "",
+    candidate: str = "",
+) -> QuerySet[Run]:
+    runs = Run.objects.all() if suite is None else Run.objects.filter(suite=suite)
+    return filtered(RunFilters(request.GET, runs))
+
+
+@router.get("/runs/{int:pk}", response=RunOut)
+def get_run(request: HttpRequest, pk: int) -> Run:
+    return get_object_or_404(Run, pk=pk)
+
+
+@router.get("/runs/{int:pk}/junit.xml")
+def get_junit(request: HttpRequest, pk: int) -> HttpResponse:
+    return pages.junit(request, pk)
+
+
+@router.get("/runs/{int:pk}/cases", response=list[ResultOut])
+@paginate
+def list_results(
+    request: HttpRequest, pk: int, q: str = "", status: str = "", change: str = ""
+) -> QuerySet[Result]:
+    results = get_object_or_404(Run, pk=pk).results.all().failures_first().listed()
+    return filtered(ResultFilters(request.GET, results))
+
+
+@router.get("/runs/{int:pk}/cases/{int:position}", response=ResultDetail)
+def get_result(request: HttpRequest, pk: int, position: int) -> Result:
+    return get_object_or_404(Result, run=pk, position=position)
+
+
+@router.get("/runs/{int:pk}/cases/{int:position}/tensors.zip")
+def get_tensors(request: HttpRequest, pk: int, position: int) -> FileResponse:
+    return pages.tensors(request, pk, position)

@@ -1,0 +1,135 @@
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from ninja import Field, Schema
+
+from dashboard.phrases import Phrase
+from ops_app.validation.commands.reporting import as_plain_json
+from ops_app.validation.models import Result, Status, SuiteSchedule
+
+
+class SuiteOut(Schema):
+    id: int
+    name: str
+    op: str
+    origin: str
+    source: str
+    revision: int
+    case_count: int
+    last_run_id: int | None
+    updated_at: datetime
+
+
+class SuiteIn(Schema):
+    name: str
+    cases: str = Field(description="The text of a case file.")
+    revision: int | None = Field(None, description="Refuses the change if the suite has moved on.")
+
+
+class CaseOut(Schema):
+    id: int
+    name: str
+    cells: dict[str, str]
+
+
+class RunOut(Schema):
+    """Its status is pending until its job ends."""
+
+    id: int
+    suite_id: int
+    job_id: int | None
+    schedule_id: int | None
+    candidate: str
+    is_simulation: bool
+    chip: str
+    standard: str
+    note: str
+    version: str
+    status: Status
+    counts: dict[str, int]
+    created_at: datetime
+    url: str = Field(alias="get_absolute_url")
+
+
+class ResultOut(Schema):
+    run_id: int
+    position: int
+    name: str
+    status: Status
+    findings: list[str]
+    max_error: float | None
+    change: str
+    is_flaky: bool
+    failing_since_id: int | None
+    last_passed_id: int | None
+    url: str = Field(alias="get_absolute_url")
+
+    @staticmethod
+    def resolve_findings(result: Result) -> list[str]:
+        return list(map(str, msgspec.convert(result.findings, list[Phrase])))
+
+
+class ResultDetail(ResultOut):
+    cells: dict[str, str]
+    outcome: dict[str, Any] = Field(description="As a case of `opatlas validate --json`.")
+
+    @staticmethod
+    def resolve_outcome(result: Result) -> Any:
+        return as_plain_json(result.outcome)
+
+
+class HistoryOut(Schema):
+    runs: list[RunOut]
+    failing: list[ResultOut]
+    fixed: list[ResultOut]
+    flaky: list[ResultOut]
+
+
+class CoverageOut(Schema):
+    number: int
+    cases: int
+    device: Status | None = Field(None, alias="device.status")
+    simulation: Status | None = Field(None, alias="simulation.status")
+
+
+class ScheduleIn(Schema):
+    candidate: str
+    cron: str
+    time_zone: str = "UTC"
+    chip: str = ""
+    paused: bool = False
+
+
+class ScheduleOut(ScheduleIn):
+    id: int
+    suite_id: int
+    upcoming: list[datetime]
+
+    @staticmethod
+    def resolve_upcoming(schedule: SuiteSchedule) -> list[datetime]:
+        return [] if schedule.paused else schedule.upcoming()
+
+
+class ProgramOut(Schema):
+    name: str
+    queue: str
+    seconds: int
+    memory_bytes: int
+
+
+class SetupOut(Schema):
+    kernels: list[str]
+    goldens: list[ProgramOut]
+    commands: list[ProgramOut]
+
+
+class ChannelIn(Schema):
+    target: str
+    suite: int | None = None
+
+
+class ChannelOut(Schema):
+    id: int
+    target: str
+    suite_id: int | None

@@ -1,0 +1,133 @@
+import math
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from dashboard.ui.charts import ACCENT, BAD, GOOD, HEAT, MUTED, WARN, Chart
+from ops_app.validation.engine.results import Bin, Diagnosis
+from ops_app.validation.models import Result, Run, Status
+
+# A colour and a shape for each, so that colour is not alone.
+STYLES = {
+    Status.FAILED: (BAD, "x", "x"),
+    Status.ERROR: (WARN, "triangle-up", "/"),
+    Status.PASSED: (GOOD, "circle", ""),
+    Status.SKIPPED: (MUTED, "circle-open", "."),
+}
+# A logarithmic axis has no place for zero, so exact results get a line of their own below it.
+EXACT, LEAST_DECADE, GREATEST_DECADE = -10, -8, 2
+WRONG_SCALE = ((0, "var(--sunken)"), (1e-12, WARN), (1, BAD))
+MAX_TICKS = 8
+BARS_AT_LEAST = 12
+
+
+def errors_by_case(results: Sequence[Result]) -> Chart | None:
+    traces = []
+    for status, (colour, symbol, _pattern) in STYLES.items():
+        points = [each for each in results if each.status == status and each.max_error is not None]
+        if points:
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "markers",
+                    "name": status.label,
+                    "x": [each.position for each in points],
+                    "y": [_decade(each.max_error) for each in points],
+                    "text": [f"{each.name}: {each.max_error:.3g}" for each in points],
+                    "hoverinfo": "text",
+                    "marker": {"color": colour, "symbol": symbol, "size": 8},
+                    "meta": {"links": [each.get_absolute_url() for each in points]},
+                }
+            )
+    decades = range(LEAST_DECADE, GREATEST_DECADE + 1, 2)
+    layout = {
+        "showlegend": True,
+        "xaxis": {"title": {"text": _("Case")}, "zeroline": False, **_whole_ticks(len(results))},
+        "yaxis": {
+            "title": {"text": _("Relative error")},
+            "range": [EXACT - 1, GREATEST_DECADE + 1],
+            "tickvals": [EXACT, *decades],
+            "ticktext": ["0", *(f"1e{decade}" for decade in decades)],
+            "zeroline": False,
+        },
+    }
+    return Chart(_("The greatest relative error of each case"), traces, layout) if traces else None
+
+
+def trend(runs: Sequence[Run]) -> Chart:
+    traces = [
+        {
+            "type": "bar",
+            "name": status.label,
+            "x": [f"#{run.pk}" for run in runs],
+            "y": [run.counts.get(status, 0) for run in runs],
+            "marker": {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            "meta": {"links": [run.get_absolute_url() for run in runs]},
+        }
+        for status, (colour, _symbol, pattern) in STYLES.items()
+        if any(run.counts.get(status) for run in runs)
+    ]
+    cases = max(sum(run.counts.get(status, 0) for status in STYLES) for run in runs)
+    layout = {
+        "barmode": "stack",
+        "showlegend": True,
+        "hovermode": "x unified",
+        "xaxis": {"type": "category", "range": [-0.5, max(len(runs), BARS_AT_LEAST) - 0.5]},
+        "yaxis": {"title": {"text": _("Cases")}, **_whole_ticks(cases)},
+    }
+    return Chart(_("The verdicts of each run"), traces, layout, height=240)
+
+
+def heatmap(diagnosis: Diagnosis) -> Chart:
+    """Of the wrong elements if there are any, and otherwise of the error."""
+    grid = diagnosis.heatmap
+    label = _("Wrong elements") if diagnosis.wrong else _("Greatest error")
+    trace = {
+        "type": "heatmap",
+        "x": grid.column_starts,
+        "y": grid.row_starts,
+        "z": grid.wrong if diagnosis.wrong else grid.max_error,
+        "zmin": 0,
+        "zmax": max(map(max, grid.wrong if diagnosis.wrong else grid.max_error)) or 1,
+        "colorscale": WRONG_SCALE if diagnosis.wrong else HEAT,
+        "colorbar": {"thickness": 10, "exponentformat": "e", "outlinewidth": 0}
+        | {"title": {"text": label, "side": "right"}}
+        | (_whole_ticks(max(map(max, grid.wrong))) if diagnosis.wrong else {}),
+        "hovertemplate": _("From row {y}, column {x}: {z}").replace("{", "%{") + "<extra></extra>",
+    }
+    plain = {"showgrid": False, "zeroline": False}
+    layout = {
+        "xaxis": {"title": {"text": _("Column")}, **plain, **_whole_ticks(grid.column_starts[-1])},
+        "yaxis": {"title": {"text": _("Row")}, "autorange": "reversed", **plain}
+        | _whole_ticks(grid.row_starts[-1]),
+    }
+    return Chart(_("Where in the tensor the errors lie"), [trace], layout, height=320)
+
+
+def histogram(bins: Sequence[Bin], title: str) -> Chart:
+    counts = [each.count for each in bins]
+    trace = {
+        "type": "bar",
+        "x": [each.label for each in bins],
+        "y": [count or None for count in counts],
+        "text": [f"{count:,}" if count else "" for count in counts],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "x+text",
+        "marker": {"color": ACCENT},
+    }
+    # Starts below 1, or one wrong element among millions would be a bar of no height.
+    span = [-0.5, math.log10(max(*counts, 1)) + 0.6]
+    layout = {
+        "xaxis": {"type": "category", "title": {"text": title}},
+        "yaxis": {"type": "log", "range": span, "dtick": 1, "title": {"text": _("Elements")}},
+    }
+    return Chart(title, [trace], layout, height=250)
+
+
+def _decade(error: float | None) -> float:
+    return min(max(math.log10(error), LEAST_DECADE - 1), GREATEST_DECADE + 0.5) if error else EXACT
+
+
+def _whole_ticks(greatest: int) -> dict[str, object]:
+    return {"dtick": 1} if greatest <= MAX_TICKS else {}

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+from django.db import transaction
+
+from dashboard.cli.options import json_option
+from dashboard.cli.output import print_json, print_table
+from dashboard.files.problems import InputError
+from ops_app.validation.commands.programs import (
+    LIMIT_HEADINGS,
+    find_program,
+    limit_cells,
+    program_options,
+    save_checked,
+)
+from ops_app.validation.jobs.cases import find_command
+from ops_app.validation.models import DUMPS, SIMULATION, Command, SuiteSchedule
+
+
+@click.command()
+@click.argument("name")
+@click.argument("command", nargs=-1, required=True, metavar="-- PROGRAM [ARGUMENT]...")
+@program_options
+def add(name: str, command: tuple[str, ...], **options: object) -> None:
+    """Register a command that runs a case on a device. The same NAME again replaces it.
+
+    It runs in the current folder, with a case's folder as its last argument. It reads input_*
+    and case.json there, and writes output_<i>_<dtype>.bin or .npy beside them.
+    """
+    if name.casefold() in (SIMULATION, DUMPS):
+        raise InputError(f"{name} is the name of a built-in candidate")
+    arguments = [find_program(command[0]), *command[1:]]
+    registered = Command.objects.filter(name=name).first() or Command(name=name)
+    vars(registered).update(options, arguments=arguments, folder=str(Path.cwd()))
+    save_checked(registered)
+    click.echo(f"Registered {name}, for workers of the queue {registered.queue}.")
+
+
+@click.command("list")
+@json_option
+def list_commands(as_json: bool) -> None:
+    """List the registered commands."""
+    commands = Command.objects.all()
+    if as_json:
+        print_json({"candidates": list(commands.values())})
+    else:
+        rows = ([each.name, each.line, *limit_cells(each)] for each in commands)
+        print_table(["Name", "Command", *LIMIT_HEADINGS], rows)
+
+
+@click.command()
+@click.argument("name")
+@transaction.atomic
+def remove(name: str) -> None:
+    """Remove a command, and pause its schedules. Its runs stay."""
+    find_command(name).delete()
+    for schedule in SuiteSchedule.objects.filter(candidate=name, paused=False):
+        schedule.paused = True
+        schedule.save()
+        click.echo(f"Paused the schedule {schedule} of {schedule.suite}.")
+    click.echo(f"Removed {name}.")

@@ -1,0 +1,47 @@
+"""An operator's cases and current verdicts, laid on the columns of its dtype matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from django.db.models import Count
+
+from dashboard.chips import soc_name
+from ops_app.definitions.matrix import Column
+from ops_app.validation.engine.cases import op_key
+from ops_app.validation.engine.suites import Signature, covered_columns, signature_of_column
+from ops_app.validation.models import SIMULATION, Result, SuiteCase
+
+RESULT_FIELDS = ("position", "name", "signature", "status", "run__candidate")
+
+
+@dataclass
+class ColumnCoverage:
+    number: int
+    cases: int = 0
+    # For each, a failing result if there is one, and otherwise one that passed.
+    device: Result | None = None
+    simulation: Result | None = None
+
+
+def coverage(operator: str, chip: str, columns: Sequence[Column]) -> list[ColumnCoverage]:
+    signatures = list(map(signature_of_column, columns))
+    covered = [ColumnCoverage(column.number) for column in columns]
+
+    @cache
+    def place(signature: str) -> list[ColumnCoverage]:
+        return [covered[n] for n in covered_columns(Signature.parse(signature), signatures)]
+
+    cases = SuiteCase.objects.filter(op_key=op_key(operator)).order_by()
+    for signature, count in cases.values_list("signature").annotate(Count("pk")):
+        for column in place(signature):
+            column.cases += count
+    results = Result.objects.current().filter(op_key=op_key(operator))
+    results = results.filter(run__chip__in=("", soc_name(chip))).failures_first()
+    for result in results.select_related("run").only(*RESULT_FIELDS):
+        for column in place(result.signature):
+            if result.run.candidate == SIMULATION:
+                column.simulation = column.simulation or result
+            else:
+                column.device = column.device or result
+    return covered

@@ -1,0 +1,101 @@
+"""Finds the golden scripts of a checkout by reading them. None is run here."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import MIB, read_bytes
+from ops_app.validation.engine.cases import op_key
+
+MAX_SCRIPT_BYTES = 4 * MIB
+DECLARATION = re.compile(rb"^__(golden|spec|input)__\b", re.MULTILINE)
+
+
+class Target(msgspec.Struct, frozen=True):
+    file: str  # relative to the checkout
+    name: str  # a function, or "Class.method"
+
+
+class Script(msgspec.Struct, frozen=True):
+    op: str
+    golden: Target
+    prepare: Target | None = None  # makes random inputs valid
+
+
+class Declared(NamedTuple):
+    role: str
+    op: str
+    target: Target
+
+
+def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
+    """One for each operator, and the files that were left out."""
+    declared: list[Declared] = []
+    problems: list[Problem] = []
+    # An operator's experimental copy yields to the released one.
+    for path in sorted(tree.rglob("*.py"), key=lambda path: ("experimental" in path.parts, path)):
+        try:
+            declared += _declarations(path, path.relative_to(tree).as_posix())
+        except InputError as error:
+            problems += error.problems
+    preparers = {_place(each): each.target for each in declared[::-1] if each.role == "input"}
+    scripts: dict[str, Script] = {}
+    for each in declared:
+        if each.role == "golden":
+            script = Script(each.op, each.target, preparers.get(_place(each)))
+            scripts.setdefault(op_key(each.op), script)
+    return list(scripts.values()), problems
+
+
+def _place(declared: Declared) -> tuple[str, Path]:
+    return op_key(declared.op), Path(declared.target.file).parent
+
+
+def _declarations(path: Path, file: str) -> Iterator[Declared]:
+    source = read_bytes(path, MAX_SCRIPT_BYTES, file)
+    if not DECLARATION.search(source):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"is not Python: {error}", file, getattr(error, "lineno", 1)) from error
+    _refuse_network(module, file)
+    assignments = (node for node in module.body if isinstance(node, ast.Assign))
+    variables = {ast.unparse(node.targets[0]): node.value for node in assignments}
+    for role in ("golden", "input"):
+        for op, name in _names(_entries(variables.get(f"__{role}__")).get("kernel")).items():
+            yield Declared(role, op, Target(file, name))
+    for op, name in _names(variables.get("__spec__")).items():
+        if "." not in op and not op.startswith("aclnn"):  # those are APIs, not kernels
+            yield Declared("golden", op, Target(file, f"{name}.golden"))
+            yield Declared("input", op, Target(file, f"{name}.customize_inputs"))
+
+
+def _refuse_network(module: ast.Module, file: str) -> None:
+    """Some goldens ask a GPU server named in their source, and unpickle what it answers."""
+    for node in ast.walk(module):
+        match node:
+            case ast.ImportFrom(module="socket"):
+                break
+            case ast.Import(names=names) if any(each.name == "socket" for each in names):
+                break
+    else:
+        return
+    raise InputError("uses the network, so it is left out", file, node.lineno)
+
+
+def _entries(node: ast.expr | None) -> dict[str, ast.expr]:
+    pairs = zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else ()
+    return {str(key.value): value for key, value in pairs if isinstance(key, ast.Constant)}
+
+
+def _names(node: ast.expr | None) -> dict[str, str]:
+    """Of a dict whose values name functions or classes, in quotes or bare."""
+    return {op: ast.unparse(value).strip("'") for op, value in _entries(node).items()}

@@ -1,0 +1,133 @@
+"""A child process that cannot outstay its time, outgrow its memory or read the server's secrets."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from dashboard.files.problems import InputError
+from dashboard.progress import Progress
+
+POLL_SECONDS = 0.2
+LOG_TAIL_BYTES = 2000
+# After this much longer, a child whose worker was killed ends by its own alarm.
+ORPHAN_GRACE_SECONDS = 5
+SERVER_VARIABLES = ("OPATLAS_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PG")
+
+# Limits and alarms survive an exec. Popen's preexec_fn could set them, but not beside threads.
+# The limit is on data, as frameworks and drivers reserve far more address space than they use.
+LAUNCHER = """
+import os, resource, signal, sys
+_, seconds, memory, *command = sys.argv
+resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+signal.alarm(int(seconds))
+try:
+    os.execvp(command[0], command)
+except OSError as error:
+    sys.exit(f"{command[0]} cannot be started: {error.strerror}")
+"""
+
+
+class Limits(NamedTuple):
+    seconds: int
+    memory_bytes: int
+
+    @property
+    def alarm(self) -> int:
+        return self.seconds + ORPHAN_GRACE_SECONDS
+
+
+class Child:
+    """`name` is what messages call it. With `talks`, its input and output are pipes."""
+
+    def __init__(
+        self, name: str, command: Sequence[str], cwd: Path, limits: Limits, *, talks: bool = False
+    ) -> None:
+        self.name = name
+        self.limits = limits
+        if not cwd.is_dir():
+            raise InputError(f"{name} was registered in {cwd}, which this worker's machine lacks")
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
+        launcher = [sys.executable, "-I", "-S", "-c", LAUNCHER]
+        self._process = subprocess.Popen(
+            [*launcher, str(limits.alarm), str(limits.memory_bytes), *command],
+            cwd=cwd,
+            env={k: value for k, value in os.environ.items() if not k.startswith(SERVER_VARIABLES)},
+            stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
+            stdout=subprocess.PIPE if talks else self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def finish(self, progress: Progress) -> None:
+        """Waits for it to end well."""
+        try:
+            self._wait(self._ends_soon, progress)
+            if self._process.returncode:
+                raise self._failure()
+        finally:
+            self.stop()
+
+    def ask(self, line: str, progress: Progress) -> bytes:
+        """Sends one line, and gives the line that answers it."""
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert answers is not None
+        try:
+            with suppress(BrokenPipeError):
+                requests.write(f"{line}\n".encode())
+                requests.flush()
+            self._wait(lambda: select.select([answers], [], [], POLL_SECONDS)[0], progress)
+            if answer := answers.readline():
+                return answer
+            self._wait(self._ends_soon, progress)
+            raise self._failure()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Ends it, and whatever it started."""
+        if self._log.closed:
+            return
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._log.close()
+        with suppress(BrokenPipeError), self._process:  # closes the pipes, and reaps it
+            pass
+
+    def _wait(self, is_ready: Callable[[], object], progress: Progress) -> None:
+        deadline = time.monotonic() + self.limits.seconds
+        while not is_ready():
+            progress(0, 0, self.name)
+            if time.monotonic() > deadline:
+                raise self._error(f"was stopped at its limit of {self.limits.seconds} s")
+
+    def _ends_soon(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(POLL_SECONDS)
+        return not self.is_alive
+
+    def _failure(self) -> InputError:
+        status = self._process.returncode
+        if status < 0:
+            return self._error(f"was killed by signal {-status} ({signal.strsignal(-status)})")
+        return self._error(f"exited with status {status}")
+
+    def _error(self, what: str) -> InputError:
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
+        tail = self._log.read().decode(errors="replace").replace("\0", "").strip()
+        return InputError(f"{self.name} {what}\n{tail}".strip())

@@ -1,0 +1,96 @@
+"""Each result is set against its case's last one when its run ends, so pages only read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from django.db.models import Max, QuerySet
+
+from ops_app.validation.engine.results import Status as Verdict
+from ops_app.validation.engine.results import overall
+from ops_app.validation.models import Result, Run, Status, Suite
+from ops_app.validation.models.runs import TRAIL_LENGTH, ResultQuerySet
+
+PASS, FAIL = "p", "f"
+TREND_RUNS = 60
+HISTORY_FIELDS = ["is_current", "change", "trail", "failing_since", "last_passed"]
+
+
+def conclude(run: Run) -> bool:
+    """Gives the run its verdict, and says whether anything changed state. Needs a transaction."""
+    suite = Suite.objects.select_for_update().get(pk=run.suite_id)  # one run ends at a time
+    results = list(run.results.all().listed())
+    current = {each.name: each for each in current_results(run).listed()}
+    live = set(suite.cases.values_list("name", flat=True))
+    followed, superseded = [], []
+    for result in results:
+        before = current.get(result.name)
+        # A run that is overtaken by a later one must not turn the state back.
+        is_news = result.name in live and not (before and before.run_id > run.pk)
+        if is_news and result.status != Status.SKIPPED:
+            _follow(result, before)
+            followed.append(result)
+            superseded += [before] if before else []
+    for each in superseded:
+        each.is_current = False
+    Result.objects.bulk_update(superseded, ["is_current"], batch_size=500)
+    Result.objects.bulk_update(followed, HISTORY_FIELDS, batch_size=200)
+
+    previous = run.track.concluded().first()
+    changes = Counter(result.change for result in results if result.change)
+    run.counts = Counter(result.status for result in results) + changes
+    run.status = Status(overall(status for status in get_args(Verdict) if status in run.counts))
+    run.save(update_fields=["status", "counts"])
+    if run.pk > (suite.last_run_id or 0):
+        Suite.objects.filter(pk=suite.pk).update(last_run=run)
+    went_blind = run.status == Status.SKIPPED and previous and previous.status != Status.SKIPPED
+    return bool(changes or went_blind)
+
+
+def _follow(result: Result, before: Result | None) -> None:
+    was_failing = before is not None and before.is_failing
+    result.is_current = True
+    result.trail = (before.trail if before else "") + (FAIL if result.is_failing else PASS)
+    result.trail = result.trail[-TRAIL_LENGTH:]
+    if result.is_failing != was_failing:
+        result.change = Result.Change.BROKEN if result.is_failing else Result.Change.FIXED
+    if result.is_failing:
+        result.failing_since_id = (before and before.failing_since_id) or result.run_id
+        if before:
+            result.last_passed_id = before.last_passed_id if was_failing else before.run_id
+
+
+def current_results(run: Run) -> ResultQuerySet:
+    """Each case's last verdict on that run's track."""
+    return Result.objects.current().filter(run__in=run.track)
+
+
+def latest_of_each_track(suite: Suite) -> QuerySet[Run]:
+    tracks = suite.runs.all().concluded().order_by().values("candidate", "chip")
+    return Run.objects.filter(pk__in=tracks.annotate(last=Max("pk")).values("last"))
+
+
+def pick_track(latest: Sequence[Run], candidate: str | None, chip: str) -> Run | None:
+    """With no candidate, the track that ran last."""
+    named = (
+        run for run in latest if not candidate or (run.candidate, run.chip) == (candidate, chip)
+    )
+    return next(named, None)
+
+
+class History(NamedTuple):
+    runs: list[Run]  # oldest first
+    failing: list[Result]
+    fixed: list[Result]  # by their last run
+    flaky: list[Result]
+
+
+def history_of(latest: Run) -> History:
+    current = list(current_results(latest).listed().select_related("failing_since"))
+    failing = [each for each in current if each.is_failing]
+    return History(
+        list(latest.track.concluded()[:TREND_RUNS])[::-1],
+        sorted(failing, key=lambda each: -(each.failing_since_id or 0)),
+        [each for each in current if each.change == Result.Change.FIXED],
+        [each for each in current if each.is_flaky],
+    )

@@ -1,0 +1,119 @@
+"""One case of a run, on a worker."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from django.utils.translation import gettext_lazy as _
+from msgspec.structs import replace
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import GIB
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.models import Job
+from dashboard.phrases import Phrase
+from dashboard.progress import Progress
+from dashboard.storage import local_folder, scratch_folder
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.jobs.dumps import dumps_folder
+from ops_app.validation.jobs.files import store_archive
+from ops_app.validation.models import DUMPS, Command, Result, Run
+from ops_app.validation.references import find_reference, no_reference
+
+MAX_KEPT_BYTES = 1 * GIB  # of a case whose tensors are kept when it fails
+MAX_FINDINGS = 3
+
+
+class Tried(NamedTuple):
+    result: Result
+    outcome: CaseResult
+
+
+class CaseJob(JobKind[Tried]):
+    name = "validation.case"
+    label = _("Validation case")
+
+    def run(self, job: Job, progress: Progress) -> Tried:
+        run = run_of(job)
+        result = run.results.get(pk=job.params["result"])
+        case = replace(result.case, standard=run.standard or result.case.standard)
+        with scratch_folder() as scratch:
+            kept = scratch / "kept"
+            outcome = _try(run, case, scratch, progress, kept)
+            if kept.is_dir():
+                result.tensors = store_archive(run.folder, kept)
+        return Tried(result, outcome)
+
+    def save(self, job: Job, result: Tried) -> None:
+        record(*result)
+
+
+def run_of(job: Job) -> Run:
+    run = Run.objects.filter(pk=job.params["run"]).first()
+    if run is None:
+        raise InputError("its suite has been deleted")
+    return run
+
+
+def find_command(name: str) -> Command:
+    if command := Command.objects.filter(name=name).first():
+        return command
+    raise InputError(f"no command {name} is registered")
+
+
+def record(result: Result, outcome: CaseResult) -> None:
+    errors = [
+        max(map(max, output.diagnosis.heatmap.max_error))
+        for output in outcome.outputs
+        if output.diagnosis
+    ]
+    result.status = outcome.status
+    result.detail = msgspec.to_builtins(outcome)
+    result.findings = msgspec.to_builtins(_findings(outcome)[:MAX_FINDINGS])
+    result.max_error = max(errors, default=None)
+    result.save()
+
+
+def _findings(outcome: CaseResult) -> list[Phrase]:
+    if outcome.message:
+        return [Phrase("{message}", {"message": outcome.message.partition("\n")[0]})]
+    failed = [output for output in outcome.outputs if output.status == "failed"]
+    patterns = [each for out in failed if out.diagnosis for each in out.diagnosis.patterns]
+    phrases = [each.statement for each in patterns] or [output.summary for output in failed]
+    return list({str(phrase): phrase for phrase in phrases}.values())
+
+
+def _try(run: Run, case: Case, scratch: Path, progress: Progress, kept: Path) -> CaseResult:
+    # These import NumPy, which the web process starts without.
+    from ops_app.validation.engine.candidates import Candidate, Dumps, Simulation, StoredGoldens
+    from ops_app.validation.engine.external.device import DeviceCommand
+    from ops_app.validation.engine.folders import folder_name
+    from ops_app.validation.engine.runner import run_case
+
+    reference = find_reference(case.op, run.chip, scratch, progress)
+    candidate: Candidate | Simulation = Simulation()
+    with ExitStack() as stack:
+        root = scratch / "cases"
+        if run.candidate == DUMPS:
+            name = folder_name(case.name)
+            root.mkdir()
+            (root / name).symlink_to(stack.enter_context(local_folder(dumps_folder(run, name))))
+            candidate = dumps = Dumps(root)
+            reference = reference or StoredGoldens(dumps)
+        elif not run.is_simulation:
+            command = find_command(run.candidate)
+            candidate = DeviceCommand(
+                command.name,
+                command.arguments,
+                Path(command.folder),
+                command.limits,
+                root,
+                progress,
+            )
+        if reference is None:
+            raise InputError(no_reference(case.op))
+        keep = kept / folder_name(case.name) if case.memory_bytes <= MAX_KEPT_BYTES else None
+        third = Dumps(root, "third")
+        return run_case(case, reference, candidate, chip=run.chip, third=third, keep_failed=keep)

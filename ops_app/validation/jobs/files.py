@@ -1,0 +1,138 @@
+"""Tensors for download: those of a failed case, and a suite's inputs with their goldens."""
+
+import shutil
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.http import FileResponse, Http404
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import GIB, format_size
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.lifecycle import cancel, enqueue
+from dashboard.jobs.models import LONG, Job
+from dashboard.progress import Progress
+from dashboard.storage import delete_folder, scratch_folder, store_content
+from ops_app.validation.engine.case_files import write_cases
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.models import Result, Run, Suite, SuiteCase
+from ops_app.validation.references import find_reference, golden_script, no_reference
+
+KEEP_TENSORS = timedelta(days=14)
+MAX_DATA_BYTES = 16 * GIB
+
+
+class Data(NamedTuple):
+    file: str
+    size: int
+    cases: int
+    left_out: list[Problem]
+
+
+class DataJob(JobKind[Data]):
+    name = "validation.data"
+    label = _("Inputs and goldens")
+
+    def run(self, job: Job, progress: Progress) -> Data:
+        cases = _chosen(job.params["suite"], job.params["case"])
+        written, left_out = [], []
+        with scratch_folder() as root:
+            for done, case in enumerate(cases):
+                progress(done, len(cases), case.name)
+                try:
+                    _write(case, root, progress)
+                    written.append(case)
+                except InputError as error:
+                    left_out.append(Problem(str(error), case.name))
+            if not written:
+                raise InputError.of(left_out)
+            (root / "cases.csv").write_text(write_cases(written), "utf-8")
+            file = store_archive(job.params["folder"], root)
+        return Data(file, default_storage.size(file), len(written), left_out)
+
+    def save(self, job: Job, result: Data) -> None:
+        job.result = result._asdict() | {"left_out": [each.as_json() for each in result.left_out]}
+
+
+@transaction.atomic
+def start_data(suite: Suite, user: User, case: str = "") -> Job:
+    script = golden_script(suite.op)
+    job = enqueue(
+        DataJob,
+        case or suite.name,
+        {"suite": suite.pk, "case": case, "folder": f"validation/data/{uuid4().hex}"},
+        user=user,
+        queue=script.tree.queue if script else LONG,
+    )
+    job.url = reverse("validation:data", args=[job.pk])
+    job.save(update_fields=["url"])
+    return job
+
+
+def store_archive(folder: str, content: Path) -> str:
+    with scratch_folder() as scratch:
+        archive = Path(shutil.make_archive(str(scratch / "tensors"), "zip", content))
+        with archive.open("rb") as file:
+            return store_content(folder, file, ".zip")
+
+
+def download_archive(name: str, title: str) -> FileResponse:
+    if not (name and default_storage.exists(name)):
+        raise Http404
+    filename = "".join(filter(str.isprintable, title)) + ".zip"
+    return FileResponse(default_storage.open(name), as_attachment=True, filename=filename)
+
+
+@transaction.atomic
+def delete_suite(suite: Suite) -> None:
+    """With its runs, schedules and stored tensors."""
+    runs = list(suite.runs.select_related("job"))
+    for run in runs:
+        if run.job:
+            cancel(run.job)
+        transaction.on_commit(partial(delete_folder, run.folder), robust=True)
+    Job.objects.filter(pk__in=suite.runs.values("job")).update(url="")
+    suite.delete()
+
+
+def expire_tensors() -> None:
+    """Verdicts, charts and worst elements stay."""
+    cutoff = timezone.now() - KEEP_TENSORS
+    for run in Run.objects.filter(created_at__lt=cutoff, files_expired=False):
+        Result.objects.filter(run=run).exclude(tensors="").update(tensors="")
+        delete_folder(run.folder)
+        Run.objects.filter(pk=run.pk).update(files_expired=True)
+    for job in Job.objects.filter(kind=DataJob.name, ended_at__lt=cutoff, result__has_key="file"):
+        delete_folder(job.params["folder"])
+        Job.objects.filter(pk=job.pk).update(result={})
+
+
+def _chosen(suite: int, name: str) -> list[Case]:
+    rows = SuiteCase.objects.filter(suite=suite)
+    cases = [row.case for row in (rows.filter(name=name) if name else rows)]
+    cases = [case for case in cases if case.enabled]
+    if not cases:
+        raise InputError("there is no enabled case")
+    if (size := sum(case.memory_bytes for case in cases)) > MAX_DATA_BYTES:
+        limit = f"over the limit of {format_size(MAX_DATA_BYTES)} for one download"
+        raise InputError(f"the cases take {format_size(size)}, {limit}; choose one case")
+    return cases
+
+
+def _write(case: Case, root: Path, progress: Progress) -> None:
+    from ops_app.validation.engine.runner import write_case_data  # it imports NumPy
+
+    with scratch_folder() as scratch:
+        reference = find_reference(case.op, "", scratch, progress)
+        if reference is None:
+            raise InputError(no_reference(case.op))
+        write_case_data(case, reference, root)

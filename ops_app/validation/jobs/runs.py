@@ -1,0 +1,122 @@
+"""A run is a job with one part for each case, so that a crash or a hang costs one case."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from dashboard import __version__
+from dashboard.accounts.models import User
+from dashboard.files.problems import InputError
+from dashboard.jobs.kinds import JobKind
+from dashboard.jobs.lifecycle import enqueue
+from dashboard.jobs.models import LONG, SHORT, Job, Schedule
+from dashboard.progress import Progress
+from dashboard.storage import Upload, delete_folder, store_uploads
+from ops_app.validation import history
+from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.jobs.cases import CaseJob, find_command, record, run_of
+from ops_app.validation.jobs.dumps import dumps_folder, sort_dumps
+from ops_app.validation.jobs.notices import announce
+from ops_app.validation.models import (
+    DUMPS,
+    SIMULATION,
+    Result,
+    Run,
+    Suite,
+    SuiteSchedule,
+)
+from ops_app.validation.references import golden_script
+
+COPIED_FIELDS = ("position", "name", "op_key", "signature", "cells")
+
+
+class RunJob(JobKind[set[str] | None]):
+    name = "validation"
+    label = _("Validation run")
+
+    def run(self, job: Job, progress: Progress) -> set[str] | None:
+        """Gives the names of the cases that an upload holds."""
+        run = run_of(job)
+        return sort_dumps(run, job.params["upload"], progress) if run.candidate == DUMPS else None
+
+    def save(self, job: Job, result: set[str] | None) -> None:
+        run = run_of(job)
+        if result is not None and job.params["only_uploaded"]:
+            run.results.exclude(name__in=result).delete()
+        queue_for = cache(partial(_queue, run))
+        for pk, name, op in run.results.values_list("pk", "name", "op_key"):
+            params = {"run": run.pk, "result": pk}
+            enqueue(CaseJob, name, params, url=job.url, parent=job, queue=queue_for(op))
+
+    def gather(self, job: Job) -> None:
+        run = run_of(job)
+        for part in job.parts.exclude(state=Job.State.SUCCEEDED):
+            result = run.results.get(pk=part.params["result"])
+            cause = "\n".join(map(str, part.problems)) or "it was cancelled"
+            record(result, CaseResult(result.name, result.cells["op_name"], "error", cause))
+        if history.conclude(run):
+            announce(run)
+        job.result = {"run": run.pk, "status": run.status, "counts": run.counts}
+        job.parts.filter(state=Job.State.SUCCEEDED).delete()  # their results say all there is
+        for folder in filter(None, (job.params["upload"], dumps_folder(run))):
+            transaction.on_commit(partial(delete_folder, folder), robust=True)
+
+    def start_scheduled(self, schedule: Schedule) -> Job:
+        plan = SuiteSchedule.objects.get(pk=schedule.pk)
+        run = start_run(plan.suite, plan.created_by, plan.candidate, plan.chip, schedule=plan)
+        assert run.job is not None
+        return run.job
+
+
+def start_run(
+    suite: Suite,
+    user: User | None,
+    candidate: str,
+    chip: str = "",
+    *,
+    standard: str = "",
+    note: str = "",
+    case: str = "",
+    uploads: Sequence[Upload] = (),
+    only_uploaded: bool = False,
+    schedule: SuiteSchedule | None = None,
+) -> Run:
+    """Of the whole suite, or of the one `case` of that name."""
+    cases = suite.cases.filter(name=case) if case else suite.cases.all()
+    rows = list(cases.values(*COPIED_FIELDS))
+    if not rows:
+        raise InputError(f"{suite} has no case {case}".strip())
+    run = Run(
+        suite=suite,
+        candidate=candidate,
+        chip=chip,
+        standard=standard,
+        note=note,
+        schedule=schedule,
+        command_line=find_command(candidate).line if candidate not in (SIMULATION, DUMPS) else "",
+        version=__version__,
+    )
+    upload = store_uploads(run.folder, uploads) if candidate == DUMPS else ""
+    with transaction.atomic():
+        run.save()
+        Result.objects.bulk_create((Result(run=run, **row) for row in rows), batch_size=500)
+        run.job = enqueue(
+            RunJob,
+            f"{suite} ({run.candidate_label})",
+            {"run": run.pk, "upload": upload, "only_uploaded": only_uploaded},
+            user=user,
+            url=run.get_absolute_url(),
+            queue=LONG if upload else SHORT,
+        )
+        run.save(update_fields=["job"])
+    return run
+
+
+def _queue(run: Run, op: str) -> str:
+    """Only workers beside the device take a command's cases."""
+    if run.candidate not in (SIMULATION, DUMPS):
+        return find_command(run.candidate).queue
+    script = golden_script(op)
+    return script.tree.queue if script else LONG

@@ -1,0 +1,18 @@
+from ops_app.validation.models.registered import Channel, Command, GoldenScript, GoldenTree
+from ops_app.validation.models.runs import DUMPS, SIMULATION, Result, Run, Status, SuiteSchedule
+from ops_app.validation.models.suites import Suite, SuiteCase
+
+__all__ = [
+    "DUMPS",
+    "SIMULATION",
+    "Channel",
+    "Command",
+    "GoldenScript",
+    "GoldenTree",
+    "Result",
+    "Run",
+    "Status",
+    "Suite",
+    "SuiteCase",
+    "SuiteSchedule",
+]

@@ -1,0 +1,105 @@
+"""What only an admin sets up: programs that workers may run, and where notices go."""
+
+import shlex
+from pathlib import PurePath
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator, URLValidator, validate_email
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from ops_app.validation.engine.external.processes import Limits
+from ops_app.validation.models.suites import Suite
+
+validate_name = RegexValidator(r"^[A-Za-z0-9][\w.-]*\Z", _("Use letters, digits and . _ - only."))
+
+
+class Program(models.Model):
+    """Registered by command, on the server. No page and no API route writes one."""
+
+    folder = models.TextField()  # it runs there
+    queue = models.CharField(max_length=50, validators=[validate_name])
+    seconds = models.PositiveIntegerField()
+    memory_bytes = models.PositiveBigIntegerField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.seconds, self.memory_bytes)
+
+
+class Command(Program):
+    name = models.CharField(max_length=50, unique=True, validators=[validate_name])
+    arguments = models.JSONField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def line(self) -> str:
+        return shlex.join(self.arguments)
+
+
+class GoldenTree(Program):
+    python = models.TextField()
+
+    class Meta:
+        ordering = ["folder"]
+        constraints = [models.UniqueConstraint("folder", name="one_tree_per_folder")]
+
+    def __str__(self) -> str:
+        return self.folder
+
+    @property
+    def name(self) -> str:
+        """For those who need not know the server's folders."""
+        return PurePath(self.folder).name
+
+
+class GoldenScript(models.Model):
+    tree = models.ForeignKey(GoldenTree, models.CASCADE, related_name="scripts")
+    op_key = models.TextField(db_index=True)
+    script = models.JSONField()  # a discovery.Script
+
+    class Meta:
+        ordering = ["pk"]  # of two for one operator, the later registration wins
+
+    def __str__(self) -> str:
+        return self.op_key
+
+
+class Channel(models.Model):
+    target = models.CharField(
+        _("email address or webhook URL"),
+        max_length=500,
+        help_text=_("A webhook gets a POST with JSON."),
+    )
+    suite = models.ForeignKey(
+        Suite, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("suite")
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        """A webhook's path is often its secret."""
+        return f"{urlsplit(self.target).hostname}/…" if self.is_webhook else self.target
+
+    @property
+    def is_webhook(self) -> bool:
+        return "://" in self.target
+
+    def clean(self) -> None:
+        validate = URLValidator(["http", "https"]) if self.is_webhook else validate_email
+        try:
+            validate(self.target)
+        except ValidationError as error:
+            raise ValidationError({"target": error}) from error
+        if Channel.objects.filter(target=self.target, suite=self.suite_id).exists():
+            raise ValidationError({"target": _("Notices already go there.")})

@@ -1,0 +1,180 @@
+from itertools import pairwise
+from typing import Self
+from uuid import uuid4
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.jobs.models import Job, Schedule
+from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.models.suites import CaseRow, Suite
+
+# A candidate is one of these two, or the name of a registered command.
+SIMULATION = "simulation"
+DUMPS = "dumps"
+
+TRAIL_LENGTH = 10
+FLAKY_FLIPS = 3  # two flips are a fault and its fix
+
+
+class Status(models.TextChoices):
+    ERROR = "error", _("Error")
+    FAILED = "failed", _("Failed")
+    PASSED = "passed", _("Passed")
+    PENDING = "pending", _("Pending")
+    SKIPPED = "skipped", _("Not compared")
+
+
+FAILING = (Status.FAILED, Status.ERROR)
+IS_CURRENT = models.Q(is_current=True)
+
+
+class Track(models.Model):
+    """What a history is kept for: a simulation that passes does not fix a device's failure."""
+
+    candidate = models.CharField(_("candidate"), max_length=50)
+    chip = models.CharField(_("chip"), max_length=50, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_simulation(self) -> bool:
+        return self.candidate == SIMULATION
+
+    @property
+    def candidate_label(self) -> str:
+        labels = {SIMULATION: gettext("Simulation"), DUMPS: gettext("Uploaded dumps")}
+        label = labels.get(self.candidate, self.candidate)
+        return f"{label} · {self.chip}" if self.chip else label
+
+
+class SuiteSchedule(Schedule, Track):  # noqa: DJ008 - a Schedule has its __str__
+    suite = models.ForeignKey(Suite, models.CASCADE, related_name="schedules")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("validation:schedule", args=[self.pk])
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def listed(self) -> Self:
+        return self.select_related("suite", "job").defer("job__params", "job__result")
+
+    def concluded(self) -> Self:
+        return self.exclude(status=Status.PENDING)
+
+
+class Run(Track):
+    suite = models.ForeignKey(Suite, models.CASCADE, related_name="runs")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    schedule = models.ForeignKey(SuiteSchedule, models.SET_NULL, null=True, related_name="runs")
+    standard = models.CharField(_("standard"), max_length=20, blank=True)
+    note = models.CharField(_("note"), max_length=200, blank=True)
+    command_line = models.TextField(blank=True)  # as it was registered when the run began
+    version = models.CharField(max_length=40)  # of OpAtlas
+
+    status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)
+    counts = models.JSONField(default=dict)  # of its cases, by status and by change
+
+    key = models.UUIDField(default=uuid4)  # names its folder in the storage
+    files_expired = models.BooleanField(default=False)
+    created_at = models.DateTimeField(_("started"), default=timezone.now)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return gettext("Run %(number)s") % {"number": self.pk}
+
+    def get_absolute_url(self) -> str:
+        return reverse("validation:run", args=[self.pk])
+
+    @property
+    def history_url(self) -> str:
+        track = urlencode({"candidate": self.candidate, "chip": self.chip})
+        return f"{reverse('validation:history', args=[self.suite_id])}?{track}"
+
+    @property
+    def folder(self) -> str:
+        return f"validation/runs/{self.key.hex}"
+
+    @property
+    def track(self) -> RunQuerySet:
+        """Every run that shares its history."""
+        return Run.objects.filter(suite=self.suite_id, candidate=self.candidate, chip=self.chip)
+
+
+class ResultQuerySet(models.QuerySet["Result"]):
+    def listed(self) -> Self:
+        return self.defer("cells", "detail")
+
+    def briefly(self) -> Self:
+        """Enough for a link or a point of a chart."""
+        return self.only("run", "position", "name", "status", "max_error")
+
+    def failures_first(self) -> Self:
+        return self.order_by("status", "position")  # which is how the statuses' names sort
+
+    def current(self) -> Self:
+        """The last verdict of each case, on each track."""
+        return self.filter(IS_CURRENT)
+
+    def failing(self) -> Self:
+        return self.filter(status__in=FAILING)
+
+
+class Result(CaseRow):
+    """Has its own copy of the case, so that editing a suite changes no result."""
+
+    class Change(models.TextChoices):
+        BROKEN = "broken", _("Newly failing")
+        FIXED = "fixed", _("Fixed")
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="results")
+    status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)
+    findings = models.JSONField(default=list)  # phrases, for a list to show without `detail`
+    max_error = models.FloatField(null=True)  # relative, and finite
+    detail = models.JSONField(null=True)  # a CaseResult
+    tensors = models.TextField(blank=True)  # a stored archive, kept of a case that failed
+
+    is_current = models.BooleanField(default=False)
+    change = models.CharField(_("change"), max_length=10, choices=Change, blank=True)
+    trail = models.CharField(max_length=TRAIL_LENGTH, blank=True)  # "ppf": oldest first
+    failing_since = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    last_passed = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+
+    objects = ResultQuerySet.as_manager()
+
+    class Meta(CaseRow.Meta):
+        indexes = [
+            models.Index(fields=["name", "run"], name="result_by_case"),
+            models.Index(fields=["op_key"], condition=IS_CURRENT, name="current_by_operator"),
+            models.Index(fields=["status"], condition=IS_CURRENT, name="current_by_status"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("validation:result", args=[self.run_id, self.position])
+
+    @property
+    def is_failing(self) -> bool:
+        return self.status in FAILING
+
+    @property
+    def is_flaky(self) -> bool:
+        return sum(before != after for before, after in pairwise(self.trail)) >= FLAKY_FLIPS
+
+    @property
+    def outcome(self) -> CaseResult:
+        if self.detail is None:
+            return CaseResult(self.name, self.cells["op_name"], "skipped", "it has not been run")
+        return msgspec.convert(self.detail, CaseResult)

@@ -1,0 +1,161 @@
+"""Every change to a suite's cases."""
+
+import hashlib
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from dashboard.files.problems import InputError
+from ops_app.definitions.catalogue import Entry
+from ops_app.definitions.matrix import Matrix
+from ops_app.releases import find_entries, find_entry
+from ops_app.validation.engine.case_files import from_cells, to_cells, write_cases
+from ops_app.validation.engine.cases import Case, op_key
+from ops_app.validation.engine.suites import generate_cases, signature_of
+from ops_app.validation.models import Result, Suite, SuiteCase
+from ops_app.validation.references import kernel_names
+
+MAX_CASES = 10_000
+GENERATED = "dtype matrix"
+
+
+def as_rows(cases: Sequence[Case], file: str = "") -> list[SuiteCase]:
+    check_count(len(cases), file)
+    return [as_row(case, position) for position, case in enumerate(cases, 1)]
+
+
+def as_row(case: Case, position: int) -> SuiteCase:
+    cells = to_cells(case)
+    # Left empty, these follow the shapes and formats when those are edited.
+    implied = {key for key in cells if cells[key] == cells.get(key.replace("_ori_", "_", 1))}
+    cells = {k: cell for k, cell in cells.items() if cell and not ("_ori_" in k and k in implied)}
+    if any("\0" in cell for cell in cells.values()):
+        raise InputError(f"case {case.name!r} has a NUL character")
+    return SuiteCase(
+        position=position,
+        name=case.name,
+        op_key=op_key(case.op),
+        signature=str(signature_of(case)),
+        cells=cells,
+    )
+
+
+def check_count(count: int, file: str = "") -> None:
+    if count > MAX_CASES:
+        raise InputError(f"{count:,} cases are over a suite's limit of {MAX_CASES:,}", file)
+
+
+def export_cases(suite: Suite) -> str:
+    return write_cases(map(from_cells, suite.cases.values_list("cells", flat=True)))
+
+
+def take_from_source(described: Suite, rows: list[SuiteCase]) -> tuple[Suite, bool]:
+    """The suite of that source, and whether it changed. One edited by hand is never overwritten."""
+    same_source = Suite.objects.filter(source=described.source, op_key=rows[0].op_key)
+    if unchanged := same_source.filter(digest=described.digest).first():
+        return unchanged, False
+    suite = same_source.filter(is_edited=False).first() or described
+    suite.digest, suite.origin = described.digest, described.origin
+    _replace_cases(suite, rows)
+    return suite, True
+
+
+def find_matrix(operator: str, chip: str) -> tuple[Entry, Matrix]:
+    entry = find_entry(operator)
+    if entry is None:
+        raise InputError(f"there is no operator {operator}; import its definition first")
+    for matrix in entry.matrices(chip or next(iter(entry.chips), "")):
+        return entry, matrix
+    raise InputError(f"{entry.name} has no dtype matrix for {chip or 'any chip'}")
+
+
+def generate_suite(operator: str, chip: str = "") -> Suite:
+    """Generating from the same matrix again gives the same suite."""
+    entry, matrix = find_matrix(operator, chip)
+    cases = generate_cases(entry.main.operator, matrix)
+    if not cases:
+        raise InputError(f"no column of {entry.name}'s matrix has only numeric dtypes")
+    # Chips with equal matrices share one suite.
+    chips = [each for each in entry.chips if entry.matrices(each)[0].columns == matrix.columns]
+    label = f"{entry.name} matrix"
+    described = Suite(
+        name=label if len(chips) == len(entry.chips) else f"{label} ({chips[0]})",
+        source=f"{GENERATED}: {', '.join(chips)}",
+        digest=hashlib.sha256(write_cases(cases).encode()).hexdigest(),
+    )
+    with transaction.atomic():
+        return take_from_source(described, as_rows(cases))[0]
+
+
+def suggested_operators() -> list[str]:
+    """Those that have a kernel and a definition, but no generated suite yet."""
+    generated = Suite.objects.filter(source__startswith=f"{GENERATED}:")
+    done = set(generated.values_list("op_key", flat=True))
+    entries = find_entries(name for name in kernel_names() if op_key(name) not in done)
+    return sorted(entry.name for entry, _release in entries.values())
+
+
+@transaction.atomic
+def save_suite(suite: Suite, name: str, cases: Sequence[Case], revision: int | None) -> Suite:
+    """`revision` is the one that was edited, so that a colleague's change is not undone unseen."""
+    if suite.pk:
+        suite = _locked_for_editing(suite)
+        if revision not in (None, suite.revision):
+            raise InputError("the suite has changed since you opened it; open it again")
+    suite.name = name
+    _replace_cases(suite, as_rows(cases))
+    return suite
+
+
+@transaction.atomic
+def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> SuiteCase:
+    suite = _locked_for_editing(suite)
+    others = suite.cases.exclude(pk=replacing.pk) if replacing else suite.cases.all()
+    check_count(others.count() + 1)
+    if others.filter(name=case.name).exists():
+        raise InputError(f"testcase_name: the suite already has a case {case.name}")
+    last = others.aggregate(last=Max("position"))["last"] or 0
+    row = as_row(case, replacing.position if replacing else last + 1)
+    row.pk, row.suite = replacing.pk if replacing else None, suite
+    row.save()
+    _note_change(suite)
+    return row
+
+
+@transaction.atomic
+def delete_case(row: SuiteCase) -> None:
+    suite = _locked_for_editing(row.suite)
+    row.delete()
+    _note_change(suite)
+
+
+def _locked_for_editing(suite: Suite) -> Suite:
+    suite = Suite.objects.select_for_update().get(pk=suite.pk)
+    suite.is_edited = True
+    return suite
+
+
+def _replace_cases(suite: Suite, rows: list[SuiteCase]) -> None:
+    if suite.pk:
+        suite.cases.all().delete()
+    else:
+        suite.save()
+    for row in rows:
+        row.suite = suite
+    SuiteCase.objects.bulk_create(rows, batch_size=500)
+    _note_change(suite)
+
+
+def _note_change(suite: Suite) -> None:
+    if first := suite.cases.first():
+        suite.op, suite.op_key = first.cells["op_name"], first.op_key
+    suite.case_count = suite.cases.count()
+    suite.revision += 1
+    suite.updated_at = timezone.now()
+    suite.save()
+    if suite.last_run_id:  # a case that is gone, or switched off, is no longer failing
+        enabled = suite.cases.filter(cells__is_enabled="True").values("name")
+        current = Result.objects.current().filter(run__suite=suite)
+        current.exclude(name__in=enabled).update(is_current=False)

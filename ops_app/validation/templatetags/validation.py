@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext as _
+
+from dashboard.ui.templatetags.ui import badge
+from ops_app.validation.engine.cases import Operand
+from ops_app.validation.history import FAIL
+from ops_app.validation.models import Run, Status
+
+register = template.Library()
+
+TONES = {"passed": "good", "failed": "bad", "error": "warn", "pending": "busy"}
+OPERANDS_SHOWN = 4
+
+
+@register.filter
+def verdict(status: str) -> str:
+    return badge(Status(status).label, TONES.get(status, "plain"))
+
+
+@register.filter
+def run_verdict(run: Run) -> str:
+    """A run that was cancelled, or could not start, has no verdict."""
+    if run.status == Status.PENDING and run.job and run.job.has_ended:
+        return badge(_("No verdict"))
+    return verdict(run.status)
+
+
+@register.filter
+def tally(run: Run) -> str:
+    counts = ((run.counts.get(status), str(label).lower()) for status, label in Status.choices)
+    return ", ".join(f"{count:,} {label}" for count, label in counts if count)
+
+
+@register.filter
+def trail(marks: str) -> str:
+    signs = (("bad", "✕") if mark == FAIL else ("good", "✓") for mark in marks)
+    counts = {"failed": marks.count(FAIL), "runs": len(marks)}
+    return format_html(
+        '<span class="trail" role="img" aria-label="{}">{}</span>',
+        _("Failed %(failed)d of its last %(runs)d runs") % counts,
+        format_html_join("", '<i class="{}">{}</i>', signs),
+    )
+
+
+@register.filter
+def bits(own: str, other: str) -> str:
+    """With the digits marked that differ from the other's."""
+    digits = (
+        format_html("{}" if digit == theirs else "<mark>{}</mark>", digit)
+        for digit, theirs in zip(own, other, strict=True)
+    )
+    return format_html_join("", "{}", ((digit,) for digit in digits))
+
+
+@register.filter
+def operand(value: Operand) -> str:
+    if value.shape is None:
+        return value.dtype or "–"
+    return f"{value.dtype}[{','.join(map(str, value.shape))}]"
+
+
+@register.filter
+def operands(values: Sequence[Operand]) -> str:
+    present = [each for each in values if each.shape is not None] or values
+    texts = list(dict.fromkeys(map(operand, present)))
+    return " ".join(texts[:OPERANDS_SHOWN]) + (" …" if texts[OPERANDS_SHOWN:] else "")

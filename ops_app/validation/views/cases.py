@@ -1,0 +1,41 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dashboard.files.problems import InputError
+from dashboard.ui.forms import posted
+from ops_app.validation.forms import CaseForm
+from ops_app.validation.models import Result, Suite, SuiteCase
+from ops_app.validation.suites import delete_case, save_case
+
+RESULTS_SHOWN = 15
+
+
+def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpResponse:
+    """A new case starts as a copy: of `?like=<name>`, or else of the suite's last."""
+    suite = get_object_or_404(Suite, pk=pk)
+    row = None if case_pk is None else get_object_or_404(suite.cases, pk=case_pk)
+    like = row or suite.cases.filter(name=request.GET.get("like")).first() or suite.cases.last()
+    initial = (like.cells if like else {}) | ({} if row else {"testcase_name": ""})
+    form = CaseForm(posted(request), initial=initial)
+    if form.is_valid():
+        try:
+            save_case(suite, form.case, row)
+            return redirect(suite)
+        except InputError as error:
+            form.add_error(None, str(error))
+    results = Result.objects.filter(run__suite=suite, name=row.name if row else None).listed()
+    context = {
+        "suite": suite,
+        "row": row,
+        "form": form,
+        "results": results.select_related("run").order_by("-run_id")[:RESULTS_SHOWN],
+    }
+    return render(request, "validation/case.html", context)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int, case_pk: int) -> HttpResponse:
+    row = get_object_or_404(SuiteCase, suite=pk, pk=case_pk)
+    delete_case(row)
+    return redirect(row.suite)

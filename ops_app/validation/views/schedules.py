@@ -1,0 +1,69 @@
+from django.core.exceptions import ValidationError
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboard.accounts.access import engineers_only, signed_in_user
+from dashboard.jobs.models import Schedule
+from dashboard.jobs.schedules import start_now
+from dashboard.ui.forms import posted
+from ops_app.validation.forms import ScheduleForm, new_schedule
+from ops_app.validation.models import Run, Suite, SuiteSchedule
+
+
+@require_safe
+def schedule_list(request: HttpRequest) -> HttpResponse:
+    schedules = list(SuiteSchedule.objects.select_related("suite").annotate(last=Max("runs")))
+    runs = Run.objects.all().listed().in_bulk([each.last for each in schedules if each.last])
+    rows = [(schedule, runs.get(schedule.last)) for schedule in schedules]
+    return render(request, "validation/schedules.html", {"rows": rows})
+
+
+@engineers_only
+def add(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit(request, new_schedule(get_object_or_404(Suite, pk=pk), signed_in_user(request)))
+
+
+@engineers_only
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit(request, get_object_or_404(SuiteSchedule, pk=pk))
+
+
+def _edit(request: HttpRequest, schedule: SuiteSchedule) -> HttpResponse:
+    form = ScheduleForm(posted(request), schedule)
+    if form.is_valid():
+        form.save()
+        return redirect("validation:schedules")
+    context = {"schedule": schedule, "form": form}
+    return render(request, "validation/schedule.html", context)
+
+
+@require_safe
+def upcoming(request: HttpRequest) -> HttpResponse:
+    """The next runs of a schedule that is being typed."""
+    schedule = Schedule(**{name: request.GET.get(name, "") for name in ("cron", "time_zone")})
+    try:
+        schedule.clean_fields(exclude=["kind", "params"])
+    except ValidationError as error:
+        return render(request, "validation/upcoming.html", {"errors": error.messages})
+    return render(request, "validation/upcoming.html", {"times": schedule.upcoming()})
+
+
+@require_POST
+def pause(request: HttpRequest, pk: int) -> HttpResponse:
+    schedule = get_object_or_404(SuiteSchedule, pk=pk)
+    schedule.paused = "resume" not in request.POST
+    schedule.save()
+    return redirect("validation:schedules")
+
+
+@require_POST
+def run_now(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(start_now(get_object_or_404(SuiteSchedule, pk=pk)).url)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(SuiteSchedule, pk=pk).delete()
+    return redirect("validation:schedules")

@@ -1,0 +1,39 @@
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dashboard.accounts.access import Audience, Policy, admins_only
+from dashboard.jobs.models import Job, Process
+from dashboard.ui.forms import posted
+from ops_app.validation.forms import ChannelForm
+from ops_app.validation.jobs.notices import NoticeJob
+from ops_app.validation.models import Channel, Command, GoldenTree
+from ops_app.validation.references import kernel_names
+
+NOTICES_SHOWN = 8
+
+
+@Policy(write=Audience.ADMINS)
+def overview(request: HttpRequest) -> HttpResponse:
+    form = ChannelForm(posted(request))
+    if form.is_valid():
+        form.save()
+        return redirect("validation:setup")
+    context = {
+        "form": form,
+        "kernels": kernel_names(),
+        "trees": GoldenTree.objects.annotate(operators=Count("scripts")),
+        "commands": Command.objects.all(),
+        "served_queues": Process.objects.served_queues(),
+        "channels": Channel.objects.select_related("suite"),
+        "notices": Job.objects.listed().filter(kind=NoticeJob.name)[:NOTICES_SHOWN],
+    }
+    return render(request, "validation/setup.html", context)
+
+
+@admins_only
+@require_POST
+def delete_channel(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(Channel, pk=pk).delete()
+    return redirect("validation:setup")

@@ -1,0 +1,133 @@
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboard.accounts.access import engineers_only, signed_in_user
+from dashboard.files.problems import InputError, Problem
+from dashboard.jobs.models import Job
+from dashboard.ui.downloads import download
+from dashboard.ui.forms import posted
+from dashboard.ui.tables import render_list
+from ops_app.releases import find_entry
+from ops_app.validation import charts, history
+from ops_app.validation.forms import RunForm, SuiteForm
+from ops_app.validation.jobs.files import DataJob, delete_suite, download_archive, start_data
+from ops_app.validation.jobs.runs import start_run
+from ops_app.validation.models import SIMULATION, Suite
+from ops_app.validation.references import golden_script, has_kernel
+from ops_app.validation.suites import export_cases, generate_suite, save_suite, suggested_operators
+from ops_app.validation.tables import CaseFilters, CaseTable, RunTable, SuiteFilters, SuiteTable
+
+EXAMPLE = """testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes
+first,rms_norm,"((8, 256), (256,))","('float16',)","((8, 256), (8, 1))","('float16', 'float32')",{}
+"""
+
+
+@require_safe
+def suite_list(request: HttpRequest) -> HttpResponse:
+    filters = SuiteFilters(request.GET, Suite.objects.all().in_use_first())
+    context = {"filters": filters, "suggested": suggested_operators()}
+    return render_list(request, "validation/suites.html", SuiteTable(filters.qs), "suites", context)
+
+
+@require_safe
+def suite_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite.objects.select_related("last_run"), pk=pk)
+    filters = CaseFilters(request.GET, suite.cases.all())
+    results = history.current_results(suite.last_run).briefly() if suite.last_run else ()
+    table = CaseTable(filters.qs, {each.name: each for each in results})
+    context = {
+        **suite_context(suite),
+        "filters": filters,
+        "form": RunForm(suite, initial=request.GET.dict(), auto_id="run_%s"),
+        "has_kernel": has_kernel(suite.op),
+        "golden": golden_script(suite.op),
+        "schedules": suite.schedules.all(),
+        "runs": suite.runs.all().listed()[:5],
+    }
+    return render_list(request, "validation/suite.html", table, suite.name, context)
+
+
+def suite_context(suite: Suite) -> dict[str, object]:
+    """What the heading of each of a suite's pages shows."""
+    return {"suite": suite, "operator": find_entry(suite.op)}
+
+
+@require_safe
+def suite_history(request: HttpRequest, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    tracks = list(history.latest_of_each_track(suite))
+    latest = history.pick_track(tracks, request.GET.get("candidate"), request.GET.get("chip", ""))
+    context = {**suite_context(suite), "tracks": tracks, "latest": latest}
+    if latest:
+        past = history.history_of(latest)
+        context |= {"history": past, "trend": charts.trend(past.runs)}
+    runs = latest.track if latest else suite.runs.all()
+    table = RunTable(runs.listed(), exclude=["suite", "candidate"])
+    return render_list(request, "validation/history.html", table, suite.name, context)
+
+
+@engineers_only
+def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    suite = Suite() if pk is None else get_object_or_404(Suite, pk=pk)
+    cases = export_cases(suite) if suite.pk and request.method != "POST" else EXAMPLE
+    initial = {"name": suite.name, "cases": cases, "revision": suite.revision}
+    form = SuiteForm(posted(request), initial=initial)
+    if form.is_valid():
+        try:
+            return redirect(save_suite(suite, **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "validation/edit_suite.html", {"suite": suite, "form": form})
+
+
+@require_POST
+def generate(request: HttpRequest) -> HttpResponse:
+    """With a kernel to simulate, it goes straight on to a run."""
+    try:
+        suite = generate_suite(request.POST.get("operator", ""), request.POST.get("chip", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("validation:suites")
+    if has_kernel(suite.op):
+        return redirect(start_run(suite, signed_in_user(request), SIMULATION))
+    return redirect(suite)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    delete_suite(suite)
+    messages.success(request, _("Deleted %s.") % suite)
+    return redirect("validation:suites")
+
+
+@require_safe
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    return download(export_cases(suite), f"{suite}.csv", "text/csv; charset=utf-8")
+
+
+@require_POST
+def prepare_data(request: HttpRequest, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    return redirect(start_data(suite, signed_in_user(request), request.POST.get("case", "")).url)
+
+
+@require_safe
+def data(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind=DataJob.name)
+    context = {
+        "job": job,
+        "suite": get_object_or_404(Suite, pk=job.params["suite"]),
+        "left_out": [Problem(**each) for each in job.result.get("left_out", [])],
+    }
+    return render(request, "validation/data.html", context)
+
+
+@require_safe
+def download_data(request: HttpRequest, pk: int) -> FileResponse:
+    job = get_object_or_404(Job, pk=pk, kind=DataJob.name)
+    return download_archive(job.result.get("file", ""), job.title)

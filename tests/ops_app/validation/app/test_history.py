@@ -1,0 +1,125 @@
+import pytest
+from django.db import transaction
+
+from dashboard.jobs.models import Job
+from ops_app.validation import history
+from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.jobs import notices
+from ops_app.validation.jobs.cases import record
+from ops_app.validation.jobs.runs import start_run
+from ops_app.validation.models import Channel, Result
+from ops_app.validation.suites import delete_case
+from tests.ops_app.validation.bench import webhook
+
+STATUSES = {"p": "passed", "f": "failed", "e": "error", "s": "skipped"}
+
+
+def begin(suite, marks, chip=""):
+    """A run whose cases came out as the marks say."""
+    run = start_run(suite, None, "simulation", chip)
+    for result, mark in zip(run.results.all(), marks, strict=True):
+        record(result, CaseResult(result.name, "rms_norm", STATUSES[mark], "so it was"))
+    return run
+
+
+def play(suite, *runs, chip=""):
+    begun = [begin(suite, marks, chip) for marks in runs]
+    with transaction.atomic():
+        return begun, [history.conclude(run) for run in begun]
+
+
+def current(name="first"):
+    return Result.objects.current().get(name=name)
+
+
+def test_a_failure_knows_its_first_bad_and_last_good_run(suite, viewer):
+    runs, changed = play(suite, "pp", "pp", "fp", "sp", "ep")
+    assert changed == [False, False, True, False, False]
+    assert (current().failing_since, current().last_passed) == (runs[2], runs[1])
+    page = viewer.get(current().get_absolute_url())
+    assert page.context["milestones"]["first_bad"].run == runs[2]
+    assert "norms: 1 case fails" in viewer.get("/").text
+
+
+def test_newly_failing_and_fixed(suite, viewer):
+    runs, _ = play(suite, "fp", "pf")
+    assert runs[1].counts == {"passed": 1, "failed": 1, "fixed": 1, "broken": 1}
+    past = viewer.get(runs[1].history_url).context["history"]
+    assert ([each.name for each in past.failing], past.fixed) == (["second"], [current()])
+    assert "norms: 1 case fixed" in viewer.get("/").text
+
+
+@pytest.mark.parametrize(
+    ("marks", "is_flaky"), [("ppffpp", False), ("pfpf", True), ("pfpf" + "p" * 9, False)]
+)
+def test_flaky_is_more_than_a_fault_and_its_fix(suite, marks, is_flaky):
+    play(suite, *(mark + "p" for mark in marks))
+    assert current().is_flaky == is_flaky
+
+
+def test_each_track_has_its_own_history(suite):
+    play(suite, "fp", chip="ascend910b")
+    _, changed = play(suite, "pp", chip="ascend950")
+    assert changed == [False]
+    assert Result.objects.current().failing().count() == 1
+
+
+def test_an_overtaken_run_changes_nothing(suite):
+    slow = begin(suite, "ff")
+    [quick], _ = play(suite, "pp")
+    assert not history.conclude(slow)
+    suite.refresh_from_db()
+    assert (slow.status, current().run, suite.last_run) == ("failed", quick, quick)
+
+
+def test_a_suite_that_stops_comparing_is_news_once(suite):
+    assert play(suite, "pp", "ss", "ss")[1] == [False, True, False]
+
+
+def test_a_deleted_case_stops_failing_and_keeps_its_results(suite):
+    play(suite, "fp")
+    delete_case(suite.cases.first())
+    assert not Result.objects.current().failing().exists()
+    assert Result.objects.all().failing().count() == 1
+
+
+def test_one_mail_for_each_change_of_state(suite, device, run, mailoutbox):
+    Channel.objects.create(target="team@example.test")
+    Channel.objects.create(target="team@example.test", suite=suite)
+    for fault in ("", "tail", "tail", ""):
+        device.set_fault("first", fault)
+        run(case="first")
+    assert [mail.subject for mail in mailoutbox] == [
+        "[OpAtlas] norms (npu): 1 newly failing",
+        "[OpAtlas] norms (npu): 1 fixed",
+    ]
+    assert "last 24" in mailoutbox[0].body
+
+
+@pytest.mark.parametrize("status", [500, 302])
+def test_a_refused_notice_is_sent_again(device, run, run_jobs, status):
+    device.set_fault("first", "tail")
+    with webhook() as hook:
+        Channel.objects.create(target=hook.url)
+        hook.status = status
+        run(case="first")
+        job = Job.objects.get(kind=notices.NoticeJob.name)
+        assert str(status) in job.problems[0].message
+        assert "secret" not in f"{job.title} {job.errors} {job.params}"
+        hook.status = 200
+        for _ in range(2):
+            notices.resend_failed_notices()
+            run_jobs()
+    assert [body["broken"] for body in hook.received] == [["first"], ["first"]]
+
+
+def test_a_notice_is_given_up_in_the_end(device, run, run_jobs):
+    device.set_fault("first", "tail")
+    with webhook() as hook:
+        Channel.objects.create(target=hook.url)
+        hook.status = 500
+        run(case="first")
+        for _ in range(notices.MAX_ATTEMPTS + 1):
+            notices.resend_failed_notices()
+            run_jobs()
+    assert len(hook.received) == notices.MAX_ATTEMPTS

@@ -1,0 +1,178 @@
+import io
+import zipfile
+from datetime import timedelta
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from dashboard.jobs import lifecycle
+from dashboard.jobs.models import Job
+from dashboard.jobs.runner import run_job
+from dashboard.storage import stored_names
+from ops_app.validation.jobs import cases, files
+from ops_app.validation.jobs.runs import start_run
+from ops_app.validation.models import Run, Suite
+from tests.ops_app.validation.bench import as_device_outputs
+
+
+@pytest.fixture
+def data(engineer, suite, run_jobs):
+    page = engineer.post(reverse("validation:prepare-data", args=[suite.pk])).url
+    run_jobs()
+    assert "2 cases" in engineer.get(page).text
+    return engineer.get(f"{page}data.zip").getvalue()
+
+
+@pytest.fixture
+def upload(engineer, suite, run_jobs):
+    def post(contents, **fields):
+        uploads = [SimpleUploadedFile(*each) for each in contents.items()]
+        fields |= {"candidate": "dumps", "uploads": uploads}
+        assert (
+            engineer.post(reverse("validation:start", args=[suite.pk]), fields).status_code == 302
+        )
+        run_jobs()
+        return Run.objects.first()
+
+    return post
+
+
+def only(archive, case):
+    with zipfile.ZipFile(io.BytesIO(as_device_outputs(archive))) as source:
+        paths = [name for name in source.namelist() if f"/{case}/output" in name]
+        return {path.rpartition("/")[2]: source.read(path) for path in paths}
+
+
+def zipped(folder, contents):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(f"{folder}/{name}", content)
+    return {"dumps.zip": packed.getvalue()}
+
+
+def statuses(run):
+    return {result.name: result.status for result in run.results.all()}
+
+
+def test_a_simulation_passes_and_says_what_it_is(run, viewer):
+    done = run("simulation")
+    assert (done.status, done.counts) == ("passed", {"passed": 2})
+    for page in (done, done.results.first()):
+        assert "no device was run" in viewer.get(page.get_absolute_url()).text
+
+
+def test_one_wrong_element_fails_there(data, upload, viewer):
+    run = upload({"dumps.zip": as_device_outputs(data, "second", 2 * 64 + 5)})
+    assert statuses(run) == {"first": "passed", "second": "failed"}
+    failed = run.results.get(name="second")
+    for page in (run, failed):
+        assert "Only element [2, 5] is wrong" in viewer.get(page.get_absolute_url()).text
+    kept = viewer.get(f"{failed.get_absolute_url()}tensors.zip").getvalue()
+    assert "second/output_0_float32__shape_4x64.bin" in zipfile.ZipFile(io.BytesIO(kept)).namelist()
+    assert list(stored_names(run.folder)) == [failed.tensors]
+    report = ElementTree.fromstring(viewer.get(f"{run.get_absolute_url()}junit.xml").content)
+    assert (report.get("tests"), report.get("failures")) == ("2", "1")
+
+
+def test_a_case_that_the_upload_lacks_is_an_error_unless_left_out(data, upload):
+    archive = zipped("first", only(data, "first"))
+    assert statuses(upload(archive)) == {"first": "passed", "second": "error"}
+    assert statuses(upload(archive, only_uploaded="on")) == {"first": "passed"}
+
+
+def test_loose_files_need_their_case(data, upload):
+    assert statuses(upload(only(data, "second"), case="second")) == {"second": "passed"}
+    lost = upload(only(data, "second"))
+    assert "choose the one case" in lost.job.problems[0].message
+    assert lost.status == "pending"
+
+
+def test_an_output_of_zeros_is_not_taken_for_an_archive(data, upload):
+    zeros = {name: bytes(len(content)) for name, content in only(data, "first").items()}
+    assert statuses(upload(zeros, case="first")) == {"first": "failed"}
+
+
+def test_a_pickle_is_an_error(data, upload):
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([{}], object))
+    run = upload({"output_0_float32.npy": pickled.getvalue()}, case="first")
+    assert "never loaded" in run.results.get().outcome.message
+
+
+def test_a_run_that_compares_nothing_is_not_green(suite, run):
+    for row in suite.cases.all():
+        row.cells["soc_series"] = "ascend950"
+        row.save()
+    assert run("simulation", chip="ascend910b").status == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("crash", "the device fell over"), ("silent", "is missing")]
+)
+def test_a_command_that_fails_costs_one_case(device, run, viewer, fault, message):
+    device.set_fault("first", fault)
+    done = run()
+    assert statuses(done) == {"first": "error", "second": "passed"}
+    assert message in viewer.get(done.results.first().get_absolute_url()).text
+
+
+def test_a_case_that_kills_its_worker_costs_one_case(suite, run_jobs):
+    run = start_run(suite, None, "simulation")
+    run_job(run.job_id, "test")
+    part = run.job.parts.get(title="first")
+    for _ in range(lifecycle.MAX_LOSSES):
+        lifecycle.requeue(lifecycle.claim(part.pk, "doomed"), "its worker died")
+    run_jobs()
+    assert statuses(run) == {"first": "error", "second": "passed"}
+    assert Job.objects.get(pk=run.job_id).succeeded
+
+
+def test_a_command_is_bound_to_its_queue(suite, device, opatlas):
+    opatlas("candidates", "add", "npu", "--queue", "bench7", "--", *device.command)
+    run = start_run(suite, None, "npu")
+    run_job(run.job_id, "test")
+    assert [part.queue for part in run.job.parts.all()] == ["bench7", "bench7"]
+
+
+def test_old_tensors_expire_and_verdicts_stay(device, run, data, viewer):
+    device.set_fault("first", "tail")
+    old, new = run(), run()
+    long_ago = old.created_at - files.KEEP_TENSORS - timedelta(hours=1)
+    Run.objects.filter(pk=old.pk).update(created_at=long_ago)
+    Job.objects.filter(kind=files.DataJob.name).update(ended_at=long_ago)
+    files.expire_tensors()
+    assert list(stored_names("validation")) == [new.results.first().tensors]
+    page = old.results.first().get_absolute_url()
+    assert "last 24" in viewer.get(page).text
+    assert viewer.get(f"{page}tensors.zip").status_code == 404
+
+
+def test_a_large_failed_case_keeps_no_tensors(device, run, monkeypatch):
+    monkeypatch.setattr(cases, "MAX_KEPT_BYTES", 100)
+    device.set_fault("first", "tail")
+    result = run().results.first()
+    assert (result.status, result.tensors) == ("failed", "")
+
+
+def test_too_much_data_is_refused(suite, engineer, run_jobs, monkeypatch):
+    monkeypatch.setattr(files, "MAX_DATA_BYTES", 100)
+    job = files.start_data(suite, engineer.user)
+    run_jobs()
+    assert "choose one case" in engineer.get(job.url).text
+
+
+def test_deleting_a_suite_takes_its_files_and_stops_its_jobs(
+    device, run, suite, engineer, django_capture_on_commit_callbacks
+):
+    device.set_fault("first", "tail")
+    run()
+    waiting = start_run(suite, None, "npu")
+    with django_capture_on_commit_callbacks(execute=True):
+        engineer.post(reverse("validation:delete-suite", args=[suite.pk]))
+    assert not Suite.objects.exists()
+    assert not list(stored_names("validation"))
+    assert Job.objects.get(pk=waiting.job_id).state == "cancelled"

@@ -1,0 +1,68 @@
+import sys
+
+import psutil
+import pytest
+
+from dashboard.files.problems import InputError
+from dashboard.files.text import MIB
+from dashboard.progress import no_progress
+from ops_app.validation.engine.external.processes import Child, Limits
+from tests.support.servers import wait_for
+
+
+def run(code, folder, seconds=60, progress=no_progress):
+    limits = Limits(seconds, 200 * MIB)
+    Child("it", [sys.executable, "-S", "-c", code], folder, limits).finish(progress)
+
+
+def test_a_hang_is_stopped(tmp_path):
+    with pytest.raises(InputError, match="stopped at its limit of 1 s"):
+        run("import time; time.sleep(600)", tmp_path, seconds=1)
+
+
+def test_memory_is_limited(tmp_path):
+    with pytest.raises(InputError, match="MemoryError"):
+        run("bytearray(400 * 2**20)", tmp_path)
+
+
+def test_a_failure_shows_the_end_of_its_output(tmp_path):
+    with pytest.raises(InputError, match=r"exited with status 3\nx+ last words$") as raised:
+        run("import sys; print('x' * 10**6, 'last words'); sys.exit(3)", tmp_path)
+    assert len(str(raised.value)) < 2100
+
+
+def test_cancelling_ends_what_it_started(tmp_path):
+    code = """
+import subprocess, pathlib
+child = subprocess.Popen(['sleep', '600'])
+pathlib.Path('new').write_text(str(child.pid)); pathlib.Path('new').rename('pid'); child.wait()
+"""
+
+    def cancel(*args):
+        if (tmp_path / "pid").exists():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(code, tmp_path, progress=cancel)
+
+    def has_ended():
+        try:
+            return psutil.Process(int((tmp_path / "pid").read_text())).status() == "zombie"
+        except psutil.NoSuchProcess:
+            return True
+
+    assert wait_for(has_ended, "the grandchild to end", 30)
+
+
+def test_the_servers_secrets_are_not_passed_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPATLAS_SECRET_KEY", "hidden")
+    monkeypatch.setenv("ASCEND_HOME_PATH", "needed")
+    run("import os; open('seen', 'w').write(' '.join(os.environ.values()))", tmp_path)
+    seen = (tmp_path / "seen").read_text().split()
+    assert "needed" in seen
+    assert "hidden" not in seen
+
+
+def test_a_folder_that_this_machine_lacks_is_named(tmp_path):
+    with pytest.raises(InputError, match="which this worker's machine lacks"):
+        run("pass", tmp_path / "elsewhere")
