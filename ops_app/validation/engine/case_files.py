@@ -1,5 +1,6 @@
 """Case files: the CSV form of the vendor's test kit, TTK, with `seed` and `standard` added."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from dashboard.files.problems import InputError, Problem
@@ -30,6 +31,7 @@ OLDER_HEADINGS = {
     "stc_ori_outputs": "output_ori_shapes",
     "other_runtime_params": "attributes",
 }
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x0c\x0e-\x1f\x7f]")
 SWITCHES = {"": True, "true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
@@ -72,6 +74,8 @@ def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
         limit = MAX_NAME_LENGTH if column in ("testcase_name", "op_name") else MAX_CELL_LENGTH
         if len(cell) > limit:
             raise InputError(f"{column}: is longer than {limit:,} characters")
+        if control := _CONTROL_CHARACTER.search(cell):
+            raise InputError(f"{column}: holds the control character {control[0]!r}")
     cells.setdefault("testcase_name", default_name)
     for column in ("testcase_name", "op_name", "input_shapes"):
         if not cells.get(column):
@@ -151,9 +155,10 @@ def _standard(text: str) -> str:
 
 
 def _enabled(text: str) -> bool:
-    if text.casefold() not in SWITCHES:
+    switch = text.casefold().removesuffix(".0")
+    if switch not in SWITCHES:
         raise InputError(f"is_enabled: {text} is neither True nor False")
-    return SWITCHES[text.casefold()]
+    return SWITCHES[switch]
 
 
 def _soc_series(text: str) -> tuple[str, ...]:

@@ -12,15 +12,16 @@ from ops_app.validation.engine.cases import Tolerance
 from ops_app.validation.engine.compare import standards
 from ops_app.validation.engine.compare.cross_check import SMALL_VALUES, CrossCheck
 from ops_app.validation.engine.compare.pairs import Pair, Source, read_pairs
-from ops_app.validation.engine.compare.patterns import find_patterns, truncation
+from ops_app.validation.engine.compare.patterns import find_patterns
 from ops_app.validation.engine.compare.standards import Standard, Verdict
 from ops_app.validation.engine.compare.survey import Survey
 from ops_app.validation.engine.formats import NumberFormat, shape_text
-from ops_app.validation.engine.results import OutputResult
+from ops_app.validation.engine.results import Diagnosis, OutputResult
 from ops_app.validation.engine.tensor_files import same_shape
 from ops_app.validation.engine.tensors import chunks, format_of
 
 PIECES_SURVEYED_OF_A_PASS = 2
+LEAST_DROPPED = 8
 STANDARD_CLASSES: dict[str, type[Standard]] = {
     each.name: each
     for each in (
@@ -71,7 +72,7 @@ def compare(
     third: Source | None = None,
     index: int = 0,
 ) -> OutputResult:
-    """With no `standard`, the dtype's default is used, and truncation fails as well."""
+    """With no `standard`, the dtype's default is used, and two faults that it allows fail."""
     for source in (actual, third):
         if source is not None:
             _check_alike(source, golden)
@@ -97,11 +98,9 @@ def compare(
         parts = parts[:: -(-len(parts) // PIECES_SURVEYED_OF_A_PASS)]
     survey = Survey(golden.shape, spans, len(parts))
     _examine(survey, judge, read_pairs(actual, golden, None, parts))
-    # One step is within these standards, yet a cast that truncates is a fault of the kernel.
-    may_truncate = not standard and name != "close" and number.bits <= 16
-    if verdict.passed and may_truncate and truncation(survey.evidence):
-        summary = Phrase("Within the tolerance, but biased towards zero.")
-        verdict = verdict._replace(passed=False, summary=summary)
+    diagnosis = survey.diagnosis(find_patterns(survey.evidence))
+    if verdict.passed and not standard and (fault := _slipped(diagnosis, judge)):
+        verdict = verdict._replace(passed=False, summary=fault)
     return OutputResult(
         index,
         "passed" if verdict.passed else "failed",
@@ -109,7 +108,7 @@ def compare(
         *described,
         metrics=_storable(verdict.metrics),
         limits=_storable(verdict.limits),
-        diagnosis=survey.diagnosis(find_patterns(survey.evidence)),
+        diagnosis=diagnosis,
     )
 
 
@@ -140,6 +139,17 @@ def _verdict(judge: Standard, compared: int) -> Verdict:
         {"count": f"{judge.misplaced:,}", "compared": f"{compared:,}"},
     )
     return Verdict(False, summary, verdict.metrics | {"misplaced": judge.misplaced}, verdict.limits)
+
+
+def _slipped(diagnosis: Diagnosis, judge: Standard) -> Phrase | None:
+    """The defaults allow for rounding noise, and these faults of a kernel would pass as such."""
+    codes = {pattern.code for pattern in diagnosis.patterns}
+    if "truncation" in codes and judge.name != "close" and judge.number.bits <= 16:
+        return Phrase("Within the tolerance, but biased towards zero.")
+    is_unwritten = codes & {"tail", "row_tail"} and codes & {"zeros", "constant"}
+    if is_unwritten and diagnosis.wrong >= LEAST_DROPPED and judge.tolerance.ptol is None:
+        return Phrase("Few enough elements are wrong to be let off, but they are a dropped tail.")
+    return None
 
 
 def _examine(survey: Survey, judge: Standard, pairs: Iterable[tuple[int, Pair]]) -> None:

@@ -113,6 +113,7 @@ def test_a_file_saved_by_excel_gives_the_same_cases(separator):
         ("input_data_ranges", "(('a', 1),)", "is not a range"),
         ("precision_tolerances", "((-1, 0),)", "is not a tolerance"),
         ("precision_tolerances", "((nan, 0),)", "is not a tolerance"),
+        ("testcase_name", "\x1b[32mgreen", "control character"),
         ("is_enabled", "perhaps", "neither True nor False"),
         ("seed", "-1", "not a whole number"),
         ("standard", "strict", "none of stat_rel_err"),

@@ -131,7 +131,12 @@ def test_a_run_that_compares_nothing_is_not_green(validate, tmp_path):
 def test_junit_has_one_test_for_each_case(dumps, validate, tmp_path):
     dumps(SWIGLU)
     flip(dumps(NORM) / "output_0_float32.bin", 3)
-    cases = [SWIGLU, NORM, replace(NORM, name="<b>&\x01"), replace(NORM, name="off", enabled=False)]
+    cases = [
+        SWIGLU,
+        NORM,
+        replace(NORM, name="<b>&\uffff"),
+        replace(NORM, name="off", enabled=False),
+    ]
     validate(cases, "--junit", tmp_path / "reports" / "junit.xml")
     tests = list(ElementTree.parse(tmp_path / "reports" / "junit.xml").iter("testcase"))
     assert [[each.tag for each in test] for test in tests] == [

@@ -105,6 +105,12 @@ def test_truncation_fails_though_it_is_within_one_step(dtype):
     assert "truncated" in said(result)["truncation"]
 
 
+def test_a_dropped_tail_fails_though_so_few_elements_would_be_let_off():
+    dropped = faulty(np.s_[-1, -32:], np.zeros_like, "float8_e5m2", (512, 256))
+    assert (dropped.status, list(said(dropped))) == ("failed", ["tail", "zeros"])
+    assert faulty(np.s_[9, :32], garbage, "float8_e5m2", (512, 256)).status == "passed"
+
+
 def test_a_standard_asked_for_by_name_is_applied_to_the_letter():
     golden = narrow(values() + 20, dtype_named("float8_e4m3fn"))
     lowered = (bits_of(golden) - (values(seed=1) > 0)).view(golden.dtype)

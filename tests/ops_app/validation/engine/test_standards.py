@@ -1,14 +1,18 @@
+import math
 import tracemalloc
 
+import msgspec
 import numpy as np
 import pytest
 
 from dashboard.files.problems import InputError
 from ops_app.validation.engine.cases import STANDARDS, Tolerance
-from ops_app.validation.engine.compare import compare
+from ops_app.validation.engine.compare import applies, compare
 from ops_app.validation.engine.folders import write_tensors
+from ops_app.validation.engine.formats import FORMATS
+from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.engine.tensor_files import open_tensor
-from ops_app.validation.engine.tensors import CHUNK, dtype_named, widen
+from ops_app.validation.engine.tensors import CHUNK, dtype_named, from_bytes, widen
 
 
 def off(count, value, dtype="float32", base=1, size=10_000):
@@ -139,3 +143,23 @@ def test_memory_does_not_grow_with_the_files(tmp_path):
         return used
 
     assert peak(40 * CHUNK) < 1.1 * peak(4 * CHUNK)
+
+
+@pytest.mark.parametrize("number", FORMATS, ids=lambda number: number.name)
+@pytest.mark.parametrize("shape", [(), (1,), (5, 3, 2), (40, 33)])
+def test_any_bits_under_any_standard_give_a_result_that_stores_as_json(number, shape):
+    rng, size = np.random.default_rng(0), math.prod(shape)
+
+    def noise():
+        raw = rng.integers(
+            0, 2 if number.kind == "bool" else 256, number.file_bytes(size), np.uint8
+        )
+        return from_bytes(raw, dtype_named(number.name))[:size].reshape(shape)
+
+    for standard in STANDARDS[:7]:
+        if applies(standard, number):
+            actual, golden = noise(), noise()
+            assert compare(golden, golden, standard=standard, third=actual).status == "passed"
+            result = compare(actual, golden, standard=standard, third=golden)
+            assert msgspec.json.decode(msgspec.json.encode(result), type=OutputResult) == result
+            assert sum(each.count for each in result.diagnosis.ulp_histogram) == size
