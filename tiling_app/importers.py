@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -10,12 +11,28 @@ from dashboard.files.text import read_text
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from tiling_app import library
 from tiling_app.engine import chips, reading
-from tiling_app.models import ImportedChip, ModelVersion
+from tiling_app.models import CostModel, ImportedChip, ModelVersion
 
 
 class ReadModel(NamedTuple):
     draft: library.Draft
     file: str
+
+    def stored(self) -> ModelVersion | None:
+        """Any version counts, so that importing a folder again does not bury an edit."""
+        return ModelVersion.objects.filter(digest=self.draft.digest).first()
+
+    def has_unrelated_namesake(self) -> bool:
+        model = self.draft.model
+        namesake = CostModel.objects.filter(name=model.name).first()
+        return namesake is not None and {*namesake.searched_names}.isdisjoint(model.searched_names)
+
+    def named_apart(self, batch: Batch) -> "ReadModel":
+        model, source, language = self.draft[:3]
+        renamed = msgspec.structs.replace(model, name=f"{model.name} ({self.file})")
+        message = f"another model is named {model.name}, so this one is {renamed.name}"
+        batch.warnings.append(Problem(message, self.file))
+        return ReadModel(library.draft_of(renamed, source, language, self.file), self.file)
 
 
 class ModelImporter(Importer[ReadModel]):
@@ -35,26 +52,23 @@ class ModelImporter(Importer[ReadModel]):
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[ReadModel]:
         """Two files may each have a model of one name. Neither is a version of the other."""
-        first_of: dict[str, SourceFile] = {}
+        first_of: dict[str, Path] = {}
         for done, file in enumerate(files):
             batch.progress(done, len(files), file.name)
             try:
                 text = read_text(file.path, reading.MAX_MODEL_BYTES, file.name)
                 language = "cpp" if reading.is_att(text) else "yaml"
                 for model in reading.read_models(text, file.name):
-                    first = first_of.setdefault(model.name, file)
-                    if first.path != file.path:
-                        name = f"{model.name} ({file.name})"
-                        message = f"{first.name} also has a {model.name}, so this one is {name}"
-                        batch.warnings.append(Problem(message, file.name))
-                        model = msgspec.structs.replace(model, name=name)
-                    yield ReadModel(library.draft_of(model, text, language, file.name), file.name)
+                    read = ReadModel(library.draft_of(model, text, language, file.name), file.name)
+                    is_first = first_of.setdefault(model.name, file.path) == file.path
+                    yield read if is_first else read.named_apart(batch)
             except InputError as error:
                 batch.problems += error.problems
 
     def store(self, parsed: ReadModel, batch: Batch) -> Imported:
-        # Any version counts, so that importing a folder again does not bury an edit.
-        known = ModelVersion.objects.filter(digest=parsed.draft.digest).first()
+        if not parsed.stored() and parsed.has_unrelated_namesake():
+            parsed = parsed.named_apart(batch)
+        known = parsed.stored()
         version = known or library.add_version(parsed.draft, parsed.file, batch.user)
         return Imported(str(version), version.get_absolute_url(), 1, changed=not known)
 

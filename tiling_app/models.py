@@ -77,8 +77,10 @@ class ModelVersion(models.Model):
 
     @property
     def yaml(self) -> str:
-        """With its author's comments, where it has any."""
-        return self.source if self.language == "yaml" else self.definition
+        """With its author's comments, unless the name that it goes by is not in their text."""
+        if self.language == "yaml" and _read_definition(self.source, "").name == self.model.name:
+            return self.source
+        return self.definition
 
     @property
     def is_latest(self) -> bool:

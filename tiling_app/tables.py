@@ -87,5 +87,8 @@ class SweepTable(StudyTable):
 class StudyFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("subject", "icontains", label=_("Search"))
     model = django_filters.ModelChoiceFilter(
-        "version__cost_model", label=_("Model"), queryset=CostModel.objects.all()
+        "version__cost_model",
+        label=_("Model"),
+        queryset=CostModel.objects.all(),
+        empty_label=_("Any"),
     )

@@ -36,6 +36,18 @@ def test_namesakes_in_one_import_stay_apart(imported, tmp_path):
     assert [model.name for model in CostModel.objects.all()] == ["Copy", "Copy (b.yaml)"]
 
 
+def test_a_namesake_with_other_sizes_is_no_version_of_it(imported, tmp_path):
+    store()
+    written(tmp_path, "other.yaml", COPY.replace("tile_", "block_"))
+    assert imported(tmp_path)["items"][0]["title"] == "Copy (other.yaml) v1"
+    assert not imported(tmp_path)["changed"]
+
+
+def test_a_model_named_after_its_file_keeps_that_name_in_the_editor(imported, tmp_path):
+    imported(written(tmp_path, "mover.yaml", COPY.replace("name: Copy\n", "")))
+    assert ModelVersion.objects.get().yaml.startswith("name: mover\n")
+
+
 def test_a_malformed_model_is_reported_by_line(db, tmp_path):
     written(tmp_path, "bad.yaml", COPY.replace("2 * tile_r", "2 * * tile_r"))
     (problem,) = import_paths([tmp_path], Batch())["problems"]

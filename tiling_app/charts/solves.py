@@ -3,7 +3,7 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
-from dashboard.ui.charts import ACCENT, BAD, HEAT, MUTED, WARN, Chart
+from dashboard.ui.charts import ACCENT, BAD, HEAT, MUTED, Chart
 from dashboard.ui.formats import number
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.studies.landscape import Landscape
@@ -34,7 +34,7 @@ def _bars(
         "insidetextfont": {"color": "var(--on-accent)"},
         "cliponaxis": False,
         "hoverinfo": "y+text",
-        "marker": {"color": [WARN if mark else ACCENT for mark in marked]},
+        "marker": {"color": [ACCENT if mark else MUTED for mark in marked]},
     }
     names = {"type": "category", "autorange": "reversed", "ticksuffix": " ", "fixedrange": True}
     layout = {"xaxis": {**axis, "fixedrange": True}, "yaxis": names, "margin": {"t": 20}}
@@ -55,7 +55,7 @@ def buffer_chart(solution: Solution) -> Chart:
     shares = {name: use / (limits[name] or 1) for name, use in solution.usage.items()}
     texts = [f"{number(use)} / {number(limits[name])}" for name, use in solution.usage.items()]
     axis = {"title": {"text": _("Share of the limit")}, "range": [0, 1.03], "tickformat": ".0%"}
-    return _bars(_("Buffer use"), shares, texts, [False] * len(shares), axis)
+    return _bars(_("Buffer use"), shares, texts, [True] * len(shares), axis)
 
 
 def landscape_chart(view: Landscape, solution: Solution) -> Chart:

@@ -47,6 +47,7 @@ def _refuse_if_ambiguous(cell: str, mark: str, name: str, file: str, line: int) 
 
 
 def _number(cell: str) -> Decimal | None:
+    cell = cell.replace("．", ".")
     if grouped := _GROUPED.fullmatch(cell):
         cell = cell.replace(grouped[1], "")
     elif _GROUPED_BY_POINTS.fullmatch(cell):
