@@ -12,7 +12,9 @@ MAX_TEXT_LENGTH = 100_000
 class PlaygroundForm(forms.Form):
     operators = forms.CharField(
         label=_("Operator names"),
-        help_text=_("In order, with or without aten::. Spaces, commas or lines may part them."),
+        help_text=_(
+            "In order, with or without aten::. Separate them with spaces, commas or lines."
+        ),
         required=False,
         max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea(attrs={"rows": 4, "spellcheck": "false"}),

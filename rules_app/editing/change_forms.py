@@ -19,7 +19,11 @@ class ChangeForm(forms.Form):
         max_length=MAX_API_LENGTH,
         validators=[validate_printable],
         widget=forms.TextInput(
-            attrs={"list": "known-apis", "spellcheck": "false", "placeholder": "torch_npu.npu_…"}
+            attrs={
+                "list": "inherited-apis",
+                "spellcheck": "false",
+                "placeholder": "torch_npu.npu_…",
+            }
         ),
     )
     patterns = PatternsField(label=_("Patterns, one to a line"), required=False)

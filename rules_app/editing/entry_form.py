@@ -16,7 +16,7 @@ from rules_app.engine.lint import find_errors
 from rules_app.engine.merge import merge_entry, rename_parents
 from rules_app.engine.reader import MAX_ID
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
+from rules_app.engine.rules import SECTIONS, Change, Defect, Entry, Rule
 from rules_app.fields import VersionsField
 from rules_app.models import Revision, RuleEntry
 from rules_app.revisions import Action, Proposal
@@ -39,7 +39,7 @@ def parent_field(label: StrOrPromise) -> forms.TypedChoiceField:
 class EntryForm(forms.Form):
     cann = VersionsField(label=_("CANN versions"), help_text=_("Such as 8.2.RC1."), required=False)
     torch = VersionsField(
-        label=_("torch versions"), help_text=_("Part several with commas."), required=False
+        label=_("torch versions"), help_text=_("Separate several with commas."), required=False
     )
     parent_id = parent_field(_("Inherits from"))
     unique_id = forms.IntegerField(label=_("Id"), min_value=0, max_value=MAX_ID)
@@ -85,6 +85,12 @@ class EntryForm(forms.Form):
     @property
     def has_section_parents(self) -> bool:
         return any(field.value() not in (None, "") for field in self.section_fields)
+
+    @property
+    def inherited_rules(self) -> list[Rule]:
+        parent = self.book.positions.get(self.initial["parent_id"])
+        sections = {} if parent is None else self.book.resolved[parent]
+        return [rule for rules in sections.values() for rule in rules.values()]
 
     def clean_unique_id(self) -> int:
         unique_id: int = self.cleaned_data["unique_id"]

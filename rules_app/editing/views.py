@@ -32,7 +32,6 @@ def edit_entry(request: HttpRequest, rule_set: RuleSet, pk: int | None) -> HttpR
             return redirect(rule_set.entries.get(position=position))
 
     title = _("Edit %(entry)s") % {"entry": row} if row else _("Add a CANN release")
-    known_apis = {change.api for entry in head.rulebook.entries for change in entry.changes}
     return _render(
         request,
         "rules/admin/entry_preview.html"
@@ -43,7 +42,6 @@ def edit_entry(request: HttpRequest, rule_set: RuleSet, pk: int | None) -> HttpR
         title=title,
         form=form,
         row=row,
-        known_apis=sorted(known_apis),
     )
 
 

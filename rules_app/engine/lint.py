@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from dashboard.phrases import Phrase
 from rules_app.engine.diff import diff_sections
@@ -16,6 +16,7 @@ MAX_ENTRIES = 500
 MAX_VERSION_PAIRS = 2000
 MAX_CHANGES = 5000
 MAX_API_LENGTH = 200
+MAX_QUOTED = 100
 
 
 def find_errors(entries: Sequence[Entry]) -> list[Defect]:
@@ -58,21 +59,26 @@ def _bad_values(entries: Sequence[Entry]) -> Iterator[Defect]:
             message = Phrase("an entry names both CANN and torch versions, or neither")
             yield Defect("error", "bad-version", message, entry.line, (at,))
         for change in entry.changes:
-            for code, message in _change_errors(change):
-                yield Defect("error", code, message, change.line, (at,))
+            yield from _change_errors(change, at)
 
 
-def _change_errors(change: Change) -> Iterator[tuple[str, Phrase]]:
+def _change_errors(change: Change, at: int) -> Iterator[Defect]:
     if len(change.api) > MAX_API_LENGTH:
-        limit = MAX_API_LENGTH
-        yield "bad-api", Phrase("an API's name has at most {limit} characters", {"limit": limit})
+        message = Phrase("an API's name has at most {limit} characters", {"limit": MAX_API_LENGTH})
+        yield Defect("error", "bad-api", message, change.line, (at,))
+        return
     if change.verb != "exclude" and not change.patterns:
-        yield "bad-pattern", Phrase("{api} has no pattern", {"api": change.api})
-    for pattern in change.patterns:
+        message = Phrase("{api} has no pattern", {"api": change.api})
+        yield Defect("error", "bad-pattern", message, change.line, (at,))
+    for pattern, line in zip_longest(change.patterns, change.pattern_lines):
         try:
             parse_pattern(pattern)
         except PatternError as error:
-            yield "bad-pattern", error.phrase
+            message = Phrase(
+                "{cause} (in the pattern “{pattern}” of {api})",
+                {"cause": str(error), "pattern": pattern[:MAX_QUOTED], "api": change.api},
+            )
+            yield Defect("error", "bad-pattern", message, line, (at,))
 
 
 def _missing_parents(book: Rulebook) -> Iterator[Defect]:

@@ -14,8 +14,18 @@ class Node(NamedTuple):
     entry: Entry
     parent: int | None
     depth: int
+    next_depth: int  # of the node that follows it
     serves: list[VersionPair]  # fewer than it names, where a descendant names them too
     diffs: tuple[RuleDiff, ...]  # from its parent's rules
+
+    @property
+    def has_children(self) -> bool:
+        return self.next_depth > self.depth
+
+    @property
+    def ends(self) -> range:
+        """The levels whose branches end with it."""
+        return range(self.next_depth, self.depth)
 
 
 def build_tree(book: Rulebook) -> list[Node]:
@@ -32,8 +42,9 @@ def build_tree(book: Rulebook) -> list[Node]:
         at, depth = pending.pop()
         parent = book.parent(at)
         diffs = diff_sections({} if parent is None else book.resolved[parent], book.resolved[at])
-        nodes.append(Node(at, book.entries[at], parent, depth, serves[at], diffs))
         pending += [(child, depth + 1) for child in children[at]]
+        next_depth = pending[-1][1] if pending else 0
+        nodes.append(Node(at, book.entries[at], parent, depth, next_depth, serves[at], diffs))
     return nodes
 
 

@@ -68,8 +68,8 @@ def _read_entry(node: Node, defects: list[Defect]) -> Entry:
             section_parents[section] = parent
     return Entry(
         unique_id=_read_id(fields["unique_id"]),
-        cann=_read_texts(fields.get("cann_version"), "a version"),
-        torch=_read_texts(fields.get("torch_version"), "a version"),
+        cann=_read_versions(fields.get("cann_version")),
+        torch=_read_versions(fields.get("torch_version")),
         parent_id=None if is_null(fields.get(INHERIT)) else _read_id(fields[INHERIT]),
         section_parents=section_parents,
         changes=tuple(changes),
@@ -109,16 +109,12 @@ def _read_changes(section: str, verb: Verb, node: Node) -> list[Change]:
         return [
             Change(section, verb, as_text(api, "an API"), (), line_of(api)) for api in as_list(node)
         ]
-    return [
-        Change(
-            section,
-            verb,
-            api,
-            () if verb == "exclude" else _read_texts(value, f"a pattern of {api}"),
-            line_of(key),
-        )
-        for api, (key, value) in as_mapping(node, f"what follows “{verb}”").items()
-    ]
+    changes = []
+    for api, (key, value) in as_mapping(node, f"what follows “{verb}”").items():
+        items = [] if verb == "exclude" else as_list(value)
+        lines = {as_text(item, f"a pattern of {api}"): line_of(item) for item in items}
+        changes.append(Change(section, verb, api, (*lines,), line_of(key), (*lines.values(),)))
+    return changes
 
 
 def _known_keys(
@@ -151,8 +147,8 @@ def _is_slip(key: str, value: Node) -> bool:
     )
 
 
-def _read_texts(node: Node | None, what: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(as_text(item, what) for item in as_list(node)))
+def _read_versions(node: Node | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(as_text(item, "a version") for item in as_list(node)))
 
 
 def _read_id(node: Node) -> int:

@@ -14,7 +14,7 @@ Verb = Literal["add", "overwrite", "exclude"]
 VERBS: tuple[Verb, ...] = ("add", "overwrite", "exclude")
 
 
-class Change(msgspec.Struct, frozen=True):
+class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     """What an entry does to one API. `add` and `overwrite` both set its patterns."""
 
     section: str
@@ -22,6 +22,7 @@ class Change(msgspec.Struct, frozen=True):
     api: str
     patterns: tuple[str, ...] = ()
     line: int | None = None
+    pattern_lines: tuple[int, ...] = ()
 
 
 class Entry(msgspec.Struct, frozen=True):

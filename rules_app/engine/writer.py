@@ -7,7 +7,7 @@ import yaml
 from msgspec.structs import replace
 
 from rules_app.engine.reader import INHERIT
-from rules_app.engine.rules import SECTIONS, VERBS, Entry
+from rules_app.engine.rules import SECTIONS, VERBS, Change, Entry
 
 UNFOLDED_WIDTH = 1_000_000
 
@@ -16,7 +16,8 @@ def canonical(entry: Entry) -> Entry:
     """The entry in the order in which it is written, and without line numbers."""
     sections = list(SECTIONS)
     changes = sorted(entry.changes, key=lambda c: (sections.index(c.section), VERBS.index(c.verb)))
-    return replace(entry, line=None, changes=tuple(replace(c, line=None) for c in changes))
+    bare = (Change(c.section, c.verb, c.api, c.patterns) for c in changes)
+    return replace(entry, line=None, changes=tuple(bare))
 
 
 def write_entries(entries: Iterable[Entry]) -> str:

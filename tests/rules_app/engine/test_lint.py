@@ -15,6 +15,12 @@ def test_a_clean_file():
     assert lint_text(RULES, "") == []
 
 
+def test_a_bad_pattern_is_reported_on_its_own_line():
+    (error,) = lint_text(RULES.replace(' "square-mean', '\n          "square--mean'), "")
+    assert error.line == 8
+    assert "step 2 is empty (in the pattern “square--mean-rsqrt” of" in str(error.message)
+
+
 def test_the_two_duplicates_are_warnings_that_name_both_entries():
     shared_id, shared_version = lint_text(FLAWED, "")
     assert (shared_id.code, shared_id.line, shared_id.entries) == ("duplicate-id", 2, (0, 1))
