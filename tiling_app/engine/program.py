@@ -1,6 +1,8 @@
 """Formulas laid out as a list of NumPy calls, to run on one tiling or on a million."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -36,7 +38,7 @@ class Program:
         nodes = walk(formulas)
         slot = {node: index for index, node in enumerate(nodes)}
         last_use = {arg: node for node in nodes for arg in node.args}
-        kept = set(formulas)
+        kept = {*formulas, *(node for node in nodes if not node.args)}
         self._initial = [np.asarray(node.value) for node in nodes]
         self._inputs = [(slot[node], node.name) for node in nodes if node.op is Op.SYMBOL]
         self._outputs = [slot[formula] for formula in formulas]
@@ -50,6 +52,12 @@ class Program:
             for node in nodes
             if node.args
         ]
+
+    @cached_property
+    def width(self) -> int:
+        """The most results that are held at once."""
+        changes = (1 - len(set(spent)) for *_, spent in self._steps)
+        return 1 + max(accumulate(changes, initial=0))
 
     def __call__(self, values: Values) -> list[Floats]:
         """One result per formula, in the shape that its own inputs broadcast to."""

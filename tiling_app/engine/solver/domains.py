@@ -25,7 +25,7 @@ def list_domains(part: Part, ranges: Mapping[str, range], fixed: Values) -> dict
     domains = {}
     for name, check in _checks(part).items():
         allowed = ranges[name]
-        if len(allowed) <= MAX_LISTED:
+        if len(allowed) <= MAX_LISTED and check.can_take(len(allowed)):
             sizes = np.arange(allowed.start, allowed.stop, allowed.step).astype(float)
         elif multiples[name]:
             sizes = np.array(

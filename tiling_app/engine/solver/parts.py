@@ -15,6 +15,8 @@ from tiling_app.engine.program import Flags, Floats, Program, Values
 from tiling_app.engine.solver.intervals import Intervals
 from tiling_app.engine.solver.layout import Layout
 
+MAX_NUMBERS_AT_ONCE = 2**24  # 128 MiB of doubles
+
 
 def limit_name(buffer: str) -> str:
     return f"limit {buffer}"
@@ -45,6 +47,9 @@ class Check:
 
     def __init__(self, pairs: Iterable[tuple[Expr, Expr]]) -> None:
         self.sides = Program([side for pair in pairs for side in pair])
+
+    def can_take(self, cells: int) -> bool:
+        return cells * self.sides.width <= MAX_NUMBERS_AT_ONCE
 
     def __call__(self, values: Values, extent: tuple[int, ...]) -> Flags:
         return unbroken(self.sides(values), extent)
@@ -95,6 +100,10 @@ class Part:
     @cached_property
     def _check(self) -> Check:
         return Check((condition.left, condition.right) for condition in self.conditions)
+
+    def can_take(self, rows: int) -> bool:
+        """Whether so many candidates can be computed at once."""
+        return self._check.can_take(rows) and rows * self._costs.width <= MAX_NUMBERS_AT_ONCE
 
     def columns(self, amounts: Iterable[Floats], sizes: Floats) -> Floats:
         """`amounts` are the lanes, the subtotal and the loads."""

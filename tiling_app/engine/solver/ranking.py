@@ -1,12 +1,12 @@
 """The order of tilings, the best found so far, and what can still beat them."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tiling_app.engine.program import Flags, Floats, Indices
+from tiling_app.engine.solver.blend import Blend, best_blend
 from tiling_app.engine.solver.layout import Layout
 from tiling_app.engine.solver.stairs import Cells, Stairs
 
@@ -14,7 +14,6 @@ from tiling_app.engine.solver.stairs import Cells, Stairs
 IGNORED_BITS = 16
 TIE = 2.0 ** (IGNORED_BITS - 51)
 REORDERING_ERROR = 2.0**-46  # of adding up to 32 parts in another order
-WEIGHING_ROUNDS = 40
 LOADS_TO_SAMPLE = 64
 
 
@@ -42,11 +41,26 @@ class Floor(NamedTuple):
     """The least that some parts can add to a tiling."""
 
     column: Floats
-    blend: float = 0.0  # the least weighted mean of their lanes
+    blend: float = 0.0  # the least of their blend
     stairs: Stairs | None = None  # if the parts share a capacity
 
     def beside(self, columns: Floats) -> Floats:
         return self.stairs.beside(columns) if self.stairs else self.column
+
+    def plus(self, other: "Floor") -> "Floor":
+        stairs = self.stairs and other.stairs and self.stairs.plus(other.stairs)
+        return Floor(self.column + other.column, self.blend + other.blend, stairs)
+
+    def lowered(self, lines: slice) -> "Floor":
+        """So that it holds in whichever order the parts are added up."""
+
+        def lower(columns: Floats) -> Floats:
+            columns = columns.copy()
+            columns[lines] -= np.abs(columns[lines]) * REORDERING_ERROR
+            return columns
+
+        stairs = self.stairs and Stairs(lower(self.stairs.columns), self.stairs.capacities)
+        return Floor(lower(self.column), self.blend, stairs)
 
 
 class Ranking:
@@ -59,7 +73,7 @@ class Ranking:
         self.forks = layout.forks
         self.count = count
         self.best: list[tuple[float, ...]] = []  # rounded cost, rounded total, sizes
-        self.weights: Floats | None = None
+        self.blend: Blend | None = None
         self.pressures = np.zeros(self.lanes)  # how near each lane is to the cost, at the best
         zeros = np.zeros((layout.height, 1))
         self.nothing = Floor(zeros, stairs=self._stairs([zeros]))
@@ -97,7 +111,7 @@ class Ranking:
         """The columns that look best, by their costs, by their blend, and at each load."""
         keys = self.keys(columns, rest)
         chosen = smallest(keys, count)
-        if self.weights is not None:
+        if self.blend:
             chosen = np.union1d(chosen, smallest([self.blend(columns)], count))
         if self.capacities.size:
             order = np.lexsort([keys[1], keys[0]])
@@ -114,8 +128,9 @@ class Ranking:
             return costs != np.inf
         cost, total, *sizes = self.best[-1]
         promising: Flags = costs <= cost
-        if self.weights is not None:
-            promising &= ~(self.blend(columns) + rest.blend > cost + abs(cost) * 2 * TIE)
+        if self.blend:
+            margin = (abs(cost) + abs(self.blend.allowance)) * 2 * TIE
+            promising &= ~(self.blend(columns) + rest.blend > cost + self.blend.allowance + margin)
         tied = np.flatnonzero(promising & (costs == cost))
         others = np.broadcast_to(others, columns.shape)
         for line, rival in enumerate([total, *sizes], self.lanes):
@@ -129,46 +144,15 @@ class Ranking:
             tied = tied[values == rival]
         return promising
 
-    def blend(self, columns: Floats) -> Floats:
-        """A weighted mean of the lanes. It is at most their maximum, and adds up over parts."""
-        assert self.weights is not None
-        blend: Floats = np.einsum("p,pc->c", self.weights, columns[: self.lanes])
-        return blend
-
     def floor(self, *tables: Floats) -> Floor:
         """Of one part, whose candidates are in these tables."""
         filled = [table for table in tables if table.size]
         column = np.min([table.min(axis=1, keepdims=True) for table in filled], axis=0)
-        blends = [0] if self.weights is None else [self.blend(table).min() for table in filled]
+        blends = [self.blend(table).min() for table in filled] if self.blend else [0]
         return Floor(column, float(min(blends)), self._stairs(filled))
 
     def _stairs(self, tables: Sequence[Floats]) -> Stairs | None:
         return Stairs(np.hstack(tables), self.capacities) if self.capacities.size else None
 
-    def together(self, floors: Sequence[Floor], reordered: bool) -> Floor:
-        column = sum((floor.column for floor in floors), self.nothing.column.copy())
-        each = [floor.stairs for floor in floors if floor.stairs]
-        stairs = reduce(Stairs.plus, each) if each else self.nothing.stairs
-        if reordered:
-            costs = slice(self.lanes + 1)
-            column[costs] -= np.abs(column[costs]) * REORDERING_ERROR
-            stairs = stairs and stairs.lowered(costs, REORDERING_ERROR)
-        return Floor(column, sum(floor.blend for floor in floors), stairs)
-
     def weigh(self, tables: Sequence[Floats]) -> None:
-        """Picks the weights whose blend bounds the sum of these parts best (a Lagrangian dual).
-
-        Where two pipes are in balance, each part can be cheap in either, so floors say little.
-        """
-        costs = [table[: self.lanes] for table in tables]
-        if not all(np.isfinite(each).all() for each in costs):
-            return
-        weights = np.full(self.lanes, 1 / self.lanes)
-        best = -np.inf
-        for turn in range(1, WEIGHING_ROUNDS + 1):
-            loads = np.sum([each[:, (weights @ each).argmin()] for each in costs], axis=0)
-            if weights @ loads > best:
-                best, self.weights = weights @ loads, weights
-            excess = (loads - loads.max()) / (np.abs(loads).max() or 1)
-            weights = weights * np.exp(4 * excess / np.sqrt(turn))
-            weights = weights / weights.sum()
+        self.blend = best_blend(tables, self.lanes, self.capacities[:, 0]) or self.blend

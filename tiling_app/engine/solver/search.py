@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -98,7 +99,10 @@ class _Search:
             self._prune()
         before = math.inf  # fewer candidates give finer stairs, which may drop yet more
         while self.ranking.capacities.size and PAIRS_AT_ONCE < self._choices() < before / 2:
+            if not self._has_time():
+                return False
             before = self._choices()
+            self.ranking.weigh([pool.tilings for pool in self.pools])
             self._prune()
         if not self._choices():
             return True
@@ -116,8 +120,9 @@ class _Search:
             pool.prune(self.ranking, rest)
             costs = (self.ranking.costs(table, rest).min(initial=math.inf) for table in pool.tables)
             self.bound = max(self.bound, float(min(costs)))
-        if self.ranking.weights is not None and self._choices():
+        if self.ranking.blend and self._choices():
             blend = sum(self.ranking.floor(*pool.tables).blend for pool in self.pools)
+            blend -= self.ranking.blend.allowance + abs(self.ranking.blend.allowance) * TIE
             self.bound = max(self.bound, float(rounded(np.array([blend]))[0]))
 
     def _guess(self, shortlists: list[Floats]) -> None:
@@ -152,15 +157,18 @@ class _Search:
         if len(self.pools) == 1:
             return [self.ranking.nothing]
         floors = [self.ranking.floor(*pool.tables) for pool in self.pools]
-        return [self._together(floors[:at] + floors[at + 1 :]) for at in range(len(floors))]
+        before = list(accumulate(floors[:-1], Floor.plus))
+        after = list(accumulate(floors[:0:-1], Floor.plus))[::-1]
+        return self._in_any_order([after[0], *map(Floor.plus, before, after[1:]), before[-1]])
 
     def _followers(self, tables: Sequence[Floats]) -> list[Floor]:
         """For each table, the floor of those after it."""
-        floors = [self.ranking.floor(table) for table in tables[1:]]
-        return [self._together(floors[at:]) for at in range(len(tables))]
+        after = list(accumulate(map(self.ranking.floor, tables[:0:-1]), Floor.plus))[::-1]
+        return [*self._in_any_order(after), self.ranking.nothing]
 
-    def _together(self, floors: Sequence[Floor]) -> Floor:
-        return self.ranking.together(floors, reordered=len(self.pools) > 2)
+    def _in_any_order(self, floors: list[Floor]) -> list[Floor]:
+        costs = slice(self.ranking.lanes + 1)
+        return [floor.lowered(costs) for floor in floors] if len(self.pools) > 2 else floors
 
     def _choices(self) -> int:
         return math.prod(pool.width for pool in self.pools)

@@ -44,27 +44,22 @@ class Stairs:
     """The last lines of a column are its loads, one for each capacity."""
 
     def __init__(self, columns: Floats, capacities: Floats) -> None:
-        self._capacities = capacities
+        self.capacities = capacities
         self._loads = slice(-len(capacities), None)
-        self._columns = columns.compress((columns[self._loads] <= capacities).all(axis=0), axis=1)
+        self.columns = columns.compress((columns[self._loads] <= capacities).all(axis=0), axis=1)
 
     def beside(self, columns: Floats) -> Floats:
         """For each column, the floor of what fits with it. Infinite if nothing does."""
         cells, steps = self._steps
-        return steps.take(cells(self._capacities - columns[self._loads]), axis=1)
+        return steps.take(cells(self.capacities - columns[self._loads]), axis=1)
 
     def plus(self, other: "Stairs") -> "Stairs":
-        return Stairs(pairs(self._outline, other._outline), self._capacities)
-
-    def lowered(self, lines: slice, share: float) -> "Stairs":
-        columns = self._columns.copy()
-        columns[lines] -= np.abs(columns[lines]) * share
-        return Stairs(columns, self._capacities)
+        return Stairs(pairs(self._outline, other._outline), self.capacities)
 
     @cached_property
     def _steps(self) -> tuple[Cells, Floats]:
-        cells = Cells(self._columns[self._loads], MAX_CELLS)
-        steps = cells.least(self._columns, self._columns[self._loads]).reshape(-1, *cells.extent)
+        cells = Cells(self.columns[self._loads], MAX_CELLS)
+        steps = cells.least(self.columns, self.columns[self._loads]).reshape(-1, *cells.extent)
         for axis in range(1, steps.ndim):
             steps = np.minimum.accumulate(steps, axis=axis)
         return cells, steps.reshape(len(steps), -1)
@@ -72,6 +67,6 @@ class Stairs:
     @cached_property
     def _outline(self) -> Floats:
         """A few columns, such that each of the many is at least one of them in every line."""
-        loads = self._columns[self._loads]
-        least = Cells(loads, MAX_CELLS_TO_PAIR).least(self._columns, loads)
+        loads = self.columns[self._loads]
+        least = Cells(loads, MAX_CELLS_TO_PAIR).least(self.columns, loads)
         return least.compress(np.isfinite(least[-1]), axis=1)

@@ -31,13 +31,13 @@ def tabulate(part: Part, domains: Mapping[str, Floats], fixed: Values) -> Floats
         domain = domains[name]
         if multiple:
             pairs = _divisors(table[multiple], domain)
-            if pairs is None:
+            if pairs is None or not check.can_take(len(pairs[1])):
                 return None
             table = {known: sizes[pairs[0]] for known, sizes in table.items()} | {name: pairs[1]}
             if not (keep := check({**fixed, **table}, pairs[1].shape)).all():
                 table = {known: sizes[keep] for known, sizes in table.items()}
         else:
-            if count * len(domain) > MAX_GRID_CELLS:
+            if count * len(domain) > MAX_GRID_CELLS or not check.can_take(count * len(domain)):
                 return None
             grid = {known: sizes[:, None] for known, sizes in table.items()} | {name: domain}
             cells = np.flatnonzero(check({**fixed, **grid}, (count, len(domain))))
@@ -46,7 +46,7 @@ def tabulate(part: Part, domains: Mapping[str, Floats], fixed: Values) -> Floats
             rows, choices = np.divmod(cells, len(domain))
             table = {known: sizes[rows] for known, sizes in table.items()} | {name: domain[choices]}
         count = len(table[name])
-    if count * part.layout.height > MAX_TABLE_NUMBERS:
+    if count * part.layout.height > MAX_TABLE_NUMBERS or not part.can_take(count):
         return None
     columns, feasible = part.candidates(np.array([table[name] for name in part.names]), fixed)
     return columns if feasible.all() else columns.compress(feasible, axis=1)

@@ -1,10 +1,12 @@
 """Kinds of model that weak bounds leave unproven. The clock counts rounds, not seconds."""
 
+import tracemalloc
 from operator import add
 
 import pytest
 from msgspec.structs import replace
 
+from dashboard.files.text import MIB
 from tests.tiling_app.small_models import MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.inputs import limits_for
@@ -77,3 +79,15 @@ def test_stages_that_share_the_cores_and_a_buffer_are_proven(ticking):
     shape = {"maxTokens": 5000, "K1": 5120, "N1": 13824, "N2": 5120}
     solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
     assert (solution.status, solution.cost) == ("optimal", 36_172_800)
+
+
+def test_many_constraints_are_not_held_over_a_whole_grid():
+    constraints = [f"a * b + {n} * a <= 5000 + {n} * b" for n in range(190)]
+    text = "tiles: {a: {max: 1024}, b: {max: 1024}}\npipes: {P: 1 / a / b}"
+    model = model_of(f"{text}\nconstraints: {constraints}")
+    tracemalloc.start()
+    solution = solve(model, {}, {})
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (solution.status, solution.tiling) == ("optimal", {"a": 5, "b": 1000})
+    assert peak < 200 * MIB
