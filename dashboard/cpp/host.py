@@ -12,7 +12,7 @@ from dashboard.cpp.overloading import best_overload
 from dashboard.cpp.preprocessing.sources import source_of
 from dashboard.cpp.scalars import EnumType
 from dashboard.cpp.scope import Scope, load
-from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, copy
+from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, Unset, copy
 
 PLACE = Reference(AUTO)
 Implementation = TypeVar("Implementation", bound=Callable[..., object])
@@ -25,6 +25,9 @@ class CallableType(Type):
 
     def holds(self, value: object) -> bool:
         return isinstance(value, Object) and type(value).call is not Object.call
+
+    def default(self, run: Machine) -> Unset:
+        return Unset(self)
 
 
 CALLABLE = CallableType()

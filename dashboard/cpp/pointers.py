@@ -53,9 +53,6 @@ class PointerType(Type):
     def default(self, run: Machine) -> object:
         return NULL if self.is_smart else Unset(self)
 
-    def size(self) -> int:
-        return 8
-
 
 class Pointer(HostObject):
     type = PointerType(AUTO)

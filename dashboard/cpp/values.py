@@ -90,8 +90,8 @@ class Type:
             raise self.mismatch(value)
         return value
 
-    def size(self) -> int:
-        raise CppError(f"the size of {self} is not known")
+    def size(self) -> int | None:
+        return None
 
     def mismatch(self, value: object) -> CppError:
         return CppError(f"expected {self}, not {describe(value)}")

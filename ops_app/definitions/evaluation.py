@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dashboard.cpp.language.instances import ClassType, Instance
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
+from dashboard.cpp.preprocessing.lexing import words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.program import evaluated
@@ -38,6 +39,8 @@ def evaluate_definition(source: Source, tree: SourceTree | None) -> DefinitionFi
                     Flaw(*each, name) for each in run.emitted[start:] if isinstance(each, Remark)
                 ]
             flaws += _unregistered(run, registrations)
+        if not operators:
+            _check_not_switched_off(source, unit)
     except InputError as error:
         problem = error.problems[0]
         if problem.file != source.name:
@@ -47,6 +50,16 @@ def evaluate_definition(source: Source, tree: SourceTree | None) -> DefinitionFi
     return DefinitionFile(
         source.name, tuple(operators.values()), tuple(distinct.values()), sources=unit.sources
     )
+
+
+def _check_not_switched_off(source: Source, unit: Unit) -> None:
+    """An operator that only some builds have is reported, and not passed over in silence."""
+    line = next((n for n, text in enumerate(source.lines, 1) if b"OP_ADD" in words(text)), None)
+    if line and unit.build_flags:
+        flags = ", ".join(dict.fromkeys(unit.build_flags))
+        raise InputError(
+            f"this operator exists only in a build that sets {flags}", source.name, line
+        )
 
 
 def _operator(run: Machine, registration: Registration) -> Operator:

@@ -9,6 +9,7 @@ from dashboard.cpp.language import (
     names,
     packs,
     statements,
+    template_declarations,
 )
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "names",
     "packs",
     "statements",
+    "template_declarations",
 ]

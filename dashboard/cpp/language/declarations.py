@@ -1,7 +1,6 @@
-"""Namespaces, aliases, enumerations, templates, and declarations of functions and variables."""
+"""Namespaces, aliases, enumerations, and declarations of functions and variables."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from tree_sitter import Node
 
@@ -14,11 +13,8 @@ from dashboard.cpp.language.declarators import (
 from dashboard.cpp.language.functions import Function, Overloads
 from dashboard.cpp.language.generics import (
     TemplateParameter,
-    argument_scope,
-    explicit_arguments,
-    template_parameters,
 )
-from dashboard.cpp.language.instances import ClassScope, ClassType, Methods
+from dashboard.cpp.language.instances import ClassScope, Methods
 from dashboard.cpp.language.names import find_path, members_of, split_name
 from dashboard.cpp.language.variables import define_variable, home_of, set_aside
 from dashboard.cpp.limits import BudgetError, CppError
@@ -27,7 +23,6 @@ from dashboard.cpp.operators import is_true
 from dashboard.cpp.scalars import INT, INT64, EnumType, IntegerType, as_integer
 from dashboard.cpp.scope import Scope, Unavailable
 from dashboard.cpp.syntax import child_of_type, excerpt, field, has_word, row_of, text
-from dashboard.cpp.templates import Template
 from dashboard.cpp.values import Type
 
 
@@ -183,44 +178,3 @@ def _declaration(run: Machine, node: Node, scope: Scope) -> None:
                 define_variable(run, node, base, declarator, value, scope)
             except CppError as error:
                 set_aside(run, node, declarator, error, scope)
-
-
-@statement("template_declaration")
-def _template(run: Machine, node: Node, scope: Scope) -> None:
-    generic, subject = template_parameters(field(node, "parameters")), node.named_children[-1]
-    declarator = subject.child_by_field_name("declarator")
-    name = subject.child_by_field_name("name") or layers(declarator)[1]
-    if name is None:
-        return
-    if not generic or name.type in ("template_type", "template_function"):
-        primary = text(name).partition("<")[0].strip()
-        error = CppError(f"specialisations of {primary} are not supported", row_of(node))
-        scope.names[primary] = Unavailable(error)
-    elif function_layer(declarator):
-        define_function(run, subject, scope, generic)
-    elif subject.child_by_field_name("body") or not subject.type.endswith("_specifier"):
-        build = partial(_instance, subject, text(name), generic, scope, {})
-        scope.names[text(name)] = Template(text(name), build)
-
-
-def _instance(
-    subject: Node,
-    name: str,
-    generic: Sequence[TemplateParameter],
-    outer: Scope,
-    made: dict[tuple[object, ...], object],
-    run: Machine,
-    arguments: Sequence[object],
-) -> object:
-    """Runs the declaration of a class, alias or variable with its template arguments in scope."""
-    scope = argument_scope(run, generic, explicit_arguments(generic, arguments), outer)
-    if scope is None:
-        raise CppError(f"{name} needs more template arguments")
-    key = tuple(scope.names.values())
-    if key not in made:
-        with run.nested():
-            run.execute(subject, scope)
-        made[key] = instance = scope.names[name]
-        if isinstance(instance, ClassType) and subject.type != "alias_declaration":
-            instance.template, instance.arguments = outer.names[name], key
-    return made[key]

@@ -1,17 +1,19 @@
 """Types as they are written: a specifier, and the `*`, `&` and `[]` around a name."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from dashboard.cpp.host import CALLABLE
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.pointers import PointerType
-from dashboard.cpp.scalars import SCALAR_TYPES, sized_type
+from dashboard.cpp.scalars import SCALAR_TYPES, UINT64, sized_type
 from dashboard.cpp.scope import Scope, load
 from dashboard.cpp.stdlib.names import array_length
-from dashboard.cpp.stdlib.sequences import ListType
+from dashboard.cpp.stdlib.sequences import List, ListType
 from dashboard.cpp.syntax import excerpt, field, text, unsupported
-from dashboard.cpp.values import AUTO, VOID, AnyType, Reference, Type, type_of
+from dashboard.cpp.values import AUTO, VOID, AnyType, Object, Reference, Type, type_of
 
 _WRAPPERS = frozenset(
     f"{prefix}{kind}_declarator"
@@ -109,21 +111,46 @@ def _enclosed(run: Machine, node: Node, scope: Scope) -> object:
     return run.evaluate(node.named_children[0], scope)
 
 
-def _type_without_effects(run: Machine, node: Node, scope: Scope) -> Type:
+def _without_effects(run: Machine, node: Node, scope: Scope) -> object:
     """Types are known only from values, so the operand runs, and must do nothing."""
     if any(sign in text(node) for sign in ("++", "--", "=")):
         raise unsupported(node)
     invoked = run.invocations
-    found = load(run.evaluate(node, scope))
+    found = run.value(node, scope)
     if run.invocations != invoked:
         raise unsupported(node)
-    return found if isinstance(found, Type) else type_of(found)
+    return found
 
 
 @expression("decltype")
 def _decltype(run: Machine, node: Node, scope: Scope) -> Type:
-    return _type_without_effects(run, node.named_children[0], scope)
+    return type_of(_without_effects(run, node.named_children[0], scope))
 
 
-def size_of(run: Machine, node: Node, scope: Scope) -> int:
-    return _type_without_effects(run, node, scope).size()
+class UnknownSize(Object):
+    """The `sizeof` of a struct or a string. It serves only to count the entries of an array."""
+
+    type = Type()
+    type.name = "a size that only a compiler knows"
+
+    def __init__(self, subject: object) -> None:
+        self.subject = subject
+
+    def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
+        array, entry = self.subject, load(operands[-1])
+        if operator == "/" and isinstance(array, List) and isinstance(entry, UnknownSize):
+            element = array.type.element
+            is_entry = (
+                element == entry.subject
+                if isinstance(entry.subject, Type)
+                else element.holds(entry.subject)
+            )
+            if is_entry and array.type.length is not None:
+                return UINT64.cast(len(array.items))
+        return NotImplemented
+
+
+def size_of(run: Machine, node: Node, scope: Scope) -> object:
+    subject = _without_effects(run, node, scope)
+    size = (subject if isinstance(subject, Type) else type_of(subject)).size()
+    return UnknownSize(subject) if size is None else UINT64.cast(size)

@@ -61,6 +61,7 @@ class Function:
         self.declarator = node.child_by_field_name("declarator")
         self.signature = function_layer(self.declarator) or self.declarator
         self.is_virtual = has_word(node, b"virtual")
+        self.specialisations: dict[tuple[object, ...], Function] = {}
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -82,6 +83,7 @@ class Function:
             for own, other in zip(self.parameters, prototype.parameters, strict=True)
         ]
         self.is_virtual |= prototype.is_virtual
+        self.specialisations |= prototype.specialisations
         return True
 
     def has_parameters_of(self, run: Machine, other: "Function") -> bool:
@@ -127,6 +129,8 @@ class Function:
         scope = self._deduced(run, fixed, arguments, explicit or ()) if self.generic else self.scope
         if scope is None:
             return None
+        if self.specialisations and (key := tuple(scope.names.values())) in self.specialisations:
+            return self.specialisations[key].matched(run, arguments, None)
         types = [each.type(run, scope) for each in parameters]
         if has_pack:
             types[-1:] *= max(len(arguments) - len(fixed), 0)

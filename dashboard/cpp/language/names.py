@@ -146,7 +146,11 @@ def instantiate(run: Machine, template: object, arguments: Node, scope: Scope) -
         template = template.template  # a class template's own name, used inside it
     if not isinstance(template, Parametrised):
         raise CppError("template arguments follow something that is no template")
-    return template.instantiate(run, [load(each) for each in evaluate_all(run, arguments, scope)])
+    return template.instantiate(run, template_arguments(run, arguments, scope))
+
+
+def template_arguments(run: Machine, arguments: Node, scope: Scope) -> list[object]:
+    return [load(each) for each in evaluate_all(run, arguments, scope)]
 
 
 def evaluate_all(run: Machine, node: Node, scope: Scope) -> list[object]:

@@ -1,5 +1,6 @@
 """Parameter packs: `f(values...)`, `(f(values), ...)` and `sizeof...`."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 from tree_sitter import Node
@@ -7,7 +8,7 @@ from tree_sitter import Node
 from dashboard.cpp.language.declarators import size_of
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
-from dashboard.cpp.operators import apply
+from dashboard.cpp.operators import apply, is_true
 from dashboard.cpp.scalars import UINT64
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.syntax import child_of_type, field, leaves, text, unsupported
@@ -38,15 +39,19 @@ def _expansion(run: Machine, node: Node, scope: Scope) -> Pack:
     return Pack([run.evaluate(pattern, each) for each in rounds])
 
 
+def _operands(run: Machine, fold: Node, scope: Scope) -> Iterator[object]:
+    for operand in fold.named_children:
+        rounds = _rounds(operand, scope)
+        yield from (run.value(operand, each) for each in ([scope] if rounds is None else rounds))
+
+
 @expression("fold_expression")
 def _fold(run: Machine, node: Node, scope: Scope) -> object:
     operator = field(node, "operator").type
+    operands = _operands(run, node, scope)
     if operator in ("&&", "||"):
-        raise unsupported(node)
-    values: list[object] = []
-    for operand in node.named_children:
-        rounds = _rounds(operand, scope)
-        values += [run.value(operand, each) for each in ([scope] if rounds is None else rounds)]
+        return (all if operator == "&&" else any)(map(is_true, operands))
+    values = list(operands)
     if operator == "," or not values:
         return values[-1] if values else None
     if _rounds(field(node, "left"), scope) is None:
@@ -55,8 +60,8 @@ def _fold(run: Machine, node: Node, scope: Scope) -> object:
 
 
 @expression("sizeof_expression")
-def _sizeof(run: Machine, node: Node, scope: Scope) -> int:
+def _sizeof(run: Machine, node: Node, scope: Scope) -> object:
     operand = node.named_children[0]
     if child_of_type(node, "..."):
         return UINT64.cast(len(_rounds(operand, scope) or ()))
-    return UINT64.cast(size_of(run, operand, scope))
+    return size_of(run, operand, scope)

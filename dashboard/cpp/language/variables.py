@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from dashboard.cpp.host import CALLABLE
 from dashboard.cpp.language.declarators import layers, wrapped
 from dashboard.cpp.language.expressions import initialised
 from dashboard.cpp.language.functions import FUNCTION, Function, Match
@@ -66,6 +67,9 @@ def define_variable(
         elif value and base is AUTO and value.type == "initializer_list":
             is_copy_form = child_of_type(declarator, "=") is not None
             variable = bind(run, declared, _deduced(run, run.value(value, home), is_copy_form))
+        elif declared is CALLABLE:  # declared first, so that a lambda can capture it to recurse
+            variable = home.names[last] = Slot(CALLABLE.default(run))
+            variable.value = initialised(run, declared, value, home).value
         else:
             variable = initialised(run, declared, value, home)
     if key:

@@ -164,9 +164,13 @@ class Preprocessor:
         return text + b"LL" if text[:1].isdigit() and b"l" not in text.lower() else text
 
     def _is_defined(self, name: bytes) -> bool:
-        if name not in self.macros.defined and self.unit.missing_headers:
-            raise CppError(f"cannot tell whether a missing header defines {name.decode('latin-1')}")
-        return name in self.macros.defined
+        if name in self.macros.defined:
+            return True
+        flag = name.decode(errors="replace")
+        if self.unit.missing_headers:
+            raise CppError(f"cannot tell whether a missing header defines {flag}")
+        self.unit.build_flags.append(flag)
+        return False
 
     def _include(self, operand: bytes, source: Source) -> None:
         if not operand.startswith((b'"', b"<")):

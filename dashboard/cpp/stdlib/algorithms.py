@@ -135,6 +135,25 @@ def _fill(run: Machine, start: Position, end: Position, value: object) -> None:
     _fill_n(run, start, start.distance_to(end), value)
 
 
+@STD.function("std::copy_n", POSITION, INT64, AUTO)
+def _copy_n(run: Machine, start: Position, count: int, output: object) -> object:
+    return _copy(run, start, start.moved(count), output)
+
+
+@STD.function("std::generate_n", AUTO, INT64, AUTO)
+def _generate_n(run: Machine, output: object, count: int, function: object) -> object:
+    function = copy(run, function)
+    run.spend(max(count, 0))
+    for _ in range(count):
+        output = _write(run, output, [call(run, function, ())])
+    return output
+
+
+@STD.function("std::generate", *RANGE, AUTO)
+def _generate(run: Machine, start: Position, end: Position, function: object) -> None:
+    _generate_n(run, start, start.distance_to(end), function)
+
+
 @STD.function("std::replace", *RANGE, AUTO, AUTO)
 def _replace(run: Machine, start: Position, end: Position, old: object, new: object) -> None:
     for place in _places(run, start, end):

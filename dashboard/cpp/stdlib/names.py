@@ -8,7 +8,7 @@ from functools import partial
 from dashboard.cpp.host import CALLABLE, IGNORED, PLACE, HostFunction, Signature
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.operators import apply
+from dashboard.cpp.operators import apply, is_true
 from dashboard.cpp.pointers import NULL, Pointer, PointerType
 from dashboard.cpp.scalars import (
     DOUBLE,
@@ -143,6 +143,9 @@ def _add_types() -> None:
         "std::decay_t std::remove_reference_t",
         lambda given: given.target if isinstance(given, Reference) else given,
     )
+    _template(
+        "std::underlying_type_t", lambda given: given.base if isinstance(given, EnumType) else None
+    )
     _trait("is_same", lambda left, right: left == right, 2)
     _trait("is_enum", lambda given: isinstance(given, EnumType))
     _trait("is_integral", lambda given: isinstance(given, IntegerType))
@@ -183,11 +186,21 @@ def _mathematical(function: Callable[..., float], run: Machine, *operands: objec
 
 
 def _add_functions() -> None:
-    for name in ("sqrt", "ceil", "floor", "fabs"):
+    for name in ("sqrt", "ceil", "floor", "fabs", "exp", "log", "log2"):
         STD.function(f"std::{name}", AUTO)(partial(_mathematical, getattr(math, name)))
+        STD.function(name, DOUBLE)(partial(_mathematical, getattr(math, name)))
+    for name, operator in {"less": "<", "greater": ">", "plus": "+", "multiplies": "*"}.items():
+        _template(f"std::{name}", partial(_functor, operator), None)
     STD.function("std::pow", AUTO, AUTO)(partial(_mathematical, math.pow))
+    STD.function("pow", DOUBLE, DOUBLE)(partial(_mathematical, math.pow))
     for name in ("begin", "end", "cbegin", "cend", "size", "empty"):
         STD.function(f"std::{name}", AUTO)(partial(_through_method, name))
+
+
+def _functor(operator: str, operand: Type = AUTO, *_: Type) -> HostFunction:
+    """`std::less<int>` is called once to make the object, and that is then called to compare."""
+    applied = _function(lambda run, *both: apply(run, operator, *both), operand, operand)
+    return _function(lambda run, *_: applied)
 
 
 def _through_method(name: str, run: Machine, container: object) -> object:
@@ -219,6 +232,12 @@ def _tie(run: Machine, *places: object) -> object:
 @STD.function("std::abs", AUTO)
 def _absolute(run: Machine, number: object) -> object:
     return apply(run, "-" if apply(run, "<", number, 0) else "+", number)
+
+
+@STD.function("assert", AUTO)
+def _assert(run: Machine, condition: object) -> None:
+    if not is_true(condition):
+        raise CppError("this assertion fails")
 
 
 @STD.function("std::to_string", AUTO)

@@ -100,8 +100,9 @@ class ListType(Type):
             return tuple(value.items)
         return _as_tuple(as_list(take(run, self, argument)))
 
-    def size(self) -> int:
-        return self.length * self.element.size() if isinstance(self.length, int) else super().size()
+    def size(self) -> int | None:
+        entry = self.element.size()
+        return self.length * entry if entry and isinstance(self.length, int) else None
 
     def holding(self, items: list[object]) -> "List":
         return Vector(self, items) if self.template == "std::vector" else List(self, items)
@@ -234,6 +235,11 @@ class Vector(List):
         self.items.append(self.type.element.construct(run, arguments))
         return self.back(run)
 
+    @method("swap", AUTO)
+    def swap(self, run: Machine, other: object) -> None:
+        theirs = as_list(other)
+        self.items, theirs.items = theirs.items, self.items
+
     @method("pop_back")
     def pop_back(self, run: Machine) -> None:
         del self.items[self.back(run).index]
@@ -258,6 +264,10 @@ class Vector(List):
             what = (1, *what)
         self.items[index:index] = as_list(self.type.construct(run, what)).items
         return Position(self.items, index)
+
+    @method("emplace", POSITION, rest=PLACE)
+    def emplace(self, run: Machine, position: Position, *arguments: object) -> Position:
+        return self.insert(run, position, 1, self.type.element.construct(run, arguments))
 
     @method("erase", POSITION)
     @method("erase", POSITION, POSITION)

@@ -5,6 +5,12 @@ import pytest
 V = "std::vector<int>"
 EACH = "for (auto x : v) out(x);"
 CASES = [
+    (
+        f"{V} v(2), w; std::generate(v.begin(), v.end(), [i = 0]() mutable {{ return ++i; }});"
+        "std::copy_n(v.begin(), 2, std::back_inserter(w)); w.emplace(w.begin(), 5); v.swap(w);"
+        f"std::sort(v.begin(), v.end(), std::greater<int>()); assert(w.size() == 2); {EACH}",
+        [5, 2, 1],
+    ),
     (V + " v = {{1, 2, 3}}, w{{4}}; out(v[2], w[0]);", [3, 4]),
     (
         f"{V} a{{1}}; auto b = a; auto& c = a; b[0] = 2; c.push_back(3);"

@@ -141,6 +141,31 @@ CASES = {
         "Box<int, 2> b{{4, 5}}; out(first(b), Box<char, 3>::size, List<int>(sq<3>).size());",
         [4, 6, 9],
     ),
+    "full specialisations": (
+        "template <int N> struct A { static const int v = N; }; template <class T> struct B;"
+        "template <> struct A<1> { static const int v = 7; };"
+        "template <> struct B<int> { enum { v }; };"
+        "template <class T> int f() { return 1; } template <> int f<char>() { return 2; }",
+        "out(A<1>::v, A<2>::v, B<int>::v, f<int>(), f<char>());",
+        [7, 2, 0, 1, 2],
+    ),
+    "a lambda that calls itself": (
+        "",
+        "std::function<int(int)> f = [&](int n) { return n ? n * f(n - 1) : 1; }, g; g = f;"
+        "out(g(4));",
+        [24],
+    ),
+    "counting with sizeof": (
+        'struct R { int a; char b; }; R rows[] = {{1}, {2}};const char* names[] = {"a", "b", "c"};',
+        "out(sizeof(rows) / sizeof(rows[0]), sizeof(rows) / sizeof(R),"
+        "sizeof(names) / sizeof(*names));",
+        [2, 2, 3],
+    ),
+    "logical folds": (
+        "template <class... T> bool any(T... v) { return ((6 / v == 3) || ...); }",
+        "out(any(), any(1, 2, 0));",
+        [False, True],
+    ),
     "packs": (
         "template <class... T> std::vector<int> list(T... v) { return {(v * 2)...}; }"
         "template <class... T> int sub(const T&... v) { (out(v), ...); return (... - v); }"
@@ -186,7 +211,12 @@ def test_what_is_never_used_need_not_be_known(outputs):
         ("int n; struct R { R(int) { ++n; } };\nR r(other::f() + 1);", "", 2, "other::f"),
         ("struct A { ~A() { out(1); } };", "A a;", 2, "in its own way"),
         ("struct A { int f(); }; struct B : A { int f(); };", "B().f();", 2, "hides"),
-        ("template <class T> int f(); template <> int f<int>() {}", "f<int>();", 1, "specialis"),
+        (
+            "template <class T> struct A {}; template <class T> struct A<T*> {};",
+            "A<int> a;",
+            1,
+            "spec",
+        ),
         ("namespace n { int A; }", "auto v = {n::A, n::A,\nn::B};", 3, "n::B is not defined"),
         ("namespace n { int A; }", "auto v = {n::A, n::A\nn::A};", 2, "syntax error"),
         ("", "goto end; end:;", 2, "goto"),

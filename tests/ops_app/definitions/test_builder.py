@@ -71,6 +71,11 @@ def test_a_parameter_has_the_line_that_names_it():
     assert (op.line, [each.line for each in op.inputs]) == (2, [3, 4])
 
 
+def test_an_operator_behind_a_build_flag_is_reported():
+    problem = evaluate(f"#ifdef FAST\n{definition('')}#endif").problem
+    assert str(problem) == "op_def.cpp:6: this operator exists only in a build that sets FAST"
+
+
 def test_tiling_code_in_the_same_file_is_passed_over():
     before = """
         BEGIN_TILING_DATA_DEF(Data) TILING_DATA_FIELD_DEF(uint32_t, size); END_TILING_DATA_DEF;
