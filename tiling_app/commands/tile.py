@@ -1,16 +1,17 @@
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
-import msgspec
+from msgspec.structs import asdict
 
 from dashboard.cli import FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
 from tiling_app.commands import options
-from tiling_app.engine.evaluation import Evaluation, evaluate
+from tiling_app.engine.evaluation import Breach, Evaluation, evaluate
 from tiling_app.engine.inputs import limits_for
-from tiling_app.engine.solution import Solution
+from tiling_app.engine.solution import Obstacle, Solution
 from tiling_app.engine.solver import solve
 
 
@@ -62,8 +63,13 @@ def tile(
             progress=progress,
         )
     if as_json:
-        context = {"model": model.name, "chip": chip and chip.name, "current": yours}
-        print_json(msgspec.structs.asdict(solution) | context)
+        context = {
+            "obstacles": worded(solution.obstacles),
+            "model": model.name,
+            "chip": chip and chip.name,
+            "current": yours and asdict(yours) | {"broken": worded(yours.broken)},
+        }
+        print_json(asdict(solution) | context)
     else:
         click.secho(f"{model.name} on {chip.name if chip else 'the limits given'}", bold=True)
         print_solution(solution)
@@ -71,6 +77,10 @@ def tile(
             print_comparison(yours, solution)
     if solution.status == "infeasible":
         sys.exit(FINDINGS)
+
+
+def worded(reasons: Iterable[Obstacle | Breach]) -> list[dict[str, object]]:
+    return [asdict(reason) | {"message": str(reason.message)} for reason in reasons]
 
 
 def print_solution(solution: Solution) -> None:
@@ -115,7 +125,8 @@ def print_solution(solution: Solution) -> None:
 
 
 def print_comparison(yours: Evaluation, solution: Solution) -> None:
-    distance = f", {excess(yours.cost, solution.cost)} against the best" if solution.cost else ""
+    best = solution.cost
+    distance = "" if best is None else f", {excess(yours.cost, best)} against the best"
     click.echo(f"Your tiling costs {amount(yours.cost)}{distance}")
     for breach in yours.broken:
         click.echo(f"  not feasible: {breach.message}")

@@ -60,6 +60,14 @@ def test_infeasible_exits_1(opatlas, model):
     assert "UB needs at least 512, but its limit is 100" in out
 
 
+def test_reasons_are_sentences_in_json(opatlas, model):
+    limits = repeated("--limit", {"L1": 4096, "UB": 100})
+    current = repeated("--current", {"block": 8, "slice": 4})
+    answer = json.loads(opatlas("tile", model, *SHAPE, *limits, *current, "--json").out)
+    assert answer["obstacles"][0]["message"] == "UB needs at least 512, but its limit is 100"
+    assert answer["current"]["broken"][0]["message"] == "UB needs 512, over its limit of 100"
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
