@@ -56,8 +56,6 @@ class AdviceForm(forms.Form):
 
 
 class ReportForm(AdviceForm):
-    # Any text, as an account may name a chip that the table of families lacks.
-    chip = forms.CharField(label=_("Chip"), required=False, widget=forms.Select(choices=CHIPS))
     by = forms.ChoiceField(
         label=_("Rank by"),
         required=False,

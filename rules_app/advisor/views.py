@@ -29,9 +29,8 @@ def traces(request: HttpRequest) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     trace = get_object_or_404(StoredTrace, pk=pk)
-    chip = _chip(request, trace)
-    form = ReportForm(request.GET.dict() | {"chip": chip})
-    context = {"trace": trace, "form": form, "chip": chip}
+    form = ReportForm(request.GET)
+    context = {"trace": trace, "form": form, "chip": _chip(request, trace)}
     try:
         advice = form.advice_on(trace)
     except InputError as error:

@@ -11,6 +11,7 @@ from dashboard.files.text import MIB, format_size
 from rules_app.engine.traces.blocks import Blocks
 
 MAX_EVENT_BYTES = 16 * MIB
+MAX_UNREADABLE_IN_A_ROW = 10_000
 NEARBY = 64 * 1024  # how far a damaged event is followed past what seems to be its end
 
 ARRAY_START = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\[(?=\s*(?:[{\]]|\Z))|"traceEvents"\s*:\s*\[')
@@ -68,12 +69,14 @@ class EventStream:
         self._is_lost = False  # the last piece was unreadable, so this may be the middle of one
 
     def __iter__(self) -> Iterator[list[Event]]:
-        pending = self._pending
+        pending, unreadable = self._pending, 0
         while not self.is_complete and len(pending) <= MAX_EVENT_BYTES:
+            skipped_before = self.skipped
             block = self.blocks.read()
             events, pending = self._decode(pending + block, is_last=not block)
             yield events
-            if not block:
+            unreadable = 0 if events else unreadable + self.skipped - skipped_before
+            if not block or unreadable > MAX_UNREADABLE_IN_A_ROW:
                 return
 
     def skip_to(self, offset: int) -> None:

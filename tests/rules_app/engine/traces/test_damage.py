@@ -84,6 +84,14 @@ def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
     assert "is cut off after 1.465 KiB" in notices(trace)
 
 
+def test_reading_stops_where_nothing_more_is_readable(tmp_path, monkeypatch):
+    monkeypatch.setattr(events, "MAX_UNREADABLE_IN_A_ROW", 10)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
+    trace = read(tmp_path, THREE[:-1] + b', {"no": ?}' * 10**6)
+    assert names_of(trace) == ["a b c"]
+    assert "is cut off after 293 KiB" in notices(trace)
+
+
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "MAX_TRACE_BYTES", 10_000)
     with pytest.raises(InputError, match="over the limit"):
