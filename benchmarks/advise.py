@@ -2,6 +2,7 @@
 
 With OPATLAS_PEER_PYTHON naming a Python that has msprof-analyze, both use its rule file, and
 --peer also times its timeline parse and affinity scan, which takes minutes.
+CPU time includes child processes; peak memory is that of the largest one.
 """
 
 import os
@@ -101,6 +102,7 @@ def main(megabytes: int, mixes: tuple[str, ...], seed: int, with_peer: bool) -> 
             advise = [Path(sys.executable).with_name("opatlas"), "advise", trace, *options]
             ours = best_of_three(advise, folder)
             usages = {"opatlas advise": ours}
+            usages["… --processes 1"] = best_of_three([*advise, "--processes", "1"], folder)
             if trace.stat().st_size <= LARGEST_WHOLE_DECODE:
                 decode = [sys.executable, "-c", DECODE, trace]
                 usages["typed msgspec decode"] = best_of_three(decode, folder)

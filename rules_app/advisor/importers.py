@@ -1,6 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +56,7 @@ class TraceImporter(Importer[StoredTrace]):
         if not known and not parsed.digest:
             raise InputError("was deleted during this import; import it again", parsed.name)
         if not known:
+            parsed.name = _unused(parsed.name)
             parsed.save()
         stored = known or parsed
         return Imported(stored.name, stored.get_absolute_url(), 1, changed=not known)
@@ -85,6 +87,14 @@ def _name_of(file: SourceFile) -> str:
     """Every Ascend trace is called trace_view.json, so its run's folder says more."""
     folder = file.path.absolute().parent
     return folder.parent.name if folder.name == OUTPUT_FOLDER else Path(file.name).name
+
+
+def _unused(name: str) -> str:
+    """Two uploads of a trace_view.json must be told apart in a list."""
+    stem = name[: MAX_NAME_LENGTH - 10]
+    taken = set(StoredTrace.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    numbered = (f"{stem} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _unsaved(name: str, trace: Trace, batch: Batch) -> StoredTrace:

@@ -92,7 +92,7 @@ class EventStream:
                 return data[: start.end()], data[start.end() :]
         message = (
             'is not a trace: expected UTF-8 JSON with an array of events, bare or as "traceEvents"'
-            f" within the first {format_size(MAX_EVENT_BYTES)}"
+            f" within the first {format_size(MAX_EVENT_BYTES)}. If it is an archive, unpack it"
         )
         raise InputError(message if data else "is empty", self.blocks.name)
 

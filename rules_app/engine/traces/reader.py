@@ -11,7 +11,7 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase
 from dashboard.progress import Progress, no_progress
 from rules_app.engine.traces.companions import read_info, read_kernel_details
-from rules_app.engine.traces.digest import Rank, Trace
+from rules_app.engine.traces.digest import OPERATOR_SECTION, Rank, Trace
 from rules_app.engine.traces.discovery import find_traces, is_database
 from rules_app.engine.traces.json_trace import read_json_trace
 from rules_app.engine.traces.origins import Setup
@@ -74,6 +74,8 @@ def _read_rank(
 ) -> tuple[Rank, Setup]:
     recording = Recording(shared)
     earlier_notices = len(shared.notices)
+    if not path.is_file():
+        raise InputError("is a pipe or a device; a trace is read from a file, which may be gzipped")
     if is_database(path):
         read_profiler_db(path, name, recording, on_read)
     else:
@@ -84,6 +86,14 @@ def _read_rank(
     if not rank.tracks:
         notices = shared.notices[earlier_notices:]
         raise InputError(". ".join([NO_OPERATORS, *map(str, notices)]))
+    if not any(track.section == OPERATOR_SECTION for track in rank.tracks):
+        shared.notices.append(
+            Phrase(
+                "{file} has no aten:: events, so most rules cannot match. Profile again with"
+                " ProfilerActivity.CPU among the activities.",
+                {"file": name},
+            )
+        )
     return rank, Setup(info.cann, info.torch, recording.chip)
 
 

@@ -24,6 +24,12 @@ def test_the_same_content_again_changes_nothing(imported, tmp_path):
     assert len(list(stored_names("traces"))) == 1
 
 
+def test_traces_of_one_name_are_numbered(imported, tmp_path):
+    for operator in "abc":
+        imported(write(tmp_path / "t.json", operators(operator)))
+    assert [t.name for t in StoredTrace.objects.all()] == ["t.json (3)", "t.json (2)", "t.json"]
+
+
 def test_an_archived_profiler_folder_is_one_trace(imported, tmp_path):
     for rank in range(3):
         view = write_rank(tmp_path / "run", rank, operators("gelu"))

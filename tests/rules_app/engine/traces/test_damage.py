@@ -1,10 +1,12 @@
 import gzip
 import json
+import os
 
 import pytest
 
 from dashboard.files.problems import InputError
 from rules_app.engine.traces import blocks, events, tables
+from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import event, names_of, operators, read
 
 THREE = json.dumps(operators("a b c", args={"note": "NOTE"})).encode()
@@ -74,6 +76,16 @@ def test_a_file_without_operators_says_why(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause) as raised:
         read(tmp_path, content)
     assert raised.value.problems[0].file.endswith("trace.json")
+
+
+def test_a_trace_of_queues_alone_says_what_is_missing(tmp_path):
+    assert "ProfilerActivity.CPU" in notices(read(tmp_path, [event("Dequeue@aclnnAdd", 0)]))
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="is a pipe"):
+        read_trace(tmp_path / "pipe")
 
 
 def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
