@@ -16,7 +16,13 @@ AttributeType = Literal[
     "bool", "float", "int", "str", "list_bool", "list_float", "list_int", "list_list_int"
 ]
 Default = bool | int | float | str | tuple[bool | int | float | tuple[int, ...], ...]
-FlawCode = Literal["unequal-lengths", "unregistered-class", "duplicate-name", "ignored-call"]
+FlawCode = Literal[
+    "unequal-lengths",
+    "unregistered-class",
+    "duplicate-name",
+    "repeated-declaration",
+    "ignored-call",
+]
 
 
 class Parameter(msgspec.Struct, frozen=True):

@@ -189,7 +189,8 @@ def _binary(run: Machine, node: Node, scope: Scope) -> object:
     left_node, sign, right_node = node.children
     operator = _SPELLED_OUT.get(sign.type, sign.type)
     left = run.evaluate(left_node, scope)
-    if isinstance(left, Type) and right_node.type != "binary_expression":  # `(T) -x`, `(T) *p`
+    if isinstance(left, Type) and operator in "+-*" and right_node.type != "binary_expression":
+        # Not an operand but a cast: `(T) -x`, `(T) *p`.
         operand = run.value(right_node, scope)
         return left.construct(
             run, [pointee(operand) if operator == "*" else apply(run, operator, operand)]

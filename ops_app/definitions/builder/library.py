@@ -60,12 +60,23 @@ DEPEND_SCOPE = _enum("DependScope", "ALL TILING")
 FORMAT_CHECK = _enum("FormatCheckOption", "DEFAULT STRICT MAX")
 SERVER_TYPE = _enum("HcclServerType", "AICPU AICORE CCU MAX")
 SECTION = _enum("CommentSection", "CATEGORY BRIEF CONSTRAINTS RESTRICTIONS SEE THIRDPARTYFWKCOMPAT")
-_enum("ScalarType", "UINT64 INT64 UINT32 INT32 UINT16 INT16 UINT8 INT8 FLOAT32 FLOAT16")
+SCALAR_TYPE = _enum(
+    "ScalarType", "UINT64 INT64 UINT32 INT32 UINT16 INT16 UINT8 INT8 FLOAT32 FLOAT16"
+)
 CANN.add("ge::AscendString", STRING)
 CANN.add("ge::graphStatus", UINT)
 CANN.add("ge::GRAPH_SUCCESS", UINT.cast(0))
 CANN.add("ge::GRAPH_FAILED", UINT.cast(-1))
-CANN.add("opatlas::ignored optiling::OpCheckFuncHelper ops::ScalarVar", IGNORED)
+CANN.add("opatlas::ignored optiling::OpCheckFuncHelper", IGNORED)
+
+
+class InitialValue(HostObject):
+    """A `ScalarVar`. What an output is first filled with does not bear on its columns."""
+
+
+CANN.host_class("ops::ScalarVar", InitialValue).constructor(
+    lambda *_: InitialValue(), SCALAR_TYPE, AUTO
+)
 
 
 class Registration(NamedTuple):

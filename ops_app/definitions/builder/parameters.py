@@ -25,7 +25,7 @@ from ops_app.definitions.builder.library import (
 )
 from ops_app.definitions.declared import ASPECTS, Aspect, Choices, Declared
 from ops_app.definitions.enums import DTYPES, FORMATS
-from ops_app.definitions.values import Attribute, AttributeType, Default, ParameterKind
+from ops_app.definitions.values import Attribute, AttributeType, Default, FlawCode, ParameterKind
 
 DTYPE_LIST, FORMAT_LIST = vector_of(DTYPE), vector_of(FORMAT)
 _KINDS: dict[str, ParameterKind] = {kind.upper(): kind for kind in get_args(ParameterKind)}
@@ -54,9 +54,13 @@ def _names(aspect: Aspect, numbers: tuple[int, ...]) -> tuple[str, ...]:
         raise CppError(f"{int(error.args[0])} is none of the known {aspect}") from None
 
 
-def _remark_on_repeat(run: Machine, name: str) -> None:
-    message = Phrase("{name} is declared again, which replaces what it had", {"name": name})
-    run.emitted.append(Remark("duplicate-name", message, run.line(name)))
+def _remark_on_repeat(run: Machine, name: str, is_same: bool) -> None:
+    if is_same:
+        message = Phrase("{name} is declared again, just as before", {"name": name})
+    else:
+        message = Phrase("{name} is declared again, which replaces what it had", {"name": name})
+    code: FlawCode = "repeated-declaration" if is_same else "duplicate-name"
+    run.emitted.append(Remark(code, message, run.line(name)))
 
 
 class ParameterBuilder(Builder):
@@ -86,7 +90,7 @@ class ParameterBuilder(Builder):
         else:
             line = run.line(self.declared.name)
             if self.is_repeat and aspect == "dtypes" and old.mode != "unset":
-                _remark_on_repeat(run, self.declared.name)
+                _remark_on_repeat(run, self.declared.name, names == (old.aligned or old.free))
             new = Choices("free", (), names, line) if free else Choices("aligned", names, (), line)
             setattr(self.declared, aspect, new)
             return self
@@ -175,14 +179,15 @@ def _setter(
     @method(call)
     @method(call, AUTO)
     def set_type(self: "AttributeBuilder", run: Machine, *value: object) -> "AttributeBuilder":
-        if self.is_repeat and self.defaults:
-            _remark_on_repeat(run, self.name)
+        before = self.attribute() if self.is_repeat and self.defaults else None
         self.attribute_type = attribute_type
         self.defaults.setdefault(attribute_type, (zero, ""))
         if value:
             default = msgspec.convert(_plain(value_type.for_host(run, value[0])), Default)
             name = value[0].name if isinstance(value[0], Enumerator) else ""
             self.defaults[attribute_type] = (default, name)
+        if before:
+            _remark_on_repeat(run, self.name, before == self.attribute())
         return self
 
     return set_type

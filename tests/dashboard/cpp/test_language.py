@@ -142,8 +142,8 @@ CASES = {
         [4, 6, 9],
     ),
     "full specialisations": (
-        "template <int N> struct A { static const int v = N; }; template <class T> struct B;"
-        "template <> struct A<1> { static const int v = 7; };"
+        "template <int N> struct A { static constexpr int v = N; }; template <class T> struct B;"
+        "template <> struct A<1> { static constexpr int v = 7; };"
         "template <> struct B<int> { enum { v }; };"
         "template <class T> int f() { return 1; } template <> int f<char>() { return 2; }",
         "out(A<1>::v, A<2>::v, B<int>::v, f<int>(), f<char>());",
@@ -219,6 +219,7 @@ def test_what_is_never_used_need_not_be_known(outputs):
         ),
         ("namespace n { int A; }", "auto v = {n::A, n::A,\nn::B};", 3, "n::B is not defined"),
         ("namespace n { int A; }", "auto v = {n::A, n::A\nn::A};", 2, "syntax error"),
+        ("using T = int;", "int* p = nullptr; out((T) == p);", 2, "where a value is needed"),
         ("", "goto end; end:;", 2, "goto"),
     ],
 )

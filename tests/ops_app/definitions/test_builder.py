@@ -59,6 +59,13 @@ def test_a_registered_config_is_added():
     assert operator("", before).socs["ascend950"].config == {"k": "v"}
 
 
+def test_initial_values_are_accepted():
+    op = operator(
+        'Output("y").InitValue(0).InitValue(std::vector<ScalarVar>{{ScalarType::INT8, 1}});'
+    )
+    assert [each.name for each in op.outputs] == ["y"]
+
+
 def test_other_engines():
     plain, op = operator(""), operator('AICPU().UserDefined(true); MC2().HcclGroup({"a", "b"});')
     assert (plain.aicpu, plain.mc2, plain.has_aicore) == (None, None, False)
@@ -91,8 +98,14 @@ def test_tiling_code_in_the_same_file_is_passed_over():
     [
         (definition("").replace("OP_ADD(Op);", ""), "unregistered-class", 2),
         (definition("").replace("OP_ADD(Op);", "OP_ADD(Op);\nOP_ADD(Op);"), "duplicate-name", 6),
-        (definition('Input("x").DataType({DT_BOOL});\n' * 2), "duplicate-name", 4),
-        (definition('Attr("a").Int();\n' * 2), "duplicate-name", 4),
+        (definition('Input("x").DataType({DT_BOOL});\n' * 2), "repeated-declaration", 4),
+        (definition('Attr("a").Int();\n' * 2), "repeated-declaration", 4),
+        (definition('Attr("a").Int();\nAttr("a").Bool();'), "duplicate-name", 4),
+        (
+            definition('Input("x").DataType({DT_BOOL});\nInput("x").DataType({DT_INT8});'),
+            "duplicate-name",
+            4,
+        ),
         (definition('Input("x").DataTypeList({DT_BOOL, DT_BOOL});'), "ignored-call", 3),
         (
             definition('Input("x").Format({FORMAT_ND})\n.FormatList({FORMAT_NC});'),
