@@ -1,6 +1,7 @@
 """Over the vendor's checkouts: how many case files import, and how many operators give goldens.
 
 Each operator's script is tried on its own smallest cases, until one gives goldens.
+OPATLAS_GOLDEN_PYTHON names an interpreter with torch, TensorFlow, SciPy, ml_dtypes and en_dtypes.
 """
 
 import os
@@ -25,7 +26,7 @@ from ops_app.validation.engine.external.processes import Limits
 from ops_app.validation.engine.runner import make_inputs
 
 CASES_TRIED = 3
-LIMITS = Limits(seconds=120, memory_bytes=4 * GIB)
+LIMITS = Limits(seconds=120, memory_bytes=8 * GIB)
 
 
 def read_corpus(corpus: Path) -> tuple[dict[str, list[Case]], int, list[str]]:
@@ -81,6 +82,7 @@ def main(corpus: Path, python: str, jobs: int, only: str) -> None:
     scripts, left_out = find_scripts(corpus)
     scripts = [each for each in scripts if re.search(only, each.op)]
     tried = [script for script in scripts if op_key(script.op) in cases]
+    tried.sort(key=lambda script: script.frameworks)  # so that each is imported once
     checkout = Checkout(corpus.resolve(), python, LIMITS)
     chosen = [smallest(cases[op_key(script.op)]) for script in tried]
     with ProcessPoolExecutor(jobs) as pool:

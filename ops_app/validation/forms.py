@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -141,7 +142,8 @@ class SuiteForm(forms.Form):
 
 def _cell(label: StrOrPromise, example: str = "", *, required: bool = False) -> forms.CharField:
     widget = forms.TextInput({"class": "mono", "spellcheck": "false"})
-    return forms.CharField(label=label, required=required, widget=widget, help_text=example)
+    hint = format_lazy(_("Such as {example}"), example=example) if example else ""
+    return forms.CharField(label=label, required=required, widget=widget, help_text=hint)
 
 
 class CaseForm(forms.Form):

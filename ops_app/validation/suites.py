@@ -8,10 +8,11 @@ from django.db.models import Max
 from django.utils import timezone
 
 from dashboard.files.problems import InputError
+from dashboard.files.sheets import write_sheet
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
 from ops_app.releases import find_entries, find_entry
-from ops_app.validation.engine.case_files import from_cells, to_cells, write_cases
+from ops_app.validation.engine.case_files import COLUMNS, to_cells, write_cases
 from ops_app.validation.engine.cases import Case, op_key
 from ops_app.validation.engine.suites import generate_cases, signature_of
 from ops_app.validation.models import Result, Suite, SuiteCase
@@ -48,7 +49,10 @@ def check_count(count: int, file: str = "") -> None:
 
 
 def export_cases(suite: Suite) -> str:
-    return write_cases(map(from_cells, suite.cases.values_list("cells", flat=True)))
+    rows = list(suite.cases.values_list("cells", flat=True))
+    used = {column for row in rows for column in row} or set(COLUMNS)
+    columns = [*(column for column in COLUMNS if column in used), *sorted(used - set(COLUMNS))]
+    return write_sheet(columns, ([row.get(column, "") for column in columns] for row in rows))
 
 
 def take_from_source(described: Suite, rows: list[SuiteCase]) -> tuple[Suite, bool]:

@@ -15,6 +15,7 @@ from ops_app.validation.models import Result, Status, Suite, SuiteCase
 from ops_app.validation.templatetags.validation import operands, verdict
 
 MONO = {"td": {"class": "mono"}}
+NOWRAP = {"td": {"class": "nowrap"}}
 
 
 def cell(code: str, label: StrOrPromise, **options: Any) -> tables.TemplateColumn:
@@ -54,6 +55,7 @@ class SuiteTable(Table):
         "<small>{{ record.last_run|tally }}</small>{% endif %}",
         _("Last verdict"),
         accessor="last_run__status",
+        attrs=NOWRAP,
     )
     candidate = tables.Column(
         _("Candidate"), accessor="last_run__candidate_label", order_by="last_run__candidate"
@@ -110,7 +112,7 @@ class RunTable(Table):
     id = cell("#{{ value }}", _("Run"), linkify=True)
     suite = tables.Column(_("Suite"), linkify=True, order_by="suite__name")
     status = cell("{{ record|run_verdict }}", _("Verdict"))
-    counts = cell("{{ record|tally }}", _("Cases"), orderable=False)
+    counts = cell("{{ record|tally }}", _("Cases"), orderable=False, attrs=NOWRAP)
     changes = tables.TemplateColumn(
         template_name="validation/run_changes.html", verbose_name=_("Change"), orderable=False
     )
@@ -133,7 +135,7 @@ class ResultFilters(django_filters.FilterSet):
 class ResultTable(Table):
     name = tables.Column(_("Case"), linkify=True)
     status = cell("{{ record.status|verdict }}", _("Verdict"))
-    findings = tables.Column(_("Finding"), orderable=False)
+    findings = tables.Column(_("Finding"), orderable=False, attrs={"td": {"class": "finding"}})
     max_error = cell("{{ value|number:3 }}", _("Greatest error"), attrs=NUMERIC)
     history = tables.TemplateColumn(
         template_name="validation/result_history.html",

@@ -16,6 +16,8 @@ from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Status, Suite
 from ops_app.validation.tables import ResultFilters, ResultTable, RunFilters, RunTable
 
+FAILURES_ON_TOP = 3
+
 
 @require_safe
 def run_list(request: HttpRequest) -> HttpResponse:
@@ -42,7 +44,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "run": run,
         "filters": filters,
         "chart": charts.errors_by_case(list(results.briefly())),
-        "first_failure": results.failing().listed().select_related("failing_since").first(),
+        "failures": results.failing().listed().select_related("failing_since")[:FAILURES_ON_TOP],
         "previous": run.track.filter(pk__lt=pk).first(),
         "next": run.track.filter(pk__gt=pk).last(),
     }

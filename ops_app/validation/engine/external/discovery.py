@@ -14,6 +14,7 @@ from dashboard.files.text import MIB, read_bytes
 from ops_app.validation.engine.cases import op_key
 
 MAX_SCRIPT_BYTES = 4 * MIB
+FRAMEWORKS = ("torch", "tensorflow")
 DECLARATION = re.compile(rb"^__(golden|spec|input)__\b", re.MULTILINE)
 
 
@@ -26,12 +27,14 @@ class Script(msgspec.Struct, frozen=True):
     op: str
     golden: Target
     prepare: Target | None = None  # makes random inputs valid
+    frameworks: tuple[str, ...] = ()  # which of FRAMEWORKS it imports
 
 
 class Declared(NamedTuple):
     role: str
     op: str
     target: Target
+    frameworks: tuple[str, ...]
 
 
 def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
@@ -48,7 +51,7 @@ def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
     scripts: dict[str, Script] = {}
     for each in declared:
         if each.role == "golden":
-            script = Script(each.op, each.target, preparers.get(_place(each)))
+            script = Script(each.op, each.target, preparers.get(_place(each)), each.frameworks)
             scripts.setdefault(op_key(each.op), script)
     return list(scripts.values()), problems
 
@@ -66,29 +69,31 @@ def _declarations(path: Path, file: str) -> Iterator[Declared]:
             module = ast.parse(source)
     except (SyntaxError, ValueError) as error:
         raise InputError(f"is not Python: {error}", file, getattr(error, "lineno", 1)) from error
-    _refuse_network(module, file)
+    imports = _imports(module)
+    if "socket" in imports:
+        # Some goldens ask a GPU server named in their source, and unpickle what it answers.
+        raise InputError("uses the network, so it is left out", file, imports["socket"])
+    frameworks = tuple(name for name in FRAMEWORKS if name in imports)
     assignments = (node for node in module.body if isinstance(node, ast.Assign))
     variables = {ast.unparse(node.targets[0]): node.value for node in assignments}
     for role in ("golden", "input"):
         for op, name in _names(_entries(variables.get(f"__{role}__")).get("kernel")).items():
-            yield Declared(role, op, Target(file, name))
+            yield Declared(role, op, Target(file, name), frameworks)
     for op, name in _names(variables.get("__spec__")).items():
         if "." not in op and not op.startswith("aclnn"):  # those are APIs, not kernels
-            yield Declared("golden", op, Target(file, f"{name}.golden"))
-            yield Declared("input", op, Target(file, f"{name}.customize_inputs"))
+            yield Declared("golden", op, Target(file, f"{name}.golden"), frameworks)
+            yield Declared("input", op, Target(file, f"{name}.customize_inputs"), frameworks)
 
 
-def _refuse_network(module: ast.Module, file: str) -> None:
-    """Some goldens ask a GPU server named in their source, and unpickle what it answers."""
+def _imports(module: ast.Module) -> dict[str, int]:
+    """Each package that it imports anywhere, with a line that does."""
+    lines = {}
     for node in ast.walk(module):
-        match node:
-            case ast.ImportFrom(module="socket"):
-                break
-            case ast.Import(names=names) if any(each.name == "socket" for each in names):
-                break
-    else:
-        return
-    raise InputError("uses the network, so it is left out", file, node.lineno)
+        if isinstance(node, ast.Import):
+            lines |= {each.name.partition(".")[0]: node.lineno for each in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            lines[node.module.partition(".")[0]] = node.lineno
+    return lines
 
 
 def _entries(node: ast.expr | None) -> dict[str, ast.expr]:

@@ -13,11 +13,12 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TextIO
 from uuid import uuid4
 
 import numpy as np
@@ -101,7 +102,6 @@ def stand_in_for_ttk() -> None:
     sys.modules.update(dict.fromkeys(("ttk", "ttk.utilities", "ttk.utilities.dtypes"), helpers))
 
 
-@cache
 def load(file: str) -> ModuleType:
     sys.path.insert(0, str(Path(file).parent))
     spec = importlib.util.spec_from_file_location(f"script_{uuid4().hex}", file)
@@ -170,18 +170,35 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"{type(error).__name__}: {error}", "line": lines[-1] if lines else None}
 
 
-def serve(alarm_seconds: int) -> None:
+def answer_in_fork(request: dict[str, Any], answers: TextIO, alarm_seconds: int) -> None:
+    """No case sees what another left behind, and the frameworks are still imported only once."""
+    if (fork := os.fork()) == 0:
+        try:
+            signal.alarm(alarm_seconds)
+            print(json.dumps(answer(request)), file=answers, flush=True)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    if status := os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]):
+        if status < 0:
+            os.kill(os.getpid(), -status)  # to end as it did
+        sys.exit(status)
+
+
+def serve(alarm_seconds: int, frameworks: list[str]) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a script prints must not pass for an answer
     del sys.path[0]  # this folder's modules must not shadow a script's
-    sys.dont_write_bytecode = True
     stand_in_for_ttk()
+    for name in frameworks:
+        with suppress(ImportError):  # the script may do without, or will say so itself
+            import_module(name)
+    sys.dont_write_bytecode = True  # the checkout is not ours to write in
     for line in sys.stdin:
-        signal.alarm(alarm_seconds)
-        answers.write(json.dumps(answer(json.loads(line))) + "\n")
-        answers.flush()
+        signal.alarm(0)
+        answer_in_fork(json.loads(line), answers, alarm_seconds)
         signal.alarm(IDLE_SECONDS)
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), sys.argv[2:])

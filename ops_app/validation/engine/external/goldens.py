@@ -45,21 +45,22 @@ class Checkout(NamedTuple):
 
 
 class LastHost:
-    """Importing a framework takes seconds, so one script's child serves case after case."""
+    """Importing a framework takes seconds, so one child serves case after case."""
 
     def __init__(self) -> None:
         self.child: Child | None = None
         self.key: object = None
         self.used_at = 0.0
 
-    def child_for(self, checkout: Checkout, label: str) -> Child:
+    def child_for(self, checkout: Checkout, frameworks: Sequence[str]) -> Child:
+        key = checkout, frameworks
         is_fresh = time.monotonic() - self.used_at < golden_host.IDLE_SECONDS / 2
-        if not (self.child and self.child.is_alive and is_fresh and self.key == (checkout, label)):
+        if not (self.child and self.child.is_alive and is_fresh and self.key == key):
             self.stop()
             root, python, limits = checkout
-            command = [python, golden_host.__file__, str(limits.alarm)]
+            command = [python, golden_host.__file__, str(limits.alarm), *frameworks]
             self.child = Child("the golden script", command, root, limits, talks=True)
-        self.key, self.used_at = (checkout, label), time.monotonic()
+        self.key, self.used_at = key, time.monotonic()
         return self.child
 
     def stop(self) -> None:
@@ -134,7 +135,7 @@ class VendorGolden:
 
     def _ask(self, target: Target, **request: object) -> Any:
         request |= {"file": str(self.checkout.root / target.file), "name": target.name}
-        child = last_host.child_for(self.checkout, self.label)
+        child = last_host.child_for(self.checkout, self.script.frameworks)
         answer = json.loads(child.ask(json.dumps(request), self.progress))
         if "error" in answer:
             raise InputError(answer["error"][:MAX_MESSAGE_LENGTH], target.file, answer["line"])

@@ -26,7 +26,9 @@ SERVER_VARIABLES = ("OPATLAS_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL", 
 LAUNCHER = """
 import os, resource, signal, sys
 _, seconds, memory, *command = sys.argv
-resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
+limits = int(memory), resource.getrlimit(resource.RLIMIT_DATA)[1]
+least = min(limit for limit in limits if limit != resource.RLIM_INFINITY)
+resource.setrlimit(resource.RLIMIT_DATA, (least, least))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 signal.alarm(int(seconds))

@@ -79,7 +79,7 @@ def test_a_suite_that_stops_comparing_is_news_once(suite):
 def test_a_deleted_case_stops_failing_and_keeps_its_results(suite):
     play(suite, "fp")
     delete_case(suite.cases.first())
-    assert not Result.objects.current().failing().exists()
+    assert [each.name for each in Result.objects.current()] == ["second"]
     assert Result.objects.all().failing().count() == 1
 
 
