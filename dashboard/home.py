@@ -1,9 +1,14 @@
 """Starts Django for a command, so that no command needs an earlier set-up step."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.apps import apps
+from django.db import OperationalError
+
+from dashboard.files.problems import InputError
 
 
 def start_django() -> None:
@@ -20,3 +25,12 @@ def open_home() -> None:
     from dashboard.server.upgrade import upgrade_database
 
     upgrade_database()
+
+
+@contextmanager
+def database_failures_stated() -> Iterator[None]:
+    """A server that is down or a disk that is full gets a message, not a traceback."""
+    try:
+        yield
+    except OperationalError as error:
+        raise InputError(f"the database cannot be used: {error}") from error

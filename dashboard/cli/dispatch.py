@@ -22,9 +22,10 @@ class Subcommand(NamedTuple):
     needs_home: bool = False  # its module imports models, so Django starts first
     migrates: bool = True  # False for one that must see the database as it finds it
 
-    def load(self) -> click.Command:
+    def load(self, ctx: click.Context) -> click.Command:
         if self.needs_home:
             home = import_module("dashboard.home")
+            ctx.with_resource(home.database_failures_stated())
             start = home.open_home if self.migrates else home.start_django
             start()
         module, _, attribute = self.target.partition(":")
@@ -42,7 +43,7 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.subcommands:
-            return self.subcommands[cmd_name].load()
+            return self.subcommands[cmd_name].load(ctx)
         members = {
             name.removeprefix(f"{cmd_name} "): subcommand
             for name, subcommand in self.subcommands.items()

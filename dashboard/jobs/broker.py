@@ -18,6 +18,8 @@ os.register_at_fork(
 
 
 class Channel(sqlalchemy.Channel):
+    do_restore = False  # a lost message is sent again from its job's row
+
     def __init__(self, connection: Any, **kwargs: Any) -> None:
         # Not shared, so that a reconnection makes the tables again if the file was lost.
         self._engines: dict[str, Any] = {}

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 import click
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.utils import timezone
 from filelock import FileLock
 
-from dashboard.files.problems import InputError
 from dashboard.server.backup import back_up
 from dashboard.server.schema import applied_migrations, pending_migrations
 
@@ -25,8 +24,6 @@ def schema_lock() -> Iterator[None]:
             if connection.vendor == "postgresql":
                 cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
             yield
-    except OperationalError as error:
-        raise InputError(f"the database cannot be used: {error}") from error
     finally:
         connection.close()  # which releases the advisory lock
 

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from tests.support import contents
 from tests.support.servers import Installation
 
 FILL = """
@@ -21,18 +22,7 @@ while job := Job.objects.filter(state="queued").last():
 default_storage.save("notes/算子.bin", ContentFile(bytes(range(256))))
 """
 
-# Through today's models and the storage, so that it shares no code with the backup.
-CONTENTS = """
-import hashlib, json
-from django.apps import apps
-from dashboard.storage import default_storage, stored_names
-for model in apps.get_models(include_auto_created=True):
-    for row in model._base_manager.order_by("pk").values():
-        row = {k: bytes(v) if isinstance(v, memoryview) else v for k, v in row.items()}
-        print(model._meta.label, json.dumps(row, sort_keys=True, default=str))
-for name in stored_names():
-    print(name, hashlib.sha256(default_storage.open(name).read()).hexdigest())
-"""
+CONTENTS = contents.ROWS + contents.FILES
 
 
 @pytest.fixture(scope="module")
