@@ -19,7 +19,7 @@ from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import parse_expression, row_of, unsupported
 
-STEPS_PER_CALL = 5
+STEPS_PER_CALL = 10
 
 
 class Jump(Enum):

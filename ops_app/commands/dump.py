@@ -1,12 +1,10 @@
-import sys
 from pathlib import Path
 
 import click
 
-from dashboard.cli import BAD_INPUT
 from dashboard.cli.options import EXISTING_PATH
 from dashboard.cli.output import print_problems, progress_bar
-from dashboard.files.problems import Problem
+from dashboard.files.problems import InputError, Problem
 from ops_app.definitions.dumping import dump_line
 from ops_app.definitions.reading import read_path
 
@@ -19,13 +17,19 @@ def dump(paths: tuple[Path, ...]) -> None:
 
     A file that cannot be evaluated is named on standard error, and the exit status is 2.
     """
-    with progress_bar() as progress:
-        files = [file for path in paths for file in read_path(path, progress)]
-    for file in files:
-        for operator in file.operators:
-            click.echo(dump_line(operator))
-        warnings = (Problem(str(flaw.message), file.file, flaw.line) for flaw in file.flaws)
-        print_problems(warnings, "warning")
-    if problems := [file.problem for file in files if file.problem]:
-        print_problems(problems)
-        sys.exit(BAD_INPUT)
+    problems: list[Problem] = []
+    for path in paths:
+        try:
+            with progress_bar() as progress:
+                files = read_path(path, progress)
+        except InputError as error:
+            problems += error.problems
+            continue
+        for file in files:
+            for operator in file.operators:
+                click.echo(dump_line(operator))
+            warnings = (Problem(str(flaw.message), file.file, flaw.line) for flaw in file.flaws)
+            print_problems(warnings, "warning")
+        problems += [file.problem for file in files if file.problem]
+    if problems:
+        raise InputError.of(problems)

@@ -63,11 +63,13 @@ def find_definitions(folder: Path) -> list[Path]:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                elif name.lower().endswith(SOURCE_SUFFIXES) and (
-                    name.endswith(_USUAL_ENDING) or defines_operator(_start_of(entry.path))
-                ):
+                elif name.lower().endswith(SOURCE_SUFFIXES) and _is_candidate(entry.path):
                     found.append(entry.path)
     return [Path(path) for path in sorted(found)]
+
+
+def _is_candidate(path: str) -> bool:
+    return path.endswith(_USUAL_ENDING) or defines_operator(_start_of(path))
 
 
 def _start_of(path: str) -> bytes:
@@ -124,6 +126,8 @@ def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFi
     else:
         target = path.resolve()
         results = read_definitions(None, [target], progress, enclosing_checkout(target))
+        if results[0].problem and not _is_candidate(str(target)):
+            results = []  # a file of another kind, whose "syntax errors" would only mislead
     if not any(each.operators or each.flaws or each.problem for each in results):
         raise InputError("holds no operator definition", str(path))
     return results

@@ -47,6 +47,14 @@ def test_a_bad_file_is_named_and_the_others_are_printed(opatlas, tmp_path):
     ]
 
 
+def test_a_file_of_another_kind_does_not_stop_the_others(opatlas, tmp_path):
+    (tmp_path / "rules.yaml").write_text("- id: 1")
+    (tmp_path / "a_def.cpp").write_text(definition(""))
+    status, out, err = opatlas("ops", "dump", tmp_path / "rules.yaml", tmp_path / "a_def.cpp")
+    assert (status, json.loads(out)["name"]) == (2, "Op")
+    assert err.endswith("rules.yaml: holds no operator definition\n")
+
+
 def test_the_samples_as_they_were_pasted(opatlas, shared):
     status, out, _ = opatlas("ops", "dump", shared / "samples")
     operators = map(json.loads, out.splitlines())
