@@ -41,9 +41,12 @@ def to_batch(events: list[Event]) -> Batch:
     events = [event for event in events if event.ph == "X" or event.cat in LAUNCH_FLOWS]
     numbers: dict[Signature, int] = defaultdict(count().__next__)
     kinds = [numbers[e.ph, e.name, e.cat, e.pid, e.tid, e.args] for e in events]
+    # A built-in's name holds an address, which says nothing and would keep its calls apart.
+    fewer: dict[Signature, int] = defaultdict(count().__next__)
+    renumbered = [fewer[(s[0], "", *s[2:]) if s[1].startswith("<built-in") else s] for s in numbers]
     return Batch(
-        list(numbers),
-        np.fromiter(kinds, np.int32),
+        list(fewer),
+        np.array(renumbered, np.int32)[np.fromiter(kinds, np.int32)],
         nanoseconds([event.ts for event in events]),
         from_microseconds(np.fromiter([event.dur for event in events], np.float64)),
         # An id is a number or a text. Forked processes hash texts alike.

@@ -30,7 +30,6 @@ class Router:
         self.untimed = 0  # events that matter, but were left out for want of a valid time
         self._tables: Numbering[Table] = Numbering()
         self._route = lru_cache(REMEMBERED)(self._find_route)
-        self._frames = lru_cache(REMEMBERED)(self._frames_of_call)
 
     def add(self, batch: Batch) -> None:
         routes = np.fromiter(chain.from_iterable(map(self._route, batch.signatures)), np.int32)
@@ -58,8 +57,7 @@ class Router:
         if phase != "X":
             return (self.flows.launches if phase == "s" else self.flows.arrivals)[thread], 0, 0
         if category == "python_function":
-            # A built-in's name holds an address, and says nothing of where it was called.
-            frame, own = self._frames("" if name.startswith("<b") else name, args and args.caller)
+            frame, own = self._frames_of_call(name, args and args.caller)
             return (self.recording.threads[thread].calls, frame, own) if frame else None
         if category == DEVICE_ECHO:
             return None
