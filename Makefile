@@ -7,14 +7,16 @@ CATALOGUES := $(wildcard locale/*/LC_MESSAGES/*.po)
 run: install
 	@exec $(BIN)/opatlas serve $(ARGS)
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev install
 	$(BIN)/pytest $(ARGS)
 
 # The same tests, on PostgreSQL and Redis servers that they start themselves.
-test-team: .venv/.installed-dev
+test-team: .venv/.installed-dev install
 	OPATLAS_TEST_TEAM=1 $(BIN)/pytest $(ARGS)
 
+# An editable install leaves the project itself uncompiled, which would slow every command.
 install: .venv/.installed
+	@$(BIN)/python -m compileall -q dashboard *_app
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -1,5 +1,7 @@
 """Signed-in clients, and a stand-in for the worker, for tests inside one process."""
 
+from contextlib import nullcontext
+
 import pytest
 from django.test import Client
 
@@ -7,7 +9,7 @@ from dashboard.accounts.models import Role, User
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
-from dashboard.jobs.runner import run_job
+from dashboard.jobs.runner import Heartbeat, run_job
 
 
 @pytest.fixture(autouse=True)
@@ -39,8 +41,10 @@ def admin(db):
 
 
 @pytest.fixture
-def run_jobs(db, django_capture_on_commit_callbacks):
+def run_jobs(db, django_capture_on_commit_callbacks, monkeypatch):
     """Runs every queued job, and those that they enqueue, through the real runner."""
+    # The heartbeat's thread has a connection of its own, which cannot see the test's rows.
+    monkeypatch.setattr(Heartbeat, "beating", lambda self: nullcontext())
 
     def run():
         while job := Job.objects.filter(state=Job.State.QUEUED).last():
