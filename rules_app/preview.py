@@ -16,6 +16,8 @@ from rules_app.engine.rules import Defect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 
+VERSIONS_SHOWN = 8
+
 
 class FindingChanges(NamedTuple):
     pair: VersionPair | None  # None for the versions that the trace's report uses
@@ -35,6 +37,11 @@ class Preview:
     @cached_property
     def versions(self) -> list[VersionDiff]:
         return diff_rulebooks(self.before, self.after)
+
+    @property
+    def latest_versions(self) -> list[VersionDiff]:
+        """What a page has room for: each version repeats what it inherits."""
+        return self.versions[-VERSIONS_SHOWN:]
 
     @cached_property
     def entries(self) -> list[EntryDiff]:

@@ -39,7 +39,7 @@ def parent_field(label: StrOrPromise) -> forms.TypedChoiceField:
 class EntryForm(forms.Form):
     cann = VersionsField(label=_("CANN versions"), help_text=_("Such as 8.2.RC1."), required=False)
     torch = VersionsField(
-        label=_("torch versions"), help_text=_("Separate several with commas."), required=False
+        label=_("torch versions"), help_text=_("Such as 2.1.0, 2.5.1."), required=False
     )
     parent_id = parent_field(_("Inherits from"))
     unique_id = forms.IntegerField(label=_("Id"), min_value=0, max_value=MAX_ID)

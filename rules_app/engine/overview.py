@@ -54,13 +54,16 @@ class MatrixRow(NamedTuple):
     states: dict[str, str]  # by CANN version: added, changed, dropped, kept or absent
 
 
-def build_matrix(book: Rulebook, torch: str) -> list[MatrixRow]:
+def build_matrix(book: Rulebook, torch: str, latest: int = 0) -> list[MatrixRow]:
     """Each state is against the CANN version before, which need not be the parent entry's."""
+    columns = book.cann_versions[-latest:]
     rows: dict[tuple[str, str], dict[str, str]] = defaultdict(
-        lambda: dict.fromkeys(book.cann_versions, "absent")
+        lambda: dict.fromkeys(columns, "absent")
     )
-    before: Sections = {}
-    for cann in book.cann_versions:
+    earlier = book.cann_versions[: -len(columns)]
+    start = book.find(earlier[-1], torch) if earlier else None
+    before: Sections = start.sections if start else {}
+    for cann in columns:
         if in_effect := book.find(cann, torch):
             for rule in in_effect.rules:
                 rows[rule.section, rule.api][cann] = "kept"

@@ -38,7 +38,7 @@ class Filing(NamedTuple):
 
 class PeerExport(NamedTuple):
     text: str
-    left_out: list[tuple[str, str]]  # the API and pattern of what its matcher cannot express
+    left_out: list[tuple[str, str]]
 
 
 def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
@@ -49,12 +49,10 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
         header.append(f"The rules for {rules.asked} are filed under {filing.under}.")
 
     entries = []
-    left_out: dict[tuple[str, str], None] = {}
     size = 0
     for unique_id, pair in enumerate(sorted(served, key=lambda pair: pair.key)):
         changes = []
         for rule in served[pair].rules:
-            left_out |= {(rule.api, text): None for text in rule.patterns if not expand(text)}
             if patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in expand(text))):
                 changes.append(Change(rule.section, "add", rule.api, patterns))
             size += len(patterns)
@@ -62,9 +60,17 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
                 raise InputError(f"the export would have over {MAX_EXPORTED_PATTERNS:,} patterns")
         entries.append(Entry(unique_id, (pair.cann,), (pair.torch,), changes=tuple(changes)))
 
+    left_out = unmatchable(book)
     header += [f"Left out, as that tool cannot match it: {api}: {text}" for api, text in left_out]
     comments = "".join(f"# {line}\n" for line in header)
-    return PeerExport(comments + write_entries(entries), list(left_out))
+    return PeerExport(comments + write_entries(entries), left_out)
+
+
+def unmatchable(book: Rulebook) -> list[tuple[str, str]]:
+    """The API and pattern of each rule that its matcher cannot express."""
+    changes = (change for entry in book.entries for change in entry.changes)
+    found = ((c.api, text) for c in changes for text in c.patterns if not expand(text))
+    return list(dict.fromkeys(found))
 
 
 def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:

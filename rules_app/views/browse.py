@@ -10,11 +10,13 @@ from rules_app import exports
 from rules_app.engine.diff import diff_sections
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
-from rules_app.engine.peer import export_for_peer
+from rules_app.engine.peer import unmatchable
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import Picker, find_revision
 from rules_app.tables import RuleSetTable
 from rules_app.views.frame import render_page
+
+MATRIX_COLUMNS = 24
 
 
 @public_read
@@ -75,11 +77,15 @@ def matrix(request: HttpRequest, slug: str) -> HttpResponse:
     revision = find_revision(slug)
     book = revision.rulebook
     picker = Picker.of(book, request.GET)
-    rows = build_matrix(book, picker.pair.torch)
     if request.GET.get("export") == "csv":
+        rows = build_matrix(book, picker.pair.torch)
         cells = ((row.section, row.api, *row.states.values()) for row in rows)
         return download_sheet(("section", "api", *book.cann_versions), cells, f"{slug}-matrix")
-    return render_page(request, "rules/matrix.html", revision, picker=picker, rows=rows)
+    columns = book.cann_versions[-MATRIX_COLUMNS:]
+    rows = build_matrix(book, picker.pair.torch, MATRIX_COLUMNS)
+    return render_page(
+        request, "rules/matrix.html", revision, picker=picker, columns=columns, rows=rows
+    )
 
 
 @public_read
@@ -120,5 +126,5 @@ def export(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         filing=filing,
         in_effect=in_effect,
-        left_out=export_for_peer(revision.rulebook).left_out,
+        left_out=unmatchable(revision.rulebook),
     )

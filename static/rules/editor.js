@@ -1,7 +1,10 @@
-// Adds rows to an entry's form, and keeps each box of patterns as tall as its text.
+// Adds rows to an entry's form, and keeps each box of patterns as large as its text.
 
 function fit(textarea) {
-  textarea.rows = textarea.value.split("\n").length;
+  const lines = textarea.value.split("\n");
+  const longest = lines.reduce((most, line) => Math.max(most, line.length), 0);
+  textarea.rows = lines.length;
+  textarea.parentElement.style.flexBasis = `max(20rem, ${longest}ch)`;
 }
 
 function addChange() {

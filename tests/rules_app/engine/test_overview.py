@@ -32,6 +32,12 @@ def test_the_matrix_shows_when_each_api_arrived():
     }
 
 
+def test_the_latest_columns_are_still_against_the_version_before():
+    assert [row.states for row in build_matrix(BOOK, "2.1.0", latest=1)] == [
+        {"8.0.0": state} for state in ("kept", "kept", "dropped", "kept")
+    ]
+
+
 def hits(text):
     found = find_hits(read_operators(text, IN_EFFECT), IN_EFFECT)
     return {hit.rule.api: hit.matches for hit in found}
