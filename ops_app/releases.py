@@ -12,9 +12,9 @@ from dashboard.files.problems import InputError, Problem
 from dashboard.names import squash
 from ops_app.definitions.catalogue import README, Catalogue, Entry
 from ops_app.definitions.diff import Change, diff_catalogues
-from ops_app.definitions.lint import Finding, lint_file
+from ops_app.definitions.lint import Finding, lint_tree
 from ops_app.definitions.names import rank_names
-from ops_app.definitions.values import Operator
+from ops_app.definitions.values import DefinitionFile, Operator
 from ops_app.models import File, Release, StoredDefinition, Text
 
 RELEASES_CACHED = 4  # in each process: enough for a diff beside everyday browsing
@@ -57,13 +57,11 @@ def _findings(release: Release, digest: str) -> list[FileFinding]:
         for each in entry.definitions:
             if not each.installed:
                 operators[each.tree, each.operator.file].append(each.operator)
-    return [
-        FileFinding(finding, file.tree)
-        for file in release.files.order_by("tree", "path")
-        for finding in lint_file(
-            msgspec.structs.replace(file.reading, operators=(*operators[file.tree, file.path],))
-        )
-    ]
+    trees: dict[str, list[DefinitionFile]] = defaultdict(list)
+    for file in release.files.order_by("tree", "path"):
+        whole = msgspec.structs.replace(file.reading, operators=(*operators[file.tree, file.path],))
+        trees[file.tree].append(whole)
+    return [FileFinding(found, tree) for tree, files in trees.items() for found in lint_tree(files)]
 
 
 def unread_files(*releases: Release) -> list[tuple[File, Problem]]:

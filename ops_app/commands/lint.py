@@ -8,7 +8,7 @@ from dashboard.cli import BAD_INPUT, FINDINGS
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_problems, progress_bar
 from dashboard.files.problems import Problem
-from ops_app.definitions.lint import lint_file
+from ops_app.definitions.lint import lint_tree
 from ops_app.definitions.reading import read_path
 from ops_app.definitions.reports import as_json as report
 
@@ -23,12 +23,13 @@ def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
     Exits with 1 if one has an error, and with 2 if one cannot be evaluated.
     """
     with progress_bar() as progress:
-        files = [(path, file) for path in paths for file in read_path(path, progress)]
+        trees = {path: read_path(path, progress) for path in paths}
+    files = [file for tree in trees.values() for file in tree]
     # With the path as given, so that an editor or a CI log can link to the line.
     findings = [
-        msgspec.structs.replace(finding, file=str(path / file.file if path.is_dir() else path))
-        for path, file in files
-        for finding in lint_file(file)
+        msgspec.structs.replace(finding, file=str(path / finding.file if path.is_dir() else path))
+        for path, tree in trees.items()
+        for finding in lint_tree(tree)
     ]
     errors = sum(finding.severity == "error" for finding in findings)
     if as_json:
@@ -39,7 +40,7 @@ def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
                 Problem(f"{each.severity}: {each.message} [{each.code}]", each.file, each.line)
             )
         click.echo(f"Files: {len(files)}. Errors: {errors}. Warnings: {len(findings) - errors}.")
-    if unread := [file.problem for _, file in files if file.problem]:
+    if unread := [file.problem for file in files if file.problem]:
         print_problems(unread)
         sys.exit(BAD_INPUT)
     if errors or (strict and findings):

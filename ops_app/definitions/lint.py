@@ -10,6 +10,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from dashboard.chips import FAMILIES, find_family
 from dashboard.phrases import Phrase
+from ops_app.definitions.catalogue import EXPERIMENTAL
 from ops_app.definitions.matrix import Cell, Column, Matrix
 from ops_app.definitions.values import DefinitionFile, Operator
 
@@ -19,6 +20,7 @@ Severity = Literal["error", "warning"]
 OTHER_CHIPS = ("ascend031", "ascend035", "ascend610lite", "ascend630", "ascend910_95")
 CHIP_NAMES = (*(family.soc for family in FAMILIES), *OTHER_CHIPS)
 ERROR_FLAWS = ("unequal-lengths", "unregistered-class", "duplicate-name")
+UNBUILT_FOLDERS = frozenset({"examples", "template", "tests"})
 MAX_SLIPS = 2
 NUMBERS_SHOWN = 6
 
@@ -32,7 +34,15 @@ class Finding(msgspec.Struct, frozen=True):
     operator: str = ""
 
 
-def lint_file(file: DefinitionFile) -> list[Finding]:
+def lint_tree(files: Iterable[DefinitionFile]) -> list[Finding]:
+    """The files of one folder or archive, in order of file and line."""
+    files = list(files)
+    findings = [finding for file in files for finding in _lint_file(file)]
+    findings += _rival_definitions(operator for file in files for operator in file.operators)
+    return sorted(findings, key=lambda finding: (finding.file, finding.line or 0))
+
+
+def _lint_file(file: DefinitionFile) -> list[Finding]:
     if problem := file.problem:
         cause = problem.message if problem.file in ("", file.file) else str(problem)
         line = problem.line if problem.file in ("", file.file) else None
@@ -45,11 +55,29 @@ def lint_file(file: DefinitionFile) -> list[Finding]:
     for operator in file.operators:
         findings += _chip_names(operator)
         findings += _columns(operator)
-    return sorted(findings, key=lambda finding: finding.line or 0)
+    return findings
 
 
 def _severity(code: str) -> Severity:
     return "error" if code in ERROR_FLAWS else "warning"
+
+
+def _rival_definitions(operators: Iterable[Operator]) -> Iterator[Finding]:
+    """An experimental definition is built in place of the stable one, so those are no rivals."""
+    first: dict[tuple[str, str, bool], Operator] = {}
+    for operator in operators:
+        folders = operator.file.split("/")[:-1]
+        if not UNBUILT_FOLDERS.isdisjoint(folders):
+            continue
+        rivals = {
+            first.setdefault((operator.name, chip, EXPERIMENTAL in folders), operator).file
+            for chip in operator.socs
+        }
+        for rival in sorted(rivals - {operator.file}):
+            values: dict[str, str | int | float] = {"name": operator.name, "file": rival}
+            message = Phrase("{file} also defines {name}, for the same chip.", values)
+            place = operator.file, operator.line
+            yield Finding(*place, "duplicate-operator", "warning", message, operator.name)
 
 
 def _chip_names(operator: Operator) -> Iterator[Finding]:

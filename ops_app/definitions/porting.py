@@ -56,15 +56,15 @@ def porting_report(
 ) -> list[Ported]:
     """For the operators of `usage`, or else for all that are known to run on `source`."""
     if usage is None:
-        entries = catalogue.entries.values()
+        answers = ((entry, will_it_run(entry, source)) for entry in catalogue.entries.values())
         rows = [
-            _port(e, source, target) for e in entries if will_it_run(e, source).verdict == "yes"
+            _port(entry, before, target) for entry, before in answers if before.verdict == "yes"
         ]
     else:
         total = sum(usage.values())
         shares = {name: time / total if total else None for name, time in usage.items()}
         rows = [
-            _port(entry, source, target, share)
+            _port(entry, will_it_run(entry, source), target, share)
             if (entry := catalogue.get(name))
             else Ported(name, "unlisted", share)
             for name, share in shares.items()
@@ -72,8 +72,8 @@ def porting_report(
     return sorted(rows, key=lambda row: (OUTCOMES.index(row.outcome), -(row.share or 0)))
 
 
-def _port(entry: Entry, source: str, target: str, share: float | None = None) -> Ported:
-    before, after = will_it_run(entry, source), will_it_run(entry, target)
+def _port(entry: Entry, before: Answer, target: str, share: float | None = None) -> Ported:
+    after = will_it_run(entry, target)
     old, new = _matrices(entry, before), _matrices(entry, after)
     if after.verdict != "yes":
         outcome: Outcome = "missing" if after.verdict == "no" else "unknown"
@@ -82,6 +82,8 @@ def _port(entry: Entry, source: str, target: str, share: float | None = None) ->
         taken = {dtype for matrix in new for each in matrix.parameters for dtype in each.dtypes}
         dtypes = sorted(taken, key=dtype_order)
         return Ported(entry.name, "uncompared", share, before, after, target_dtypes=dtypes)
+    if [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
+        return Ported(entry.name, "kept", share, before, after)
     losses = _losses(old, new)
     lost = dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new))
     outcome = "loses" if losses or lost else "kept"

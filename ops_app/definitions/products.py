@@ -1,6 +1,7 @@
 """The table in an operator's README that ticks or crosses each product."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from dashboard.chips import find_family
@@ -10,8 +11,9 @@ MARKS = dict.fromkeys(("√", "✓", "✔", "✅", "v", "yes", "是", "支持"),
     ("×", "✗", "✘", "❌", "x", "no", "否", "不支持"), False
 )
 
-# A table's row of a product, with or without tags. Other tables are mostly HTML, and long.
-_ROW = re.compile(r"^[ \t]*\|.*(?:Atlas|[Aa]scend|Kirin|昇腾).*", re.MULTILINE)
+_NAMED = re.compile(r"Atlas|Ascend|ascend|Kirin|昇腾")
+# From a product's name to the end of the next cell, where the table is HTML.
+_HTML_CELLS = re.compile(r"([^<>]{1,200})(?:</\w+>\s*){1,3}<td[^<>]{0,200}>([^<>]{1,20})</td>")
 _DECORATION = re.compile(r"<[^<>]*>|[\s*`\ufe0f]")
 # Tried in turn on a name without spaces. The first holds "A2", but is another chip.
 _PRODUCTS = (
@@ -25,11 +27,7 @@ _PRODUCTS = (
 def read_products(readme: str) -> dict[str, Mark]:
     """By chip. A chip whose rows disagree, as its training and inference products may, has none."""
     marks: dict[str, list[Mark]] = {}
-    line, counted = 1, 0
-    for row in _ROW.finditer(readme):
-        line += readme.count("\n", counted, row.start())
-        counted = row.start()
-        cells = [bare for cell in row[0].split("|") if (bare := _DECORATION.sub("", cell))]
+    for line, cells in _rows(readme):
         said = next((MARKS[cell.lower()] for cell in cells[1:] if cell.lower() in MARKS), None)
         if said is not None:
             for chip in _chips_named(cells[0]):
@@ -37,6 +35,19 @@ def read_products(readme: str) -> dict[str, Mark]:
     return {
         chip: rows[0] for chip, rows in marks.items() if len({row.supported for row in rows}) == 1
     }
+
+
+def _rows(readme: str) -> Iterator[tuple[int, list[str]]]:
+    """The bare cells of each table row that names a product."""
+    start = 0
+    for number, line in enumerate(readme.split("\n"), 1):
+        if "|" in line and line.lstrip().startswith("|") and _NAMED.search(line):
+            yield number, [cell for cell in _DECORATION.sub("", line).split("|") if cell]
+        elif "<td" in line:
+            for named in _NAMED.finditer(line):
+                if cells := _HTML_CELLS.match(readme, start + named.start()):
+                    yield number, [_DECORATION.sub("", cell) for cell in cells.groups()]
+        start += len(line) + 1
 
 
 @lru_cache(256)
