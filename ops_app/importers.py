@@ -33,6 +33,7 @@ class OperatorImporter(Importer[list[Tree]]):
         return file.name.endswith("_def.cpp") or defines_operator(file.head)
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[list[Tree]]:
+        files = list(_with_storable_names(files, batch))
         by_root: dict[Path, list[SourceFile]] = defaultdict(list)
         for file in files:
             if file.origin and file.root:
@@ -57,6 +58,16 @@ def _is_ops_info(file: SourceFile) -> bool:
     if ops_info.is_named_ops_info(file.path.name):
         return True
     return not file.origin and ops_info.looks_like_ops_info(file.head)
+
+
+def _with_storable_names(files: Iterable[SourceFile], batch: Batch) -> Iterator[SourceFile]:
+    for file in files:
+        whole = f"{file.origin}/{file.name}" if file.origin else file.path.name
+        shown = whole.encode(errors="replace").decode()
+        if shown == whole:
+            yield file
+        else:
+            batch.problems.append(Problem("has a name that is not UTF-8; rename it", shown))
 
 
 def _reach(root: Path, batch: Batch) -> Path:

@@ -4,7 +4,7 @@ import configparser
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import get_args
 
@@ -53,7 +53,9 @@ def read_ops_info(path: Path, name: str) -> DefinitionFile:
         chip = _chip_of(path, name)
         text = read_text(path, MAX_OPS_INFO_BYTES, name)
         entries = _json_entries if text.lstrip().startswith("{") else _ini_entries
-        operators = tuple(_operator(op, fields, chip, name) for op, fields in entries(text, name))
+        operators = tuple(_operators(entries(text, name), text, chip, name))
+        if not operators:
+            raise InputError("lists no operator", name, 1)
     except InputError as error:
         return DefinitionFile(name, problem=error.problems[0])
     return DefinitionFile(name, operators)
@@ -73,6 +75,7 @@ def _chip_of(path: Path, name: str) -> str:
 def _json_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
     try:
         entries = msgspec.convert(json.loads(text), dict[str, dict[str, dict[str, str | float]]])
+        msgspec.msgpack.encode(entries)  # refuses half of a surrogate pair, which cannot be stored
     except json.JSONDecodeError as error:
         raise InputError(f"is not valid JSON: {error.msg}", name, error.lineno) from error
     except (ValueError, RecursionError) as error:
@@ -107,24 +110,33 @@ def _ini_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
         yield operator, fields
 
 
+def _operators(
+    entries: Iterable[tuple[str, Fields]], text: str, chip: str, file: str
+) -> Iterator[Operator]:
+    for name, fields in entries:
+        try:
+            yield _operator(name, fields, chip, file)
+        except ValueError as error:
+            start = max(0, text.find(f'"{name}"'), text.find(f"[{name}]"))
+            line = text.count("\n", 0, start) + 1
+            raise InputError(f"operator {name!r}: {error}", file, line) from error
+
+
 def _operator(name: str, fields: Fields, chip: str, file: str) -> Operator:
     sides: dict[str, dict[int, Parameter]] = {"input": {}, "output": {}}
     config: dict[str, str] = {}
-    try:
-        if not (name.isprintable() and name.strip()):
-            raise ValueError("this is no name for an operator")
-        for key, field in fields.items():
-            if place := _PARAMETER.fullmatch(key):
-                sides[place[1]][int(place[2])] = _parameter(key, field)
-            elif key.partition("_")[0] != "attr":
-                config |= {f"{key}.{part}": value for part, value in field.items()}
-        inputs, outputs = (tuple(side[i] for i in sorted(side)) for side in sides.values())
-        if len({len(row) for p in inputs + outputs for row in (p.dtypes, p.formats) if row}) > 1:
-            raise ValueError("its dtype and format lists are of unequal length")
-        listed = _items(fields.get("attr", {}).get("list", ""))
-        attrs = tuple(_attribute(attr, fields.get(f"attr_{attr}", {})) for attr in listed)
-    except ValueError as error:
-        raise InputError(f"operator {name!r}: {error}", file) from error
+    if not (name.isprintable() and name.strip()):
+        raise ValueError("this is no name for an operator")
+    for key, field in fields.items():
+        if place := _PARAMETER.fullmatch(key):
+            sides[place[1]][int(place[2])] = _parameter(key, field)
+        elif key.partition("_")[0] != "attr":
+            config |= {f"{key}.{part}": value for part, value in field.items()}
+    inputs, outputs = (tuple(side[i] for i in sorted(side)) for side in sides.values())
+    if len({len(row) for p in inputs + outputs for row in (p.dtypes, p.formats) if row}) > 1:
+        raise ValueError("its dtype and format lists are of unequal length")
+    listed = _items(fields.get("attr", {}).get("list", ""))
+    attrs = tuple(_attribute(attr, fields.get(f"attr_{attr}", {})) for attr in listed)
     return Operator(
         file, name, attrs, inputs, outputs, {chip: ChipSupport(inputs, outputs, config)}
     )

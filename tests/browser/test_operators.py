@@ -1,0 +1,33 @@
+"""Port a model from Ascend 910B to 950: which of my operators lose a dtype?"""
+
+from playwright.sync_api import expect
+
+PROFILE = b"OP Type,Core Type,Total Time(us)\nRmsNorm,AI_CORE,700\nPickRows,AI_CORE,300\n"
+
+
+def test_from_a_profile_to_the_cast_that_mends_it(page):
+    page.goto("/")
+    page.get_by_role("link", name="Port a model to another chip").click()
+    profile = {"name": "op_statistic.csv", "mimeType": "text/csv", "buffer": PROFILE}
+    page.get_by_label("op_statistic.csv").set_input_files(profile)
+    page.get_by_role("button", name="Show the report").click()
+    first = page.locator("#results tbody tr").first
+    expect(first).to_contain_text("30.0%")
+    expect(first).to_contain_text("float64 (table, y)")
+
+    first.get_by_role("link", name="PickRows").click()
+    page.get_by_label("table", exact=True).select_option("float64")
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 950: No")
+    page.reload()
+    expect(page.locator("#explorer")).to_contain_text("table float64 → float32")
+
+
+def test_the_list_follows_typing_and_a_heatmap_leads_to_it(page):
+    page.goto("/operators/")
+    page.get_by_label("Search", exact=True).press_sequentially("pick_rosw")
+    expect(page.locator("#results td:first-child")).to_have_text(["PickRows"])
+    expect(page.get_by_label("Category")).to_contain_text("index (1)")
+
+    page.get_by_role("link", name="Coverage").click()
+    page.get_by_role("row", name="activation").get_by_role("link").first.click()
+    expect(page.locator("#results td:first-child")).to_have_text(["ScaledSoftsign"])

@@ -1,0 +1,114 @@
+import pytest
+
+from dashboard.files.problems import InputError
+from ops_app.definitions import usage
+from ops_app.definitions.porting import porting_report
+from ops_app.definitions.usage import read_usage, write_usage
+from tests.ops_app.trees import catalogue, defined, experimental, installed, support
+
+HALF = support("FLOAT16 FLOAT16")
+BOTH = support("FLOAT16 FLOAT16", "BF16 BF16")
+
+
+def port(*definitions, listed=None):
+    return porting_report(catalogue(*definitions), "ascend910b", "ascend950", listed)
+
+
+def test_each_outcome_and_the_order_of_a_report():
+    rows = port(
+        defined("Kept", ascend910b=HALF, ascend950=BOTH),
+        defined("Ticked", ascend950=HALF, products={"ascend910b": True}),
+        defined("Silent", ascend910b=HALF),
+        defined("Crossed", ascend910b=HALF, products={"ascend950": False}),
+        defined("Narrower", ascend910b=BOTH, ascend950=HALF),
+        defined("Elsewhere", ascend950=HALF),
+    )
+    assert [(row.operator, row.outcome) for row in rows] == [
+        ("Narrower", "loses"),
+        ("Crossed", "missing"),
+        ("Silent", "unknown"),
+        ("Ticked", "uncompared"),
+        ("Kept", "kept"),
+    ]
+    assert rows[0].lost_text == "x, y: bfloat16"
+    assert rows[3].target_dtypes == ["DT_FLOAT16"]
+
+
+def test_a_combination_can_be_lost_though_every_dtype_stays():
+    mixed = support("FLOAT16 FLOAT16", "BF16 BF16", "BF16 FLOAT16")
+    [row] = port(defined(ascend910b=mixed, ascend950=BOTH))
+    assert (row.outcome, row.losses) == ("loses", [])
+    assert row.lost_text == "x=bfloat16 y=float16"
+
+
+def test_a_format_can_be_lost():
+    [row] = port(defined(ascend910b=support("FLOAT16/FRACTAL_NZ FLOAT16"), ascend950=HALF))
+    assert row.lost_text == "x: FRACTAL_NZ"
+
+
+def test_an_installed_file_supplies_the_older_chip_under_its_own_names():
+    older = support("FLOAT16 FLOAT16", "INT8 INT8", names="input out")
+    [row] = port(defined(ascend950=HALF), installed(ascend910b=older))
+    assert row.lost_text == "input, out: int8"
+
+
+def test_nothing_is_lost_that_any_definition_for_the_target_has():
+    [row] = port(
+        defined(ascend910b=BOTH, ascend950=HALF), installed(ascend950=support("BF16 BF16"))
+    )
+    assert row.outcome == "kept"
+
+
+def test_an_experimental_matrix_does_not_stand_for_what_cann_ships():
+    [row] = port(
+        defined(ascend950=HALF, products={"ascend910b": True}), experimental(ascend910b=BOTH)
+    )
+    assert row.outcome == "uncompared"
+
+
+def test_a_list_is_ranked_by_time_and_keeps_names_that_the_release_lacks():
+    rows = port(
+        defined("RmsNorm", ascend910b=HALF),
+        defined("Gelu", ascend910b=HALF),
+        listed={"gelu": 1, "rms_norm": 6, "Mine": 3},
+    )
+    assert [(row.operator, row.outcome, row.share) for row in rows] == [
+        ("RmsNorm", "unknown", 0.6),
+        ("Gelu", "unknown", 0.1),
+        ("Mine", "unlisted", 0.3),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Device_id,OP Type,Core Type,Total Time(us)\n0,Add,AI_CORE,1000.5\n0,Mul,AI_CORE,2\n"
+        "0,Add,AI_CPU,200\n",
+        "Step 7\r\n\r\nop type;total time(us)\r\nAdd;1200,5\r\n;\r\nMul;2\r\n",
+        'OP Type,Total Time(us)\nAdd,"1,200.50"\nMul,2\nN/A,N/A\n',
+        "Name\tType\tDuration(us)\nk1\tAdd\t1200.5\nk2\tMul\t2\n",
+        "Add=1200.5， Mul=2  # from last week",
+    ],
+)
+def test_a_profile_as_people_save_it(text):
+    assert read_usage(text) == {"Add": 1200.5, "Mul": 2}
+    assert read_usage(write_usage(read_usage(text))) == read_usage(text)
+
+
+def test_a_list_in_any_spelling_names_each_operator_once():
+    assert read_usage("['RmsNorm', \"rms_norm\"]\nAdd") == {"RmsNorm": 0, "Add": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Add\nKernel,Time(us)\n", "ops:2: 'Time.us.' is not an operator's name"),
+        ("OP Type,Total Time(us)\nAdd,soon\n", "ops:2: 'soon' is not a time"),
+        ("OP Type,Count\n", "names no operator"),
+        (" ".join(f"Op{i}" for i in range(usage.MAX_OPERATORS + 1)), "limit of 20,000"),
+    ],
+    ids=["heading", "time", "empty", "limit"],
+)
+def test_a_bad_list_says_where(text, message):
+    with pytest.raises(InputError, match=message):
+        read_usage(text, "ops")

@@ -1,0 +1,39 @@
+import pytest
+from django.template import RequestContext, Template
+
+from dashboard.importing.importers import STARTER
+from tests.ops_app.test_pages import text
+from tests.ops_app.trees import repository, source
+
+pytestmark = pytest.mark.usefixtures("two_releases")
+
+
+@pytest.fixture
+def panel(viewer, rf):
+    def render(api, query=""):
+        request = rf.get(f"/?{query}")
+        request.user = viewer.user
+        template = Template('{% panels "fused_apis" apis=apis chip="" %}')
+        return template.render(RequestContext(request, {"apis": [api]}))
+
+    return render
+
+
+@pytest.mark.parametrize(("chip", "verdict"), [("A2", "Yes"), ("310b", "No"), ("310p", "Unknown")])
+def test_a_fused_api_leads_to_its_operator_on_the_readers_chip(panel, chip, verdict):
+    shown = panel("torch_npu.npu_rms_norm", f"chip={chip}&step=3")
+    assert f">{verdict}</span>" in shown
+    assert 'href="/operators/op/RmsNorm/?release=8.0&amp;chip=ascend' in shown
+    assert 'name="step" value="3"' in shown
+
+
+def test_a_starter_operator_does_not_answer_for_a_real_api(panel, imported, tmp_path):
+    imported(repository(tmp_path / "starter", silu=source("Silu")), release=STARTER)
+    assert "No operator has this name" in panel("torch_npu.npu_silu", "chip=950")
+
+
+def test_the_search_box_and_the_home_page(viewer):
+    assert 'href="/operators/op/RmsNorm/"' in viewer.get("/search/?q=rms_nrom").text
+    home = text(viewer.get("/"))
+    assert "Operators in 8.0 2" in home
+    assert "Operators imported into 9.0" in home
