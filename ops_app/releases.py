@@ -1,7 +1,7 @@
 """Reading releases back as engine values."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -95,8 +95,9 @@ def find_entry(name: str) -> Entry | None:
     return found.entry if found else None
 
 
-def find_entries(names: Collection[str]) -> dict[str, tuple[Entry, Release]]:
-    """Each from the first release that has it. Real data shuts the starter set out."""
+def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
+    """By the name asked for, from the first release that has it. Real data hides the starter set."""
+    names = set(names)
     releases = list(Release.objects.by_precedence())
     releases = [each for each in releases if not each.is_starter] or releases
     named = StoredDefinition.objects.filter(key__in=set(map(squash, names)), release__in=releases)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
-from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz.distance import DamerauLevenshtein, Indel
 
 from dashboard.chips import FAMILIES, find_family
 from dashboard.phrases import Phrase
@@ -99,7 +99,7 @@ def _chip_meant(name: str) -> str | None:
     """A name of the usual form with a number of its own, such as ascend960, may be a new chip."""
     if family := find_family(name):
         return family.soc
-    closest = min(CHIP_NAMES, key=lambda known: DamerauLevenshtein.distance(name.lower(), known))
+    closest = min(CHIP_NAMES, key=lambda known: Indel.distance(name.lower(), known))
     may_be_new = re.fullmatch(r"ascend\d{3}(_\d\d)?|kirin\d{4}", name)
     is_near = DamerauLevenshtein.distance(name.lower(), closest) <= MAX_SLIPS
     return closest if is_near and not may_be_new else None

@@ -52,6 +52,6 @@ def source(request: HttpRequest, scope: Scope) -> HttpResponse:
     text = find_text(scope.release, tree, path)
     if text is None:
         raise Http404
-    language = "markdown" if path.endswith(".md") else "cpp"
-    context = {"scope": scope, "tree": tree, "path": path, "text": text, "language": language}
+    lexer = "markdown" if path.endswith(".md") else "cpp"
+    context = {"scope": scope, "tree": tree, "path": path, "text": text, "lexer": lexer}
     return render(request, "operators/source.html", context)

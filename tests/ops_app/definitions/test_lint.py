@@ -18,7 +18,7 @@ def findings(text):
     [
         (source(), []),
         (source(dtypes="FLOAT INT8 FLOAT"), [("duplicate-column", "warning", 3)]),
-        (source(more='Input("x").ParamType(OPTIONAL);'), [("duplicate-name", "error", 7)]),
+        (source(more='Input("x").DataType({DT_INT8, DT_BOOL});'), [("duplicate-name", "error", 7)]),
         (source().replace("OP_ADD(Op);", ""), [("unregistered-class", "error", 2)]),
         (definition(CAST), [("ambiguous-output", "warning", 4)]),
         (definition(CAST + 'Attr("eps").Float();'), [("ambiguous-output", "warning", 4)]),
