@@ -12,7 +12,7 @@ from dashboard.importing.importers import Batch, Imported, Importer, SourceFile,
 from ops_app.definitions import ops_info
 from ops_app.definitions.reading import SOURCE_SUFFIXES, defines_operator
 from ops_app.definitions.trees import Tree, TreeFile
-from ops_app.storing import earlier_readings, store_trees, unused_name
+from ops_app.storing import earlier_files, store_trees, unused_name
 
 
 class OperatorImporter(Importer[list[Tree]]):
@@ -79,7 +79,7 @@ def _reach(root: Path, batch: Batch) -> Path:
 def _read_folder(name: str, root: Path, files: Sequence[SourceFile], batch: Batch) -> Tree:
     tree, root = Tree(name), root.resolve()
     sources = {file.name: file.path for file in files if not _is_ops_info(file)}
-    earlier = earlier_readings(name, batch.release)
+    earlier = earlier_files(name, batch.release)
     tree.add_definitions(root, sources, _reach(root, batch), earlier, batch.progress)
     for done, file in enumerate(files):
         if file.name not in sources:

@@ -1,6 +1,6 @@
 """Releases as stored. The rows hold engine values whole; nothing is asked of their insides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import msgspec
@@ -72,9 +72,10 @@ class File(models.Model):
     def __str__(self) -> str:
         return f"{self.tree}/{self.path}" if self.tree else self.path
 
-    @property
-    def reading(self) -> DefinitionFile:
-        return msgspec.msgpack.decode(self.packed, type=DefinitionFile)
+    def reading(self, definitions: Iterable[Definition] = ()) -> DefinitionFile:
+        """Whole again, if it is given its definitions."""
+        rest = msgspec.msgpack.decode(self.packed, type=DefinitionFile)
+        return msgspec.structs.replace(rest, operators=tuple(each.operator for each in definitions))
 
 
 class StoredDefinitionQuerySet(models.QuerySet["StoredDefinition"]):

@@ -5,16 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
 from django.db.models import Count, Q
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import squash
-from ops_app.definitions.catalogue import README, Catalogue, Entry
+from ops_app.definitions.catalogue import README, Catalogue, Definition, Entry
 from ops_app.definitions.diff import Change, diff_catalogues
 from ops_app.definitions.lint import Finding, lint_tree
 from ops_app.definitions.names import rank_names
-from ops_app.definitions.values import DefinitionFile, Operator
+from ops_app.definitions.values import DefinitionFile
 from ops_app.models import File, Release, StoredDefinition, Text
 
 RELEASES_CACHED = 4  # in each process: enough for a diff beside everyday browsing
@@ -52,22 +51,21 @@ def lint_release(release: Release) -> list[FileFinding]:
 @lru_cache(RELEASES_CACHED)
 def _findings(release: Release, digest: str) -> list[FileFinding]:
     """Of the C++. An ops-info file is nobody's to mend, unless it could not be read."""
-    operators: dict[tuple[str, str], list[Operator]] = defaultdict(list)
+    by_file: dict[tuple[str, str], list[Definition]] = defaultdict(list)
     for entry in catalogue_of(release).entries.values():
         for each in entry.definitions:
             if not each.installed:
-                operators[each.tree, each.operator.file].append(each.operator)
+                by_file[each.tree, each.operator.file].append(each)
     trees: dict[str, list[DefinitionFile]] = defaultdict(list)
     for file in release.files.order_by("tree", "path"):
-        whole = msgspec.structs.replace(file.reading, operators=(*operators[file.tree, file.path],))
-        trees[file.tree].append(whole)
+        trees[file.tree].append(file.reading(by_file[file.tree, file.path]))
     return [FileFinding(found, tree) for tree, files in trees.items() for found in lint_tree(files)]
 
 
 def unread_files(*releases: Release) -> list[tuple[File, Problem]]:
     files = File.objects.filter(release__in=releases, has_problem=True).select_related("release")
     listed = files.order_by("release", "tree", "path")
-    return [(file, problem) for file in listed if (problem := file.reading.problem)]
+    return [(file, problem) for file in listed if (problem := file.reading().problem)]
 
 
 def diff_releases(old: Release, new: Release) -> list[Change]:

@@ -12,8 +12,8 @@ from django.utils import timezone
 from dashboard import __version__
 from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.names import squash
+from ops_app.definitions.catalogue import Definition
 from ops_app.definitions.trees import Tree, TreeFile
-from ops_app.definitions.values import DefinitionFile, Operator
 from ops_app.models import File, Release, StoredDefinition, Text
 
 UNNAMED = "imported"
@@ -30,18 +30,19 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return next(each for each in numbered if each not in taken)
 
 
-def earlier_readings(tree: str, release_name: str) -> list[DefinitionFile]:
+def earlier_files(tree: str, release_name: str) -> list[TreeFile]:
     """What a tree of this name gave last time, in that release if it is there."""
     files = File.objects.filter(tree=tree, version=__version__, source__isnull=False)
     having = Release.objects.filter(pk__in=files.values("release"))
     release = having.filter(name=release_name).first() or having.order_by("updated_at").last()
     files = files.filter(release=release)
-    operators: dict[str, list[Operator]] = defaultdict(list)
+    by_path: dict[str, list[Definition]] = defaultdict(list)
     for definition in StoredDefinition.objects.filter(file__in=files).unpacked():
-        operators[definition.operator.file].append(definition.operator)
+        by_path[definition.operator.file].append(definition)
     return [
-        msgspec.structs.replace(file.reading, operators=tuple(operators[file.path]))
+        TreeFile(file.reading(defined), readme=defined[0].readme)
         for file in files.only("path", "packed")
+        if (defined := by_path[file.path])
     ]
 
 

@@ -1,7 +1,7 @@
 """A folder's definitions, READMEs and ops-info files, read together."""
 
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions import ops_info
-from ops_app.definitions.catalogue import README, Definition, Readme
+from ops_app.definitions.catalogue import README, Definition, Mark, Readme
 from ops_app.definitions.products import read_products
 from ops_app.definitions.reading import find_definitions, read_definitions, unchanged
 from ops_app.definitions.values import DefinitionFile
@@ -56,11 +56,12 @@ class Tree:
         root: Path,
         paths: Mapping[str, Path],
         within: Path,
-        earlier: Iterable[DefinitionFile] = (),
+        earlier: Sequence[TreeFile] = (),
         progress: Progress = no_progress,
     ) -> None:
         """`paths` is by name within `root`. What `earlier` gave is not evaluated again."""
-        readings = unchanged(root, (each for each in earlier if each.file in paths))
+        readings = unchanged(root, (each.reading for each in earlier if each.reading.file in paths))
+        tables = {each.readme.digest: each.readme.products for each in earlier if each.readme}
         missing = {name: path for name, path in paths.items() if name not in readings}
         read = read_definitions(root, list(missing.values()), progress, within)
         readings |= dict(zip(missing, read, strict=True))
@@ -68,16 +69,20 @@ class Tree:
             reading = readings[name]
             if reading.operators or reading.flaws or reading.problem:
                 source = self._keep(path, MAX_FILE_BYTES)
-                readme = self._readme(root, name)
+                readme = self._readme(root, name, tables)
                 self.files.append(TreeFile(reading, source=source, readme=readme))
 
-    def _readme(self, root: Path, name: str) -> Readme | None:
+    def _readme(self, root: Path, name: str, tables: dict[str, dict[str, Mark]]) -> Readme | None:
         """It lies above the operator's op_host or op_kernel_aicpu folder."""
         folders = name.split("/")[:-1]
         ends = [depth for depth, folder in enumerate(folders) if folder.startswith("op_")]
         file = "/".join((*folders[: ends[-1]], README)) if ends else ""
         digest = self._keep(root / file, MAX_README_BYTES) if file else None
-        return Readme(file, digest, read_products(self.texts[digest])) if digest else None
+        if not digest:
+            return None
+        if digest not in tables:
+            tables[digest] = read_products(self.texts[digest])
+        return Readme(file, digest, tables[digest])
 
     def _keep(self, path: Path, limit: int) -> str | None:
         """Only for showing, so a comment that is not UTF-8 is replaced rather than refused."""

@@ -101,7 +101,7 @@ def test_a_file_that_cannot_be_evaluated_is_listed_and_the_rest_go_in(tmp_path):
     [problem] = report["problems"]
     assert (problem["file"], problem["line"]) == ("math/b/op_host/b_def.cpp", 3)
     assert contents() == {"imported": ["A"]}
-    assert File.objects.get(has_problem=True).reading.problem.line == 3
+    assert File.objects.get(has_problem=True).reading().problem.line == 3
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ class TestWithReleases:
     def test_a_dtype_narrows_the_others(self, viewer):
         page = text(viewer.get("/operators/op/RmsNorm/?dtype.x=bf16"))
         assert "1 of 2 columns" in page
-        assert "Ascend 910B Yes Ascend 910_93 Unknown Ascend 950 No" in page
+        assert "Ascend 910_93 Unknown Ascend 910B Yes Ascend 950 No" in page
         [_, output] = viewer.get("/operators/op/RmsNorm/?dtype.x=bf16").context["explorer"].pickers
         assert output.fitting == ["bfloat16"]
 
