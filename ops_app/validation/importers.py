@@ -36,7 +36,13 @@ class SuiteImporter(Importer[list[CaseFile]]):
     suffixes = (".csv", ".tsv")
 
     def claims(self, file: SourceFile) -> bool:
-        return is_case_file(file.head.decode("utf-8-sig", "replace"))
+        head = file.head.lower()
+        if not file.origin:  # given by itself: even if it lacks a column, or is in UTF-16
+            head = head.replace(b"\0", b"")
+            if b"testcase_name" in head.partition(b"\n")[0]:
+                return True
+        # The first test spares a checkout's thousands of CMakeLists.txt the second.
+        return b"dtypes" in head and is_case_file(head.decode("utf-8-sig", "replace"))
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[list[CaseFile]]:
         stored = {(each.source, each.digest): each for each in Suite.objects.exclude(digest="")}

@@ -20,6 +20,8 @@ from ops_app.validation.references import kernel_names
 
 MAX_CASES = 10_000
 GENERATED = "dtype matrix"
+# Where these say the same they are left out, so that they follow an edit of the plain column.
+ORIGINAL_COLUMNS = {column: column.replace("_ori", "") for column in COLUMNS if "_ori_" in column}
 
 
 def as_rows(cases: Sequence[Case], file: str = "") -> list[SuiteCase]:
@@ -28,11 +30,11 @@ def as_rows(cases: Sequence[Case], file: str = "") -> list[SuiteCase]:
 
 
 def as_row(case: Case, position: int) -> SuiteCase:
-    cells = to_cells(case)
-    # Left empty, these follow the shapes and formats when those are edited.
-    implied = {key for key in cells if cells[key] == cells.get(key.replace("_ori_", "_", 1))}
-    cells = {k: cell for k, cell in cells.items() if cell and not ("_ori_" in k and k in implied)}
-    if any("\0" in cell for cell in cells.values()):
+    cells = {column: cell for column, cell in to_cells(case).items() if cell}
+    for original, plain in ORIGINAL_COLUMNS.items():
+        if cells[original] == cells[plain]:
+            del cells[original]
+    if "\0" in "".join(cells.values()):
         raise InputError(f"case {case.name!r} has a NUL character")
     return SuiteCase(
         position=position,
@@ -97,7 +99,7 @@ def suggested_operators() -> list[str]:
     """Those that have a kernel and a definition, but no generated suite yet."""
     generated = Suite.objects.filter(source__startswith=f"{GENERATED}:")
     done = set(generated.values_list("op_key", flat=True))
-    entries = find_entries(name for name in kernel_names() if op_key(name) not in done)
+    entries = find_entries([name for name in kernel_names() if op_key(name) not in done])
     return sorted(entry.name for entry, _release in entries.values())
 
 

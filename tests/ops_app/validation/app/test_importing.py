@@ -1,5 +1,7 @@
 from importlib.resources import files
 
+import pytest
+
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from ops_app.validation import suites
@@ -67,6 +69,18 @@ def test_a_faulty_row_is_named_and_nothing_is_stored(db, tmp_path):
     [problem] = import_paths([path], Batch())["problems"]
     assert (problem["line"], problem["message"]) == (3, "op_name: is empty")
     assert not Suite.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (case_file("a").encode("utf-16"), "is not UTF-8"),
+        (case_file("a").replace("op_name", "operator").encode(), "no header row with op_name"),
+    ],
+)
+def test_a_file_that_is_nearly_right_gets_its_cause(db, tmp_path, content, message):
+    (tmp_path / "cases.csv").write_bytes(content)
+    assert message in import_paths([tmp_path / "cases.csv"], Batch())["problems"][0]["message"]
 
 
 def test_too_many_cases_are_refused(db, tmp_path, monkeypatch):
