@@ -2,11 +2,12 @@
 
 import multiprocessing
 import re
-import signal
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import count
+from itertools import count, cycle, takewhile
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,6 @@ from rules_app.engine.traces.events import BETWEEN_EVENTS, NEARBY, Args, Event, 
 from rules_app.engine.traces.timestamps import from_microseconds, nanoseconds
 
 LAUNCH_FLOWS = {"async_npu", "ac2g"}  # Ascend's, and PyTorch's own
-BLOCKS_IN_A_TASK = 4
-BLOCKS_AHEAD = 256  # the pool keeps results without limit until they are fetched
 BOUNDARY = re.compile(BETWEEN_EVENTS.encode())
 
 # All that matters of an event but its times: ph, name, cat, pid, tid and args.
@@ -60,19 +59,32 @@ def batches_in_parallel(path: Path, first: int, processes: int) -> Iterator[tupl
     It stops before the first block that is not a clean run of events, such as the last one.
     What is left is for `EventStream`, which can mend it.
     """
-    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    try:
-        pool = multiprocessing.get_context("fork").Pool(processes, ignore_interrupt)
-    except OSError:  # some containers have no semaphores
-        return
-    decode = partial(_decode_block, path, first)
+    # Not a pool: a full pipe holds a decoder back, so results never pile up in memory.
+    context = multiprocessing.get_context("fork")
     offsets = range(first, path.stat().st_size, blocks.BLOCK_BYTES)
-    with pool:
-        for at in range(0, len(offsets), BLOCKS_AHEAD):
-            for decoded in pool.imap(decode, offsets[at : at + BLOCKS_AHEAD], BLOCKS_IN_A_TASK):
-                if decoded is None:
-                    return
-                yield decoded
+    with ExitStack() as cleanup:
+        pipes = []
+        for turn in range(processes):
+            ours, theirs = context.Pipe()
+            pipes.append(cleanup.enter_context(ours))
+            work = (ours, theirs, path, first, offsets[turn::processes])
+            decoder = context.Process(target=_send_blocks, args=work)
+            with theirs:
+                decoder.start()
+            cleanup.callback(decoder.join)
+            cleanup.callback(decoder.kill)
+        with suppress(EOFError):
+            for pipe in cycle(pipes):
+                yield pipe.recv()
+
+
+def _send_blocks(
+    unused: Connection, pipe: Connection, path: Path, first: int, offsets: range
+) -> None:
+    unused.close()  # or this process would not notice its parent's death
+    with suppress(ConnectionError, KeyboardInterrupt):
+        for decoded in takewhile(bool, map(partial(_decode_block, path, first), offsets)):
+            pipe.send(decoded)
 
 
 def _decode_block(path: Path, first: int, offset: int) -> tuple[Batch, int] | None:

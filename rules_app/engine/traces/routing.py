@@ -57,7 +57,7 @@ class Router:
         if phase != "X":
             return (self.flows.launches if phase == "s" else self.flows.arrivals)[thread], 0, 0
         if category == "python_function":
-            frame, own = self._frames_of_call(name, args and args.caller)
+            frame, own = self._frames_of_call(name, args.caller if args else None)
             return (self.recording.threads[thread].calls, frame, own) if frame else None
         if category == DEVICE_ECHO:
             return None
