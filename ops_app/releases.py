@@ -94,7 +94,7 @@ def find_entry(name: str) -> Entry | None:
 
 
 def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
-    """By the name asked for, from the first release that has it. Real data hides the starter set."""
+    """By the name asked for, from the first release that has it. Real data hides the starter's."""
     names = set(names)
     releases = list(Release.objects.by_precedence())
     releases = [each for each in releases if not each.is_starter] or releases
