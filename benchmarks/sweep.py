@@ -9,12 +9,15 @@ import io
 import random
 import re
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
+import psutil
 import requests
 
 from benchmarks.tiling import ROOT, SHARED
@@ -45,10 +48,9 @@ class Engineer:
         workers = f"{self.url}/api/v1/workers"
         wait_for(lambda: self.session.get(workers).json()["count"] == count, "the workers")
 
-    def sweep(self, sizes: dict[str, str]) -> float:
+    def sweep(self, sizes: dict[str, str]) -> None:
         form = {f"shape.{name}": text for name, text in sizes.items()}
         form |= {"csrfmiddlewaretoken": self.session.cookies["opatlas_csrf"]}
-        start = time.perf_counter()
         page = self.session.post(
             f"{self.url}/tiling/models/1/sweep/", form | {"chip": DEFAULT_CHIP.name}
         )
@@ -58,7 +60,6 @@ class Engineer:
             page = self.session.get(page.url)
         if "Where the best tiling changes" not in page.text:
             raise RuntimeError(f"the sweep did not finish: {page.url}")
-        return time.perf_counter() - start
 
 
 def draw_sizes(model: Model, count: int, draws: random.Random) -> dict[str, str]:
@@ -68,14 +69,21 @@ def draw_sizes(model: Model, count: int, draws: random.Random) -> dict[str, str]
     return {main: f"{first}..{first + step * (count - 1)} step {step}", **fixed}
 
 
-def solver_seconds(model: Model, sizes: dict[str, str]) -> float:
+def solve_alone(model: Model, sizes: dict[str, str]) -> None:
     limits = limits_for(model, DEFAULT_CHIP)
-    shapes = sweep_shapes(model, sizes, limits)
-    named = [dict(zip(model.shape_names, shape, strict=True)) for shape in shapes]
-    start = time.perf_counter()
-    for shape in named:
-        solve(model, shape, limits)
-    return time.perf_counter() - start
+    for shape in sweep_shapes(model, sizes, limits):
+        solve(model, dict(zip(model.shape_names, shape, strict=True)), limits)
+
+
+def servers_cpu() -> float:
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+
+
+def timed(work: Callable[[], None], cpu: Callable[[], float]) -> tuple[float, float]:
+    """Seconds by the clock, and of CPU."""
+    wall_before, cpu_before = time.perf_counter(), cpu()
+    work()
+    return time.perf_counter() - wall_before, cpu() - cpu_before
 
 
 @click.command()
@@ -104,17 +112,24 @@ def main(large: int, seed: int | None) -> None:
         engineer = Engineer(installation)
         engineer.wait_for_workers(2)
         engineer.sweep(warm_up)
-        solver_seconds(model, warm_up)
-        pairs = [(engineer.sweep(sizes), solver_seconds(model, sizes)) for sizes in smalls]
-        one = engineer.sweep(big)
+        solve_alone(model, warm_up)
+        pairs = [
+            (
+                *timed(partial(engineer.sweep, sizes), servers_cpu),
+                *timed(partial(solve_alone, model, sizes), time.process_time),
+            )
+            for sizes in smalls
+        ]
+        one, _ = timed(partial(engineer.sweep, big), servers_cpu)
         add_worker("long")
         engineer.wait_for_workers(3)
         engineer.sweep(warm_up)
-        two = engineer.sweep(big)
+        two, _ = timed(partial(engineer.sweep, big), servers_cpu)
 
-    page, alone = map(median, zip(*pairs, strict=True))
+    page, page_cpu, alone, alone_cpu = map(median, zip(*pairs, strict=True))
     rows = [
         ("1,000 shapes: the page with one worker, the solver alone", page, alone, "at most 2"),
+        ("The same, in CPU time of all server processes", page_cpu, alone_cpu, ""),
         (f"{large:,} shapes: one worker, two workers", one, two, "at least 1.7"),
     ]
     print_table(
