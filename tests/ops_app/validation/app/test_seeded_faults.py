@@ -30,7 +30,8 @@ def truncate(inputs, outputs):
 
 
 def swap_scales(inputs, outputs):
-    outputs[1][4, [0, 1]] = outputs[1][4, [1, 0]]
+    assert outputs[1][4, 0] != outputs[1][5, 0]  # the clamp makes the scales of one row equal
+    outputs[1][[4, 5], 0] = outputs[1][[5, 4], 0]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def swap_scales(inputs, outputs):
         (SLICE, flip_a_bit, ["Only element [1, 2, 0, 3] is wrong", "bit", "<mark>"]),
         (NORM, drop_the_tail, ["the last 32 elements, from [15, 224] on", "all zeros"]),
         (NORM, truncate, ["truncat"]),
-        (SWIGLU, swap_scales, ["[4, 0]", "[4, 1]", "swapped"]),
+        (SWIGLU, swap_scales, ["[4, 0]", "[5, 0]", "swapped"]),
     ],
 )
 def test_the_page_points_at_the_fault(run, viewer, operator, fault, words):
