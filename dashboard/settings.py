@@ -150,7 +150,7 @@ if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
         "socket_connect_timeout": 2,
     }
 else:
-    CELERY_BROKER_URL = f"sqla+sqlite:///{OPATLAS_DATA / 'broker.sqlite3'}"
+    CELERY_BROKER_URL = f"sqlite:///{OPATLAS_DATA / 'broker.sqlite3'}"
     CELERY_BROKER_TRANSPORT = "dashboard.jobs.broker:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "dashboard.jobs.beat:Scheduler"
