@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.shortcuts import get_object_or_404
 
 from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.preview import finding_changes
-from rules_app.engine.advice.compare import CountChange
 from rules_app.engine.diff import EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
@@ -16,12 +15,15 @@ from rules_app.engine.rules import Defect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 
+if TYPE_CHECKING:  # it loads NumPy, and the admin imports this module at start-up
+    from rules_app.engine.advice.compare import CountChange
+
 VERSIONS_SHOWN = 8
 
 
 class FindingChanges(NamedTuple):
     pair: VersionPair | None  # None for the versions that the trace's report uses
-    counts: list[CountChange]
+    counts: "list[CountChange]"
 
 
 @dataclass

@@ -38,4 +38,5 @@ const start =
   document.querySelector("[aria-invalid]") ??
   document.getElementById(location.hash.slice(1))?.querySelector("textarea") ??
   [...document.querySelectorAll(".cann input, .api input")].find((input) => !input.value);
-start?.focus();
+// Only after loading, as going to the URL's fragment clears the focus.
+addEventListener("load", () => document.activeElement === document.body && start?.focus());
