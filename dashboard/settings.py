@@ -218,6 +218,7 @@ if OIDC_RP_CLIENT_ID := env.str("OPATLAS_OIDC_CLIENT_ID", ""):
 SESAME_ONE_TIME = True
 SESAME_MAX_AGE = timedelta(hours=12)
 
+AXES_ENABLE_ADMIN = False
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

@@ -59,8 +59,8 @@ admins_only = Policy(Audience.ADMINS, Audience.ADMINS)
 open_to_anyone = Policy(Audience.ANYONE, Audience.ANYONE)
 
 
-def policy_of(view: Callable[..., object]) -> Policy:
-    return getattr(view, "policy", standard)
+def policy_of(view: Callable[..., object], default: Policy = standard) -> Policy:
+    return getattr(view, "policy", default)
 
 
 def signed_in_user(request: HttpRequest) -> User:

@@ -1,7 +1,9 @@
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
+from django.urls import URLPattern
 
+from dashboard.accounts.access import admins_only
 from dashboard.accounts.models import Token, User
 
 admin.site.unregister(Group)  # roles take their place
@@ -25,3 +27,9 @@ class UserAdmin(auth_admin.UserAdmin[User]):
         ),
     )
     inlines = [TokenInline]
+
+    def get_urls(self) -> list[URLPattern]:
+        urls = super().get_urls()
+        for url in urls:
+            admins_only(url.callback)
+        return urls

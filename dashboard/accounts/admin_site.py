@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin import apps
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -13,9 +12,7 @@ class AdminSite(admin.AdminSite):
     def login(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
-        """Strangers go to the one sign-in page, so whoever gets here has signed in."""
-        if not self.has_permission(request):
-            raise PermissionDenied
+        """There is one sign-in page, and whoever gets here has been through it."""
         return redirect("admin:index")
 
 

@@ -4,7 +4,7 @@ from django.db.models import Model
 
 from dashboard.accounts.models import User
 
-ADMINS_APPS = frozenset({"accounts", "auth", "axes", "jobs"})
+ADMINS_APPS = frozenset({"accounts", "auth", "jobs"})
 
 
 class RoleBackend(ModelBackend):

@@ -9,7 +9,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
-from dashboard.accounts.access import policy_of
+from dashboard.accounts.access import engineers_only, policy_of, standard
 from dashboard.accounts.models import Token
 from dashboard.errors import error_response
 
@@ -38,9 +38,10 @@ class AccessMiddleware(MiddlewareMixin):
     def process_view(
         self, request: HttpRequest, view: Callable[..., object], *args: object
     ) -> HttpResponse | None:
-        if request.resolver_match and request.resolver_match.namespace == "api":
+        namespace = request.resolver_match and request.resolver_match.namespace
+        if namespace == "api":
             return None  # one API URL has several operations, so each has its own ApiAuth
-        if policy_of(view).admits(request):
+        if policy_of(view, engineers_only if namespace == "admin" else standard).admits(request):
             return None
         if request.user.is_authenticated:
             raise PermissionDenied

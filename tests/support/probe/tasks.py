@@ -25,7 +25,9 @@ class ProbeJob(JobKind):
 
     def save(self, job, result):
         # A row for each time that `save` takes effect.
-        Job.objects.create(kind="receipt", title=str(job.pk), state=Job.State.SUCCEEDED, ended_at=job.created_at)
+        Job.objects.create(
+            kind="receipt", title=str(job.pk), state=Job.State.SUCCEEDED, ended_at=job.created_at
+        )
         job.result = {"square": result}
         for params in job.params.get("parts", []):
             enqueue(ProbeJob, "part", params, parent=job, queue=job.queue)

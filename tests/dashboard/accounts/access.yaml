@@ -1,0 +1,252 @@
+# Who may use each URL. tests/dashboard/accounts/test_access.py walks them all.
+# "public" is viewers, and strangers too under OPATLAS_PUBLIC_READ.
+
+pages: # by who may read, and who may post
+  admins admins:
+    - /admin/accounts/user/
+    - /admin/accounts/user/<id>/password/
+    - /admin/accounts/user/<path:object_id>/
+    - /admin/accounts/user/<path:object_id>/change/
+    - /admin/accounts/user/<path:object_id>/delete/
+    - /admin/accounts/user/<path:object_id>/history/
+    - /admin/accounts/user/add/
+    - /validation/setup/channels/<int:pk>/delete/
+  anyone anyone:
+    - /accounts/link/
+    - /accounts/sign-in/
+    - /accounts/sign-out/
+    - /healthz
+    - /language/
+  engineers engineers:
+    - /admin/
+    - /admin/(?P<url>.*)$
+    - /admin/^(?P<app_label>accounts|rules_app)/$
+    - /admin/autocomplete/
+    - /admin/jsi18n/
+    - /admin/login/
+    - /admin/logout/
+    - /admin/password_change/
+    - /admin/password_change/done/
+    - /admin/r/<path:content_type_id>/<path:object_id>/
+    - /admin/rules_app/ruleentry/
+    - /admin/rules_app/ruleentry/<path:object_id>/
+    - /admin/rules_app/ruleentry/<path:object_id>/change/
+    - /admin/rules_app/ruleentry/<path:object_id>/delete/
+    - /admin/rules_app/ruleentry/<path:object_id>/history/
+    - /admin/rules_app/ruleentry/add/
+    - /admin/rules_app/ruleset/
+    - /admin/rules_app/ruleset/<int:pk>/merge/
+    - /admin/rules_app/ruleset/<path:object_id>/
+    - /admin/rules_app/ruleset/<path:object_id>/change/
+    - /admin/rules_app/ruleset/<path:object_id>/delete/
+    - /admin/rules_app/ruleset/<path:object_id>/history/
+    - /admin/rules_app/ruleset/add/
+    - /rules/<slug:slug>/draft/
+    - /tiling/models/<int:pk>/edit/
+    - /tiling/models/new/
+    - /traces/<int:pk>/edit/
+    - /validation/schedules/<int:pk>/
+    - /validation/suites/<int:pk>/edit/
+    - /validation/suites/<int:pk>/run/
+    - /validation/suites/<int:pk>/schedule/
+    - /validation/suites/new/
+  public engineers:
+    - /
+    - /operators/
+    - /operators/coverage/
+    - /operators/diff/
+    - /operators/lint/
+    - /operators/op/<path:name>/
+    - /operators/releases/
+    - /operators/source/
+    - /rule-sets/
+    - /rules/
+    - /rules/<slug:slug>/
+    - /rules/<slug:slug>/compare/
+    - /rules/<slug:slug>/export/
+    - /rules/<slug:slug>/matrix/
+    - /search/
+  public public:
+    - /operators/porting/
+    - /rules/<slug:slug>/playground/
+  viewers admins:
+    - /validation/setup/
+  viewers engineers:
+    - /import/
+    - /import/<int:pk>/
+    - /jobs/
+    - /jobs/<int:pk>/
+    - /jobs/<int:pk>/cancel/
+    - /jobs/<int:pk>/progress/
+    - /jobs/<int:pk>/retry/
+    - /metrics
+    - /operators/releases/<int:pk>/delete/
+    - /operators/releases/<int:pk>/pin/
+    - /rules/<slug:slug>/history/
+    - /rules/<slug:slug>/history/<int:number>/
+    - /rules/<slug:slug>/history/<int:number>/revert/
+    - /tiling/
+    - /tiling/calibrations/<int:pk>/
+    - /tiling/calibrations/<int:pk>/save/
+    - /tiling/chips/
+    - /tiling/chips/<int:pk>/delete/
+    - /tiling/models/<int:pk>/
+    - /tiling/models/<int:pk>/calibrate/
+    - /tiling/models/<int:pk>/delete/
+    - /tiling/models/<int:pk>/source/
+    - /tiling/models/<int:pk>/sweep/
+    - /tiling/results/
+    - /tiling/results/<int:pk>/
+    - /tiling/sweeps/
+    - /tiling/sweeps/<int:pk>/
+    - /tiling/sweeps/<int:pk>/select/
+    - /tiling/sweeps/selections/<int:pk>/
+    - /traces/
+    - /traces/<int:pk>/
+    - /traces/<int:pk>/delete/
+    - /traces/<int:pk>/finding/
+    - /traces/compare/
+    - /validation/
+    - /validation/runs/
+    - /validation/runs/<int:pk>/
+    - /validation/runs/<int:pk>/cases/<int:position>/
+    - /validation/runs/<int:pk>/cases/<int:position>/tensors.zip
+    - /validation/runs/<int:pk>/junit.xml
+    - /validation/schedules/
+    - /validation/schedules/<int:pk>/delete/
+    - /validation/schedules/<int:pk>/pause/
+    - /validation/schedules/<int:pk>/run/
+    - /validation/schedules/upcoming/
+    - /validation/suites/
+    - /validation/suites/<int:pk>/
+    - /validation/suites/<int:pk>/cases.csv
+    - /validation/suites/<int:pk>/cases/<int:case_pk>/
+    - /validation/suites/<int:pk>/cases/<int:case_pk>/delete/
+    - /validation/suites/<int:pk>/cases/new/
+    - /validation/suites/<int:pk>/data/
+    - /validation/suites/<int:pk>/delete/
+    - /validation/suites/<int:pk>/history/
+    - /validation/suites/data/<int:pk>/
+    - /validation/suites/data/<int:pk>/data.zip
+    - /validation/suites/generate/
+  viewers viewers:
+    - /accounts/
+    - /accounts/password/
+    - /accounts/tokens/
+    - /accounts/tokens/<int:pk>/revoke/
+    - /tiling/models/check/
+
+api:
+  admins:
+    - DELETE /api/v1/validation/channels/{pk}
+    - GET /api/v1/validation/channels
+    - POST /api/v1/validation/channels
+  engineers:
+    - DELETE /api/v1/releases/{pk}
+    - DELETE /api/v1/rule-sets/{slug}
+    - DELETE /api/v1/rule-sets/{slug}/entries/{pk}
+    - DELETE /api/v1/tiling/chips/{name}
+    - DELETE /api/v1/tiling/models/{pk}
+    - DELETE /api/v1/traces/{pk}
+    - DELETE /api/v1/validation/schedules/{pk}
+    - DELETE /api/v1/validation/suites/{pk}
+    - DELETE /api/v1/validation/suites/{pk}/cases/{case_pk}
+    - PATCH /api/v1/releases/{pk}
+    - PATCH /api/v1/rule-sets/{slug}
+    - PATCH /api/v1/traces/{pk}
+    - PATCH /api/v1/validation/suites/{pk}/cases/{case_pk}
+    - POST /api/v1/imports
+    - POST /api/v1/jobs/{pk}/cancel
+    - POST /api/v1/jobs/{pk}/retry
+    - POST /api/v1/rule-sets
+    - POST /api/v1/rule-sets/{slug}/default
+    - POST /api/v1/rule-sets/{slug}/entries
+    - POST /api/v1/rule-sets/{slug}/merge
+    - POST /api/v1/rule-sets/{slug}/revisions/{number}/revert
+    - POST /api/v1/tiling/calibrations/{pk}/save
+    - POST /api/v1/tiling/models
+    - POST /api/v1/tiling/models/{pk}/calibrations
+    - POST /api/v1/tiling/models/{pk}/solves
+    - POST /api/v1/tiling/models/{pk}/sweeps
+    - POST /api/v1/tiling/models/{pk}/versions
+    - POST /api/v1/tiling/sweeps/{pk}/selections
+    - POST /api/v1/validation/schedules/{pk}/run
+    - POST /api/v1/validation/suites
+    - POST /api/v1/validation/suites/generate
+    - POST /api/v1/validation/suites/{pk}/cases
+    - POST /api/v1/validation/suites/{pk}/data
+    - POST /api/v1/validation/suites/{pk}/runs
+    - POST /api/v1/validation/suites/{pk}/schedules
+    - PUT /api/v1/rule-sets/{slug}/entries/{pk}
+    - PUT /api/v1/validation/schedules/{pk}
+    - PUT /api/v1/validation/suites/{pk}
+  public:
+    - GET /api/v1/operator-changes
+    - GET /api/v1/operator-coverage
+    - GET /api/v1/operator-findings
+    - GET /api/v1/operator-porting
+    - GET /api/v1/operator-source
+    - GET /api/v1/operators
+    - GET /api/v1/operators/{name}
+    - GET /api/v1/operators/{name}/check
+    - GET /api/v1/releases
+    - GET /api/v1/rule-sets
+    - GET /api/v1/rule-sets/{slug}
+    - GET /api/v1/rule-sets/{slug}/compare
+    - GET /api/v1/rule-sets/{slug}/entries
+    - GET /api/v1/rule-sets/{slug}/export
+    - GET /api/v1/rule-sets/{slug}/matrix
+    - GET /api/v1/rule-sets/{slug}/operators/{name}
+    - GET /api/v1/rule-sets/{slug}/rules
+    - GET /api/v1/search
+    - POST /api/v1/operator-porting
+    - POST /api/v1/rule-sets/{slug}/playground
+  viewers:
+    - DELETE /api/v1/account/tokens/{pk}
+    - GET /api/v1/account
+    - GET /api/v1/account/tokens
+    - GET /api/v1/jobs
+    - GET /api/v1/jobs/{pk}
+    - GET /api/v1/rule-sets/{slug}/revisions
+    - GET /api/v1/rule-sets/{slug}/revisions/{number}
+    - GET /api/v1/tiling/calibrations
+    - GET /api/v1/tiling/calibrations/{pk}
+    - GET /api/v1/tiling/chips
+    - GET /api/v1/tiling/models
+    - GET /api/v1/tiling/models/{pk}
+    - GET /api/v1/tiling/models/{pk}/versions
+    - GET /api/v1/tiling/selections/{pk}
+    - GET /api/v1/tiling/selections/{pk}/export
+    - GET /api/v1/tiling/solves
+    - GET /api/v1/tiling/solves/{pk}
+    - GET /api/v1/tiling/solves/{pk}/landscape
+    - GET /api/v1/tiling/sweeps
+    - GET /api/v1/tiling/sweeps/{pk}
+    - GET /api/v1/tiling/sweeps/{pk}/changes
+    - GET /api/v1/tiling/sweeps/{pk}/export
+    - GET /api/v1/tiling/sweeps/{pk}/selections
+    - GET /api/v1/traces
+    - GET /api/v1/traces/{pk}
+    - GET /api/v1/traces/{pk}/advice
+    - GET /api/v1/traces/{pk}/comparison
+    - GET /api/v1/traces/{pk}/timeline
+    - GET /api/v1/validation/coverage/{operator}
+    - GET /api/v1/validation/data/{pk}
+    - GET /api/v1/validation/runs
+    - GET /api/v1/validation/runs/{pk}
+    - GET /api/v1/validation/runs/{pk}/cases
+    - GET /api/v1/validation/runs/{pk}/cases/{position}
+    - GET /api/v1/validation/runs/{pk}/cases/{position}/tensors.zip
+    - GET /api/v1/validation/runs/{pk}/junit.xml
+    - GET /api/v1/validation/schedules
+    - GET /api/v1/validation/setup
+    - GET /api/v1/validation/suites
+    - GET /api/v1/validation/suites/{pk}
+    - GET /api/v1/validation/suites/{pk}/cases
+    - GET /api/v1/validation/suites/{pk}/cases.csv
+    - GET /api/v1/validation/suites/{pk}/history
+    - GET /api/v1/workers
+    - POST /api/v1/account/tokens
+    - POST /api/v1/tiling/models/check
+    - POST /api/v1/tiling/solves/{pk}/compare
+    - PUT /api/v1/account
