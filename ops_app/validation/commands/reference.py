@@ -6,7 +6,7 @@ import click
 from dashboard.cli.options import EXISTING_FOLDER, OUTPUT_FOLDER, Assignments, json_option
 from dashboard.cli.output import print_json
 from dashboard.files.problems import InputError
-from ops_app.validation.engine.folders import read_inputs, write_tensors
+from ops_app.validation.engine.folders import read_inputs, shapeless_inputs, write_tensors
 from ops_app.validation.engine.kernels import find_kernel, kernel_names
 
 
@@ -34,6 +34,8 @@ def reference(
     kernel = find_kernel(op)
     if kernel is None:
         raise InputError(f"{op} has no reference kernel; there are {', '.join(kernel_names())}")
+    if names := ", ".join(shapeless_inputs(folder)):
+        click.echo(f"Read as one axis, as there is no __shape_AxB in the name: {names}", err=True)
     goldens = kernel.compute(read_inputs(folder), attributes)
     tensors = {index: golden.tensor for index, golden in enumerate(goldens) if golden}
     paths = [str(path) for path in write_tensors(out or folder, "golden", tensors)]

@@ -77,6 +77,13 @@ def _run(case: Case, outputs: Path | None, chip: str) -> CaseResult:
     return CaseResult(case.name, case.op, "error", f"{case.op} has no kernel to simulate")
 
 
+def _may_lack_its_inputs(result: CaseResult) -> bool:
+    diagnoses = (output.diagnosis for output in result.outputs if output.diagnosis)
+    is_far_off = any(each.wrong > each.examined / 2 for each in diagnoses)
+    is_seeded = not result.given_inputs and result.reference != StoredGoldens.label
+    return is_far_off and is_seeded and not result.simulated
+
+
 def _print(results: list[CaseResult]) -> None:
     rows = []
     for result in results:
@@ -92,6 +99,8 @@ def _print(results: list[CaseResult]) -> None:
         if result.status in ("failed", "error"):
             click.secho(f"{result.name}: {result.status}", bold=True)
             click.echo("".join(f"  {line}\n" for line in result.explain()))
+            if _may_lack_its_inputs(result):
+                click.echo("  It has no input_* files: was the device run on the seed's inputs?\n")
             for output in result.outputs:
                 if output.status == "failed":
                     print_worst(output, 3)

@@ -42,11 +42,12 @@ def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
 
 
 def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, ...], Groups]:
-    stated = cells.get("output_shapes", "").strip("'\"").upper()
-    if stated in ("", "ELEWISE"):
-        with in_column("output_dtypes"):
-            count = len(_entries(cells.get("output_dtypes", "")))
-        shapes = [_broadcast(inputs) if stated else None] * count
+    with in_column("output_shapes"):
+        stated = _entries(cells.get("output_shapes", ""))
+    if all(isinstance(entry, str) and entry.upper() == "ELEWISE" for entry in stated):
+        count = _count_outputs(cells)
+        is_elementwise = stated and cells.get("output_dtypes")
+        shapes = [_broadcast(inputs) if is_elementwise else None] * count
         groups: Groups = (None,) * count
     else:
         shapes, groups = _read_shapes(cells, "output_shapes")
@@ -78,6 +79,19 @@ def write_operands(side: str, operands: Sequence[Operand], groups: Groups) -> di
 def write_column(values: Sequence[object], groups: Groups) -> str:
     items = regroup(values, groups)
     return repr(tuple(tuple(item) if isinstance(item, list) else item for item in items))
+
+
+def _count_outputs(cells: Cells) -> int:
+    """Where no shapes are listed, the longest of the outputs' columns says how many there are."""
+    counts = []
+    for column in ("output_shapes", "output_dtypes", "precision_tolerances", "absolute_precision"):
+        with in_column(column):
+            entries = _entries(cells.get(column, ""))
+        is_one_pair = column == "precision_tolerances" and not any(map(_is_list, entries))
+        counts.append(len(entries[:1] if is_one_pair else entries))
+    if max(counts) > MAX_OPERANDS:
+        raise InputError(f"there are more than {MAX_OPERANDS:,} outputs")
+    return max(counts)
 
 
 def _read_operands(
@@ -132,11 +146,9 @@ def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T])
 
 
 def _entries(text: str) -> Sequence[Any]:
-    if text.isidentifier() and text != "None":
-        return [text]  # a bare ND or float16
     if re.fullmatch(r"\d+,\d+(?:[eE][-+]?\d+)?", text):
         text = text.replace(",", ".")  # a number, from a spreadsheet with decimal commas
-    value = parse_literal(text) if text else None
+    value = parse_literal(text, bare_words=True) if text else None
     return value if _is_list(value) else [] if value is None else [value]
 
 

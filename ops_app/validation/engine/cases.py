@@ -79,6 +79,10 @@ class Case(msgspec.Struct, frozen=True):
             if operand.dtype and operand.shape is not None
         )
 
+    def tolerance(self, index: int) -> Tolerance:
+        """An output that the case does not list takes the tolerance of the last one it does."""
+        return self.outputs[: index + 1][-1].tolerance if self.outputs else Tolerance()
+
     def runs_on(self, chip: str) -> bool:
         """`soc_series` lists chips to run on, and with a leading "-" chips to leave out."""
         barred = {soc_name(name[1:]) for name in self.soc_series if name.startswith("-")}

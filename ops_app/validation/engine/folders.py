@@ -9,7 +9,7 @@ from typing import Literal
 
 from dashboard.files.problems import InputError
 from ops_app.validation.engine.formats import check_size, shape_text
-from ops_app.validation.engine.tensor_files import open_tensor
+from ops_app.validation.engine.tensor_files import is_npy, open_tensor, read_label
 from ops_app.validation.engine.tensors import Tensor, format_of, to_bytes
 
 Role = Literal["input", "golden", "output", "third"]
@@ -49,6 +49,12 @@ def read_inputs(folder: Path) -> list[Tensor | None]:
     stored = [open_tensor(path) if path and not marks_absence(path) else None for path in paths]
     check_size(sum(each.size * each.dtype.itemsize for each in stored if each), "the inputs")
     return [each.load() if each else None for each in stored]
+
+
+def shapeless_inputs(folder: Path) -> list[str]:
+    """The names of raw input files that state no shape, and so are read as one axis."""
+    raw = (path for path in find_files(folder, "input").values() if not is_npy(path))
+    return [path.name for path in raw if not marks_absence(path) and read_label(path).shape is None]
 
 
 def write_tensors(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase
 from ops_app.validation.engine.candidates import Candidate, Simulation
-from ops_app.validation.engine.cases import Case, Operand, Tolerance
+from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare import applies, compare
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.folders import folder_name, write_tensors
@@ -131,7 +131,7 @@ def _compare_outputs(case: Case, trial: Trial, third: Candidate | None) -> list[
                 trial.outputs[index],
                 golden.tensor,
                 standard=standard,
-                tolerance=case.outputs[index].tolerance if case.outputs[index:] else Tolerance(),
+                tolerance=case.tolerance(index),
                 defined=golden.defined,
                 exact=golden.exact,
                 third=other,

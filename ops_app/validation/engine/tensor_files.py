@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.files.text import MIB
 from ops_app.validation.engine.formats import (
     NumberFormat,
     Shape,
@@ -22,9 +23,9 @@ from ops_app.validation.engine.formats import (
 from ops_app.validation.engine.tensors import DType, Tensor, dtype_named, format_of, from_bytes
 
 MAX_NPY_HEADER = 10_000  # NumPy's own limit
+MAPPED_FROM = 16 * MIB  # a mapping holds its file open, so small files are copied
 SHAPE_PATTERN = r"scalar|\d{1,18}(?:x\d{1,18})*"
-_SHAPE_SUFFIX = re.compile(rf"__shape_({SHAPE_PATTERN})$")
-
+_SHAPE_SUFFIX = re.compile(rf"__shape_({SHAPE_PATTERN}|)$")
 _DTYPE_WORD = re.compile(r"(?:input|output|golden|third)_\d+_([a-zA-Z]\w*?)(?:__shape_.*)?")
 
 
@@ -36,7 +37,7 @@ class Label(NamedTuple):
 
 
 def parse_shape(text: str) -> Shape:
-    return () if text == "scalar" else tuple(map(int, text.split("x")))
+    return () if text in ("scalar", "") else tuple(map(int, text.split("x")))
 
 
 def read_label(path: Path) -> Label:
@@ -81,7 +82,12 @@ class StoredTensor:
         return values.byteswap() if self.byte_swapped else values
 
     def load(self) -> Tensor:
-        check_size(self.size * self.dtype.itemsize, self.path.name)
+        """A large file is mapped, not copied. Writing to the tensor never changes the file."""
+        size = self.size * self.dtype.itemsize
+        check_size(size, self.path.name)
+        is_plain = format_of(self.dtype).bits >= 8 and not (self.byte_swapped or self.column_order)
+        if is_plain and size >= MAPPED_FROM:
+            return np.asarray(np.memmap(self.path, self.dtype, "c", self.offset, self.shape))
         return self.read(slice(0, self.size)).reshape(self.shape)
 
 
@@ -93,7 +99,7 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
             raise InputError(f"is named as {label.dtype}, but {dtype} is expected")
         if not label.dtype and (word := _DTYPE_WORD.fullmatch(path.stem)):
             format_named(word[1])  # a misspelt dtype must not pass for the expected one
-        opener = _open_npy if _is_npy(path) else _open_raw
+        opener = _open_npy if is_npy(path) else _open_raw
         stored = opener(path, dtype or label.dtype, shape if label.shape is None else label.shape)
         check_shape(stored.shape)
         for expected in (label.shape, shape):
@@ -113,7 +119,7 @@ def open_alike(paths: list[Path], dtype: str | None, shape: Shape | None) -> lis
     dtype = dtype or next((label.dtype for label in labels if label.dtype), None)
     if shape is None:
         shape = next((label.shape for label in labels if label.shape is not None), None)
-    first = open_tensor(next(filter(_is_npy, paths), paths[0]), dtype, shape)
+    first = open_tensor(next(filter(is_npy, paths), paths[0]), dtype, shape)
     return [open_tensor(path, format_of(first.dtype).name, first.shape) for path in paths]
 
 
@@ -122,7 +128,7 @@ def same_shape(first: Shape, second: Shape) -> bool:
     return (first or (1,)) == (second or (1,))
 
 
-def _is_npy(path: Path) -> bool:
+def is_npy(path: Path) -> bool:
     return path.suffix.casefold() == ".npy"
 
 
@@ -139,6 +145,9 @@ def _open_raw(path: Path, dtype: str | None, shape: Shape | None) -> StoredTenso
 
 def _open_npy(path: Path, dtype: str | None, expected: Shape | None) -> StoredTensor:
     descr, column_order, shape, offset = _read_npy_header(path)
+    is_pairs = descr.endswith("f2") and shape[-1:] == (2,) and not column_order
+    if is_pairs and dtype and format_named(dtype).name == "complex32":
+        descr, shape = descr.replace("f2", "V4"), shape[:-1]  # saved as (real, imaginary)
     number = _npy_format(descr, dtype)
     held = dtype_named(number.name)
     _check_length(path.stat().st_size - offset, number.memory_bytes(shape), number, shape)

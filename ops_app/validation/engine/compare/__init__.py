@@ -11,6 +11,7 @@ from dashboard.phrases import Phrase
 from ops_app.validation.engine.cases import Tolerance
 from ops_app.validation.engine.compare import standards
 from ops_app.validation.engine.compare.cross_check import SMALL_VALUES, CrossCheck
+from ops_app.validation.engine.compare.evidence import Evidence
 from ops_app.validation.engine.compare.pairs import Pair, Source, read_pairs
 from ops_app.validation.engine.compare.patterns import find_patterns
 from ops_app.validation.engine.compare.standards import Standard, Verdict
@@ -22,6 +23,7 @@ from ops_app.validation.engine.tensors import chunks, format_of
 
 PIECES_SURVEYED_OF_A_PASS = 2
 LEAST_DROPPED = 8
+LEAST_TRUNCATED = 0.36  # of the values. Truncation hits half; fewer may be one-sided noise.
 STANDARD_CLASSES: dict[str, type[Standard]] = {
     each.name: each
     for each in (
@@ -99,7 +101,7 @@ def compare(
     survey = Survey(golden.shape, spans, len(parts))
     _examine(survey, judge, read_pairs(actual, golden, None, parts))
     diagnosis = survey.diagnosis(find_patterns(survey.evidence))
-    if verdict.passed and not standard and (fault := _slipped(diagnosis, judge)):
+    if verdict.passed and not standard and (fault := _slipped(diagnosis, survey.evidence, judge)):
         verdict = verdict._replace(passed=False, summary=fault)
     return OutputResult(
         index,
@@ -141,10 +143,11 @@ def _verdict(judge: Standard, compared: int) -> Verdict:
     return Verdict(False, summary, verdict.metrics | {"misplaced": judge.misplaced}, verdict.limits)
 
 
-def _slipped(diagnosis: Diagnosis, judge: Standard) -> Phrase | None:
+def _slipped(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | None:
     """The defaults allow for rounding noise, and these faults of a kernel would pass as such."""
     codes = {pattern.code for pattern in diagnosis.patterns}
-    if "truncation" in codes and judge.name != "close" and judge.number.bits <= 16:
+    is_truncated = "truncation" in codes and seen.one_step_inward >= LEAST_TRUNCATED * seen.nonzero
+    if is_truncated and judge.name != "close" and judge.number.bits <= 16:
         return Phrase("Within the tolerance, but biased towards zero.")
     is_unwritten = codes & {"tail", "row_tail"} and codes & {"zeros", "constant"}
     if is_unwritten and diagnosis.wrong >= LEAST_DROPPED and judge.tolerance.ptol is None:
@@ -156,7 +159,7 @@ def _examine(survey: Survey, judge: Standard, pairs: Iterable[tuple[int, Pair]])
     for start, piece in pairs:
         places = np.flatnonzero(piece.differs)
         pair = piece.select(places)
-        survey.add(piece.actual.size, places + start, pair, judge.outliers(pair) | pair.misplaced)
+        survey.add(piece, places + start, pair, judge.outliers(pair) | pair.misplaced)
 
 
 def _storable(numbers: dict[str, float]) -> dict[str, float]:

@@ -38,17 +38,22 @@ class Evidence:
         self.width = shape[-1] if shape else 1
         self.end = end  # of the elements that the operator defines
         self.examined = self.differing = self.wrong = 0
+        self.nonzero = 0  # of the goldens examined
         self.one_step_inward = 0  # of those that differ: by one step, towards zero
+        self.inward_neighbours = 0  # of those: the next element is one too
         self.zeros = self.nans = self.infinities = self.lost_non_finite = 0
         self.places, self.rows, self.columns = Spread(), Spread(), Spread()
         self._quota = max(1, SAMPLE_SIZE // pieces)
         self._samples: list[tuple[Tensor, Tensor, Tensor]] = []
 
-    def add(self, size: int, places: Tensor, pair: Pair, wrong: Tensor) -> None:
-        self.examined += size
+    def add(self, piece: Pair, places: Tensor, pair: Pair, wrong: Tensor) -> None:
+        self.examined += piece.golden.size
         self.differing += places.size
-        if places.size and pair.kind == "float":
-            self.one_step_inward += _count((pair.steps == 1) & (abs(pair.a) < abs(pair.g)))
+        if pair.kind == "float":
+            inward = places[(pair.steps == 1) & (abs(pair.a) < abs(pair.g))]
+            self.nonzero += _count(piece.g != 0)
+            self.one_step_inward += inward.size
+            self.inward_neighbours += _count(np.diff(inward) == 1)
         if not wrong.any():
             return
         if not wrong.all():

@@ -19,9 +19,11 @@ def find_patterns(seen: Evidence) -> list[Pattern]:
 
 
 def truncation(seen: Evidence) -> Pattern | None:
-    """Truncation leaves about half the values one step nearer zero, and none farther."""
+    """Truncation leaves half the inexact values one step nearer zero, and none farther."""
     inward = seen.one_step_inward
-    if inward < 20 or inward < 0.98 * seen.differing or not 0.15 < inward / seen.examined < 0.75:
+    if inward < 20 or inward < 0.98 * seen.differing or not 0.15 < inward / seen.nonzero < 0.75:
+        return None
+    if not 0.05 < seen.inward_neighbours / inward < 0.9:  # it hits at random: no stride, no run
         return None
     statement = Phrase(
         "{share} of the values are one step nearer zero, and hardly any are farther: "
@@ -209,7 +211,9 @@ def _share_explained(pair: Pair, predicted: Tensor) -> float:
     miss = Pair(pair.actual, narrow(rounded, pair.actual.dtype))
     nearer = miss.distance <= pair.distance / 2
     slack = 1 if pair.kind == "float" else 0
-    return float(np.mean(nearer & ((miss.steps <= slack) | (miss.distance < pair.distance / 20))))
+    # Against the value too, or a tiny factor would explain any values far below their goldens.
+    is_close = miss.distance < np.minimum(pair.distance, abs(pair.a)) / 20
+    return float(np.mean(nearer & ((miss.steps <= slack) | is_close)))
 
 
 def _index_text(seen: Evidence, place: int) -> str:

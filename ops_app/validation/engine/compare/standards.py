@@ -138,7 +138,9 @@ class Requant(Counting):
         return {"ulp": 1, "ptol": _or(self.tolerance.ptol, 1e-3)}
 
     def outliers(self, pair: Pair) -> Tensor:
-        return pair.steps > 1
+        if self.tolerance.rtol is None:
+            return pair.steps > 1
+        return (pair.steps > 1) & _not_close(pair, self.tolerance.rtol, self.tolerance.atol)
 
 
 class Quant(Counting):
@@ -158,8 +160,7 @@ class Close(Counting):
         return {"rtol": rtol, "ptol": ptol, "atol": self.tolerance.atol}
 
     def outliers(self, pair: Pair) -> Tensor:
-        outliers: Tensor = pair.distance > self.limits["atol"] + self.limits["rtol"] * abs(pair.g)
-        return outliers
+        return _not_close(pair, self.limits["rtol"], self.limits["atol"])
 
 
 class Cosine(Standard):
@@ -189,6 +190,11 @@ class Cosine(Standard):
     def outliers(self, pair: Pair) -> Tensor:
         # A vector that is this far off in every element has just the least similarity.
         return pair.error > math.sqrt(2 * self.slack)
+
+
+def _not_close(pair: Pair, rtol: float, atol: float) -> Tensor:
+    beyond: Tensor = pair.distance > atol + rtol * abs(pair.g)
+    return beyond
 
 
 def _or(value: float | None, default: float) -> float:

@@ -35,9 +35,9 @@ class Survey:
         self.worst: list[tuple[bool, float, int, Pair]] = []
         self.evidence = Evidence(shape, spans[-1].stop, pieces)
 
-    def add(self, size: int, places: Tensor, pair: Pair, wrong: Tensor) -> None:
-        """Of a piece of `size` elements, those that differ: their places, values and blame."""
-        self.evidence.add(size, places, pair, wrong)
+    def add(self, piece: Pair, places: Tensor, pair: Pair, wrong: Tensor) -> None:
+        """Of a piece's elements, those that differ: their places, values and blame."""
+        self.evidence.add(piece, places, pair, wrong)
         if not places.size:
             return
         usable = ~pair.misplaced

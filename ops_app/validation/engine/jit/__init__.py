@@ -15,12 +15,12 @@ LARGE = 2**24  # elements
 _large_jobs = 0
 
 
-def announce(size: int, slow_in_numpy: bool = False) -> bool:
+def announce(size: int) -> bool:
     """Called by a kernel before its work. Says whether that work should be compiled."""
     global _large_jobs
     if size < LARGE:
         return False
-    _large_jobs += 2 if slow_in_numpy else 1
+    _large_jobs += 1
     return _is_on()
 
 

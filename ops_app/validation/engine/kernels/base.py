@@ -117,6 +117,8 @@ class Kernel:
         for name, value in given.items():
             choices = ", ".join(known) or "none"
             require(name in known, f"there is no attribute {name}; the operator has {choices}")
+            if value is None and known[name].default is not known[name].empty:
+                continue  # not set, so it keeps its default
             try:
                 attributes[name] = msgspec.convert(value, known[name].annotation, strict=False)
             except msgspec.ValidationError as error:

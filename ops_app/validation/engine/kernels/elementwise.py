@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ops_app.validation.engine import jit
-from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate, bits_of
+from ops_app.validation.engine.kernels.half import Half
+from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate, bits_of, widen
 
-Formula = Callable[..., tuple[Tensor, ...]]
+Formula = Callable[..., tuple[Any, ...]]
 Piece = tuple[Tensor, ...]
 
 
@@ -25,13 +26,21 @@ def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor
     else:
         working = np.float32 if dtype.name == "bfloat16" else dtype
         for arguments, targets in _pieces(inputs, outputs, working):
-            for target, values in zip(targets, formula(*arguments), strict=True):
+            for target, values in zip(targets, _evaluate(formula, arguments), strict=True):
                 target[...] = values
     return outputs
 
 
+def _evaluate(formula: Formula, arguments: Piece) -> Sequence[Tensor]:
+    if arguments[0].dtype != np.float16:
+        return formula(*arguments)
+    # A broadcast factor is one value over and over, and need be converted only once.
+    halves = (Half(widen(each[:1] if each.strides == (0,) else each)) for each in arguments)
+    return [result.values for result in formula(*halves)]
+
+
 def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object] | None:
-    if dtype.itemsize > 4 or not jit.announce(size, slow_in_numpy=dtype == np.float16):
+    if dtype.itemsize > 4 or not jit.announce(size):
         return None
     from ops_app.validation.engine.jit.formulas import compile_loop
 
@@ -41,9 +50,8 @@ def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object
 def _pieces(
     inputs: Sequence[Tensor], outputs: Sequence[Tensor], dtype: DTypeLike, *flags: str
 ) -> Iterator[tuple[Piece, Piece]]:
-    access: list[Any] = [["readonly", *flags]] * len(inputs) + [["writeonly", *flags]] * len(
-        outputs
-    )
+    modes = ["readonly"] * len(inputs) + ["writeonly"] * len(outputs)
+    access: list[Any] = [[mode, *flags] for mode in modes]
     with np.nditer(
         [*inputs, *outputs],
         ["external_loop", "buffered", "zerosize_ok"],

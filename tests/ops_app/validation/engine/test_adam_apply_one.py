@@ -4,7 +4,7 @@ import pytest
 from dashboard.files.problems import InputError
 from ops_app.validation.engine import jit
 from ops_app.validation.engine.compare.pairs import Pair
-from ops_app.validation.engine.kernels.adam_apply_one import KERNEL
+from ops_app.validation.engine.kernels.adam_apply_one import KERNEL, step
 from ops_app.validation.engine.tensors import dtype_named
 
 
@@ -56,3 +56,12 @@ def test_forbidden_arguments_are_refused_by_name(index, value, cause):
     inputs[index] = value
     with pytest.raises(InputError, match=cause):
         run(inputs)
+
+
+def test_float16_gives_the_same_bits_as_numpys_own_arithmetic():
+    rng = np.random.default_rng(0)
+    inputs = [np.frombuffer(rng.bytes(400_000), np.float16) for _ in range(8)]
+    inputs += [np.float16([0.001]), np.float16([1e-7])]
+    with np.errstate(all="ignore"):
+        for ours, plain in zip(run(inputs), step(*inputs), strict=True):
+            assert not Pair(ours, plain).differs.any()

@@ -5,7 +5,13 @@ import math
 import pytest
 
 from dashboard.files.problems import InputError
-from ops_app.validation.engine.case_files import from_cells, is_case_file, read_cases, write_cases
+from ops_app.validation.engine.case_files import (
+    MAX_PROBLEMS,
+    from_cells,
+    is_case_file,
+    read_cases,
+    write_cases,
+)
 from ops_app.validation.engine.cases import Tolerance, regroup
 
 ROW = {
@@ -134,3 +140,31 @@ def test_a_repeated_name_and_a_file_without_cases_are_refused():
     with pytest.raises(InputError, match="no cases"):
         read_cases(",".join(ROW), "cases.csv")
     assert not is_case_file("name,duration\nadd,3\n")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"output_shapes": "", "output_dtypes": ""},
+        {"output_shapes": "ELEWISE", "output_dtypes": ""},
+        {"output_shapes": "ELEWISE", "output_dtypes": "float16"},
+        {"output_shapes": "(ELEWISE, 'ELEWISE')", "output_dtypes": "(float16, float16)"},
+    ],
+)
+def test_tolerances_count_however_few_outputs_are_listed(cells):
+    case = from_cells(ROW | cells | {"precision_tolerances": "((0.1, 0), (0.2, 0))"})
+    assert [case.tolerance(n) for n in range(3)] == [
+        Tolerance(rtol, 0, 1e-5) for rtol in (0.1, 0.2, 0.2)
+    ]
+    assert read_cases(write_cases([case]), "cases.csv")[0].outputs == case.outputs
+
+
+def test_one_bare_pair_of_tolerances_is_not_two_outputs():
+    case = from_cells(ROW | {"precision_tolerances": "(0.1, 0)"})
+    assert [output.tolerance for output in case.outputs] == [Tolerance(0.1, 0, 1e-5)]
+
+
+def test_only_the_first_faulty_rows_are_reported():
+    with pytest.raises(InputError) as refusal:
+        read_cases(sheet(*[ROW | {"input_shapes": "(("}] * 100), "cases.csv")
+    assert len(refusal.value.problems) == MAX_PROBLEMS

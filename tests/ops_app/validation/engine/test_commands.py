@@ -195,3 +195,17 @@ def test_compare_takes_dtype_and_shape_from_whichever_file_has_them(opatlas, tmp
     assert opatlas("compare", dump, golden, "--rtol", "0.3").status == 0
     assert "no dtype in its name" in opatlas("compare", dump, dump).err
     assert opatlas("compare", dump, golden, "--shape", "3x2").status == 2
+
+
+def test_reference_says_which_inputs_have_no_shape(opatlas, tmp_path):
+    np.ones(4, np.float32).tofile(tmp_path / "input_0_float32.bin")
+    np.save(tmp_path / "input_1_float32.npy", np.ones(4, np.float32))
+    outcome = opatlas("reference", "RmsNorm", tmp_path, "--attr", "epsilon=null")
+    assert outcome.status == 0
+    assert outcome.err.strip().endswith("in the name: input_0_float32.bin")
+
+
+def test_outputs_of_other_inputs_get_a_hint(dumps, validate):
+    for path in dumps(replace(NORM, seed=5)).glob("input_*"):
+        path.unlink()
+    assert "no input_* files" in validate([NORM])[1]

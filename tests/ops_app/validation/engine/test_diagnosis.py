@@ -73,6 +73,12 @@ def test_scattered_noise_has_no_pattern():
     assert said(faulty(places, garbage)) == {}
 
 
+def test_small_garbage_is_not_taken_for_a_factor():
+    assert list(said(faulty(np.s_[:], lambda part: values(part.shape, seed=1) / 1000))) == [
+        "everywhere"
+    ]
+
+
 def test_a_stride_in_a_tensor_of_one_axis():
     assert "every 32" in said(faulty(np.s_[::32], garbage, shape=(4096,)))["stride"]
 
@@ -139,3 +145,18 @@ def test_histograms_count_every_element_once_and_the_result_stays_small():
     assert errors == {"0": 1_999_994, "<1e-3": 3, "<1e0": 2, "NaN/Inf": 1}
     assert ulps == {"0": 1_999_994, "1": 3, "256-1023": 2, "NaN/Inf": 1}
     assert len(msgspec.json.encode(result)) < 32_000
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float8_e4m3fn"])
+@pytest.mark.parametrize("where", [np.s_[:, ::2], np.s_[:24], values(seed=1) > 1.2])
+def test_noise_of_one_step_passes_even_if_it_is_all_towards_zero(where, dtype):
+    golden = narrow(values() + 20, dtype_named(dtype))
+    actual = golden.copy()
+    bits_of(actual)[where] -= 1
+    assert compare(actual, golden).status == "passed"
+
+
+def test_truncation_is_caught_among_many_zeros():
+    exact = (values() - 2).clip(min=0)
+    truncated = (bits_of(exact) >> 16).astype(np.uint16).view(dtype_named("bfloat16"))
+    assert compare(truncated, narrow(exact, truncated.dtype)).status == "failed"

@@ -163,3 +163,11 @@ def test_any_bits_under_any_standard_give_a_result_that_stores_as_json(number, s
             result = compare(actual, golden, standard=standard, third=golden)
             assert msgspec.json.decode(msgspec.json.encode(result), type=OutputResult) == result
             assert sum(each.count for each in result.diagnosis.ulp_histogram) == size
+
+
+@pytest.mark.parametrize(
+    ("value", "rtol", "status"), [(20, 0.3, "passed"), (20, 0.2, "failed"), (18, 0.001, "passed")]
+)
+def test_a_cases_rtol_can_widen_the_one_step_of_fp8_but_not_narrow_it(value, rtol, status):
+    actual, golden = (np.full(8, each, dtype_named("float8_e4m3fn")) for each in (value, 16))
+    assert compare(actual, golden, tolerance=Tolerance(rtol, 0)).status == status
