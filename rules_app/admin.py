@@ -88,7 +88,6 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
     list_filter = ["rule_set"]
     list_select_related = ["rule_set", "changed_in"]
     search_fields = ["search_text"]
-    search_help_text = _("By version, API or pattern.")
     actions = None
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[RuleEntry]:
