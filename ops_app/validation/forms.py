@@ -117,7 +117,11 @@ class ScheduleForm(CandidateForm, forms.ModelForm[SuiteSchedule]):
 
 
 def new_schedule(suite: Suite, user: User) -> SuiteSchedule:
-    return SuiteSchedule(suite=suite, kind=RunJob.name, cron="0 2 * * *", created_by=user)
+    """Nightly, in the time zone that was chosen last."""
+    zone = SuiteSchedule.objects.values_list("time_zone", flat=True).last() or "UTC"
+    return SuiteSchedule(
+        suite=suite, kind=RunJob.name, cron="0 2 * * *", time_zone=zone, created_by=user
+    )
 
 
 class SuiteForm(forms.Form):

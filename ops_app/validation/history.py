@@ -1,7 +1,8 @@
 """Each result is set against its case's last one when its run ends, so pages only read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple, get_args
 
 from django.db.models import Max, QuerySet
@@ -13,7 +14,7 @@ from ops_app.validation.models.runs import TRAIL_LENGTH, ResultQuerySet
 
 PASS, FAIL = "p", "f"
 TREND_RUNS = 60
-HISTORY_FIELDS = ["is_current", "change", "trail", "failing_since", "last_passed"]
+HISTORY_FIELDS = ["is_current", "change", "trail", "failing_since_id", "last_passed_id"]
 
 
 def conclude(run: Run) -> bool:
@@ -30,11 +31,9 @@ def conclude(run: Run) -> bool:
         if is_news and result.status != Status.SKIPPED:
             _follow(result, before)
             followed.append(result)
-            superseded += [before] if before else []
-    for each in superseded:
-        each.is_current = False
-    Result.objects.bulk_update(superseded, ["is_current"], batch_size=500)
-    Result.objects.bulk_update(followed, HISTORY_FIELDS, batch_size=200)
+            superseded += [before.pk] if before else []
+    Result.objects.filter(pk__in=superseded).update(is_current=False)
+    _save_history(followed)
 
     previous = run.track.concluded().first()
     changes = Counter(result.change for result in results if result.change)
@@ -58,6 +57,15 @@ def _follow(result: Result, before: Result | None) -> None:
         result.failing_since_id = (before and before.failing_since_id) or result.run_id
         if before:
             result.last_passed_id = before.last_passed_id if was_failing else before.run_id
+
+
+def _save_history(results: list[Result]) -> None:
+    """Most cases share their history, so this takes a few statements, and no CASE for each row."""
+    alike = defaultdict(list)
+    for result in results:
+        alike[attrgetter(*HISTORY_FIELDS)(result)].append(result.pk)
+    for values, pks in alike.items():
+        Result.objects.filter(pk__in=pks).update(**dict(zip(HISTORY_FIELDS, values, strict=True)))
 
 
 def current_results(run: Run) -> ResultQuerySet:

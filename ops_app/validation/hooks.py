@@ -20,7 +20,9 @@ SUITES_ON_A_CARD = 6
 def find_suites(query: str, limit: int) -> Iterator[Hit]:
     for suite in matching_suites(Suite.objects.all().in_use_first(), query)[:limit]:
         cases = ngettext("%d case", "%d cases", suite.case_count) % suite.case_count
-        yield Hit(suite.name, suite.get_absolute_url(), _("Suite"), cases)
+        yield Hit(
+            suite.name, suite.get_absolute_url(), _("Suite"), f"{cases} {suite.place}".strip()
+        )
     number = query.casefold().removeprefix("run").strip(" #")
     if number.isdecimal() and (run := Run.objects.all().listed().filter(pk=int(number)).first()):
         yield Hit(str(run), run.get_absolute_url(), _("Run"), run.suite.name)

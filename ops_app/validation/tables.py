@@ -63,7 +63,7 @@ class SuiteTable(Table):
     ran = MomentColumn(_("Last run"), accessor="last_run__created_at")
     op = tables.Column(_("Operator"))
     case_count = tables.Column(_("Cases"), attrs=NUMERIC)
-    origin = tables.Column(_("From"))
+    origin = tables.Column(_("From"), accessor="place", order_by="origin", attrs=NOWRAP)
 
     class Meta(Table.Meta):
         empty_text = _("No suites here. Generate one for an operator, or import a case file.")

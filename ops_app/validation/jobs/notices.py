@@ -7,6 +7,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db.models import Q
+from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
@@ -98,5 +99,7 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 def _post(url: str, body: dict[str, object]) -> None:
-    request = Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
+    request = Request(
+        iri_to_uri(url), json.dumps(body).encode(), {"Content-Type": "application/json"}
+    )
     build_opener(_NoRedirects).open(request, timeout=WEBHOOK_SECONDS).close()

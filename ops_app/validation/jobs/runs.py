@@ -104,7 +104,7 @@ def start_run(
         Result.objects.bulk_create((Result(run=run, **row) for row in rows), batch_size=500)
         run.job = enqueue(
             RunJob,
-            f"{suite} ({run.candidate_label})",
+            f"{suite}: {run.candidate_label}",
             {"run": run.pk, "upload": upload, "only_uploaded": only_uploaded},
             user=user,
             url=run.get_absolute_url(),

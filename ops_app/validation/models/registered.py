@@ -101,5 +101,7 @@ class Channel(models.Model):
             validate(self.target)
         except ValidationError as error:
             raise ValidationError({"target": error}) from error
+        if self.is_webhook and "@" in urlsplit(self.target).netloc:
+            raise ValidationError({"target": _("A user name or password in the URL is not sent.")})
         if Channel.objects.filter(target=self.target, suite=self.suite_id).exists():
             raise ValidationError({"target": _("Notices already go there.")})

@@ -1,4 +1,5 @@
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Self
 
 from django.db import models
@@ -37,6 +38,11 @@ class Suite(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("validation:suite", args=[self.pk])
+
+    @property
+    def place(self) -> str:
+        """Enough to tell two suites of one name apart: a checkout has one for each chip family."""
+        return " · ".join(filter(None, (self.origin, PurePosixPath(self.source).parent.name)))
 
 
 class CaseRow(models.Model):

@@ -87,7 +87,7 @@ def _declarations(path: Path, file: str) -> Iterator[Declared]:
 
 def _imports(module: ast.Module) -> dict[str, int]:
     """Each package that it imports anywhere, with a line that does."""
-    lines = {}
+    lines: dict[str, int] = {}
     for node in ast.walk(module):
         if isinstance(node, ast.Import):
             lines |= {each.name.partition(".")[0]: node.lineno for each in node.names}

@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from dashboard.jobs.models import Schedule
 from ops_app.validation.engine.case_files import read_cases
 from ops_app.validation.models import Channel, Run, Suite, SuiteSchedule
 from ops_app.validation.suites import save_suite
@@ -113,10 +114,18 @@ def test_a_schedule_is_made_paused_resumed_and_run(engineer, suite):
     assert engineer.post(url("run-schedule", schedule.pk)).url == Run.objects.get().job.url
 
 
+def test_a_schedule_goes_with_its_suite(engineer, suite):
+    engineer.post(url("add-schedule", suite.pk), SCHEDULE)
+    assert Schedule.objects.count() == 1
+    engineer.post(url("delete-suite", suite.pk))
+    assert not Schedule.objects.exists()
+
+
 def test_only_an_admin_sets_or_sees_a_channel(admin, engineer):
     channel = {"target": "https://chat.example.test/hook/secret"}
     assert engineer.post(url("setup"), channel).status_code == 403
     assert "valid URL" in admin.post(url("setup"), {"target": "ftp://chat.example.test"}).text
+    assert "not sent" in admin.post(url("setup"), {"target": "https://a:b@example.test"}).text
     admin.post(url("setup"), channel)
     assert "chat.example.test" not in engineer.get(url("setup")).text
     assert engineer.post(url("delete-channel", Channel.objects.get().pk)).status_code == 403
