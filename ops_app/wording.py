@@ -9,8 +9,9 @@ from ops_app.definitions.catalogue import AICPU, HOST_CPU
 # Each with its badge's tone.
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
 OUTCOMES = {
-    "loses": (_("Loses dtypes or formats"), "bad"),
+    "loses": (_("Loses dtypes"), "bad"),
     "missing": (_("Not on the target"), "bad"),
+    "formats": (_("Loses formats"), "warn"),
     "unknown": (_("Unknown"), "warn"),
     "unlisted": (_("Not in this release"), "warn"),
     "uncompared": (_("Runs, not compared"), "plain"),

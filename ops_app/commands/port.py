@@ -36,7 +36,7 @@ def port(
 ) -> None:
     """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
 
-    Exits with 1 if one is missing there or loses a signature.
+    Exits with 1 if one is missing there or loses dtypes.
     """
     usage = _usage(operators, file)
     catalogue = chosen_catalogue(paths, release)

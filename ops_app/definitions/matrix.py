@@ -54,12 +54,12 @@ def slots_of(inputs: Sequence[Parameter], outputs: Sequence[Parameter]) -> list[
 
 def pair_slots(ours: Sequence[Slot], theirs: Sequence[Slot]) -> dict[int, int]:
     """Which of `theirs` is each of `ours`: by name, or by position where it was renamed."""
-    our_labels = {slot.label for slot in ours}
+    our_labels = {(slot.is_output, slot.label) for slot in ours}
     named = {(slot.is_output, slot.label): i for i, slot in enumerate(theirs)}
     placed = {
         (slot.is_output, slot.position): i
         for i, slot in enumerate(theirs)
-        if slot.label not in our_labels
+        if (slot.is_output, slot.label) not in our_labels
     }
     pairs = {
         i: named.get((slot.is_output, slot.label), placed.get((slot.is_output, slot.position)))

@@ -155,7 +155,8 @@ def _parameter(key: str, field: dict[str, str]) -> Parameter:
     known = {each: find_dtype(each) or f"DT_{each.upper()}" for each in set(spelt)}
     dtypes = tuple(known[each] for each in spelt)
     formats = _items(field.get("format") or field.get("unknownshape_format", ""))
-    return Parameter(field.get("name", key), kind, dtypes, tuple(formats))
+    is_open = set(formats) == {"NULL"}
+    return Parameter(field.get("name", key), kind, dtypes, () if is_open else tuple(formats))
 
 
 def _attribute(name: str, field: dict[str, str]) -> Attribute:

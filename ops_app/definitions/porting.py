@@ -11,16 +11,21 @@ from ops_app.definitions.dtypes import dtype_label, dtype_order
 from ops_app.definitions.matrix import Matrix, pair_slots, written
 from ops_app.definitions.support import Answer, will_it_run
 from ops_app.definitions.usage import Usage
+from ops_app.definitions.values import Parameter
 
 Outcome = Literal[
-    "loses",  # the target lacks a dtype, a format or a combination of dtypes
+    "loses",  # the target lacks a dtype, or a combination of dtypes
     "missing",  # the evidence says that the target lacks the operator
+    "formats",  # the target takes every dtype, but lacks a format
     "unknown",  # nothing says whether the target has the operator
     "unlisted",  # the release has no operator of this name
     "uncompared",  # the target has it, but one of the two chips has no matrix
     "kept",
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
+
+# These only name the axes of an ordinary tensor, which ND takes as it is.
+PLAIN_LAYOUTS = ("NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHWNC", "NCL")
 
 
 class Loss(msgspec.Struct, frozen=True):
@@ -48,7 +53,8 @@ class Ported(msgspec.Struct, frozen=True):
     @property
     def lost_text(self) -> str:
         by_parameter = [f"{', '.join(loss.parameters)}: {loss.what}" for loss in self.losses]
-        return "; ".join(by_parameter or self.lost_signatures)
+        is_by_dtype = any(loss.dtypes for loss in self.losses)
+        return "; ".join(by_parameter + ([] if is_by_dtype else self.lost_signatures))
 
 
 def porting_report(
@@ -86,7 +92,8 @@ def _port(entry: Entry, before: Answer, target: str, share: float | None = None)
         return Ported(entry.name, "kept", share, before, after)
     losses = _losses(old, new)
     lost = dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new))
-    outcome = "loses" if losses or lost else "kept"
+    loses_dtypes = lost or any(loss.dtypes for loss in losses)
+    outcome = "loses" if loses_dtypes else "formats" if losses else "kept"
     return Ported(entry.name, outcome, share, before, after, losses, list(lost))
 
 
@@ -116,11 +123,16 @@ def _losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> list[Loss]:
         for i, (label, ours, *_) in enumerate(matrix.slots):
             theirs = [each.matrix.parameters[each.slots[i]] for each in targets if i in each.slots]
             dtypes[label] |= _absent(ours.dtypes, [parameter.dtypes for parameter in theirs])
-            formats[label] |= _absent(ours.formats, [parameter.formats for parameter in theirs])
+            if theirs:
+                formats[label] |= _absent(ours.formats, [_formats_taken(each) for each in theirs])
     alike: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
     for label in dtypes:
         alike[(*sorted(dtypes[label], key=dtype_order),), (*sorted(formats[label]),)].append(label)
     return [Loss(labels, *lost) for lost, labels in alike.items() if any(lost)]
+
+
+def _formats_taken(parameter: Parameter) -> tuple[str, ...]:
+    return parameter.formats + PLAIN_LAYOUTS if "ND" in parameter.formats else parameter.formats
 
 
 def _absent(ours: Iterable[str], theirs: Sequence[Sequence[str]]) -> set[str]:

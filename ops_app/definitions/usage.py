@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from dashboard.files.problems import InputError
@@ -16,12 +17,15 @@ Usage = dict[str, float]  # each operator's device time, in any one unit; 0 if i
 
 NAME_COLUMNS = ("op_type", "optype", "type")
 TIME_COLUMNS = ("total_time(us)", "task_duration(us)", "duration(us)")
-_LISTED = re.compile(r"([A-Za-z_]\w*)(?:=([\d.e+-]+))?", re.ASCII)
+BLANKS = ("", "N/A")
+_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+_LISTED = re.compile(rf"({_NAME.pattern})(?:=([\d.e+-]+))?", re.ASCII)
 _NUMBER_IN_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+\.\d*|\d{1,3}(,\d{3}){2,}")
 
 
 def read_usage(text: str, name: str = "") -> Usage:
     """A list has names apart by spaces, commas or lines, each with its time as Name=12.5 or not."""
+    text = unicodedata.normalize("NFKC", text)  # as a Chinese keyboard types brackets and commas
     uses = _from_sheet(text, name) if find_header(text, _is_header) else _from_list(text, name)
     spellings: dict[str, str] = {}
     usage: Usage = {}
@@ -47,8 +51,11 @@ def _is_header(keys: set[str]) -> bool:
 def _from_sheet(text: str, name: str) -> Iterator[tuple[str, float]]:
     for row in read_sheet(text, name, _is_header, "OP Type"):
         operator = _first(row, NAME_COLUMNS)
-        if _LISTED.fullmatch(operator):  # communication rows have "N/A"
-            yield operator, _time(_first(row, TIME_COLUMNS), name, row.line)
+        if operator.upper() in BLANKS:
+            continue
+        if not _NAME.fullmatch(operator):
+            raise InputError(f"{operator[:40]!r} is not an operator's name", name, row.line)
+        yield operator, _time(_first(row, TIME_COLUMNS), name, row.line)
 
 
 def _first(row: Row, columns: tuple[str, ...]) -> str:
@@ -57,7 +64,7 @@ def _first(row: Row, columns: tuple[str, ...]) -> str:
 
 def _from_list(text: str, name: str) -> Iterator[tuple[str, float]]:
     for line, content in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        for word in re.findall(r"[^\s,;，；、\"'\[\]]+", content.partition("#")[0]):
+        for word in re.findall(r"[^\s,;、\"'\[\]]+", content.partition("#")[0]):
             listed = _LISTED.fullmatch(word)
             if not listed:
                 message = (
@@ -69,7 +76,7 @@ def _from_list(text: str, name: str) -> Iterator[tuple[str, float]]:
 
 def _time(text: str, name: str, line: int) -> float:
     """A spreadsheet may have saved it as 1234,5 or as 1,234.5."""
-    if text in ("", "N/A"):
+    if text.upper() in BLANKS:
         return 0
     try:
         time = float(text.replace(",", "" if _NUMBER_IN_THOUSANDS.fullmatch(text) else "."))

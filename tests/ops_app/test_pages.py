@@ -96,7 +96,7 @@ class TestWithReleases:
     def test_porting_a_profile_gives_a_url(self, viewer):
         profile = SimpleUploadedFile("op.csv", b"OP Type,Total Time(us)\nRmsNorm,30\nMine,10\n")
         url = viewer.post("/operators/porting/", {"profile": profile}).url
-        assert "RmsNorm 75.0% Loses dtypes or formats bfloat16 (x, y)" in text(viewer.get(url))
+        assert "RmsNorm 75.0% Loses dtypes bfloat16 (x, y)" in text(viewer.get(url))
         exported = viewer.get(f"{url}&outcome=loses&export=csv").text.splitlines()
         assert exported[1:] == ['RmsNorm,0.75,loses,"x, y: bfloat16",yes (aicore),yes (aicore)']
 

@@ -40,6 +40,11 @@ def test_parameters_pair_by_name_and_then_by_position():
     assert pair_slots(ours, Matrix(support(names="gamma x out")).slots) == {0: 1, 1: 0, 3: 2}
 
 
+def test_an_output_pairs_though_it_has_the_name_of_our_input():
+    ours, theirs = (Matrix(support(names=names)).slots for names in ("x y z", "x1 x2 y"))
+    assert pair_slots(ours, theirs) == {0: 0, 1: 1, 2: 2}
+
+
 def test_an_output_with_an_inputs_name_has_a_label_of_its_own():
     assert [slot.label for slot in Matrix(support(names="var var")).slots] == ["var", "var.out"]
 

@@ -61,6 +61,11 @@ def test_inputs_are_in_the_order_of_their_numbers(read):
     assert [each.name for each in operator.inputs] == ["x", "x1", "x2", "x10"]
 
 
+def test_the_format_null_leaves_the_choice_open(read):
+    [operator] = read(ops_info_json(input1={"format": "NULL,NULL"})).operators
+    assert operator.inputs[1].formats == ()
+
+
 def test_a_renamed_file_takes_its_chip_from_its_folder(read):
     assert list(read(JSON, "ascend310p/ops.json").operators[0].socs) == ["ascend310p"]
     assert "does not name its chip" in read(JSON, "other/ops.json").problem.message

@@ -42,8 +42,8 @@ def test_a_combination_can_be_lost_though_every_dtype_stays():
 
 
 def test_a_format_can_be_lost():
-    [row] = port(defined(ascend910b=support("FLOAT16/FRACTAL_NZ FLOAT16"), ascend950=HALF))
-    assert row.lost_text == "x: FRACTAL_NZ"
+    [row] = port(defined(ascend910b=support("FLOAT16/FRACTAL_NZ FLOAT16/NCHW"), ascend950=HALF))
+    assert (row.outcome, row.lost_text) == ("formats", "x: FRACTAL_NZ")
 
 
 def test_an_installed_file_supplies_the_older_chip_under_its_own_names():
@@ -87,6 +87,7 @@ def test_a_list_is_ranked_by_time_and_keeps_names_that_the_release_lacks():
         "Step 7\r\n\r\nop type;total time(us)\r\nAdd;1200,5\r\n;\r\nMul;2\r\n",
         'OP Type,Total Time(us)\nAdd,"1,200.50"\nMul,2\nN/A,N/A\n',
         "Name\tType\tDuration(us)\nk1\tAdd\t1200.5\nk2\tMul\t2\n",
+        "OP Type,Total Time（us）\nAdd,1200.5\nMul,2\n",
         "Add=1200.5， Mul=2  # from last week",
     ],
 )
@@ -104,10 +105,11 @@ def test_a_list_in_any_spelling_names_each_operator_once():
     [
         ("Add\nKernel,Time(us)\n", "ops:2: 'Time.us.' is not an operator's name"),
         ("OP Type,Total Time(us)\nAdd,soon\n", "ops:2: 'soon' is not a time"),
+        ("OP Type,Count\nAdd,1\nall adds,1", "ops:3: 'all adds' is not an operator's name"),
         ("OP Type,Count\n", "names no operator"),
         (" ".join(f"Op{i}" for i in range(usage.MAX_OPERATORS + 1)), "limit of 20,000"),
     ],
-    ids=["heading", "time", "empty", "limit"],
+    ids=["heading", "time", "name", "empty", "limit"],
 )
 def test_a_bad_list_says_where(text, message):
     with pytest.raises(InputError, match=message):
