@@ -9,7 +9,7 @@ from dashboard.accounts.access import preferred_chip
 from dashboard.chips import soc_name
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
-from ops_app.definitions.names import operator_key_of_api
+from dashboard.names import operator_key_of_api
 from ops_app.definitions.support import will_it_run
 from ops_app.forms import chip_choices
 from ops_app.models import Release

@@ -126,7 +126,7 @@ class PortingTable(ReleaseTable):
     def render_source(self, value: Answer) -> str:
         basis = wording.BASES.get(value.basis or "", _("not declared"))
         url = url_with("detail", value.operator, release=self.release, chip=value.chip)
-        return format_html("{} <small>{}</small>", verdict(value.verdict), _link(url, basis))
+        return format_html("{} <small>{}</small>", verdict(value), _link(url, basis))
 
     def value_source(self, value: Answer) -> str:
         return f"{value.verdict} ({value.basis})" if value.basis else value.verdict

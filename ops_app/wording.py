@@ -10,7 +10,7 @@ from ops_app.definitions.catalogue import AICPU, HOST_CPU
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
 OUTCOMES = {
     "loses": (_("Loses dtypes"), "bad"),
-    "missing": (_("Not on the target"), "bad"),
+    "crossed": (_("Crossed out in README"), "warn"),
     "formats": (_("Loses formats"), "warn"),
     "unknown": (_("Unknown"), "warn"),
     "unlisted": (_("Not in this release"), "warn"),

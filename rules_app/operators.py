@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dashboard.names import squash
+from dashboard.names import operator_key_of_api, squash
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Rule
 
@@ -15,7 +15,7 @@ class OperatorRule(NamedTuple):
 
 def implements(operator: str, api: str) -> bool:
     """RmsNorm, and a later form of it such as RmsNormV2, implement torch_npu.npu_rms_norm."""
-    name = squash(api.rpartition(".")[2]).removeprefix("npu")
+    name = operator_key_of_api(api)
     return name in (squash(operator), re.sub(r"v\d+$", "", squash(operator)))
 
 

@@ -36,7 +36,7 @@ def port(
 ) -> None:
     """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
 
-    Exits with 1 if one is missing there or loses dtypes.
+    Exits with 1 if one loses dtypes, or if its README crosses the target out.
     """
     usage = _usage(operators, file)
     catalogue = chosen_catalogue(paths, release)
@@ -50,7 +50,7 @@ def port(
             print_table(["Operator", "Outcome", "Time", "Lost"], map(_cells, shown))
         tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
         click.echo(f"From {source} to {target}: {tally or 'no operator is known on the first'}.")
-    if counts["missing"] or counts["loses"]:
+    if counts["crossed"] or counts["loses"]:
         sys.exit(FINDINGS)
 
 

@@ -148,7 +148,8 @@ def _rivals(columns: Iterable[Column]) -> str:
 
 
 def _listed(items: list[str]) -> str:
-    return ", ".join(items[:NUMBERS_SHOWN] + ["…"] * (len(items) > NUMBERS_SHOWN))
+    more = len(items) - NUMBERS_SHOWN
+    return ", ".join(items[:NUMBERS_SHOWN]) + (f" (+{more})" if more > 0 else "")
 
 
 def _can_choose(operator: Operator) -> bool:

@@ -22,8 +22,3 @@ def rank_names(query: str, keys: dict[str, str]) -> list[str]:
 def _likeness(wanted: str, key: str, **_: object) -> float:
     """Of the whole name, or, counting a little less, of the part that has been typed so far."""
     return max(fuzz.ratio(wanted, key), 0.95 * fuzz.ratio(wanted, key[: len(wanted)]))
-
-
-def operator_key_of_api(api: str) -> str:
-    """torch_npu.npu_rms_norm is taken to be RmsNorm: no source says which operator it calls."""
-    return squash(api.rpartition(".")[2]).removeprefix("npu")

@@ -15,7 +15,7 @@ from ops_app.definitions.values import Parameter
 
 Outcome = Literal[
     "loses",  # the target lacks a dtype, or a combination of dtypes
-    "missing",  # the evidence says that the target lacks the operator
+    "crossed",  # the target is not declared, and the README crosses it out
     "formats",  # the target takes every dtype, but lacks a format
     "unknown",  # nothing says whether the target has the operator
     "unlisted",  # the release has no operator of this name
@@ -82,7 +82,7 @@ def _port(entry: Entry, before: Answer, target: str, share: float | None = None)
     after = will_it_run(entry, target)
     old, new = _matrices(entry, before), _matrices(entry, after)
     if after.verdict != "yes":
-        outcome: Outcome = "missing" if after.verdict == "no" else "unknown"
+        outcome: Outcome = "crossed" if after.is_crossed_out else "unknown"
         return Ported(entry.name, outcome, share, before, after)
     if not (old and new and all(matrix.width for matrix in old + new)):
         taken = {dtype for matrix in new for each in matrix.parameters for dtype in each.dtypes}

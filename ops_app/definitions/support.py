@@ -36,6 +36,10 @@ class Answer(msgspec.Struct, frozen=True):
     evidence: list[Evidence]
     nearest: list[Casting]  # empty if a definition for the chip takes the dtypes as they are
 
+    @property
+    def is_crossed_out(self) -> bool:
+        return (self.verdict, self.basis) == ("unknown", "readme")
+
 
 def known_chip(name: str, declared: Iterable[str]) -> str:
     """A chip in any spelling. One that nobody has heard of is a slip, and not "unknown"."""
@@ -90,7 +94,7 @@ def _decide(
     refusals = shipped or (on_core if _is_only_experimental(entry) else [])
     if refusals:
         return refusals[0] if all(each.verdict == "no" for each in refusals) else None
-    return readme[0] if readme and readme[0].verdict == "no" else None
+    return readme[0] if readme and readme[0].verdict != "yes" else None
 
 
 def _is_only_experimental(entry: Entry) -> bool:
@@ -138,8 +142,9 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
             message = Phrase("The product table ticks this chip.")
             yield Evidence("readme", "yes", message, tree, file, mark.line)
         elif mark:
-            message = Phrase("The product table crosses this chip out.")
-            yield Evidence("readme", "no", message, tree, file, mark.line)
+            # No proof: installations have many operators that their READMEs cross out.
+            message = Phrase("The product table crosses this chip out. CANN may still ship it.")
+            yield Evidence("readme", "unknown", message, tree, file, mark.line)
 
 
 def _by_aicpu(definition: Definition, request: Request, is_offered: bool) -> Evidence:

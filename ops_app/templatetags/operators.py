@@ -3,11 +3,13 @@ from collections.abc import Iterable
 from django import template
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 
 from dashboard.ui.templatetags.ui import badge
 from ops_app import wording
 from ops_app.definitions.attributes import default_text
 from ops_app.definitions.dtypes import dtype_label, dtype_order
+from ops_app.definitions.support import Answer
 from ops_app.readmes import render_readme
 
 register = template.Library()
@@ -35,8 +37,10 @@ def basis(value: str) -> object:
 
 
 @register.filter
-def verdict(value: str) -> str:
-    return badge(*wording.VERDICTS[value])
+def verdict(answer: Answer | None) -> str:
+    if answer and answer.is_crossed_out:
+        return badge(_("Unknown, crossed out"), "warn")
+    return badge(*wording.VERDICTS[answer.verdict if answer else "unknown"])
 
 
 @register.simple_tag

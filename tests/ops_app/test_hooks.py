@@ -19,7 +19,9 @@ def panel(viewer, rf):
     return render
 
 
-@pytest.mark.parametrize(("chip", "verdict"), [("A2", "Yes"), ("310b", "No"), ("310p", "Unknown")])
+@pytest.mark.parametrize(
+    ("chip", "verdict"), [("A2", "Yes"), ("310b", "Unknown, crossed out"), ("310p", "Unknown")]
+)
 def test_a_fused_api_leads_to_its_operator_on_the_readers_chip(panel, chip, verdict):
     shown = panel("torch_npu.npu_rms_norm", f"chip={chip}&step=3")
     assert f">{verdict}</span>" in shown

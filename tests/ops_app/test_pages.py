@@ -51,7 +51,7 @@ class TestWithReleases:
         for part in (
             "Column 1 2 x float16 bfloat16 → y float16 bfloat16 On 950 ✓ ✕ no",
             "to int 36 DT_FLOAT8_E4M3FN",
-            "Ascend 310B No Ascend 910_93 Yes",
+            "Ascend 310B Unknown, crossed out Ascend 910_93 Yes",
             "dynamicFormat.flag differs",
             "About it",
         ):

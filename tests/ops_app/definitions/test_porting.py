@@ -25,7 +25,7 @@ def test_each_outcome_and_the_order_of_a_report():
     )
     assert [(row.operator, row.outcome) for row in rows] == [
         ("Narrower", "loses"),
-        ("Crossed", "missing"),
+        ("Crossed", "crossed"),
         ("Silent", "unknown"),
         ("Ticked", "uncompared"),
         ("Kept", "kept"),

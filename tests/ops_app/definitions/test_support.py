@@ -20,7 +20,7 @@ TICK, CROSS = {"ascend910b": True}, {"ascend910b": False}
         ([defined(ascend950=HALF)], "", ("unknown", None)),
         ([defined(ascend950=HALF, products=TICK)], "", ("yes", "readme")),
         ([defined(ascend950=HALF, products=TICK)], "fp16", ("unknown", None)),
-        ([defined(ascend950=HALF, products=CROSS)], "fp16", ("no", "readme")),
+        ([defined(ascend950=HALF, products=CROSS)], "fp16", ("unknown", "readme")),
         ([defined(ascend950=HALF), installed(ascend910b=BYTES)], "int8", ("yes", "installed")),
         ([defined(ascend950=HALF), installed(ascend910b=BYTES)], "fp16", ("no", "installed")),
         ([installed(ascend910b=support())], "", ("yes", "installed")),
