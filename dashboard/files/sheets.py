@@ -56,7 +56,7 @@ def read_sheet(
             message = f"has {len(cells)} cells under {len(keys)} headings; is a quote missing?"
             raise InputError(message, name, line)
         cells += [""] * (len(keys) - len(cells))
-        if any(cells) and [column_key(cell) for cell in cells] != keys:
+        if any(cells) and any(map(str.__ne__, map(column_key, cells), keys)):
             rows.append(Row(line, {k: cell for k, cell in zip(keys, cells, strict=False) if k}))
     return rows
 

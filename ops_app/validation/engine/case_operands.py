@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, TypeGuard, TypeVar
 
@@ -24,6 +25,7 @@ Cells = Mapping[str, str]
 Groups = tuple[int | None, ...]
 
 MAX_OPERANDS = 4096
+CELLS_KEPT = 64  # as read: most cells of a file repeat from row to row
 
 
 @contextmanager
@@ -112,8 +114,13 @@ def _read_operands(
 
 
 def _read_shapes(cells: Cells, column: str) -> tuple[list[Shape | None], Groups]:
+    return _shapes_in(cells.get(column, ""), column)
+
+
+@lru_cache(CELLS_KEPT)
+def _shapes_in(text: str, column: str) -> tuple[list[Shape | None], Groups]:
     with in_column(column):
-        entries = _entries(cells.get(column, ""))
+        entries = _entries(text)
         if entries and all(isinstance(entry, int) for entry in entries):
             entries = [entries]  # "((2, 3))", which lacks the comma of a tuple of one
         lists = [_is_list(entry) and any(map(_is_list, entry)) for entry in entries]
@@ -130,6 +137,11 @@ def _read_shapes(cells: Cells, column: str) -> tuple[list[Shape | None], Groups]
 
 def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T]) -> list[T]:
     """One value for each tensor. A column that runs short repeats its last entry."""
+    return _values_in(cells.get(column, ""), column, groups, read)
+
+
+@lru_cache(CELLS_KEPT)
+def _values_in(text: str, column: str, groups: Groups, read: Callable[[Any], Any]) -> list[Any]:
     holds_tuples = read in (_data_range, _tolerance_pair)
 
     def is_one_value(entry: object) -> bool:
@@ -140,11 +152,12 @@ def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T])
         return [items[min(index, len(items) - 1)] for index in range(count)]
 
     with in_column(column):
-        entries = repeated(_entries(cells.get(column, "")), len(groups))
+        entries = repeated(_entries(text), len(groups))
         pairs = zip(entries, groups, strict=True)
         return [read(item) for entry, length in pairs for item in repeated(entry, length or 1)]
 
 
+@lru_cache(CELLS_KEPT)
 def _entries(text: str) -> Sequence[Any]:
     if re.fullmatch(r"\d+,\d+(?:[eE][-+]?\d+)?", text):
         text = text.replace(",", ".")  # a number, from a spreadsheet with decimal commas
