@@ -1,5 +1,6 @@
 """The separate processes of a team server: behind HTTPS, on a bucket, with single sign-on."""
 
+import json
 import shutil
 import subprocess
 from contextlib import ExitStack
@@ -11,6 +12,8 @@ from moto.server import ThreadedMotoServer
 from oidc_provider_mock import run_server_in_thread
 
 from tests.conftest import ROOT
+from tests.support import contents
+from tests.support.main_job import run_main_job
 from tests.support.servers import Installation
 from tests.support.services import find_program, free_port, wait_for
 
@@ -112,3 +115,23 @@ def bucket(stack):
         "AWS_EC2_METADATA_DISABLED": "true",
         **{name.upper(): value for name, value in keys.items()},
     }
+
+
+def test_with_a_bucket_workers_need_no_shared_disk(postgres, redis, bucket, stack, tmp_path):
+    team = {"DATABASE_URL": postgres.new_url(), "REDIS_URL": redis.new_url(), **bucket}
+    web, worker = (Installation(tmp_path / role, **team) for role in ("web", "worker"))
+    web.run("user", "add", "admin", "--role", "admin")
+    worker.env |= {"OPATLAS_LOG_FORMAT": "json", "OPATLAS_LOG_LEVEL": "info"}
+    for installation, role in [(web, "web"), (web, "beat"), (worker, "worker")]:
+        stack.enter_context(installation.running(role))
+    web.wait_until_healthy()
+
+    run_main_job(web.api())
+    assert [path for path in tmp_path.glob("*/files/**/*") if path.is_file()] == []
+    records = [json.loads(line) for line in worker.log.read_text().splitlines()]
+    assert {"kind": "import", "state": "succeeded"}.items() <= records[0].items()
+
+    web.run("backup", tmp_path / "backup.zip")
+    on_disk = Installation(tmp_path / "restored")
+    on_disk.run("restore", tmp_path / "backup.zip")
+    assert on_disk.shell(contents.FILES) == web.shell(contents.FILES) != ""
