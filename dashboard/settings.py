@@ -55,7 +55,6 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_tables2",
     "ninja",
-    "simple_history",
 ]
 
 MIDDLEWARE = [
@@ -74,7 +73,6 @@ MIDDLEWARE = [
     "dashboard.accounts.middleware.AccessMiddleware",
     "dashboard.middleware.BadInputMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "simple_history.middleware.HistoryRequestMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -38,9 +38,9 @@ def run_main_job(api):
     run = api.call(
         "POST",
         f"/validation/suites/{suite['id']}/runs",
-        data={"candidate": "upload"},
+        data={"candidate": "dumps"},
         files={"uploads": ("dumps.zip", outputs)},
     ).json()
-    done(run["job"])
+    done({"id": run["job_id"]})
     results = api.get(f"/validation/runs/{run['id']}/cases")["items"]
     assert {each["name"]: each["status"] for each in results} == {"good": "passed", "bad": "failed"}
