@@ -34,8 +34,6 @@ def as_row(case: Case, position: int) -> SuiteCase:
     for original, plain in ORIGINAL_COLUMNS.items():
         if cells[original] == cells[plain]:
             del cells[original]
-    if "\0" in "".join(cells.values()):
-        raise InputError(f"case {case.name!r} has a NUL character")
     return SuiteCase(
         position=position,
         name=case.name,
