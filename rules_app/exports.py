@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.ui.downloads import download
 from rules_app.engine import peer
-from rules_app.engine.writer import write_entries
 from rules_app.fields import VersionField
 from rules_app.models import Revision
 
@@ -40,9 +39,8 @@ class PeerExportForm(forms.Form):
 
 
 def download_rules(revision: Revision) -> HttpResponse:
-    # Under the rule set's own name, an import would take the local edits for the vendor's.
     name = f"{revision.rule_set.slug}-r{revision.number}.yaml"
-    return download(write_entries(revision.rulebook.entries), name, YAML)
+    return download(revision.as_export().as_yaml(), name, YAML)
 
 
 def download_for_peer(revision: Revision, filing: peer.Filing | None) -> HttpResponse:

@@ -8,16 +8,17 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import Problem
 from dashboard.files.text import read_text
 from dashboard.importing.importers import STARTER, Batch, Imported, Importer, SourceFile, importers
-from rules_app import revisions
-from rules_app.engine.loading import lint_text, parse_rulebook
+from rules_app import merging, revisions
+from rules_app.engine.loading import lint_text, parse_document
+from rules_app.engine.peer import is_peer_export
+from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules
-from rules_app.engine.rules import Entry
-from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, Revision, RuleSet
+from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, RuleSet
 
 
 class ParsedFile(NamedTuple):
     file_name: str
-    entries: Sequence[Entry]
+    document: Document
     source: str
     becomes_default: bool = False
 
@@ -46,25 +47,26 @@ class RuleImporter(Importer[ParsedFile]):
 
     def parse_file(self, file: SourceFile, batch: Batch) -> ParsedFile:
         text = read_text(file.path, MAX_FILE_SIZE, file.name)
-        book = parse_rulebook(text, file.name)
+        document = parse_document(text, file.name)
         batch.warnings += [
             Problem(str(defect.message), file.name, defect.line)
             for defect in lint_text(text, file.name)
         ]
         stem = PurePath(file.name.removesuffix(".txt")).stem
-        return ParsedFile(file.name, book.entries, stem)
+        if is_peer_export(text):  # it has the name of the vendor's file, but is no successor to it
+            stem += " for msprof-analyze"
+        return ParsedFile(file.name, document, stem)
 
     def store(self, parsed: ParsedFile, batch: Batch) -> Imported:
         file_name = PurePath(parsed.file_name).name
         rule_set = RuleSet.objects.select_for_update().filter(source=parsed.source).first()
         is_new, revision = rule_set is None, None
         if rule_set is None:
-            action = Revision.Action.IMPORTED
-            proposal = revisions.Proposal(parsed.entries, parsed.entries, action, file_name)
+            proposal = merging.propose_new_set(parsed.document, file_name, batch.user)
             name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
             rule_set = revisions.create(name, proposal, batch.user, parsed.source)
         else:
-            proposal = revisions.propose_merge(rule_set.head, parsed.entries, file_name)
+            proposal = merging.propose_merge(rule_set.head, parsed.document, file_name, batch.user)
             revision = revisions.commit(rule_set, proposal, batch.user)
             batch.warnings += [Problem(str(note), parsed.file_name) for note in proposal.notes]
         is_chosen = parsed.becomes_default and (is_new or rule_set != RuleSet.objects.default())
@@ -73,7 +75,7 @@ class RuleImporter(Importer[ParsedFile]):
         # A merge leads to its diff.
         url = (revision or rule_set).get_absolute_url()
         changed = is_new or is_chosen or revision is not None
-        return Imported(rule_set.name, url, len(parsed.entries), changed)
+        return Imported(rule_set.name, url, len(parsed.document.entries), changed)
 
 
 importers.add(RuleImporter())

@@ -8,6 +8,7 @@ from django.db.models import F, OuterRef, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from rules_app.engine.provenance import Document, ExportMark, Upstream
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Entry
 
@@ -80,7 +81,7 @@ class Revision(models.Model):
     comment = models.TextField(_("comment"), blank=True)
     notes = models.JSONField(default=list)  # a merge's phrases
     content = models.JSONField()
-    upstream = models.JSONField()  # the file last imported: what differs from it is a local edit
+    upstream = models.JSONField()
 
     objects = RevisionQuerySet.as_manager()
 
@@ -100,9 +101,13 @@ class Revision(models.Model):
     def rulebook(self) -> Rulebook:
         return Rulebook(msgspec.convert(self.content, list[Entry]))
 
-    @property
-    def upstream_entries(self) -> tuple[Entry, ...]:
-        return msgspec.convert(self.upstream, tuple[Entry, ...])
+    @cached_property
+    def merge_bases(self) -> Upstream:
+        return msgspec.convert(self.upstream, Upstream)
+
+    def as_export(self) -> Document:
+        entries = self.rulebook.entries
+        return Document(entries, ExportMark.of(self.number, entries))
 
     @cached_property
     def previous(self) -> "Revision | None":

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
+from msgspec.structs import replace
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
@@ -20,6 +21,7 @@ from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
 from rules_app.engine.loading import checked
 from rules_app.engine.merge import merge
+from rules_app.engine.provenance import Upstream
 from rules_app.engine.rules import Entry
 from rules_app.engine.writer import canonical
 from rules_app.models import Revision, RuleEntry, RuleSet
@@ -33,7 +35,7 @@ class Proposal(NamedTuple):
     """A revision that is not stored yet, and so can be previewed."""
 
     entries: Sequence[Entry]
-    upstream: Sequence[Entry]
+    upstream: Upstream
     action: Action
     subject: str = ""
     comment: str = ""
@@ -50,22 +52,25 @@ def locked(slug: str) -> Iterator[RuleSet]:
 def commit(rule_set: RuleSet, proposal: Proposal, user: User | None) -> Revision | None:
     """Call it within `locked`. If nothing would change, there is no revision."""
     entries = tuple(map(canonical, checked(proposal.entries).entries))
-    upstream = tuple(map(canonical, proposal.upstream))
     head = rule_set.revisions.first()
-    if head and (head.rulebook.entries, head.upstream_entries) == (entries, upstream):
+    if head and (head.rulebook.entries, head.merge_bases) == (entries, proposal.upstream):
         return None
     rule_set.head = rule_set.revisions.create(
         number=head.number + 1 if head else 1,
-        author=user.get_username() if user else "",
+        author=author_name(user),
         action=proposal.action,
         subject=proposal.subject,
         comment=proposal.comment,
         notes=msgspec.to_builtins(proposal.notes),
         content=msgspec.to_builtins(entries),
-        upstream=msgspec.to_builtins(upstream),
+        upstream=msgspec.to_builtins(proposal.upstream),
     )
     _list_entries(rule_set.head)
     return rule_set.head
+
+
+def author_name(user: User | None) -> str:
+    return user.get_username() if user else ""
 
 
 def _list_entries(revision: Revision) -> None:
@@ -99,27 +104,14 @@ def create(name: str, proposal: Proposal, user: User | None, source: str = "") -
 def create_copy(name: str, original: RuleSet | None, user: User) -> RuleSet:
     """A copy remembers the vendor's file too, so that a newer one can be merged into it."""
     if original is None:
-        return create(name, Proposal((), (), Action.CREATED), user)
+        return create(name, Proposal((), Upstream(), Action.CREATED), user)
     head = original.head
-    proposal = Proposal(head.rulebook.entries, head.upstream_entries, Action.COPIED, str(head))
+    proposal = Proposal(head.rulebook.entries, head.merge_bases, Action.COPIED, str(head))
     return create(name, proposal, user)
 
 
 def make_default(rule_set: RuleSet) -> None:
     RuleSet.objects.filter(pk=rule_set.pk).update(chosen_at=timezone.now())
-
-
-def propose_merge(head: Revision, newer: Sequence[Entry], file_name: str) -> Proposal:
-    if tuple(map(canonical, newer)) == head.upstream_entries:
-        return Proposal(head.rulebook.entries, newer, Action.IMPORTED, file_name)
-    entries, notes = merge(head.upstream_entries, head.rulebook.entries, newer)
-    _refuse_errors(
-        entries,
-        _("cannot be merged with the edits to %(name)s; edit those, or import it as a new rule set")
-        % {"name": head.rule_set},
-        file_name,
-    )
-    return Proposal(entries, newer, Action.IMPORTED, file_name, notes=notes)
 
 
 def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
@@ -130,7 +122,7 @@ def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
     if is_parent and (heirs := [e.label for e in entries if row.value.unique_id in e.parent_ids]):
         message = _("These entries inherit from it, so give them another parent first: %(entries)s")
         raise InputError(message % {"entries": "; ".join(heirs)})
-    return Proposal(entries, head.upstream_entries, Action.DELETED, row.value.label)
+    return Proposal(entries, head.merge_bases, Action.DELETED, row.value.label)
 
 
 def revert(slug: str, number: int, user: User) -> Revision:
@@ -142,15 +134,22 @@ def revert(slug: str, number: int, user: User) -> Revision:
         entries, notes = merge(
             undone.rulebook.entries, head.rulebook.entries, before.rulebook.entries
         )
-        _refuse_errors(entries, _("Later changes depend on this one. Revert those first."))
-        upstream = (before if head.upstream == undone.upstream else head).upstream_entries
+        refuse_errors(entries, _("Later changes depend on this one. Revert those first."))
+        upstream = _upstream_without(undone.merge_bases, before.merge_bases, head.merge_bases)
         proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes)
         if revision := commit(rule_set, proposal, user):
             return revision
         raise InputError(_("Later changes have already undone or replaced this one."))
 
 
-def _refuse_errors(entries: Sequence[Entry], message: str, file_name: str = "") -> None:
+def _upstream_without(undone: Upstream, before: Upstream, now: Upstream) -> Upstream:
+    """An import that is reverted is forgotten, so that it can be made again."""
+    if now == undone:
+        return before
+    return replace(now, vendor=before.vendor) if now.vendor == undone.vendor else now
+
+
+def refuse_errors(entries: Sequence[Entry], message: str, file_name: str = "") -> None:
     if errors := find_errors(entries):
         causes = (message, *(str(error.message) for error in errors))
         raise InputError.of(Problem(cause, file_name) for cause in causes)

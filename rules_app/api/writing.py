@@ -86,7 +86,7 @@ def merge_rule_file(
 ) -> Json:
     """Merges a newer rule file, and keeps local edits."""
     with revisions.locked(slug) as rule_set:
-        form = validated(MergeForm({}, {"file": file}, rule_set.head))
+        form = validated(MergeForm({}, {"file": file}, rule_set.head, signed_in_user(request)))
         return _apply(request, rule_set, form.proposal, options)
 
 

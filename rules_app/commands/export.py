@@ -3,9 +3,8 @@ from pathlib import Path
 import click
 
 from dashboard.cli.options import OUTPUT_FILE
-from rules_app.commands.source import load_rulebook, rules_option
+from rules_app.commands.source import load_document, load_rulebook, rules_option
 from rules_app.engine import peer
-from rules_app.engine.writer import write_entries
 
 
 @click.command()
@@ -40,16 +39,15 @@ def export(
     """
     if any((cann, torch, as_cann, as_torch)) and not (for_peer and cann and torch):
         raise click.UsageError("to file rules under another version, give --peer, --cann, --torch")
-    book = load_rulebook(rules_file)
     if for_peer:
         filing = peer.Filing.of(cann, torch, as_cann or "", as_torch or "")
-        text, left_out = peer.export_for_peer(book, filing)
+        text, left_out = peer.export_for_peer(load_rulebook(rules_file), filing)
         for api, pattern in left_out:
             click.echo(
                 f"warning: msprof-analyze cannot match {pattern} ({api}); left out", err=True
             )
     else:
-        text = write_entries(book.entries)
+        text = load_document(rules_file).as_yaml()
     if out.name != "-":
         out.parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(out, "w", encoding="utf-8", atomic=True) as file:

@@ -1,25 +1,37 @@
 """Where a command's rules come from."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from dashboard.cli.options import EXISTING_FILE
-from rules_app.engine.loading import STARTER_FILE, read_rulebook
+from rules_app.engine.loading import STARTER_FILE, read_document, read_rulebook
+from rules_app.engine.provenance import Document
 from rules_app.engine.rulebook import Rulebook
+
+if TYPE_CHECKING:
+    from rules_app.models import Revision
 
 rules_option = click.option(
     "--rules",
     "rules_file",
     type=EXISTING_FILE,
-    help="A rule file. Default: the rule set that was imported last.",
+    help="A rule file. Default: the rule set that was imported or chosen last.",
 )
 
 
 def load_rulebook(rules_file: Path | None) -> Rulebook:
-    if rules_file:
-        return read_rulebook(rules_file)
+    head = None if rules_file else _default_head()
+    return head.rulebook if head else read_rulebook(rules_file or STARTER_FILE)
 
+
+def load_document(rules_file: Path | None) -> Document:
+    head = None if rules_file else _default_head()
+    return head.as_export() if head else read_document(rules_file or STARTER_FILE)
+
+
+def _default_head() -> "Revision | None":
     from dashboard.home import open_home  # with --rules, Django is never imported
 
     open_home()
@@ -29,4 +41,4 @@ def load_rulebook(rules_file: Path | None) -> Rulebook:
     rule_set = RuleSet.objects.default()
     if rule_set is None or rule_set.is_starter:
         click.echo("note: using the starter rules; import a rule file, or give --rules", err=True)
-    return rule_set.head.rulebook if rule_set else read_rulebook(STARTER_FILE)
+    return rule_set.head if rule_set else None

@@ -114,7 +114,7 @@ class EntryForm(forms.Form):
         for error in find_errors(entries):
             self.add_error(self._field_at_fault(error, entry), phrase(error.message))
         action = Action.EDITED if self.row else Action.ADDED
-        upstream = self.head.upstream_entries
+        upstream = self.head.merge_bases
         self.proposal = Proposal(entries, upstream, action, entry.label, data["comment"], notes)
         return data
 

@@ -3,12 +3,15 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, format_size
-from rules_app.engine.loading import parse_rulebook
+from rules_app.engine.loading import parse_document
+from rules_app.engine.peer import is_peer_export
 from rules_app.engine.reader import MAX_FILE_SIZE
+from rules_app.merging import propose_merge
 from rules_app.models import Revision, RuleSet
-from rules_app.revisions import Proposal, propose_merge
+from rules_app.revisions import Proposal
 
 
 class NewRuleSetForm(forms.ModelForm[RuleSet]):
@@ -37,9 +40,9 @@ class MergeForm(forms.Form):
 
     proposal: Proposal  # once the form is valid
 
-    def __init__(self, data: Any, files: Any, head: Revision) -> None:
+    def __init__(self, data: Any, files: Any, head: Revision, user: User) -> None:
         super().__init__(data, files)
-        self.head = head
+        self.head, self.user = head, user
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -52,10 +55,13 @@ class MergeForm(forms.Form):
         try:
             if file:
                 data |= {"name": file.name, "text": decode(file.read(), file.name)}
-            name = data.get("name", "")
-            self.proposal = propose_merge(
-                self.head, parse_rulebook(data["text"], name).entries, name
-            )
+            self.proposal = self._propose(data["text"], data.get("name", ""))
         except InputError as error:
             raise forms.ValidationError({"file": list(map(str, error.problems))}) from error
         return data
+
+    def _propose(self, text: str, name: str) -> Proposal:
+        if is_peer_export(text):
+            message = _("is flattened for msprof-analyze, so import it as a rule set of its own")
+            raise InputError(str(message), name)
+        return propose_merge(self.head, parse_document(text, name), name, self.user)

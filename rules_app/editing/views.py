@@ -63,7 +63,8 @@ def delete_entry(request: HttpRequest, rule_set: RuleSet, pk: int) -> HttpRespon
 
 def merge_file(request: HttpRequest, rule_set: RuleSet) -> HttpResponse:
     with _current(request, rule_set) as rule_set:
-        form = MergeForm(posted(request), request.FILES or None, rule_set.head)
+        user = signed_in_user(request)
+        form = MergeForm(posted(request), request.FILES or None, rule_set.head, user)
         if form.is_valid() and _is_confirmed(request, rule_set.head):
             return redirect(_save(request, rule_set, form.proposal) or rule_set)
     proposal = form.proposal if form.is_valid() else None

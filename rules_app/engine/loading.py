@@ -6,6 +6,7 @@ from pathlib import Path
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import read_text
 from rules_app.engine.lint import find_errors, find_warnings
+from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, read_entries
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Defect, Entry
@@ -21,6 +22,14 @@ def checked(entries: Sequence[Entry], name: str = "") -> Rulebook:
 
 def parse_rulebook(text: str, name: str) -> Rulebook:
     return checked(read_entries(text, name).entries, name)
+
+
+def parse_document(text: str, name: str) -> Document:
+    return Document.of(parse_rulebook(text, name).entries, text)
+
+
+def read_document(path: Path) -> Document:
+    return parse_document(read_text(path, MAX_FILE_SIZE), str(path))
 
 
 def read_rulebook(path: Path) -> Rulebook:

@@ -26,7 +26,7 @@ class Merged(NamedTuple):
 
 
 def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]) -> Merged:
-    """`base` is the file as last imported. Where the two sides disagree, the local edit stays."""
+    """`base` is what both began as. Where the two sides disagree, the local edit stays."""
     old, ours, theirs = _editions(base, local, newer)
     notes: list[Phrase] = []
     merged: Edition = {}
@@ -48,6 +48,27 @@ def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry])
     _restore_parents(merged, ours | theirs, notes)
     in_order = {identity: merged[identity] for identity in theirs | ours if identity in merged}
     return Merged(_with_ids(in_order, theirs, notes), tuple(notes))
+
+
+def without_local_edits(
+    base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]
+) -> tuple[Entry, ...]:
+    """The base for the next merge. An edit stays local though `newer` has it too."""
+    old, ours, theirs = _editions(base, local, newer)
+    rest: Edition = {}
+    for identity in theirs | old:
+        was, mine, new = old.get(identity), ours.get(identity), theirs.get(identity)
+        if new and mine in (was, None):
+            rest[identity] = new
+        elif new and mine:  # undoes in `new` what leads from `was` to `mine`
+            undone = merge_entry(mine, new, was or replace(new, changes=()), [])
+            if was or undone.changes:
+                rest[identity] = undone
+        elif was and not mine:
+            rest[identity] = was
+    _restore_parents(rest, old | theirs, [])
+    in_order = {identity: rest[identity] for identity in theirs | old if identity in rest}
+    return _with_ids(in_order, theirs, [])
 
 
 def _editions(*sides: Sequence[Entry]) -> list[Edition]:

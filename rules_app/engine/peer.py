@@ -14,6 +14,7 @@ from rules_app.engine.versions import VersionPair
 from rules_app.engine.writer import write_entries
 
 FILE_NAME = "timeline_fusion_ops.yaml"
+HEADING = f"For msprof-analyze: save as {FILE_NAME} in the folder ADVISOR_RULE_PATH names."
 # The only versions that the command of msprof-analyze 26.2.0 accepts, and its default.
 ACCEPTED_CANN = ("6.3.RC2", "7.0.RC1", "7.0.0", "8.0.RC1", "8.0.RC2", "8.0.0")
 ACCEPTED_TORCH = ("1.11.0", "2.1.0")
@@ -43,7 +44,7 @@ class PeerExport(NamedTuple):
 
 def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
     served = _served_pairs(book)
-    header = [f"For msprof-analyze: save as {FILE_NAME} in the folder ADVISOR_RULE_PATH names."]
+    header = [HEADING]
     if filing:
         served[filing.under] = rules = book.in_effect(*filing.source)
         header.append(f"The rules for {rules.asked} are filed under {filing.under}.")
@@ -64,6 +65,10 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
     header += [f"Left out, as that tool cannot match it: {api}: {text}" for api, text in left_out]
     comments = "".join(f"# {line}\n" for line in header)
     return PeerExport(comments + write_entries(entries), left_out)
+
+
+def is_peer_export(text: str) -> bool:
+    return f"# {HEADING}" in text
 
 
 def unmatchable(book: Rulebook) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from rules_app.engine.merge import merge
+from rules_app.engine.merge import merge, without_local_edits
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.writer import canonical
 from tests.rules_app.rule_files import entry, patterns_for
@@ -35,6 +35,26 @@ def test_the_same_file_again_keeps_the_local_rules(base, local):
     assert merged.cann_versions == ours.cann_versions
     for cann in ours.cann_versions:
         assert patterns_for(merged, cann) == patterns_for(ours, cann)
+
+
+@given(rule_sets(), rule_sets())
+def test_without_local_edits_the_newer_file_is_the_next_base(base, newer):
+    assert without_local_edits(base, base, newer) == newer
+
+
+@given(rule_sets(), rule_sets())
+def test_a_file_that_has_the_local_edits_does_not_make_them_the_vendors(base, local):
+    next_base = without_local_edits(base, local, local)
+    merged, ours = Rulebook(merge(next_base, local, base).entries), Rulebook(local)
+    assert merged.cann_versions == ours.cann_versions
+    for cann in ours.cann_versions:
+        assert patterns_for(merged, cann) == patterns_for(ours, cann)
+
+
+def test_the_vendor_can_withdraw_its_part_of_an_entry_that_both_sides_added():
+    local, newer = entry(9, "8.1.RC1", 1, both="m"), entry(2, "8.1.RC1", 1, both="m", theirs="t")
+    next_base = without_local_edits(BASE, [*BASE, local], [*BASE, newer])
+    assert next_base == (*BASE, entry(2, "8.1.RC1", 1, theirs="t"))
 
 
 def test_edits_to_different_apis_are_both_kept_without_a_note():
