@@ -15,6 +15,7 @@ from dashboard.cpp.scope import Scope, load
 from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, Unset, copy
 
 PLACE = Reference(AUTO)
+_OBSERVERS = frozenset({"size", "empty", "count", "c_str", "begin", "end", "cbegin", "cend", "get"})
 Implementation = TypeVar("Implementation", bound=Callable[..., object])
 
 
@@ -54,6 +55,7 @@ class HostFunction(Object):
         self._by_count: dict[int, list[tuple[Signature, tuple[Type, ...]]]] = {}
 
     def call(self, run: Machine, arguments: Sequence[object], *receiver: object) -> object:
+        run.actions += self.name not in _OBSERVERS
         count = len(arguments)
         if count not in self._by_count:
             forms = ((each, each.types(count)) for each in self.signatures)

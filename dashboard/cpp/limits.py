@@ -14,7 +14,7 @@ MAX_STATEMENT_ANGLES = 200  # each `<` may open template arguments, and the pars
 MAX_STEPS = 1_000_000  # expressions and statements evaluated
 MAX_CALL_DEPTH = 200
 MAX_TYPE_PARTS = 1000
-MAX_SECONDS = 10  # of processor time, for whatever the counts miss
+MAX_SECONDS = 2  # of processor time, for whatever the counts miss
 MAX_ELEMENTS = 5_000_000  # list entries, fields and characters made or copied, in all
 
 
@@ -30,6 +30,15 @@ class BudgetError(CppError):
     """Unlike other errors, this one is never put off until a value is needed."""
 
 
+class OrderError(CppError):
+    def __init__(self, *rows: int) -> None:
+        super().__init__(
+            "the result depends on which operand or argument runs first, "
+            "and compilers differ on that: give each a statement of its own",
+            *rows,
+        )
+
+
 class Deadline:
     """Reading the clock is a system call, so it is done rarely, and never for a small file."""
 
@@ -42,7 +51,13 @@ class Deadline:
     def check(self) -> None:
         self._checks += 1
         if self._checks % self.CHECKS_PER_READING == 0:
-            now = time.thread_time()
-            self._start = self._start or now
-            if now - self._start > MAX_SECONDS:
-                raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")
+            self.check_now()
+
+    def check_now(self) -> None:
+        if self.has_passed():
+            raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")
+
+    def has_passed(self) -> bool:
+        now = time.thread_time()
+        self._start = self._start or now
+        return now - self._start > MAX_SECONDS

@@ -1,6 +1,6 @@
 """One evaluation: its budgets, its call stack, and the dispatch from a node to its handler."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from typing import NamedTuple, TypeVar
@@ -14,6 +14,7 @@ from dashboard.cpp.limits import (
     BudgetError,
     CppError,
     Deadline,
+    OrderError,
 )
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope, Slot, load
@@ -29,6 +30,14 @@ class Jump(Enum):
 
 class Return(NamedTuple):
     result: object
+
+
+class Hiding(NamedTuple):
+    """From `point` on, a namespace gives a name that was in use another meaning."""
+
+    name: str
+    namespace: Scope
+    point: tuple[int, int]
 
 
 Flow = Jump | Return | None
@@ -52,17 +61,22 @@ statement: Handlers[Flow] = Handlers()
 
 
 class Machine:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, deadline: Deadline, backwards: Collection[int] = ()) -> None:
+        """On the rows in `backwards`, operands whose order is open run from right to left."""
         self.unit = unit
+        self.backwards = backwards
+        self.open_orders: dict[int, None] = {}  # the rows where that order could matter
+        self.actions = 0  # assignments, and library calls that may change something
         self.globals = Scope(is_local=False)
         self.declared: list[object] = []  # the classes, functions and variables defined, in order
         self.emitted: list[object] = []  # what the library's functions leave for its reader
+        self.hidings: list[Hiding] = []
         self.statics: dict[tuple[object, ...], Slot] = {}
         self.calls: list[Node] = []  # the argument lists of the calls under way
         self.depth = 0
         self.invocations = 0  # of functions that the source defines
         self.steps = 0
-        self.deadline = Deadline()
+        self.deadline = deadline
         self.elements = 0
         self._reparsed: dict[tuple[bytes, int], Node] = {}
 
@@ -119,11 +133,27 @@ class Machine:
         if self.elements > MAX_ELEMENTS:
             raise BudgetError(f"builds lists or strings of more than {MAX_ELEMENTS:,} elements")
 
+    def in_open_order(self, operands: list[Node], scope: Scope) -> list[object]:
+        """Evaluates operands that a compiler may take in any order."""
+        if len(operands) < 2:
+            return [self.evaluate(each, scope) for each in operands]
+        before = self.actions
+        step = -1 if self.backwards and row_of(operands[0]) in self.backwards else 1
+        results, values = [], []
+        for operand in operands[::step]:
+            results.append(result := self.evaluate(operand, scope))
+            values.append(load(result))
+        if self.actions != before:
+            self.open_orders[row_of(operands[0])] = None
+            if list(map(load, results)) != values:  # one has changed a variable that another names
+                raise OrderError
+        return results[::step]
+
     def reparsed(self, code: bytes, at: Node) -> Node:
         """An expression, for code that the first parse took for something else."""
         key = (code, row_of(at))
         if key not in self._reparsed:
-            self._reparsed[key] = parse_expression(*key)
+            self._reparsed[key] = parse_expression(code, self.deadline, row_of(at))
         return self._reparsed[key]
 
     def line(self, mentioning: str = "") -> int | None:

@@ -3,9 +3,8 @@
 from dashboard.cpp import arithmetic
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.scope import load
-from dashboard.cpp.stdlib.strings import operate_on_strings
+from dashboard.cpp.stdlib.strings import Character, operate_on_strings
 from dashboard.cpp.values import Object, describe
 
 
@@ -16,6 +15,8 @@ def apply(run: Machine, operator: str, *operands: object) -> object:
             return arithmetic.binary(operator, left, right)
         case [int(only) | float(only)] if operator != "!":
             return arithmetic.unary(operator, only)
+        case [str(), int(index)] if operator == "[]":
+            return Character(run, operands[0], index)
     if (result := overloaded(run, operator, *operands)) is not NotImplemented:
         return result
     if operator == "!":
@@ -39,8 +40,8 @@ def is_true(result: object) -> bool:
     value = load(result)
     if isinstance(value, int | float):
         return bool(value)
-    if isinstance(value, Pointer):
-        return value.target is not None
+    if isinstance(value, Object):
+        return value.truth()
     if isinstance(value, str):  # only a `const char*` can be a condition
         return True
     raise CppError(f"{describe(value)} cannot be a condition")

@@ -60,6 +60,14 @@ class Pointer(HostObject):
     def __init__(self, target: Slot | None) -> None:
         self.target = target
 
+    def truth(self) -> bool:
+        return self.target is not None
+
+    def referent(self) -> Slot:
+        if self.target is None:
+            raise CppError("a null pointer is followed")
+        return self.target
+
     @method("get")
     def get(self, run: Machine) -> "Pointer":
         return self
@@ -91,6 +99,9 @@ class Position(Object):
 
     def __init__(self, items: list[object], index: int, step: int = 1) -> None:
         self.items, self.index, self.step = items, index, step
+
+    def referent(self) -> Slot:
+        return Element(self.items, self.index)
 
     def moved(self, distance: int) -> "Position":
         return Position(self.items, self.index + distance * self.step, self.step)
@@ -140,10 +151,6 @@ POSITION = PositionType(AUTO)
 
 def pointee(pointer: object) -> Slot:
     pointer = decayed(pointer)
-    if isinstance(pointer, Position):
-        return Element(pointer.items, pointer.index)
-    if not isinstance(pointer, Pointer):
+    if not isinstance(pointer, Object):
         raise CppError(f"expected a pointer, not {describe(pointer)}")
-    if pointer.target is None:
-        raise CppError("a null pointer is followed")
-    return pointer.target
+    return pointer.referent()

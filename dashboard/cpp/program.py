@@ -1,13 +1,15 @@
 """Evaluates one source file, from its bytes to the state after its last declaration."""
 
+import operator
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
 
 from dashboard.cpp import language  # noqa: F401 (registers the handlers)
 from dashboard.cpp.host import Library
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.limits import BudgetError, CppError, Deadline, OrderError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.operators import is_true
 from dashboard.cpp.preprocessing.directives import Preprocessor
@@ -22,45 +24,80 @@ from dashboard.files.problems import InputError
 PYTHON_FRAMES = 6000
 
 
-@contextmanager
-def evaluated(
-    source: Source, library: Library, tree: SourceTree | None = None, unit: Unit | None = None
-) -> Iterator[Machine]:
-    """Runs the file's declarations, and gives the machine on which to call what they define.
+Result = TypeVar("Result")
 
-    With no `tree`, no header is read. Whatever goes wrong, here or in the `with` block, comes out
-    as an `InputError` with the file's line. Pass a `unit` to learn what was read even then.
+
+def evaluate(
+    source: Source,
+    library: Library,
+    read: Callable[[Machine], Result],
+    tree: SourceTree | None = None,
+    unit: Unit | None = None,
+    agree: Callable[[Result, Result], bool] = operator.eq,
+) -> Result:
+    """Runs the file's declarations, and gives what `read` then makes of the machine.
+
+    With no `tree`, no header is read. Whatever goes wrong, here or in `read`, comes out as an
+    `InputError` with the file's line. Pass a `unit` to learn what was read even then.
+
+    Where the order of operands could matter, it all runs again with that order reversed, and the
+    two results must `agree`.
     """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
     unit = unit or Unit(source.name)
-    run = Machine(unit)
-    run.globals.use(library.scope)
-    run.globals.use(STD.scope)
+    deadline = Deadline()
+
+    def outcome(run: Machine) -> Result:
+        run.globals.use(library.scope)
+        run.globals.use(STD.scope)
+        run.execute(root, run.globals)
+        return read(run)
+
+    def differs(backwards: list[int]) -> bool:
+        try:
+            return not agree(result, outcome(Machine(unit, deadline, set(backwards))))
+        except BudgetError:
+            raise
+        except CppError:
+            return True
+
     try:
-        preprocessor = Preprocessor(unit, tree, library.headers, partial(_holds, run))
+        preprocessor = _preprocessor(unit, deadline, tree, library.headers)
         preprocessor.start_from(_prelude(library))
         preprocessor.read(source)
-        root = parse(wrap_name_lists(b"\n".join(unit.rows)))
+        root = parse(wrap_name_lists(b"\n".join(unit.rows)), deadline)
         check_syntax(root, spare_bodies=True)
-        run.execute(root, run.globals)
-        yield run
+        result = outcome(first := Machine(unit, deadline))
+        _check_order(list(first.open_orders), differs)
     except CppError as error:
         raise unit.explain(error) from None
     except RecursionError:
         raise InputError("nests too deeply to be evaluated", source.name) from None
+    return result
+
+
+def _check_order(rows: list[int], differs: Callable[[list[int]], bool]) -> None:
+    if rows and differs(rows):
+        culprit = bisect_left(range(len(rows) - 1), True, key=lambda n: differs(rows[: n + 1]))
+        raise OrderError(rows[culprit])
 
 
 @cache
 def _prelude(library: Library) -> Preprocessor:
-    unit = Unit(library.prelude.name)
-    preprocessor = Preprocessor(unit, None, (), partial(_holds, Machine(unit)))
+    preprocessor = _preprocessor(Unit(library.prelude.name), Deadline(), None, ())
     preprocessor.read(library.prelude)
     return preprocessor
 
 
-def _holds(run: Machine, condition: bytes) -> bool:
-    try:
-        return is_true(run.evaluate(parse_expression(condition), Scope()))
-    except CppError as error:
-        error.rows.clear()  # they count from the condition, not from the file
-        raise
+def _preprocessor(
+    unit: Unit, deadline: Deadline, tree: SourceTree | None, provided: tuple[str, ...]
+) -> Preprocessor:
+    def holds(condition: bytes) -> bool:
+        try:
+            node = parse_expression(condition, deadline)
+            return is_true(Machine(unit, deadline).evaluate(node, Scope()))
+        except CppError as error:
+            error.rows.clear()  # they count from the condition, not from the file
+            raise
+
+    return Preprocessor(unit, tree, provided, holds, deadline)

@@ -47,6 +47,28 @@ class Moved(Slot):
         self.value = source.value
 
 
+class Constant(Slot):
+    """A place, under a name that is `const`. Moving from it copies."""
+
+    __slots__ = ("source",)
+
+    def __init__(self, source: Slot) -> None:
+        self.source = source
+
+    @property
+    def value(self) -> object:
+        return self.source.value
+
+    @value.setter
+    def value(self, value: object) -> None:  # `const char* name` can be assigned to
+        self.source.value = value
+
+
+def constant(place: Slot) -> Slot:
+    needs_none = isinstance(place, Constant) or isinstance(place.value, int | float)
+    return place if needs_none else Constant(place)
+
+
 def load(result: object) -> object:
     """An expression gives a slot or a bare value. This is the value, either way."""
     return result.value if isinstance(result, Slot) else result

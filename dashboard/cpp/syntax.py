@@ -13,28 +13,44 @@ from dashboard.cpp.limits import (
     Deadline,
 )
 from dashboard.cpp.preprocessing.lexing import WORD_BYTES
+from dashboard.files.text import KIB
 
 CPP = Language(tree_sitter_cpp.language())
 _MAX_PARSES = 8
+_UNTIMED_BYTES = 16 * KIB
+_PIECE_BYTES = 256
 _NAME_LIST_BYTES = bytes(WORD_BYTES) + b":, \t\n"
 _UNCOUNTED = bytes(byte for byte in range(256) if byte not in b";\n([{<+-*/&|!~?=")
 
 
-def parse(code: bytes) -> Node:
+def parse(code: bytes, deadline: Deadline) -> Node:
     """The grammar knows no names, and may take `(a * (b)) + c` for a cast of `+c`.
 
     Doubling the parentheses settles that. A true cast to a named type is then told apart later.
     """
     _check_statements(code)
-    deadline = Deadline()
     for _ in range(_MAX_PARSES):
-        root = Parser(CPP).parse(code).root_node
+        root = _parse_once(code, deadline)
         doubled = sorted({each for cast in _doubtful_casts(root, code, deadline) for each in cast})
         if not doubled:
             break
+        deadline.check_now()
         starts, ends = [0, *doubled], [*(offset + 1 for offset in doubled), len(code)]
         code = b"".join(code[start:end] for start, end in zip(starts, ends, strict=True))
     return root
+
+
+def _parse_once(code: bytes, deadline: Deadline) -> Node:
+    """Long code is first fed to the parser in pieces, which stop when the time is up."""
+    if len(code) <= _UNTIMED_BYTES:
+        return Parser(CPP).parse(code).root_node
+
+    def piece(offset: int, _: object) -> bytes:
+        return b"" if deadline.has_passed() else code[offset : offset + _PIECE_BYTES]
+
+    Parser(CPP).parse(piece)
+    deadline.check_now()
+    return Parser(CPP).parse(code).root_node  # a tree made from pieces is slow to give its text
 
 
 def _check_statements(code: bytes) -> None:
@@ -93,9 +109,9 @@ def unwrapped(braces: bytes) -> bytes:
     return braces[4:-3] if braces.startswith(b'{R"(') else b""
 
 
-def parse_expression(code: bytes, row: int = 0) -> Node:
+def parse_expression(code: bytes, deadline: Deadline, row: int = 0) -> Node:
     """The nodes are numbered from `row`, as if the code stood there."""
-    root = parse(b"\n" * row + b"auto _ = (%s);" % code)
+    root = parse(b"\n" * row + b"auto _ = (%s);" % code, deadline)
     if root.has_error or root.named_child_count != 1:
         raise CppError("syntax error in an expression")
     return field(field(root.children[0], "declarator"), "value").named_children[0]
@@ -112,6 +128,11 @@ def excerpt(node: Node) -> str:
 
 def row_of(node: Node) -> int:
     return node.start_point[0]
+
+
+def point_of(node: Node) -> tuple[int, int]:
+    row, column = node.start_point
+    return row, column
 
 
 def field(node: Node, name: str) -> Node:

@@ -113,6 +113,13 @@ class Object:
         """For an array, the pointer that it stands for wherever one is wanted."""
         return None
 
+    def truth(self) -> bool:
+        raise CppError(f"{describe(self)} cannot be a condition")
+
+    def referent(self) -> Slot:
+        """What `*` and `->` reach."""
+        raise CppError(f"expected a pointer, not {describe(self)}")
+
     def vacate(self) -> None:
         """It has been moved from."""
 
@@ -238,6 +245,11 @@ def take(run: Machine, target: Type, argument: object) -> object:
     return value
 
 
+def snapshot(run: Machine, result: object) -> object:
+    """The value that an expression has now, which a later assignment leaves alone."""
+    return take(run, type_of(result.value), result) if isinstance(result, Moved) else load(result)
+
+
 def bind(run: Machine, declared: Type, argument: object) -> Slot:
     """A new variable or parameter."""
     if not isinstance(declared, Reference):
@@ -250,6 +262,7 @@ def bind(run: Machine, declared: Type, argument: object) -> Slot:
 
 
 def assign(run: Machine, place: object, argument: object) -> object:
+    run.actions += 1
     old = load(place)
     new = take(run, type_of(old), argument)
     if isinstance(old, Object) and isinstance(new, type(old)):

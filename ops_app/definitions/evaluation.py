@@ -1,6 +1,6 @@
 """Evaluates one definition file to its operators."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from dashboard.cpp.language.instances import ClassType, Instance
 from dashboard.cpp.limits import CppError
@@ -8,12 +8,12 @@ from dashboard.cpp.machine import Machine
 from dashboard.cpp.preprocessing.lexing import words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree
 from dashboard.cpp.preprocessing.unit import Unit
-from dashboard.cpp.program import evaluated
+from dashboard.cpp.program import evaluate
 from dashboard.cpp.syntax import row_of
 from dashboard.files.problems import InputError, Problem
 from dashboard.phrases import Phrase
 from ops_app.definitions import columns
-from ops_app.definitions.builder.library import CANN, Registration, Remark
+from ops_app.definitions.builder.library import CANN, RegisteredConfig, Registration, Remark
 from ops_app.definitions.builder.operators import OP_DEF, OperatorBuilder
 from ops_app.definitions.declared import Declared, Ports
 from ops_app.definitions.values import ChipSupport, DefinitionFile, Flaw, Operator, Parameter
@@ -22,41 +22,66 @@ from ops_app.definitions.values import ChipSupport, DefinitionFile, Flaw, Operat
 def evaluate_definition(source: Source, tree: SourceTree | None) -> DefinitionFile:
     unit = Unit(source.name)
     unit.sources[source.name] = source.digest
-    operators: dict[str, Operator] = {}
-    flaws: list[Flaw] = []
     try:
-        with evaluated(source, CANN, tree, unit) as run:
-            registrations = [each for each in run.emitted if isinstance(each, Registration)]
-            for registration in registrations:
-                name = registration.name
-                start = len(run.emitted)
-                if name in operators:
-                    message = Phrase("{name} is registered twice", {"name": name})
-                    run.emitted.append(Remark("duplicate-name", message, registration.line))
-                else:
-                    operators[name] = _operator(run, registration)
-                flaws += [
-                    Flaw(*each, name) for each in run.emitted[start:] if isinstance(each, Remark)
-                ]
-            flaws += _unregistered(run, registrations)
-        if not operators:
+        file = evaluate(source, CANN, _definitions, tree, unit)
+        if not file.operators:
             _check_not_switched_off(source, unit)
     except InputError as error:
         problem = error.problems[0]
         if problem.file != source.name:
             problem = Problem(str(problem), source.name)
         return DefinitionFile(source.name, problem=problem, sources=unit.sources)
+    return file
+
+
+def _definitions(run: Machine) -> DefinitionFile:
+    operators: dict[str, Operator] = {}
+    flaws: list[Flaw] = []
+    registrations = [each for each in run.emitted if isinstance(each, Registration)]
+    for registration in registrations:
+        name = registration.name
+        start = len(run.emitted)
+        if name in operators:
+            message = Phrase("{name} is registered twice", {"name": name})
+            run.emitted.append(Remark("duplicate-name", message, registration.line))
+        else:
+            operators[name] = _operator(run, registration)
+            run.emitted += _build_flags(run.unit)
+        flaws += [Flaw(*each, name) for each in run.emitted[start:] if isinstance(each, Remark)]
+    flaws += _unregistered(run, registrations)
+    _check_configs_joined(run, operators)
     distinct = {(str(flaw.message), flaw.line, flaw.operator): flaw for flaw in flaws}
     return DefinitionFile(
-        source.name, tuple(operators.values()), tuple(distinct.values()), sources=unit.sources
+        run.unit.file, tuple(operators.values()), tuple(distinct.values()), sources=run.unit.sources
     )
+
+
+def _build_flags(unit: Unit) -> Iterator[Remark]:
+    for flag, line in unit.build_flags.items():
+        message = Phrase(
+            "{flag} is taken as not set: a build that sets it may define the operator differently",
+            {"flag": flag},
+        )
+        yield Remark("build-flag", message, line)
+
+
+def _check_configs_joined(run: Machine, operators: Container[str]) -> None:
+    """Which files are linked into one library is known only to the build."""
+    for each in run.emitted:
+        if isinstance(each, RegisteredConfig) and each.operator not in operators:
+            raise InputError(
+                f"the {each.soc} config of {each.operator} is left out: "
+                "it counts only in the file that defines the operator",
+                run.unit.file,
+                each.line,
+            )
 
 
 def _check_not_switched_off(source: Source, unit: Unit) -> None:
     """An operator that only some builds have is reported, and not passed over in silence."""
     line = next((n for n, text in enumerate(source.lines, 1) if b"OP_ADD" in words(text)), None)
     if line and unit.build_flags:
-        flags = ", ".join(dict.fromkeys(unit.build_flags))
+        flags = ", ".join(unit.build_flags)
         raise InputError(
             f"this operator exists only in a build that sets {flags}", source.name, line
         )

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
-from dashboard.cpp.preprocessing.lexing import tokens, words
+from dashboard.cpp.preprocessing.lexing import is_utf16, words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree, digest_of, enclosing_checkout
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
@@ -18,13 +18,18 @@ from ops_app.definitions.values import DefinitionFile
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".txt")
 _BATCH = 32  # files read before any is evaluated; the processor's caches favour one job at a time
 _USUAL_ENDING = "_def.cpp"
+_CONFIG_MACRO = b"REGISTER_OP_AICORE_CONFIG"
 
 
 def defines_operator(content: bytes) -> bool:
     """A cheap test: whether code derives from `OpDef`, or calls a macro that registers one."""
+    if is_utf16(content):  # so that reading it can say what is wrong
+        content = content.replace(b"\0", b"")
+    content = content.replace(b"\r", b"\n")
     return (
         any(map(_derives, _lines_with(b"OpDef", content)))
         or any(map(_registers, _lines_with(b"OP_ADD", content)))
+        or any(_called_macro(line) == _CONFIG_MACRO for line in _lines_with(_CONFIG_MACRO, content))
         or any(b"OPDEF" in _called_macro(line) for line in _lines_with(b"OPDEF", content))
     )
 
@@ -34,11 +39,13 @@ def _derives(line: bytes) -> bool:
 
 
 def _registers(line: bytes) -> bool:
-    return (b"OP_ADD", b"(") in pairwise(token.text for token in tokens(line))
+    code = b"".join(line.partition(b"//")[0].split(b'"')[::2])
+    return b"OP_ADD" in words(code) and code.partition(b"OP_ADD")[2].lstrip().startswith(b"(")
 
 
 def _called_macro(line: bytes) -> bytes:
     name, parenthesis, _ = line.partition(b"(")
+    name = name.rstrip()
     return name if parenthesis and words(name) == [name] else b""
 
 

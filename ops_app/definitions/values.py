@@ -22,6 +22,7 @@ FlawCode = Literal[
     "duplicate-name",
     "repeated-declaration",
     "ignored-call",
+    "build-flag",
 ]
 
 

@@ -2,6 +2,7 @@
 
 from dashboard.cpp.language import (
     classes,
+    conditionals,
     declarations,
     expressions,
     lambdas,
@@ -14,6 +15,7 @@ from dashboard.cpp.language import (
 
 __all__ = [
     "classes",
+    "conditionals",
     "declarations",
     "expressions",
     "lambdas",

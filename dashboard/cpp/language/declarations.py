@@ -1,6 +1,7 @@
 """Namespaces, aliases, enumerations, and declarations of functions and variables."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -11,9 +12,8 @@ from dashboard.cpp.language.declarators import (
     resolve_type,
 )
 from dashboard.cpp.language.functions import Function, Overloads
-from dashboard.cpp.language.generics import (
-    TemplateParameter,
-)
+from dashboard.cpp.language.generics import TemplateParameter
+from dashboard.cpp.language.hiding import note_hidings
 from dashboard.cpp.language.instances import ClassScope, Methods
 from dashboard.cpp.language.names import find_path, members_of, split_name
 from dashboard.cpp.language.variables import define_variable, home_of, set_aside
@@ -31,7 +31,16 @@ def _declarations(run: Machine, node: Node, scope: Scope) -> None:
     for child in node.named_children:
         if child.type == "expression_statement" and child.named_child_count:
             raise CppError(f"{excerpt(child)} is no declaration: is it a macro?", row_of(child))
+        count, used, has_code = len(scope.names), scope.used, bool(run.declared)
         run.execute(child, scope)
+        if has_code and child.type != "linkage_specification":
+            others = [*used, *filter(None, [scope.parent])]
+            new_names = islice(reversed(scope.names), len(scope.names) - count)
+            note_hidings(run, child, scope, new_names, others)
+            for added in scope.used[len(used) :]:
+                overloaded = (name for name in added.names if name in scope.names)
+                note_hidings(run, child, scope, overloaded, [added])
+                note_hidings(run, child, scope, added.names, others)
 
 
 @statement("linkage_specification")

@@ -124,7 +124,10 @@ def _without_effects(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("decltype")
 def _decltype(run: Machine, node: Node, scope: Scope) -> Type:
-    return type_of(_without_effects(run, node.named_children[0], scope))
+    operand = node.named_children[0]
+    if operand.type == "parenthesized_expression":  # that makes it a reference
+        raise unsupported(node)
+    return type_of(_without_effects(run, operand, scope))
 
 
 class UnknownSize(Object):

@@ -19,7 +19,6 @@ from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.operators import apply, is_true, overloaded
 from dashboard.cpp.pointers import Pointer, Position, pointee
-from dashboard.cpp.scalars import common_type
 from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
 from dashboard.cpp.stdlib.strings import StringMethods
 from dashboard.cpp.syntax import field, row_of, text, unsupported, unwrapped
@@ -27,7 +26,7 @@ from dashboard.cpp.values import Braces, Object, Type, as_object, assign, bind, 
 
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!="}
 _BYTES_PER_STEP = 64
-_HARMLESS = ("number_literal", "identifier", "qualified_identifier")
+_SEQUENCED = ("&&", "||", "<<", ">>")  # the left operand runs first
 
 
 @expression("parenthesized_expression")
@@ -53,9 +52,7 @@ def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
     if children and children[0].type == "initializer_pair":
         names = [text(field(child, "designator")).strip(". ") for child in children]
         return Braces([run.value(field(child, "value"), scope) for child in children], names)
-    if any(child.type == "parameter_pack_expansion" for child in children):
-        return Braces([load(each) for each in evaluate_all(run, node, scope)])
-    return Braces([run.value(child, scope) for child in children])
+    return Braces([load(each) for each in evaluate_all(run, node, scope)])
 
 
 @expression("compound_literal_expression")
@@ -188,17 +185,25 @@ def _unary(run: Machine, node: Node, scope: Scope) -> object:
 def _binary(run: Machine, node: Node, scope: Scope) -> object:
     left_node, sign, right_node = node.children
     operator = _SPELLED_OUT.get(sign.type, sign.type)
-    left = run.evaluate(left_node, scope)
+    if operator in _SEQUENCED:
+        return _sequenced(run, scope, operator, run.evaluate(left_node, scope), right_node)
+    left, right = run.in_open_order([left_node, right_node], scope)
     if isinstance(left, Type) and operator in "+-*" and right_node.type != "binary_expression":
         # Not an operand but a cast: `(T) -x`, `(T) *p`.
-        operand = run.value(right_node, scope)
+        operand = load(right)
         return left.construct(
             run, [pointee(operand) if operator == "*" else apply(run, operator, operand)]
         )
+    return _apply_in(run, scope, operator, left, right)
+
+
+def _sequenced(run: Machine, scope: Scope, operator: str, left: object, right_node: Node) -> object:
     if operator == "&&":
         return is_true(left) and is_true(run.evaluate(right_node, scope))
     if operator == "||":
         return is_true(left) or is_true(run.evaluate(right_node, scope))
+    if not isinstance(load(left), Object):
+        left = load(left)  # before the right operand can change it
     return _apply_in(run, scope, operator, left, run.evaluate(right_node, scope))
 
 
@@ -234,18 +239,3 @@ def _update(run: Machine, node: Node, scope: Scope) -> object:
         raise unsupported(node)
     assign(run, place, apply(run, sign.type[0], before, 1))
     return place if sign.start_byte == node.start_byte else before
-
-
-@expression("conditional_expression")
-def _conditional(run: Machine, node: Node, scope: Scope) -> object:
-    chosen, other = field(node, "consequence"), field(node, "alternative")
-    if not is_true(run.evaluate(field(node, "condition"), scope)):
-        chosen, other = other, chosen
-    result = run.evaluate(chosen, scope)
-    value = load(result)
-    # The result has the common type of both branches: `(c ? 1 : 2.0) / 2` is 0.5.
-    if isinstance(value, int | float) and other.type in _HARMLESS:
-        rival = run.value(other, scope)
-        if isinstance(rival, int | float) and type(rival) is not type(value):
-            return common_type(value, rival).cast(value)
-    return result

@@ -21,13 +21,14 @@ from dashboard.cpp.language.generics import (
     explicit_arguments,
     placeholder_scope,
 )
+from dashboard.cpp.language.hiding import check_unhidden
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, Return
 from dashboard.cpp.overloading import best_overload, best_overloads
 from dashboard.cpp.pointers import Pointer, PointerType
-from dashboard.cpp.scope import Overloadable, Scope, Slot, load
+from dashboard.cpp.scope import Overloadable, Scope, Slot, constant, load
 from dashboard.cpp.stdlib.sequences import ListType
-from dashboard.cpp.syntax import check_syntax, child_of_type, field, has_word, text
+from dashboard.cpp.syntax import check_syntax, child_of_type, field, has_word, point_of, text
 from dashboard.cpp.templates import Pack, Parametrised, unify
 from dashboard.cpp.values import AUTO, VOID, Braces, Object, Reference, Type, bind, type_of
 
@@ -37,6 +38,7 @@ class Parameter(NamedTuple):
     wrappers: list[Node]
     name: str
     default: Node | None
+    is_const: bool
 
     @property
     def is_pack(self) -> bool:
@@ -60,6 +62,7 @@ class Function:
         self.body = node.child_by_field_name("body")
         self.declarator = node.child_by_field_name("declarator")
         self.signature = function_layer(self.declarator) or self.declarator
+        self.declared_at = point_of(node)
         self.is_virtual = has_word(node, b"virtual")
         self.specialisations: dict[tuple[object, ...], Function] = {}
 
@@ -71,7 +74,8 @@ class Function:
             wrappers, name = layers(node.child_by_field_name("declarator"))
             if node.text != b"void":
                 default = node.child_by_field_name("default_value")
-                parameters.append(Parameter(node, wrappers, text(name) if name else "", default))
+                label, is_const = text(name) if name else "", has_word(node, b"const")
+                parameters.append(Parameter(node, wrappers, label, default, is_const))
         return parameters
 
     def completes(self, run: Machine, prototype: "Function") -> bool:
@@ -82,6 +86,7 @@ class Function:
             own._replace(default=own.default or other.default)
             for own, other in zip(self.parameters, prototype.parameters, strict=True)
         ]
+        self.declared_at = min(self.declared_at, prototype.declared_at)
         self.is_virtual |= prototype.is_virtual
         self.specialisations |= prototype.specialisations
         return True
@@ -175,6 +180,8 @@ class Match(NamedTuple):
             raise CppError(f"{function.name} is declared, but its definition is not here")
         if function.node.has_error:
             check_syntax(function.node)
+        if run.hidings:
+            check_unhidden(run, function.node, self.scope)
         frame = Scope(self.scope)
         frame.names[FUNCTION] = self
         if this is not None:
@@ -184,11 +191,11 @@ class Match(NamedTuple):
                 if parameter.is_pack:
                     rest = zip(self.types[index:], arguments[index:], strict=True)
                     frame.names[parameter.name] = Pack([bind(run, *each) for each in rest])
-                elif parameter.default and index >= len(arguments):
-                    default = run.evaluate(parameter.default, self.scope)
-                    frame.names[parameter.name] = bind(run, self.types[index], default)
-                else:
-                    frame.names[parameter.name] = bind(run, self.types[index], arguments[index])
+                    continue
+                default = parameter.default if index >= len(arguments) else None
+                given = run.evaluate(default, self.scope) if default else arguments[index]
+                variable = bind(run, self.types[index], given)
+                frame.names[parameter.name] = constant(variable) if parameter.is_const else variable
             yield frame
 
     def invoke(self, run: Machine, arguments: Sequence[object], this: object = None) -> object:
@@ -216,8 +223,10 @@ class Overloads(Object, Parametrised, Overloadable):
         functions: list[Function],
         this: object = None,
         explicit: Sequence[object] | None = None,
+        is_of_class: bool = False,
     ) -> None:
         self.functions, self.this, self.explicit = functions, this, explicit
+        self.is_of_class = is_of_class
 
     def add(self, run: Machine, function: Function) -> None:
         run.spend(len(self.functions))
@@ -235,7 +244,7 @@ class Overloads(Object, Parametrised, Overloadable):
         return Overloads(list(dict.fromkeys(self.functions + other.functions)))
 
     def instantiate(self, run: Machine, arguments: Sequence[object]) -> "Overloads":
-        return Overloads(self.functions, self.this, arguments)
+        return Overloads(self.functions, self.this, arguments, self.is_of_class)
 
     def _matches(self, run: Machine, arguments: Sequence[object]) -> list[tuple[Match, list[Type]]]:
         run.spend(len(self.functions))
@@ -253,4 +262,19 @@ class Overloads(Object, Parametrised, Overloadable):
         return best_overload(run, name, matches, arguments)[0]
 
     def call(self, run: Machine, arguments: Sequence[object]) -> object:
-        return self.choose(run, self.functions[0].name, arguments).invoke(run, arguments, self.this)
+        match = self._as_seen(run).choose(run, self.functions[0].name, arguments)
+        return match.invoke(run, arguments, self.this)
+
+    def _as_seen(self, run: Machine) -> "Overloads":
+        """Without the free functions that are declared only after the call under way."""
+        if len(self.functions) == 1 or not run.calls or self.is_of_class:
+            return self
+        here = point_of(run.calls[-1])
+        seen = [each for each in self.functions if each.declared_at < here]
+        if seen and len(seen) < len(self.functions) and _in_template(run.calls[-1]):
+            raise CppError(f"{seen[0].name} is overloaded again after the template that calls it")
+        return Overloads(seen or self.functions, self.this, self.explicit)
+
+
+def _in_template(node: Node | None) -> bool:
+    return node is not None and (node.type == "template_declaration" or _in_template(node.parent))

@@ -9,6 +9,7 @@ from dashboard.cpp.host import Extension, HostObject, Inherited
 from dashboard.cpp.language.declarators import declared_type, resolve_type
 from dashboard.cpp.language.expressions import initialised
 from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.hiding import check_unhidden
 from dashboard.cpp.language.names import BoundMethod, Member, evaluate_all
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
@@ -43,7 +44,7 @@ class Methods(Overloads, Member):
         functions = self.functions
         if isinstance(receiver, Instance) and not is_qualified:
             functions = [receiver.type.overrider(run, function) for function in functions]
-        return Overloads(functions, receiver)
+        return Overloads(functions, receiver, is_of_class=True)
 
 
 class ClassScope(Scope):
@@ -194,6 +195,8 @@ class ClassType(Type):
     ) -> "Instance":
         if self.obstacle:
             raise CppError(str(self.obstacle), *self.obstacle.rows)
+        if run.hidings:
+            check_unhidden(run, self.node, self.members)
         with run.nested():
             for base in self.bases:
                 node = given.nodes.get(base)

@@ -12,7 +12,7 @@ from dashboard.cpp.pointers import pointee
 from dashboard.cpp.scope import Scope, Unavailable, load
 from dashboard.cpp.syntax import field, text
 from dashboard.cpp.templates import Pack, Parametrised
-from dashboard.cpp.values import Object, Type
+from dashboard.cpp.values import Object, Type, snapshot
 
 _QUALIFIERS = (Scope, Type)
 
@@ -43,13 +43,9 @@ def split_name(spelling: bytes) -> tuple[str, ...]:
 
 
 def members_of(entity: object) -> Scope | None:
-    return (
-        entity.members
-        if isinstance(entity, Type)
-        else entity
-        if isinstance(entity, Scope)
-        else None
-    )
+    if isinstance(entity, Type):
+        return entity.members
+    return entity if isinstance(entity, Scope) else None
 
 
 def find_path(scope: Scope, path: tuple[str, ...]) -> object | None:
@@ -156,8 +152,12 @@ def template_arguments(run: Machine, arguments: Node, scope: Scope) -> list[obje
 def evaluate_all(run: Machine, node: Node, scope: Scope) -> list[object]:
     """What each entry of a list of arguments gives, with packs spread out."""
     results: list[object] = []
-    for child in node.named_children:
-        result = run.evaluate(child, scope)
+    entries = node.named_children
+    if node.type == "initializer_list":
+        evaluated = [snapshot(run, run.evaluate(each, scope)) for each in entries]
+    else:
+        evaluated = run.in_open_order(entries, scope)
+    for result in evaluated:
         if isinstance(result, Pack):
             results += result.items
         else:

@@ -9,9 +9,9 @@ from dashboard.cpp.language.variables import declare
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Flow, Jump, Machine, Return, statement
 from dashboard.cpp.operators import apply, is_true
-from dashboard.cpp.scope import Scope
-from dashboard.cpp.stdlib.strings import characters
-from dashboard.cpp.syntax import excerpt, field, text
+from dashboard.cpp.scope import Scope, constant, load
+from dashboard.cpp.stdlib.strings import Character
+from dashboard.cpp.syntax import excerpt, field, has_word, text, unsupported
 from dashboard.cpp.values import Braces, as_object, bind
 
 
@@ -85,6 +85,7 @@ def _switch(run: Machine, node: Node, scope: Scope) -> Flow:
     scope = Scope(scope)
     chosen = _condition(run, field(node, "condition"), scope)
     cases = [each for each in field(node, "body").named_children if each.type == "case_statement"]
+    _check_labels(run, cases)
     labels = [case.child_by_field_name("value") for case in cases]
     start = labels.index(None) if None in labels else len(cases)
     for index, label in enumerate(labels):
@@ -95,6 +96,18 @@ def _switch(run: Machine, node: Node, scope: Scope) -> Flow:
         if (flow := _run_all(run, case.named_children[bool(label) :], scope)) is not None:
             return None if flow is Jump.BREAK else flow
     return None
+
+
+def _check_labels(run: Machine, cases: list[Node]) -> None:
+    """A label inside a block of its switch would be passed over."""
+    pending = [child for case in cases for child in case.named_children]
+    while pending:
+        run.spend(1)
+        node = pending.pop()
+        if node.type == "case_statement":
+            raise unsupported(node)
+        if node.type.endswith(("_statement", "_clause")) and node.type != "switch_statement":
+            pending += node.named_children
 
 
 def _loop(run: Machine, node: Node, rounds: Iterable[Scope]) -> Flow:
@@ -150,18 +163,20 @@ def _for_each(run: Machine, node: Node, scope: Scope) -> Flow:
     if start := node.child_by_field_name("initializer"):
         run.execute(start, outer)
     wrappers, name = layers(field(node, "declarator"))
-    declared = declared_type(run, node, wrappers, outer)
+    declared, is_const = declared_type(run, node, wrappers, outer), has_word(node, b"const")
 
     def rounds() -> Iterable[Scope]:
-        for element in _elements(run.value(field(node, "right"), outer)):
+        for element in _elements(run, run.evaluate(field(node, "right"), outer)):
             inner = Scope(outer)
-            declare(name or node, bind(run, declared, element), inner)
+            variable = bind(run, declared, element)
+            declare(name or node, constant(variable) if is_const else variable, inner)
             yield inner
 
     return _loop(run, node, rounds())
 
 
-def _elements(value: object) -> Iterable[object]:
+def _elements(run: Machine, result: object) -> Iterable[object]:
+    value = load(result)
     if isinstance(value, str):
-        return characters(value)
+        return (Character(run, result, index) for index in range(len(value.encode())))
     return value.items if isinstance(value, Braces) else as_object(value).elements()

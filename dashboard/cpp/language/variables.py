@@ -13,7 +13,7 @@ from dashboard.cpp.language.instances import ClassType
 from dashboard.cpp.language.names import find_path, members_of, split_name
 from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.scope import Scope, Slot, Unavailable
+from dashboard.cpp.scope import Scope, Slot, Unavailable, constant
 from dashboard.cpp.stdlib.names import deduce_list
 from dashboard.cpp.syntax import child_of_type, field, has_word, leaves, row_of, text
 from dashboard.cpp.values import AUTO, Braces, Object, Type, as_object, bind
@@ -72,6 +72,8 @@ def define_variable(
             variable.value = initialised(run, declared, value, home).value
         else:
             variable = initialised(run, declared, value, home)
+        if has_word(declaration, b"const"):
+            variable = constant(variable)
     if key:
         run.statics[key] = variable
     if name.type == "qualified_identifier":

@@ -11,6 +11,7 @@ from dashboard.cpp.limits import (
     MAX_UNIT_LINES,
     BudgetError,
     CppError,
+    Deadline,
 )
 from dashboard.cpp.preprocessing.lexing import Token, is_name, tokens, words
 from dashboard.cpp.preprocessing.macros import Macros
@@ -36,12 +37,14 @@ class Preprocessor:
         tree: SourceTree | None,
         provided: tuple[str, ...],
         is_true: Callable[[bytes], bool],
+        deadline: Deadline,
     ) -> None:
         """Headers whose names start with one of `provided` are the library's, and are not read."""
         self.unit = unit
         self.tree = tree
         self.provided = provided
         self.is_true = is_true
+        self.deadline = deadline
         self.macros = Macros()
         self.once: set[Path] = set()
         self.include_lines: list[int] = []
@@ -65,6 +68,7 @@ class Preprocessor:
             rows.append(b"")
             self.macros.line = len(source.lines) - len(pending)
             try:
+                self.deadline.check()
                 if line.startswith(b"#"):
                     self._directive(line[1:].lstrip(), source, pending, conditionals)
                 elif active:
@@ -107,8 +111,10 @@ class Preprocessor:
         name = next(iter(words(text)), b"")
         rest = text[len(name) :].strip()
         if name in _CONDITIONALS:
-            is_guard = name == b"ifndef" and _defines_as_nothing(pending, rest)
+            is_guard = name == b"ifndef" and _next_words(pending) == [b"define", rest]
             self._branch(name, rest, conditionals, is_guard)
+            if name == b"ifndef" and _next_words(pending)[:2] == [b"define", rest]:
+                self.unit.build_flags.pop(rest.decode(errors="replace"), None)  # it has a default
         elif conditionals and not conditionals[-1].active:
             return
         elif name == b"define":
@@ -169,7 +175,7 @@ class Preprocessor:
         flag = name.decode(errors="replace")
         if self.unit.missing_headers:
             raise CppError(f"cannot tell whether a missing header defines {flag}")
-        self.unit.build_flags.append(flag)
+        self.unit.build_flags.setdefault(flag, next(iter(self.include_lines), self.macros.line))
         return False
 
     def _include(self, operand: bytes, source: Source) -> None:
@@ -195,5 +201,5 @@ class Preprocessor:
             self._resume(source, self.include_lines.pop() + 1)
 
 
-def _defines_as_nothing(pending: deque[bytes], name: bytes) -> bool:
-    return words(next(filter(None, pending), b"")) == [b"define", name]
+def _next_words(pending: deque[bytes]) -> list[bytes]:
+    return words(next(filter(None, pending), b""))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from operator import length_hint
 from typing import NamedTuple
 
+from dashboard.cpp.limits import MAX_MACRO_TOKENS, BudgetError
 from dashboard.files.problems import InputError
 
 WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode())
@@ -42,9 +43,11 @@ def quote(text: bytes) -> bytes:
 
 
 def tokens(line: bytes) -> list[Token]:
-    found = []
+    found: list[Token] = []
     start, spaced = 0, True
     while start < len(line):
+        if len(found) > MAX_MACRO_TOKENS:
+            raise BudgetError(f"a line with macros has more than {MAX_MACRO_TOKENS:,} tokens")
         if line[start] in b" \t\f\v":
             start, spaced = start + 1, True
             continue
@@ -75,9 +78,13 @@ def _token_end(line: bytes, start: int) -> int:
     return start + next((n for n in (3, 2) if line[start : start + n] in _PUNCTUATORS), 1)
 
 
+def is_utf16(content: bytes) -> bool:
+    return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 0 in content[:2]
+
+
 def code_lines(content: bytes, file: str) -> list[bytes]:
     """One stripped line for each line of the file. What spans lines stands on the first."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if is_utf16(content):
         raise InputError("is UTF-16 text; save it as UTF-8", file, 1)
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
     _blank_headless_comments(lines)

@@ -45,7 +45,7 @@ class Macros:
         self.line = 0
         self._counter = count()
         self._spent = 0
-        for definition in (b"__cplusplus 201703L", b"__COUNTER__", b"__LINE__"):
+        for definition in (b"__cplusplus 201703L", b"__linux__ 1", b"__COUNTER__", b"__LINE__"):
             self.define(definition)
 
     def define(self, definition: bytes) -> None:

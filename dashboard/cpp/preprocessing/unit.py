@@ -27,7 +27,8 @@ class Unit:
         self.stretches: list[Stretch] = []
         self.sources: dict[str, str] = {}  # digests, as `SourceTree.find_header` notes them
         self.missing_headers: list[str] = []
-        self.build_flags: list[str] = []  # macros that a condition asked about, and none defined
+        # Macros that a condition asked about and nothing defined, with the main file's line.
+        self.build_flags: dict[str, int] = {}
 
     def _stretch(self, row: int) -> Stretch:
         return self.stretches[bisect_right(self.stretches, row, key=lambda each: each.row) - 1]

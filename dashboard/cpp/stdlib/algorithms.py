@@ -50,7 +50,7 @@ def _equalities(run: Machine, start: Position, end: Position, wanted: object) ->
 def _add_searches(
     suffix: str, matches: Callable[[Machine, Position, Position, object], Iterator[bool]]
 ) -> None:
-    """`find`, `count` and `remove`, by value or (with the suffix `_if`) by predicate."""
+    """`find`, `count`, `remove` and `replace`, by value or (with `_if`) by predicate."""
 
     @STD.function(f"std::find{suffix}", *RANGE, AUTO)
     def find(run: Machine, start: Position, end: Position, what: object) -> Position:
@@ -65,6 +65,14 @@ def _add_searches(
     def remove(run: Machine, start: Position, end: Position, what: object) -> object:
         marked = zip(start.values_up_to(run, end), matches(run, start, end, what), strict=True)
         return _write(run, start, [value for value, hit in marked if not hit])
+
+    @STD.function(f"std::replace{suffix}", *RANGE, AUTO, AUTO)
+    def replace(run: Machine, start: Position, end: Position, what: object, new: object) -> None:
+        for place, hit in zip(
+            _places(run, start, end), matches(run, start, end, what), strict=True
+        ):
+            if hit:
+                assign(run, place, new)
 
 
 _add_searches("", _equalities)
@@ -154,11 +162,17 @@ def _generate(run: Machine, start: Position, end: Position, function: object) ->
     _generate_n(run, start, start.distance_to(end), function)
 
 
-@STD.function("std::replace", *RANGE, AUTO, AUTO)
-def _replace(run: Machine, start: Position, end: Position, old: object, new: object) -> None:
-    for place in _places(run, start, end):
-        if is_true(apply(run, "==", place, old)):
-            assign(run, place, new)
+@STD.function("std::rotate", POSITION, *RANGE)
+def _rotate(run: Machine, start: Position, middle: Position, end: Position) -> Position:
+    values = middle.values_up_to(run, end) + start.values_up_to(run, middle)
+    _write(run, start, [copy(run, value) for value in values])
+    return start.moved(middle.distance_to(end))
+
+
+@STD.function("std::equal", *RANGE, POSITION)
+def _equal(run: Machine, start: Position, end: Position, other: Position) -> bool:
+    pairs = zip(_places(run, start, end), other.span(run, start.distance_to(end)), strict=True)
+    return all(is_true(apply(run, "==", *pair)) for pair in pairs)
 
 
 @STD.function("std::iota", *RANGE, AUTO)
@@ -213,7 +227,7 @@ def _accumulate(
     return total.value
 
 
-def _add_extreme(name: str, beats: Callable[[Machine, object, object], bool]) -> None:
+def _add_extreme(name: str, beats: Callable[..., bool]) -> None:
     @STD.function(name, PLACE)
     @STD.function(name, PLACE, PLACE)
     def extreme(run: Machine, *given: object) -> object:
@@ -223,6 +237,14 @@ def _add_extreme(name: str, beats: Callable[[Machine, object, object], bool]) ->
             best = other if beats(run, other, best) else best
         return best
 
+    @STD.function(f"{name}_element", *RANGE)
+    @STD.function(f"{name}_element", *RANGE, AUTO)
+    def element(run: Machine, start: Position, end: Position, *less: object) -> Position:
+        places, best = _places(run, start, end), 0
+        for index, place in enumerate(places):
+            best = index if beats(run, place, places[best], *less) else best
+        return start.moved(best)
+
 
 _add_extreme("std::min", _is_less)
-_add_extreme("std::max", lambda run, other, best: _is_less(run, best, other))
+_add_extreme("std::max", lambda run, other, best, *less: _is_less(run, best, other, *less))

@@ -20,10 +20,12 @@ from dashboard.cpp.scalars import (
     as_integer,
     promoted,
 )
-from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
+from dashboard.cpp.scope import Constant, Element, Moved, Scope, Slot, load
 from dashboard.cpp.stdlib.algorithms import STD
 from dashboard.cpp.stdlib.maps import KeyedType
+from dashboard.cpp.stdlib.optionals import NULLOPT, OptionalType
 from dashboard.cpp.stdlib.sequences import Kind, ListType
+from dashboard.cpp.stdlib.streams import STREAM
 from dashboard.cpp.stdlib.strings import STRING, StringMethods
 from dashboard.cpp.stdlib.tuples import TupleType
 from dashboard.cpp.templates import Template, only_types
@@ -132,6 +134,9 @@ def _add_types() -> None:
     tuples = Template("std::tuple", lambda run, given: TupleType(only_types(given)), TupleType.of)
     STD.add("std::pair std::tuple std::make_pair std::make_tuple", tuples)
     STD.add("std::string std::string_view", STRING)
+    STD.add("std::ostringstream std::stringstream std::ostream", STREAM)
+    STD.add("std::nullopt", NULLOPT)
+    _template("std::optional", OptionalType)
     STD.add("std::function", Template("std::function", lambda run, given: CALLABLE))
     STD.add("std::get", Template("std::get", _get))
     _template("std::shared_ptr std::unique_ptr", partial(PointerType, is_smart=True))
@@ -214,7 +219,9 @@ _add_functions()
 
 @STD.function("std::move", PLACE)
 def _move(run: Machine, argument: object) -> object:
-    return Moved(argument) if isinstance(argument, Slot) else argument
+    if isinstance(argument, Constant) or not isinstance(argument, Slot):
+        return argument
+    return Moved(argument)
 
 
 @STD.function("std::swap", PLACE, PLACE)
@@ -222,6 +229,11 @@ def _swap(run: Machine, left: object, right: object) -> None:
     kept = copy(run, load(left))
     assign(run, left, right)
     assign(run, right, kept)
+
+
+@STD.function("std::make_optional", AUTO)
+def _make_optional(run: Machine, value: object) -> object:
+    return OptionalType(type_of(value)).convert(run, value)
 
 
 @STD.function("std::tie", rest=PLACE)

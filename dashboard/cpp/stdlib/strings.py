@@ -7,7 +7,7 @@ from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import NULL
 from dashboard.cpp.scalars import CHAR, UINT64, as_integer
-from dashboard.cpp.scope import Scope, load
+from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.values import COMPARISONS, Braces, Fit, Type, assign, describe
 
 NPOS = UINT64.cast(-1)
@@ -58,17 +58,33 @@ def as_text(value: object) -> str:
     return value
 
 
-def characters(string: str) -> list[int]:
-    return [CHAR.cast(byte) for byte in string.encode()]
+class Character(Slot):
+    """A byte of the string in `place`."""
+
+    def __init__(self, run: Machine, place: object, index: int) -> None:
+        self.run, self.place, self.index = run, place, index
+
+    def _content(self) -> bytearray:
+        content = bytearray(as_text(load(self.place)).encode() + b"\0")
+        self.run.allocate(len(content))
+        if not 0 <= self.index < len(content):
+            raise CppError(f"index {self.index} is outside a string of {len(content) - 1}")
+        return content
+
+    @property
+    def value(self) -> object:
+        return CHAR.cast(self._content()[self.index])
+
+    @value.setter
+    def value(self, value: object) -> None:
+        content = self._content()
+        content[self.index] = as_integer(value) % 256
+        if not content.isascii() or content.find(0) != len(content) - 1:
+            raise CppError("only ASCII text can be changed a character at a time")
+        assign(self.run, self.place, content[:-1].decode())
 
 
 def operate_on_strings(run: Machine, operator: str, left: object, right: object) -> object:
-    if operator == "[]" and isinstance(left, str):
-        run.allocate(len(left))
-        content, index = left.encode() + b"\0", as_integer(right)
-        if not 0 <= index < len(content):
-            raise CppError(f"index {index} is outside a string of {len(content) - 1}")
-        return CHAR.cast(content[index])
     left, right = as_text(left), as_text(right)
     run.allocate(len(left) + len(right))
     if operator == "+":
@@ -102,6 +118,19 @@ class StringMethods(HostObject):
     @method("empty")
     def empty(self, run: Machine) -> bool:
         return not self.string
+
+    @method("at", UINT64)
+    @method("front")
+    def at(self, run: Machine, index: int = 0) -> Character:
+        return Character(run, self.place, index)
+
+    @method("back")
+    def back(self, run: Machine) -> Character:
+        return Character(run, self.place, self.size(run) - 1)
+
+    @method("pop_back")
+    def pop_back(self, run: Machine) -> None:
+        assign(run, self.place, self.substr(run, 0, self.back(run).index))
 
     @method("clear")
     def clear(self, run: Machine) -> None:

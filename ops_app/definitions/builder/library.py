@@ -89,6 +89,7 @@ class RegisteredConfig(NamedTuple):
     operator: str
     soc: str
     make: object
+    line: int | None
 
 
 class Remark(NamedTuple):
@@ -109,7 +110,7 @@ def _add(run: Machine, name: str, operator_class: object) -> int:
 
 @CANN.function("opatlas::add_config", STRING, STRING, AUTO)
 def _add_config(run: Machine, operator: str, soc: str, make: object) -> int:
-    run.emitted.append(RegisteredConfig(operator, soc, make))
+    run.emitted.append(RegisteredConfig(operator, soc, make, run.line()))
     return 0
 
 

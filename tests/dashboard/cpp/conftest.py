@@ -1,9 +1,9 @@
 import pytest
 
+from dashboard.cpp import program
 from dashboard.cpp.host import Library
 from dashboard.cpp.language.names import find_path
 from dashboard.cpp.preprocessing.sources import SourceTree, source_of
-from dashboard.cpp.program import evaluated
 from dashboard.cpp.values import AUTO, Unset, call
 from dashboard.files.problems import InputError
 
@@ -15,11 +15,14 @@ def _out(run, *values):
     run.emitted += values
 
 
-def _outputs(source, tree=None):
-    with evaluated(source, LIBRARY, tree) as run:
-        call(run, find_path(run.globals, ("run",)), ())
+def _run(run):
+    call(run, find_path(run.globals, ("run",)), ())
     assert not any(isinstance(value, Unset) for value in run.emitted)
     return run.emitted
+
+
+def _outputs(source, tree=None):
+    return program.evaluate(source, LIBRARY, _run, tree)
 
 
 @pytest.fixture

@@ -51,7 +51,8 @@ CASES = {
 
 
 @pytest.mark.parametrize(("before", "body", "cause"), CASES.values(), ids=CASES)
-def test_runaway_code_is_refused(refusal, before, body, cause):
+def test_runaway_code_is_refused(refusal, monkeypatch, before, body, cause):
+    monkeypatch.setattr(limits, "MAX_SECONDS", 600)  # the counts must do it, on any machine
     assert cause in refusal(body, before).message
 
 
@@ -75,3 +76,12 @@ def test_a_header_included_over_and_over_is_refused(tree_outputs):
 def test_a_large_file_is_refused(tree_outputs):
     with pytest.raises(InputError, match="over the limit of 1 MiB"):
         tree_outputs({"src/main.cpp": " " * (MAX_FILE_BYTES + 1)})
+
+
+def test_a_long_parse_is_stopped_by_the_clock(refusal, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SECONDS", -1)
+    assert "seconds" in refusal("", "void unused() { %s }" % ("x = 1;" * 5000)).message
+
+
+def test_an_endless_line_with_a_macro_is_refused(refusal):
+    assert "tokens" in refusal("", "#define A\n" + "A;" * limits.MAX_MACRO_TOKENS).message

@@ -150,3 +150,29 @@ def test_containers_behave_as_compiled(outputs, body, expected):
 )
 def test_what_is_undefined_is_refused(refusal, body, cause):
     assert cause in refusal(body).message
+
+
+def test_an_optional(outputs, refusal):
+    body = (
+        "std::optional<int> a; out(a.value_or(3), a == std::nullopt); a = 4; auto b = a; *a = 5;"
+        "if (b) out(b.value(), a == 5); b = std::nullopt; out(!b, twice().has_value(), *twice(1));"
+    )
+    twice = (
+        "std::optional<int> twice(std::optional<int> n = {}) { if (n) return *n * 2; return n; }"
+    )
+    assert outputs(body, twice) == [3, True, 4, True, True, False, 2]
+    assert "empty" in refusal("std::optional<int> a; out(*a);").message
+
+
+def test_a_string_stream(outputs):
+    body = """std::ostringstream s; s << "x" << 1 << '_' << 2.5 << true; out(s.str());
+        s.str(""); s << 1e7; out(s.str());"""
+    assert outputs(body) == ["x1_2.51", "1e+07"]
+
+
+def test_rotating_replacing_and_finding_extremes(outputs):
+    body = """std::vector<int> v{1, 5, 2}; std::rotate(v.begin(), v.begin() + 1, v.end());
+        out(v[0], *std::min_element(v.begin(), v.end()), *std::max_element(v.begin(), v.end()));
+        std::replace_if(v.begin(), v.end(), [](int x) { return x > 1; }, 0);
+        out(v[1], std::equal(v.begin(), v.begin() + 2, v.begin() + 1));"""
+    assert outputs(body) == [5, 1, 5, 0, False]

@@ -110,6 +110,10 @@ def to_model(run: Machine, name: str, value: object, declared: Sequence[object])
 
 def _searched(axis: Axis) -> SearchedAxis:
     name = axis.symbol.name
+    if _parts(axis.size.get("value_range")) != [-1, -1]:
+        raise CppError(
+            f"{name} is searched, so its bounds are align and max_value, not value_range"
+        )
     align = formula_of(axis.size.get("align"))
     if align.op is not Op.NUMBER or not align.value.is_integer():
         raise CppError(f"the alignment of {name} is not a whole number")

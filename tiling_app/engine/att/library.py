@@ -94,6 +94,8 @@ class Symbolic(HostObject):
         return self.formula is not None
 
     def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
+        if operator == "-" and len(operands) == 1:
+            return _combined(Expr.__neg__, run, self)
         if operator not in _OPERATORS or len(operands) != 2:
             return NotImplemented
         return _combined(_OPERATORS[operator], run, *map(load, operands))

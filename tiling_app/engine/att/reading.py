@@ -5,35 +5,29 @@ from pathlib import PurePath
 
 import msgspec
 
-from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.functions import Function, Overloads, Parameter
 from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
+from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.preprocessing.sources import source_of
-from dashboard.cpp.program import evaluated
+from dashboard.cpp.program import evaluate
 from dashboard.cpp.scalars import EnumType, ScalarType
-from dashboard.cpp.scope import load
+from dashboard.cpp.scope import Slot, load
 from dashboard.cpp.stdlib.sequences import List
 from dashboard.cpp.syntax import leaves, row_of, text
-from dashboard.cpp.values import Unset
+from dashboard.cpp.values import Reference, Unset
 from dashboard.files.problems import InputError
 from tiling_app.engine.att.conversion import to_model
 from tiling_app.engine.att.library import ATT
 from tiling_app.engine.model import Model, checked
 
+Found = list[tuple[Model, int | None]]  # each with the line of its function
 _VERBS = ("Gen", "Generate", "Create", "Get", "Build", "Make")
 
 
 def read_att(source: str, file: str) -> list[Model]:
-    """One model for each function that returns a `ModelInfo` with costs. No header is read."""
-    found: list[tuple[Model, int | None]] = []
-    with evaluated(source_of(source.encode(), file), ATT) as run:
-        for function in _entry_points(run):
-            row = row_of(function.node)
-            try:
-                found += [(model, run.unit.own_line(row)) for model in _models(run, function)]
-            except CppError as error:
-                error.rows.append(row)
-                raise
+    """One model for each function that builds a `ModelInfo` with costs. No header is read."""
+    found = evaluate(source_of(source.encode(), file), ATT, _all_models, agree=_agree)
     if not found:
         raise InputError("has no function that returns an att::ModelInfo", file)
     with_costs = [(model, line) for model, line in found if model.pipes]
@@ -43,6 +37,32 @@ def read_att(source: str, file: str) -> list[Model]:
         _checked(_titled(model, title if titles.count(title) == 1 else model.name), file, line)
         for (model, line), title in zip(chosen, titles, strict=True)
     ]
+
+
+def _all_models(run: Machine) -> Found:
+    if run.unit.build_flags:
+        flag, line = next(iter(run.unit.build_flags.items()))
+        raise InputError(
+            f"depends on the build flag {flag}: keep the branch that applies", run.unit.file, line
+        )
+    found: Found = []
+    for function in _entry_points(run):
+        row = row_of(function.node)
+        try:
+            found += [(model, run.unit.own_line(row)) for model in _models(run, function)]
+        except CppError as error:
+            error.rows.append(row)
+            raise
+    return found
+
+
+def _agree(first: Found, second: Found) -> bool:
+    """Terms only label the formulas."""
+    one, other = (
+        [msgspec.structs.replace(model, terms={}) for model, _ in found]
+        for found in (first, second)
+    )
+    return one == other
 
 
 def _title(function_name: str) -> str:
@@ -68,7 +88,8 @@ def _checked(model: Model, file: str, line: int | None) -> Model:
 
 def _entry_points(run: Machine) -> list[Function]:
     """A function that another one calls is a part of that model, unless it can stand alone."""
-    builders = [each for each in run.declared if isinstance(each, Function) and _builds(each)]
+    functions = [each for each in run.declared if isinstance(each, Function) and not each.generic]
+    builders = list(filter(_returns_model, functions)) or list(filter(_fills_model, functions))
     called = {
         text(leaf)
         for each in builders
@@ -79,9 +100,19 @@ def _entry_points(run: Machine) -> list[Function]:
     return [each for each in builders if each.name not in called or _stands_alone(each)]
 
 
-def _builds(function: Function) -> bool:
-    returned = function.result_node
-    return not function.generic and returned is not None and "ModelInfo" in text(returned)
+def _returns_model(function: Function) -> bool:
+    returned = text(function.result_node) if function.result_node else ""
+    is_deduced = returned == "auto" and not function.parameters
+    return "ModelInfo" in (text(function.node) if is_deduced else returned)
+
+
+def _fills_model(function: Function) -> bool:
+    return function.is_exported and any(map(_is_output, function.parameters))
+
+
+def _is_output(parameter: Parameter) -> bool:
+    is_reference = any(each.type == "reference_declarator" for each in parameter.wrappers)
+    return is_reference and not parameter.is_const and "ModelInfo" in text(parameter.node)
 
 
 def _stands_alone(function: Function) -> bool:
@@ -90,7 +121,12 @@ def _stands_alone(function: Function) -> bool:
 
 def _models(run: Machine, function: Function) -> Iterator[Model]:
     first_variable = len(run.declared)
-    result = load(Overloads([function]).call(run, list(_arguments(run, function))))
+    arguments = list(_arguments(run, function))
+    result = load(Overloads([function]).call(run, arguments))
+    if not _returns_model(function):
+        result = next((each.value for each in arguments if isinstance(each, Slot)), None)
+    if isinstance(result, Pointer):
+        result = result.referent().value
     variables = run.declared[first_variable:]
     if isinstance(result, List):
         for number, info in enumerate(result.items, 1):
@@ -108,7 +144,9 @@ def _arguments(run: Machine, function: Function) -> Iterator[object]:
         if parameter.default:
             return
         declared = parameter.type(run, function.scope)
-        if isinstance(declared, EnumType) and "kExprVariable" in declared.members.names:
+        if isinstance(declared, Reference) and _is_output(parameter):
+            yield Slot(declared.target.default(run))
+        elif isinstance(declared, EnumType) and "kExprVariable" in declared.members.names:
             yield declared.members.names["kExprVariable"]
         elif isinstance(declared, ScalarType):
             yield Unset(declared)

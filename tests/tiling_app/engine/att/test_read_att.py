@@ -118,3 +118,33 @@ def test_the_ffn_sample_as_it_was_pasted(shared):
     assert set(model.shape_names) == {"maxTokens", "K1", "N1", "N2"}
     assert model.searched_names == ["base_n1", "base_n2", "base_m1", "base_m2", "ub_m"]
     assert model.constraints == (Divides(symbol("ub_m"), symbol("base_m1")),)
+
+
+@pytest.mark.parametrize(
+    ("head", "result"),
+    [
+        ("auto Build()", "return info;"),
+        ("std::shared_ptr<ModelInfo> Build()", "return std::make_shared<ModelInfo>(info);"),
+        ("bool Build(ModelInfo& filled)", "filled = info; return true;"),
+    ],
+)
+def test_other_ways_to_hand_over_a_model(head, result):
+    other = source(head=head).replace("return info;", result)
+    assert read_att(other, "a.cpp") == read_att(source(), "a.cpp")
+
+
+def test_an_expression_can_be_negated():
+    (model,) = read_att(source("info.objects[PipeType::AIC_MAC] = m + -tile;"), "a.cpp")
+    assert model.pipes["AIC_MAC"] == m + -tile
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("t->value_range = {8, 16};", "not value_range"),
+        ("#ifdef WIDE\nt->align = ge::Symbol(64);\n#endif", "a.cpp:12: .* build flag WIDE"),
+    ],
+)
+def test_what_would_be_passed_over_is_refused(body, cause):
+    with pytest.raises(InputError, match=cause):
+        read_att(source(body), "a.cpp")

@@ -1,0 +1,120 @@
+"""`c ? a : b`, whose type is common to both branches: `(c ? 1 : 2.0) / 2` is 0.5.
+
+Types are known only from values, and one branch must not run. So a sample stands for that branch:
+a number that has its type.
+"""
+
+from tree_sitter import Node
+
+from dashboard.cpp.language.declarators import resolve_type
+from dashboard.cpp.language.functions import Overloads
+from dashboard.cpp.limits import BudgetError, CppError
+from dashboard.cpp.machine import Machine, expression
+from dashboard.cpp.operators import is_true
+from dashboard.cpp.scalars import UINT64, Enumerator, ScalarType, common_type
+from dashboard.cpp.scope import Scope, Slot, load
+from dashboard.cpp.stdlib.sequences import List
+from dashboard.cpp.syntax import excerpt, field, leaves, text
+from dashboard.cpp.values import COMPARISONS, Reference, copy
+
+_NAMES = ("identifier", "qualified_identifier", "primitive_type", "template_function")
+_PLAIN = (*_NAMES, "number_literal", "char_literal", "true", "false", "sizeof_expression")
+_LOGICAL = (*COMPARISONS, "&&", "||", "!", "and", "or", "not", "not_eq")
+_TEMPORARIES = ("compound_literal_expression", "cast_expression")
+_EXACT_IN_ANY_TYPE = range(2**24)
+
+
+@expression("conditional_expression")
+def _conditional(run: Machine, node: Node, scope: Scope) -> object:
+    chosen, other = field(node, "consequence"), field(node, "alternative")
+    if not is_true(run.evaluate(field(node, "condition"), scope)):
+        chosen, other = other, chosen
+    result = run.evaluate(chosen, scope)
+    value = load(result)
+    if not isinstance(value, int | float):
+        is_copied = isinstance(result, Slot) and other.type in _TEMPORARIES
+        return copy(run, value) if is_copied else result
+    rival = _sample(run, other, scope)
+    if isinstance(rival, int | float):
+        return result if type(rival) is type(value) else common_type(value, rival).cast(value)
+    if rival is None and _type_matters(node, value):
+        raise CppError(f"cannot tell the type of {excerpt(other)} without running it: cast it")
+    return result
+
+
+def _type_matters(node: Node, value: float) -> bool:
+    if type(value) is float or isinstance(value, Enumerator):
+        return False
+    user = node.parent
+    while user and user.type in ("parenthesized_expression", "init_declarator"):
+        user = user.parent
+    is_deduced = user and user.type == "declaration" and text(field(user, "type")) == "auto"
+    is_operand = user and user.type in ("binary_expression", "unary_expression")
+    may_change = isinstance(value, int) and int(value) not in _EXACT_IN_ANY_TYPE
+    return bool(is_deduced or is_operand or may_change)
+
+
+def _sample(run: Machine, node: Node, scope: Scope) -> object:
+    """None where the type is not known."""
+    run.spend(1)
+    try:
+        return _sample_by_kind(run, node, scope)
+    except BudgetError:
+        raise
+    except CppError:
+        return None
+
+
+def _sample_by_kind(run: Machine, node: Node, scope: Scope) -> object:
+    if node.type in _PLAIN or (node.type == "field_expression" and _only_reads(node)):
+        return run.value(node, scope)
+    match node.type:
+        case "parenthesized_expression":
+            return _sample(run, node.children[1], scope)
+        case "unary_expression" | "binary_expression":
+            operator, operands = field(node, "operator").type, node.named_children
+            if operator in _LOGICAL:
+                return True
+            return _common(run, operands[:1] if operator in ("<<", ">>") else operands, scope)
+        case "conditional_expression":
+            left, right = (_sample(run, each, scope) for each in node.named_children[-2:])
+            return left if type(left) is type(right) else common_type(left, right).cast(1)
+        case "cast_expression" | "compound_literal_expression":
+            return _of_type(resolve_type(run, field(node, "type"), scope))
+        case "subscript_expression":
+            return _element(_sample(run, field(node, "argument"), scope))
+        case "call_expression":
+            return _returned(run, field(node, "function"), scope)
+    return None
+
+
+def _only_reads(node: Node) -> bool:
+    return not any(leaf.type in ("(", "[", "{") for leaf in leaves(node))
+
+
+def _common(run: Machine, operands: list[Node], scope: Scope) -> object:
+    samples = [_sample(run, each, scope) for each in operands]
+    return common_type(samples[0], samples[-1]).cast(1)
+
+
+def _of_type(declared: object) -> object:
+    declared = declared.target if isinstance(declared, Reference) else declared
+    return declared.cast(1) if isinstance(declared, ScalarType) else None
+
+
+def _element(container: object) -> object:
+    return _of_type(container.type.element) if isinstance(container, List) else None
+
+
+def _returned(run: Machine, function: Node, scope: Scope) -> object:
+    method = text(field(function, "field")) if function.type == "field_expression" else ""
+    owner = _sample(run, field(function, "argument"), scope) if method else None
+    if isinstance(owner, List | str) and method in ("size", "length"):
+        return UINT64.cast(1)
+    if method in ("at", "front", "back"):
+        return _element(owner)
+    callee = _sample(run, function, scope)
+    if not isinstance(callee, Overloads):
+        return _of_type(callee)
+    results = {each.result_type(run, each.scope) for each in callee.functions}
+    return _of_type(results.pop()) if len(results) == 1 else None

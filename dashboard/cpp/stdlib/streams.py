@@ -1,0 +1,50 @@
+"""`std::ostringstream`, with its default formatting."""
+
+from collections.abc import Sequence
+
+from dashboard.cpp.host import HostClass, HostObject, method
+from dashboard.cpp.limits import CppError
+from dashboard.cpp.machine import Machine
+from dashboard.cpp.scalars import CHAR, INT8, UINT8
+from dashboard.cpp.scope import load
+from dashboard.cpp.stdlib.strings import STRING, as_text
+from dashboard.cpp.values import type_of
+
+
+class Stream(HostObject):
+    def __init__(self, run: Machine) -> None:
+        self.parts: list[str] = []
+
+    def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
+        if operator != "<<" or load(operands[0]) is not self:
+            return NotImplemented
+        self.parts.append(_spelled(load(operands[1])))
+        run.allocate(1 + len(self.parts[-1]))
+        return operands[0]
+
+    @method("str")
+    def content(self, run: Machine) -> str:
+        run.allocate(len(self.parts) + sum(map(len, self.parts)))
+        return "".join(self.parts)
+
+    @method("str", STRING)
+    def empty(self, run: Machine, content: str) -> None:
+        if content:
+            raise CppError("a stream can only be emptied, not set")
+        self.parts.clear()
+
+    @method("clear")
+    def clear_flags(self, run: Machine) -> None:
+        pass
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, int):
+        return as_text(CHAR.cast(value)) if type_of(value) in (CHAR, INT8, UINT8) else f"{value:d}"
+    return as_text(value)
+
+
+STREAM = HostClass("std::ostringstream", Stream)
+STREAM.constructor(Stream)
