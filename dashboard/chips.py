@@ -1,6 +1,7 @@
 """The one table of chip names: definitions, platform files and READMEs each have their own."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dashboard.names import squash
@@ -33,6 +34,7 @@ def _squash(name: str) -> str:
     return squash(name).removeprefix("ascend")
 
 
+@lru_cache(256)
 def find_family(name: str) -> ChipFamily | None:
     """Takes "ascend910b", "Ascend910B2", "910B" and "Atlas A2" alike."""
     squashed = _squash(name)

@@ -99,6 +99,8 @@ def _read_singles(files: Sequence[SourceFile], batch: Batch) -> Tree:
         else:
             tree.add_definitions(path.parent, {path.name: path}, _reach(path.parent, batch))
         _report(tree, batch, file.name)
+        sources = (name for each in tree.files for name in each.reading.sources)
+        batch.included.update((path.parent / name).resolve() for name in sources)
         together.files += _under_new_names(tree.files, together)
     return together
 

@@ -42,6 +42,7 @@ class Batch:
     progress: Progress = no_progress
     problems: list[Problem] = field(default_factory=list)  # something was left out
     warnings: list[Problem] = field(default_factory=list)  # imported whole, but worth a look
+    included: set[Path] = field(default_factory=set)  # read for another file, as a header is
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ class Importer(Generic[Parsed]):
     suffixes: ClassVar[tuple[str, ...]]
 
     def claims(self, file: SourceFile) -> bool:
-        """By content, and loosely: a malformed file of this kind should get `parse`'s message."""
+        """By content, and loosely: a malformed file of this kind should get `parse`'s message.
+
+        The answer is remembered until the file changes, so it must rest on no other file.
+        """
         raise NotImplementedError
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[Parsed]:

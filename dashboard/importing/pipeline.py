@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from dashboard.files.problems import InputError, Problem
+from dashboard.importing.claims import claim_files
 from dashboard.importing.importers import Batch, Importer, SourceFile, importers
-from dashboard.importing.sources import expand
 from dashboard.storage import scratch_folder
 
 Report = dict[str, Any]
@@ -27,35 +27,39 @@ def import_paths(paths: Iterable[Path], batch: Batch) -> Report:
 
 def parse(given: Sequence[SourceFile], batch: Batch) -> list[Pending]:
     claimed: dict[Importer[Any], list[SourceFile]] = defaultdict(list)
+    unclaimed = []
     with scratch_folder() as scratch:
-        for source in given:
+        for source in _once_each(given):
             batch.progress(0, 0, source.name)
             try:
-                for importer, file in _sort_by_kind(source, scratch):
-                    claimed[importer].append(file)
+                claims = claim_files(source, scratch)
             except InputError as error:
                 batch.problems += error.problems
             except OSError as error:
                 batch.problems.append(Problem(f"cannot be read: {error}", source.name))
-        return [
+            else:
+                for importer, file in claims:
+                    claimed[importer].append(file)
+                if not claims:
+                    unclaimed.append(source)
+        pending = [
             Pending(importer, parsed)
             for importer, files in claimed.items()
             for parsed in importer.parse(files, batch)
         ]
+    batch.problems += [_unknown(s) for s in unclaimed if s.path.resolve() not in batch.included]
+    return pending
 
 
-def _sort_by_kind(source: SourceFile, scratch: Path) -> list[tuple[Importer[Any], SourceFile]]:
-    wanted = {importer: (*importer.suffixes, ".txt") for importer in importers}
-    claims = []
-    for file in expand(source, sum(wanted.values(), ()), scratch):
-        for importer, suffixes in wanted.items():
-            if (file is source or file.name.lower().endswith(suffixes)) and importer.claims(file):
-                claims.append((importer, file))
-                break
-    if not claims:
-        kinds = ", ".join(str(importer.label).lower() for importer in importers)
-        raise InputError(f"holds nothing of a kind that OpAtlas reads ({kinds})", source.name, 1)
-    return claims
+def _once_each(given: Iterable[SourceFile]) -> Iterable[SourceFile]:
+    return {source.path.resolve(): source for source in given}.values()
+
+
+def _unknown(source: SourceFile) -> Problem:
+    if source.path.is_file() and not source.head:
+        return Problem("is empty", source.name, 1)
+    kinds = ", ".join(str(importer.label).lower() for importer in importers)
+    return Problem(f"holds nothing of a kind that OpAtlas reads ({kinds})", source.name, 1)
 
 
 @transaction.atomic

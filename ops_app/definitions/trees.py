@@ -11,9 +11,10 @@ import msgspec
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.sources import digest_of, enclosing_checkout
-from dashboard.files.archives import is_archive, unpack
+from dashboard.files.archives import is_archive
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
+from dashboard.importing.folders import unpack_tree, walk
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions import ops_info
 from ops_app.definitions.catalogue import README, Definition, Mark, Readme
@@ -101,8 +102,7 @@ def read_tree(path: Path, progress: Progress = no_progress) -> Tree:
         tree = _read_folder(path.resolve(), enclosing_checkout(path), progress)
     elif is_archive(path):
         with TemporaryDirectory() as scratch:
-            folder = Path(scratch).resolve()
-            unpack(path, folder, str(path))
+            folder = unpack_tree(path, Path(scratch).resolve(), str(path))
             tree = _read_folder(folder, folder, progress)
     else:
         tree, file = Tree(""), path.resolve()
@@ -119,7 +119,7 @@ def _read_folder(root: Path, within: Path, progress: Progress) -> Tree:
     tree = Tree("")
     paths = {path.relative_to(root).as_posix(): path for path in find_definitions(root)}
     tree.add_definitions(root, paths, within, progress=progress)
-    for path in sorted(root.rglob("aic-*-ops-info*")):
-        if path.suffix.lower() in ops_info.SUFFIXES and path.is_file():
-            tree.add_ops_info(path, path.relative_to(root).as_posix())
+    for name, entry in walk(root, ops_info.SUFFIXES):
+        if ops_info.is_named_ops_info(entry.name):
+            tree.add_ops_info(Path(entry.path), name)
     return tree
