@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.forms import ModelForm
@@ -76,6 +76,9 @@ class RuleSetAdmin(admin.ModelAdmin[RuleSet]):
 
     @admin.action(description=_("Make the default rule set"), permissions=["change"])
     def make_default(self, request: HttpRequest, queryset: QuerySet[RuleSet]) -> None:
+        if len(queryset) > 1:
+            self.message_user(request, _("Select just one rule set."), messages.ERROR)
+            return
         revisions.make_default(rule_set := queryset[0])
         self.message_user(request, _("%(name)s is now the default.") % {"name": rule_set})
 
@@ -118,6 +121,11 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
         form_url: str = "",
         extra_context: Context = None,
     ) -> HttpResponse:
+        if "rule_set" in request.POST and self.get_object(request, object_id) is None:
+            if not self.has_add_permission(request):
+                raise PermissionDenied
+            rule_set = get_object_or_404(RuleSet, slug=request.POST["rule_set"])
+            return views.edit_entry(request, rule_set, None)  # it was deleted under its editor
         row = self._row(request, object_id)
         return views.edit_entry(request, row.rule_set, row.pk)
 

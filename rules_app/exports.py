@@ -3,9 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
 from rules_app.engine import peer
 from rules_app.fields import VersionField
@@ -43,5 +44,6 @@ def download_rules(revision: Revision) -> HttpResponse:
     return download(revision.as_export().as_yaml(), name, YAML)
 
 
-def download_for_peer(revision: Revision, filing: peer.Filing | None) -> HttpResponse:
+def download_for_peer(revision: Revision, query: QueryDict) -> HttpResponse:
+    filing = validated(PeerExportForm(query)).filing
     return download(peer.export_for_peer(revision.rulebook, filing).text, peer.FILE_NAME, YAML)

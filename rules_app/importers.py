@@ -3,6 +3,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
@@ -13,7 +14,10 @@ from rules_app.engine.loading import lint_text, parse_document
 from rules_app.engine.peer import is_peer_export
 from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules
-from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, RuleSet
+from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, Revision, RuleSet
+from rules_app.preview import Preview
+
+APIS_LISTED = 300  # characters
 
 
 class ParsedFile(NamedTuple):
@@ -69,6 +73,8 @@ class RuleImporter(Importer[ParsedFile]):
             proposal = merging.propose_merge(rule_set.head, parsed.document, file_name, batch.user)
             revision = revisions.commit(rule_set, proposal, batch.user)
             batch.warnings += [Problem(str(note), parsed.file_name) for note in proposal.notes]
+            if revision and (removal := _describe_removal(revision)):
+                batch.warnings.append(Problem(removal, parsed.file_name))
         is_chosen = parsed.becomes_default and (is_new or rule_set != RuleSet.objects.default())
         if is_chosen:
             revisions.make_default(rule_set)
@@ -76,6 +82,19 @@ class RuleImporter(Importer[ParsedFile]):
         url = (revision or rule_set).get_absolute_url()
         changed = is_new or is_chosen or revision is not None
         return Imported(rule_set.name, url, len(parsed.document.entries), changed)
+
+
+def _describe_removal(revision: Revision) -> str:
+    """A file that only shares a name with the last one would otherwise replace it unnoticed."""
+    diffs = Preview.of_revision(revision).versions
+    apis = dict.fromkeys(rule.api for diff in diffs for rule in diff.rules if rule.removed)
+    if not apis:
+        return ""
+    message = _("removes patterns of %(apis)s; see or revert revision %(number)d in the history")
+    return message % {
+        "apis": Truncator(", ".join(apis)).chars(APIS_LISTED),
+        "number": revision.number,
+    }
 
 
 importers.add(RuleImporter())

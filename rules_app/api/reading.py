@@ -117,7 +117,7 @@ def export_rules(
     shown = find_revision(slug, revision)
     if format == "opatlas":
         return exports.download_rules(shown)
-    return exports.download_for_peer(shown, validated(exports.PeerExportForm(request.GET)).filing)
+    return exports.download_for_peer(shown, request.GET)
 
 
 @router.get(

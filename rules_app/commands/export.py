@@ -5,6 +5,7 @@ import click
 from dashboard.cli.options import OUTPUT_FILE
 from rules_app.commands.source import load_document, load_rulebook, rules_option
 from rules_app.engine import peer
+from rules_app.engine.rulebook import Rulebook
 
 
 @click.command()
@@ -41,14 +42,23 @@ def export(
         raise click.UsageError("to file rules under another version, give --peer, --cann, --torch")
     if for_peer:
         filing = peer.Filing.of(cann, torch, as_cann or "", as_torch or "")
-        text, left_out = peer.export_for_peer(load_rulebook(rules_file), filing)
-        for api, pattern in left_out:
-            click.echo(
-                f"warning: msprof-analyze cannot match {pattern} ({api}); left out", err=True
-            )
+        text = _for_peer(load_rulebook(rules_file), filing)
     else:
         text = load_document(rules_file).as_yaml()
     if out.name != "-":
         out.parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(out, "w", encoding="utf-8", atomic=True) as file:
         file.write(text)
+
+
+def _for_peer(book: Rulebook, filing: peer.Filing | None) -> str:
+    text, left_out = peer.export_for_peer(book, filing)
+    for api, pattern in left_out:
+        click.echo(f"warning: msprof-analyze cannot match {pattern} ({api}); left out", err=True)
+    if not filing and (refused := [v for v in book.cann_versions if v not in peer.ACCEPTED_CANN]):
+        click.echo(
+            f"note: msprof-analyze does not accept CANN {', '.join(refused)};"
+            " to use the rules of one, give --cann and --torch",
+            err=True,
+        )
+    return text

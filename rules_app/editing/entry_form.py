@@ -46,8 +46,9 @@ class EntryForm(forms.Form):
     comment = forms.CharField(
         label=_("Comment for the history"), required=False, max_length=MAX_COMMENT_LENGTH
     )
-    # The revision that the form was opened on, the entry's position in it, and the latest
-    # revision by someone else that its user was told of.
+    # The rule set and revision that the form was opened on, the entry's position there, and the
+    # latest revision by someone else that its user was told of.
+    rule_set = forms.SlugField(widget=forms.HiddenInput, required=False)
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MAX_ID)
     position = forms.IntegerField(widget=forms.HiddenInput, min_value=0, required=False)
     told_of = forms.IntegerField(widget=forms.HiddenInput, required=False)
@@ -65,7 +66,11 @@ class EntryForm(forms.Form):
         self.head, self.row, self.book = head, row, head.rulebook
         self.conflict: list[EntryDiff] | None = None  # what someone else saved meanwhile
         entry = row.value if row else next_entry(self.book)
-        state = {"revision": head.number, "position": row.position if row else None}
+        state = {
+            "rule_set": head.rule_set.slug,
+            "revision": head.number,
+            "position": row.position if row else None,
+        }
         super().__init__(data and dict(data.items()), initial=entry_data(entry) | state)
         rows = [change_data(change) for change in (*drafts, *entry.changes)]
         self.rows = ChangeFormSet(data, prefix=CHANGES, initial=None if data else rows)
@@ -105,7 +110,8 @@ class EntryForm(forms.Form):
             self.add_error(None, self.rows.non_form_errors() or _("An API's row has an error."))
         if self.errors:
             return data
-        if bool(data["cann"]) != bool(data["torch"]) or not (self.row or data["cann"]):
+        is_new = self.row is None and data["position"] is None
+        if bool(data["cann"]) != bool(data["torch"]) or (is_new and not data["cann"]):
             self.add_error("torch" if data["cann"] else "cann", _("Give at least one version."))
             return data
 
@@ -136,17 +142,24 @@ class EntryForm(forms.Form):
         """If someone saved this entry meanwhile, their edit is shown once, and then merged."""
         notes: list[Phrase] = []
         data, row = self.cleaned_data, self.row
+        if row is None and data["position"] is not None:
+            message = _("Someone deleted this entry after you opened it.")
+            self._hold_back(self.head.number, message, [])
         if row is None or row.changed_in.number <= data["revision"]:
             return mine, notes
         opened_on = self.head.rule_set.revisions.filter(number=data["revision"]).first()
         position = data["position"]
         known = opened_on.rulebook.entries if opened_on and position is not None else ()
         was = known[position] if known and position < len(known) else Entry(-1)
-        if data["told_of"] != row.changed_in.number:
-            self.conflict = diff_entries([was], [row.value])
-            self.data = {**self.data, "told_of": row.changed_in.number}  # for the next post
-            self.add_error(None, conflict_message(row))
+        theirs = diff_entries([was], [row.value])
+        self._hold_back(row.changed_in.number, conflict_message(row), theirs)
         return merge_entry(was, mine, row.value, notes), notes
+
+    def _hold_back(self, revision: int, message: StrOrPromise, diffs: list[EntryDiff]) -> None:
+        if self.cleaned_data["told_of"] != revision:
+            self.conflict = diffs
+            self.data = {**self.data, "told_of": revision}  # for the next post
+            self.add_error(None, message)
 
     def _placed(self, entry: Entry) -> list[Entry]:
         entries = list(self.book.entries)

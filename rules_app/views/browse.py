@@ -3,7 +3,6 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from dashboard.accounts.access import public_read
-from dashboard.api.forms import validated
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.tables import render_list
 from rules_app import exports
@@ -12,7 +11,7 @@ from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.peer import unmatchable
 from rules_app.models import Revision, RuleSet
-from rules_app.selection import Picker, find_revision
+from rules_app.selection import Picker, find_revision, latest_pair
 from rules_app.tables import RuleSetTable
 from rules_app.views.frame import render_page
 
@@ -112,11 +111,12 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def export(request: HttpRequest, slug: str) -> HttpResponse:
     revision = find_revision(slug, request.GET.get("revision"))
-    form = exports.PeerExportForm(request.GET)
     if request.GET.get("format") == "opatlas":
         return exports.download_rules(revision)
     if request.GET.get("format") == "peer":
-        return exports.download_for_peer(revision, validated(form).filing)
+        return exports.download_for_peer(revision, request.GET)
+    # Unless it is filed under another version, the vendor's tool cannot reach a new release.
+    form = exports.PeerExportForm(latest_pair(revision.rulebook)._asdict() | request.GET.dict())
     filing = form.filing if form.is_valid() else None
     in_effect = revision.rulebook.find(*filing.source) if filing else None
     return render_page(

@@ -75,3 +75,9 @@ def test_without_a_file_the_default_rule_set_or_the_starter_is_used(opatlas, imp
     imported(write(RULES))
     _, out, err = opatlas(*show)
     assert (list(json.loads(out)["sections"]["Optimizer"]), err) == (["npu.FusedAdam"], "")
+
+
+def test_export_names_the_releases_that_the_peer_cannot_reach(opatlas, write):
+    export = ("rules", "export", "--rules", write(FLAWED), "--peer")
+    assert "does not accept CANN 8.1.RC1;" in opatlas(*export).err
+    assert opatlas(*export, "--cann", "8.1.RC1", "--torch", "2.1.0").err == ""

@@ -138,3 +138,17 @@ def test_a_viewer_cannot_edit(viewer, engineer):
         assert viewer.post(url, data).status_code == 403
     assert viewer.get(entry_url(0), follow=True).status_code == 403
     assert head().number == 1
+
+
+def test_an_edit_to_an_entry_that_was_deleted_meanwhile_is_not_lost(team, engineer, admin):
+    editor = Editor(engineer, entry_url(2)).row("npu.mine", patterns="a-b")
+    admin.post(entry_url(2, "delete"), {"_save": 1, "revision": 1})
+    assert "Someone deleted this entry" in editor.save().text
+    assert head().number == 2
+    editor.save()
+    assert list(stored_patterns("8.0.0")) == [
+        "npu.rms_norm",
+        "npu.swiglu",
+        "npu.mine",
+        "npu.FusedAdam",
+    ]

@@ -77,6 +77,8 @@ def test_a_rule_set_is_made_the_default_or_deleted_in_the_admin(engineer):
     ours = RuleSet.objects.get(slug="ours")
     assert RuleSet.objects.default() != ours
     action = {"action": "make_default", "_selected_action": ours.pk}
+    both = action | {"_selected_action": [ours.pk, head().rule_set_id]}
+    assert "just one" in engineer.post("/admin/rules_app/ruleset/", both, follow=True).text
     engineer.post("/admin/rules_app/ruleset/", action)
     assert RuleSet.objects.default() == ours
     engineer.post(f"/admin/rules_app/ruleset/{ours.pk}/delete/", {"post": "yes"})

@@ -68,3 +68,9 @@ def test_a_merge_that_would_break_the_rules_is_refused(team, engineer, write):
 def test_the_vendor_file(shared, imported):
     report = imported(shared / "samples" / "timeline_fusion_ops.yaml")
     assert (report["rules"], len(report["warnings"])) == (7, 2)
+
+
+def test_an_import_warns_of_the_patterns_that_it_removes(team, imported, write):
+    assert imported(write(NEWER, "team.yaml"))["warnings"] == []
+    (warning,) = imported(write(RULES, "team.yaml"))["warnings"]
+    assert "removes patterns of npu.relu; see or revert revision 3" in warning["message"]

@@ -129,3 +129,8 @@ def test_an_operator_is_matched_to_an_api_by_name(team, viewer, rf):
     panel = page.render(RequestContext(request))
     assert "since CANN 8.0.RC1" in panel
     assert "by name alone" in panel
+
+
+def test_the_export_page_starts_from_the_latest_release(team, viewer):
+    assert "format=peer&amp;cann=8.0.0&amp;torch=2.1.0" in viewer.get("/rules/team/export/").text
+    assert "--cann_version" not in viewer.get("/rules/team/export/?cann=&torch=").text
