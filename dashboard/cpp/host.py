@@ -15,7 +15,10 @@ from dashboard.cpp.scope import Scope, load
 from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, Unset, copy
 
 PLACE = Reference(AUTO)
-_OBSERVERS = frozenset({"size", "empty", "count", "c_str", "begin", "end", "cbegin", "cend", "get"})
+# Common calls that change nothing, so that their order among operands cannot matter.
+_OBSERVERS = frozenset(
+    {"size", "empty", "count", "c_str", "get", "begin", "end", "cbegin", "cend", "min", "max"}
+)
 Implementation = TypeVar("Implementation", bound=Callable[..., object])
 
 

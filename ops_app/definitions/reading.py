@@ -18,7 +18,7 @@ from ops_app.definitions.values import DefinitionFile
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".txt")
 _BATCH = 32  # files read before any is evaluated; the processor's caches favour one job at a time
 _USUAL_ENDING = "_def.cpp"
-_CONFIG_MACRO = b"REGISTER_OP_AICORE_CONFIG"
+_REGISTERING = (b"OP_ADD", b"REGISTER_OP_AICORE_CONFIG")  # one search for OP_A finds both
 
 
 def defines_operator(content: bytes) -> bool:
@@ -28,8 +28,7 @@ def defines_operator(content: bytes) -> bool:
     content = content.replace(b"\r", b"\n")
     return (
         any(map(_derives, _lines_with(b"OpDef", content)))
-        or any(map(_registers, _lines_with(b"OP_ADD", content)))
-        or any(_called_macro(line) == _CONFIG_MACRO for line in _lines_with(_CONFIG_MACRO, content))
+        or any(map(_registers, _lines_with(b"OP_A", content)))
         or any(b"OPDEF" in _called_macro(line) for line in _lines_with(b"OPDEF", content))
     )
 
@@ -40,7 +39,8 @@ def _derives(line: bytes) -> bool:
 
 def _registers(line: bytes) -> bool:
     code = b"".join(line.partition(b"//")[0].split(b'"')[::2])
-    return b"OP_ADD" in words(code) and code.partition(b"OP_ADD")[2].lstrip().startswith(b"(")
+    before_parentheses = code.split(b"(")[:-1]
+    return any(word in _REGISTERING for each in before_parentheses for word in words(each)[-1:])
 
 
 def _called_macro(line: bytes) -> bytes:

@@ -187,7 +187,10 @@ def _binary(run: Machine, node: Node, scope: Scope) -> object:
     operator = _SPELLED_OUT.get(sign.type, sign.type)
     if operator in _SEQUENCED:
         return _sequenced(run, scope, operator, run.evaluate(left_node, scope), right_node)
-    left, right = run.in_open_order([left_node, right_node], scope)
+    if right_node.type == "number_literal":
+        left, right = run.evaluate(left_node, scope), run.evaluate(right_node, scope)
+    else:
+        left, right = run.in_open_order([left_node, right_node], scope)
     if isinstance(left, Type) and operator in "+-*" and right_node.type != "binary_expression":
         # Not an operand but a cast: `(T) -x`, `(T) *p`.
         operand = load(right)

@@ -93,7 +93,8 @@ def _numeric_limits(number_type: Type) -> Scope:
         limits |= {"infinity": math.inf, "quiet_NaN": math.nan, "lowest": -limits.get("max", 0)}
     scope = Scope(is_local=False)
     for name, limit in limits.items():
-        scope.names[name] = _function(partial(_constant, number_type, limit))
+        function = scope.names[name] = HostFunction(name)
+        function.signatures.append(Signature(partial(_constant, number_type, limit), ()))
     return scope
 
 
