@@ -48,7 +48,7 @@ def figures(response):
 
 
 def swept(model=COPY_MODEL, limits=SMALL_UB, **sizes):
-    return Swept(model, solve_shapes(model, sweep_shapes(model, sizes, limits), limits))
+    return Swept(model, limits, solve_shapes(model, sweep_shapes(model, sizes, limits), limits))
 
 
 def timings(setup=100, per_element=1, unit=1.0):

@@ -1,5 +1,6 @@
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -84,10 +85,10 @@ def sweep(
     sheet = Sheet(read_text(table, MAX_SHEET_BYTES), str(table)) if table else None
     shapes = sweep_shapes(model, sizes, limits, sheet)
     with progress_bar() as progress:
-        swept = Swept(model, solve_shapes(model, shapes, limits, time_limit, progress))
+        swept = Swept(model, limits, solve_shapes(model, shapes, limits, time_limit, progress))
         if all(point.status == "error" for point in swept.points):
             raise InputError(swept.points[0].problem)
-        choices = choose_tilings(swept, limits, most, progress) if most and swept.tilings else []
+        choices = choose_tilings(swept, most, progress) if most and swept.tilings else []
     provenance: dict[str, object] = {
         "model": model.name,
         "model_sha256": sha256(write_yaml(model).encode()).hexdigest(),
@@ -97,22 +98,25 @@ def sweep(
         "time_limit": time_limit,
     }
     if choices:
-        swept = served(swept, limits, choices[-1])
+        swept = served(swept, choices[-1])
         provenance |= choices[-1].summary
+    if not swept.tilings:  # a header would have nothing to look up
+        outputs = tuple(each for each in outputs if each.suffix.lower() != ".h")
     files = {each: exports.export(swept, provenance, each.suffix[1:].lower()) for each in outputs}
     for output, file in files.items():
         output.write_bytes(file.text.encode())
     if as_json:
         click.echo(exports.write_json(swept, provenance))
     else:
-        print_sweep(swept, choices, shows_stretches=not outputs)
+        print_sweep(swept, choices, outputs)
     if not all(point.tiling for point in swept.points):
         sys.exit(FINDINGS)
 
 
-def print_sweep(swept: Swept, choices: list[Choice], shows_stretches: bool) -> None:
+def print_sweep(swept: Swept, choices: list[Choice], outputs: Sequence[Path]) -> None:
+    """Where files hold the tilings, it lists only the shapes that have none."""
     names = swept.model.searched_names
-    if shows_stretches:
+    if stretches := [each for each in swept.stretches if not (outputs and each.tiling)]:
         print_table(
             [*swept.other_names, swept.main_name, *names, "Cost at the last (model estimate)"],
             (
@@ -122,7 +126,7 @@ def print_sweep(swept: Swept, choices: list[Choice], shows_stretches: bool) -> N
                     *(each.tiling or ["–"] * len(names)),
                     each.points[-1].problem or amount(each.points[-1].cost or 0),
                 )
-                for each in swept.stretches
+                for each in stretches
             ),
         )
     if choices:
@@ -138,6 +142,8 @@ def print_sweep(swept: Swept, choices: list[Choice], shows_stretches: bool) -> N
     counts = Counter(point.status for point in swept.points)
     states = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     click.echo(f"shapes: {states}; tilings: {len(swept.tilings):,}")
+    for output in outputs:
+        click.echo(f"wrote {output}")
 
 
 def proof(choice: Choice) -> str:

@@ -19,8 +19,7 @@ class SelectionJob(JobKind[list[Choice]]):
 
     def run(self, job: Job, progress: Progress) -> list[Choice]:
         selection = Selection.objects.get(job=job)
-        sweep = selection.sweep
-        return choose_tilings(swept_of(sweep), sweep.limits, selection.most, progress)
+        return choose_tilings(swept_of(selection.sweep), selection.most, progress)
 
     def save(self, job: Job, result: list[Choice]) -> None:
         Selection.objects.filter(job=job).update(result=as_text(result))
@@ -50,4 +49,4 @@ def choice_of(selection: Selection, count: int | str | None) -> Choice:
 def served_by(selection: Selection, choice: Choice) -> tuple[Swept, dict[str, object]]:
     """The sweep under a choice, and all that this was computed from."""
     sweep = selection.sweep
-    return served(swept_of(sweep), sweep.limits, choice), sweep.provenance | choice.summary
+    return served(swept_of(sweep), choice), sweep.provenance | choice.summary

@@ -1,4 +1,3 @@
-import math
 from collections.abc import Mapping
 
 import msgspec
@@ -8,42 +7,40 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.accounts.models import User
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
-from dashboard.jobs.models import LONG, Job
+from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
 from tiling_app.engine.studies.shapes import Sheet, Sizes, sweep_shapes
+from tiling_app.engine.studies.splitting import Split, seconds_per_shape, split
 from tiling_app.engine.studies.sweep import Point, Swept, solve_shapes
 from tiling_app.models import Sweep, SweepPart
 from tiling_app.studies.launching import Target, as_text, assignments, launch, require_result
 
-# Enough parts to keep workers evenly busy, each long enough to outweigh its own overhead.
-PARTS = 16
-SHAPES_IN_A_PART = range(4, 501)
 MAX_SUBJECT_LENGTH = 160
 
 
-class SweepJob(JobKind[list[Sizes]]):
+class SweepJob(JobKind[Split]):
     """Only splits the work, so it is short."""
 
     name = "tiling.sweep"
     label = _("Sweep")
 
-    def run(self, job: Job, progress: Progress) -> list[Sizes]:
-        return msgspec.json.decode(Sweep.objects.get(job=job).shapes, type=list[Sizes])
+    def run(self, job: Job, progress: Progress) -> Split:
+        sweep = Sweep.objects.get(job=job)
+        model, shapes = sweep.version.model, msgspec.json.decode(sweep.shapes, type=list[Sizes])
+        return split(shapes, seconds_per_shape(model, shapes, sweep.limits, sweep.time_limit))
 
-    def save(self, job: Job, result: list[Sizes]) -> None:
-        even = math.ceil(len(result) / PARTS)
-        step = min(max(even, SHAPES_IN_A_PART[0]), SHAPES_IN_A_PART[-1])
-        for first in range(0, len(result), step):
-            shapes = result[first : first + step]
+    def save(self, job: Job, result: Split) -> None:
+        queue = SHORT if result.is_quick else LONG  # a quick sweep never waits behind a long one
+        user = job.created_by
+        for first, shapes in result.parts.items():
             title = f"{job.title} [{first + 1}–{first + len(shapes)}]"
             params = {"first": first, "shapes": shapes}
-            enqueue(SweepPartJob, title, params, user=job.created_by, url=job.url, parent=job)
+            enqueue(SweepPartJob, title, params, user=user, url=job.url, parent=job, queue=queue)
 
 
 class SweepPartJob(JobKind[SweepPart]):
     name = "tiling.sweep_part"
     label = _("Part of a sweep")
-    queue = LONG
 
     def run(self, job: Job, progress: Progress) -> SweepPart:
         sweeps = Sweep.objects.select_related("version").defer("shapes", "version__source")
@@ -75,4 +72,5 @@ def swept_of(sweep: Sweep) -> Swept:
     require_result(sweep)
     decoder = msgspec.json.Decoder(list[Point])
     parts = sweep.parts.values_list("points", flat=True)
-    return Swept(sweep.version.model, [point for part in parts for point in decoder.decode(part)])
+    points = [point for part in parts for point in decoder.decode(part)]
+    return Swept(sweep.version.model, sweep.limits, points)

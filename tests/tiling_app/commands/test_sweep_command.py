@@ -35,9 +35,10 @@ def test_shapes_from_a_csv(sweep, tmp_path):
     )
 
 
-def test_a_shape_with_no_tiling_is_a_finding(sweep):
-    status, out, _ = sweep("--shape", "rows=1..2", "--limit", "UB=8")
+def test_a_shape_with_no_tiling_is_a_finding(sweep, tmp_path):
+    status, out, _ = sweep("--shape", "rows=1..2", "--limit", "UB=8", "--out", tmp_path / "t.h")
     assert status == 1
+    assert not (tmp_path / "t.h").exists()
     assert "UB needs at least 64" in out
 
 

@@ -5,11 +5,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from dashboard.jobs import lifecycle
-from dashboard.jobs.models import LONG, Job
+from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.jobs.runner import run_job
 from tests.tiling_app.stored import asking, figures, store, swept
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
+from tiling_app.engine.studies.splitting import PART_SECONDS
 from tiling_app.models import Sweep
+from tiling_app.studies import sweeps
 from tiling_app.studies.sweeps import swept_of
 
 
@@ -25,11 +27,16 @@ def finished(engineer, form, run_jobs):
     return url
 
 
+@pytest.fixture
+def slow_shapes(monkeypatch):
+    monkeypatch.setattr(sweeps, "seconds_per_shape", lambda *asked: PART_SECONDS / 4)
+
+
 def answers(sweep):
     return [(point.shape, point.tiling, point.cost) for point in sweep.points]
 
 
-def test_parts_on_the_long_queue_make_up_the_whole_in_any_order(engineer, form):
+def test_parts_on_the_long_queue_make_up_the_whole_in_any_order(engineer, form, slow_shapes):
     engineer.post(form, asking(rows="1..40"))
     job = Job.objects.get()
     run_job(job.pk, "test")
@@ -40,7 +47,15 @@ def test_parts_on_the_long_queue_make_up_the_whole_in_any_order(engineer, form):
     assert answers(swept_of(Sweep.objects.get())) == answers(swept(rows="1..40", columns="64"))
 
 
-def test_a_cancelled_sweep_has_no_export_until_it_is_retried(engineer, form, run_jobs):
+def test_a_quick_sweep_does_not_wait_in_the_long_queue(engineer, form, monkeypatch):
+    monkeypatch.setattr(sweeps, "seconds_per_shape", lambda *asked: PART_SECONDS / 100)
+    engineer.post(form, asking(rows="1..40"))
+    job = Job.objects.get()
+    run_job(job.pk, "test")
+    assert [part.queue for part in job.parts.all()] == [SHORT]
+
+
+def test_a_cancelled_sweep_has_no_export_until_it_is_retried(engineer, form, run_jobs, slow_shapes):
     url = engineer.post(form, asking(rows="1..40")).url
     job = Job.objects.get()
     run_job(job.pk, "test")

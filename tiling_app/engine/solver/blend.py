@@ -37,7 +37,8 @@ def best_blend(tables: Sequence[Floats], lanes: int, capacities: Floats) -> Blen
         return None
     room = np.maximum(capacities, 1)
     shares = np.full(lanes, 1 / lanes)
-    prices = abs(sum(each[:lanes].min(axis=1) for each in amounts)).max() / room / len(lines)
+    floors = np.sum([each[:lanes].min(axis=1) for each in amounts], axis=0)
+    prices = np.abs(floors).max() / room / len(lines)
     best, highest = None, -np.inf
     for turn in range(1, ROUNDS * (1 + len(capacities)) + 1):
         weights = np.concatenate([shares, prices])

@@ -125,7 +125,7 @@ class Ranking:
         others = rest.beside(columns)
         costs = self._costs(columns, others)
         if len(self.best) < self.count:
-            return costs != np.inf
+            return ~np.isposinf(costs)
         cost, total, *sizes = self.best[-1]
         promising: Flags = costs <= cost
         if self.blend:

@@ -29,7 +29,8 @@ class Cells:
         places = [
             edges.searchsorted(line, "right") for edges, line in zip(self.edges, loads, strict=True)
         ]
-        return np.ravel_multi_index(places, self.extent)
+        cells: Indices = np.ravel_multi_index(places, self.extent)
+        return cells
 
     def least(self, columns: Floats, loads: Floats) -> Floats:
         """In each line and cell. Infinite in an empty cell."""

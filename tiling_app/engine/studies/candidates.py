@@ -2,21 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, product
 
 import numpy as np
 
-from tiling_app.engine.evaluation import Grid, evaluate_grid
 from tiling_app.engine.inputs import search_ranges
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats
 from tiling_app.engine.studies.loss import loss
 from tiling_app.engine.studies.shapes import Sizes
-from tiling_app.engine.studies.sweep import Point
+from tiling_app.engine.studies.sweep import CELLS_AT_ONCE, Point, Swept
 
 MAX_CANDIDATES = 4096
-CELLS_AT_ONCE = 2**16
 
 
 def candidates(model: Model, points: Sequence[Point]) -> list[Sizes]:
@@ -43,19 +41,12 @@ def _others(model: Model, largest: Sizes, winners: list[Sizes]) -> Iterator[Size
 
 
 class Losses:
-    """Takes points that each have a tiling."""
+    """Of the shapes that have a tiling."""
 
-    def __init__(self, model: Model, limits: Mapping[str, int], points: Sequence[Point]) -> None:
-        self.model = model
-        self.limits = limits
-        self.shapes = np.array([point.shape for point in points], dtype=np.float64)
-        self.best = np.array([point.cost for point in points], dtype=np.float64)
-
-    def grid(self, tilings: Floats, shapes: Floats) -> Grid:
-        """The last dimension of each is its sizes. The others broadcast."""
-        names = (*self.model.searched_names, *self.model.shape_names)
-        sizes = (*np.moveaxis(tilings, -1, 0), *np.moveaxis(shapes, -1, 0))
-        return evaluate_grid(self.model, dict(zip(names, sizes, strict=True)), self.limits)
+    def __init__(self, swept: Swept) -> None:
+        self.swept = swept
+        self.shapes = np.array([point.shape for point in swept.solved], dtype=np.float64)
+        self.best = np.array([point.cost for point in swept.solved], dtype=np.float64)
 
     def table(self, tilings: Floats, places: Sequence[int] | slice = slice(None)) -> Floats:
         """A row for each tiling, a column for each shape; infinite where it is not feasible."""
@@ -63,6 +54,6 @@ class Losses:
         step = max(1, CELLS_AT_ONCE // len(shapes))
         rows = []
         for first in range(0, len(tilings), step):
-            grid = self.grid(tilings[first : first + step, None], shapes)
+            grid = self.swept.evaluate(tilings[first : first + step, None], shapes)
             rows.append(np.where(grid.feasible, np.maximum(loss(grid.cost, best), 0), np.inf))
         return np.concatenate(rows)

@@ -1,12 +1,13 @@
 """A sweep as a C++11 header with one function, which includes nothing and allocates nothing."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 
 from dashboard.files.problems import InputError
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.identifiers import Identifiers
+from tiling_app.engine.studies.runs import runs_of
 from tiling_app.engine.studies.sweep import Swept
 
 _OWN_NAMES = ("Tiling", "Run", "Find", "kTilings", "kRuns", "low", "high", "middle", "run")
@@ -23,14 +24,17 @@ struct Tiling {
 $fields
 };
 
-// The tiling for a shape, or nullptr if the shape was not swept or no tiling fits it.
+// The tiling for a shape, with $main from $smallest to $largest.
+// A size between two swept ones gets the cheaper of their tilings that fits it.
+// Sizes in that range that get nullptr all the same: $unanswered.
+// Any other shape gets nullptr.
 inline const Tiling* Find($parameters) {
   static const Tiling kTilings[] = {
 $tilings
   };
-  // A run gives one tiling to $main = first, first + step, ..., last.
+  // A run gives one tiling to every $main from first to last.
   struct Run {
-    long long ${key_field}first, last, step;
+    long long ${key_field}first, last;
     int tiling;
   };
   static const Run kRuns[] = {
@@ -45,7 +49,7 @@ $fixed_check  int low = 0, high = $count;
     } else if (${keys_after}run.first > $main) {
       high = middle;
     } else {
-      return ($main - run.first) % run.step == 0 ? &kTilings[run.tiling] : nullptr;
+      return &kTilings[run.tiling];
     }
   }
   return nullptr;
@@ -78,13 +82,8 @@ def write_header(swept: Swept, provenance: Mapping[str, object]) -> str:
         raise InputError("no shape of the sweep has a tiling, so there is nothing to look up")
     parameters = _parameters(swept.model)
     keys = [parameters[name] for name in swept.other_names]
-    numbers = {tiling: number for number, tiling in enumerate(swept.tilings)}
-    runs = [
-        _braces([*[_braces(stretch.others)] * bool(keys), *run, numbers[stretch.tiling]])
-        for stretch in swept.stretches
-        if stretch.tiling
-        for run in _progressions([point.shape[swept.main] for point in stretch.points])
-    ]
+    runs, unanswered = runs_of(swept)
+    smallest, largest = swept.main_range
     unlike = " || ".join(f"{parameters[name]} != {size}" for name, size in swept.fixed.items())
     return _HEADER.substitute(
         # As JSON, a user's text is one line of ASCII that cannot end in a backslash.
@@ -94,9 +93,12 @@ def write_header(swept: Swept, provenance: Mapping[str, object]) -> str:
         parameters=", ".join(f"long long {name}" for name in parameters.values()),
         tilings=_rows(map(_braces, swept.tilings)),
         key_field=f"key[{len(keys)}], " if keys else "",
-        runs=_rows(runs),
+        runs=_rows(_braces([_braces(run.others), *run[1:]] if keys else run[1:]) for run in runs),
         fixed_check=f"  if ({unlike}) {{\n    return nullptr;\n  }}\n" if unlike else "",
         count=len(runs),
+        smallest=smallest,
+        largest=largest,
+        unanswered=unanswered or "none",
         main=parameters[swept.main_name],
         keys_before=_compared(keys, "<"),
         keys_after=_compared(keys, ">"),
@@ -110,18 +112,6 @@ def _parameters(model: Model) -> dict[str, str]:
 
 def _fields(model: Model) -> list[str]:
     return list(map(Identifiers(["Tiling"]), model.searched_names))
-
-
-def _progressions(sizes: Sequence[int]) -> Iterator[tuple[int, int, int]]:
-    """Ascending sizes as (first, last, step), so that a size which was not swept is in none."""
-    first = 0
-    while first < len(sizes):
-        last = min(first + 1, len(sizes) - 1)
-        step = sizes[last] - sizes[first] or 1
-        while last + 1 < len(sizes) and sizes[last + 1] - sizes[last] == step:
-            last += 1
-        yield sizes[first], sizes[last], step
-        first = last + 1
 
 
 def _compared(keys: Sequence[str], sign: str) -> str:

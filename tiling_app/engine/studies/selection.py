@@ -7,8 +7,9 @@ other shape makes that shape a witness. So no table of every tiling by every sha
 import math
 import sys
 import time
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 
 import msgspec
 import numpy as np
@@ -44,32 +45,28 @@ class Choice(msgspec.Struct, frozen=True):
         return {"k": self.count, "worst_loss": self.worst_loss, "mean_loss": self.mean_loss}
 
 
-def choose_tilings(
-    swept: Swept, limits: Mapping[str, int], most: int, progress: Progress = no_progress
-) -> list[Choice]:
+def choose_tilings(swept: Swept, most: int, progress: Progress = no_progress) -> list[Choice]:
     """A choice for each count up to `most`, or up to the first that loses nothing."""
     if not 1 <= most <= MAX_TILINGS:
         raise InputError(f"the number of tilings must be from 1 to {MAX_TILINGS}")
-    points = [point for point in swept.points if point.tiling]
-    if not points:
+    if not swept.solved:
         raise InputError("no shape of the sweep has a tiling")
-    search = _Search(candidates(swept.model, points), Losses(swept.model, limits, points))
+    search = _Search(candidates(swept.model, swept.solved), Losses(swept))
     choices: list[Choice] = []
     while len(choices) < most and search.worst > TIE:
         choices.append(search.best_of(len(choices) + 1, most, progress))
     return choices
 
 
-def served(swept: Swept, limits: Mapping[str, int], choice: Choice) -> Swept:
+def served(swept: Swept, choice: Choice) -> Swept:
     """The sweep, with each shape given the cheapest of the chosen tilings that fits it."""
     if not choice.tilings:
         raise InputError(f"no {choice.count} of the candidate tilings fit every shape: allow more")
-    points = [point for point in swept.points if point.tiling]
-    losses = Losses(swept.model, limits, points)
+    losses = Losses(swept)
     tilings = np.array(choice.tilings, dtype=np.float64)
     table = losses.table(tilings)
     picks = table.argmin(axis=0)
-    grid = losses.grid(tilings[picks], losses.shapes)
+    grid = swept.evaluate(tilings[picks], losses.shapes)
     pipes = list(grid.pipes)
     slowest = np.argmax(list(grid.pipes.values()), axis=0)
     columns = (column.tolist() for column in (picks, grid.cost, slowest, table.min(axis=0)))
@@ -83,9 +80,10 @@ def served(swept: Swept, limits: Mapping[str, int], choice: Choice) -> Swept:
             pipes[pipe],
             loss=loss,
         )
-        for point, pick, cost, pipe, loss in zip(points, *columns, strict=True)
+        for point, pick, cost, pipe, loss in zip(swept.solved, *columns, strict=True)
     ]
-    return Swept(swept.model, changed + [point for point in swept.points if not point.tiling])
+    unsolved = [point for point in swept.points if not point.tiling]
+    return replace(swept, points=sorted(changed + unsolved, key=attrgetter("shape")))
 
 
 class _Search:

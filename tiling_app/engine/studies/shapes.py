@@ -22,7 +22,7 @@ _ITEM = re.compile(
     rf"(?:\s*(step|by|\+|:|x|×|\*)\s*{_NUMBER})?)?(?:\s*[,;，、]\s*|\s+|$)",
     re.IGNORECASE,
 )
-_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|\d+,0\d\d\b")
+_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|(?<!\d)\d+,0\d\d\b")
 _SYNTAX = "write sizes such as 512, or 16, 48, or 1..8192, or 16..8192 step 16, or 1..8192 x2"
 
 
@@ -36,14 +36,14 @@ def parse_sizes(text: str) -> list[int]:
     if found := _THOUSANDS.search(text):
         one, two = found[0].replace(",", ""), found[0].replace(",", ", ")
         raise InputError(f"{found[0]} may be one size or two: write {one} or {two}")
-    text, sizes, position = text.strip(), set[int](), 0
+    text, sizes, position = text.strip(), list[int](), 0
     while position < len(text) or not sizes:
         if not (item := _ITEM.match(text, position)):
             raise InputError(f"cannot read {text[position : position + 40]!r}: {_SYNTAX}")
-        sizes.update(_expand(*item.groups()))
+        sizes.extend(_expand(*item.groups()))
         _check_count(len(sizes))
         position = item.end()
-    return sorted(sizes)
+    return sorted(set(sizes))
 
 
 def _expand(first: str, last: str | None, how: str | None, by: str | None) -> Sequence[int]:

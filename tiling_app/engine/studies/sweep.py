@@ -1,5 +1,6 @@
 """The best tiling for each of many shapes, and where it changes."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +9,18 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
 
 from dashboard.files.problems import InputError
 from dashboard.progress import Progress, no_progress
+from tiling_app.engine.evaluation import Grid, evaluate_grid
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Status
 from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, solve
 from tiling_app.engine.studies.shapes import Sizes
+
+CELLS_AT_ONCE = 2**15  # pairs of a tiling and a shape: few enough to stay in the cache
 
 
 class Point(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -47,10 +53,12 @@ def solve_shapes(
 
     for shape in map(tuple, shapes):
         sizes = dict(zip(names, shape, strict=True))
+        started = time.perf_counter()
         try:
             best = solve(model, sizes, limits, time_limit=time_limit, progress=report)
         except InputError as error:
-            points.append(Point(shape, "error", problem=str(error)))
+            seconds = time.perf_counter() - started
+            points.append(Point(shape, "error", problem=str(error), seconds=seconds))
             continue
         points.append(
             Point(
@@ -94,7 +102,19 @@ class Swept:
     """The points of a sweep, as curves along the axis that takes the most sizes."""
 
     model: Model
+    limits: Mapping[str, int]
     points: Sequence[Point]
+
+    def evaluate(self, tilings: ArrayLike, shapes: ArrayLike) -> Grid:
+        """The last dimension of each is its sizes. The others broadcast."""
+        names = (*self.model.searched_names, *self.model.shape_names)
+        sizes = (*np.moveaxis(np.asarray(tilings), -1, 0), *np.moveaxis(np.asarray(shapes), -1, 0))
+        return evaluate_grid(self.model, dict(zip(names, sizes, strict=True)), self.limits)
+
+    @cached_property
+    def solved(self) -> list[Point]:
+        """The points that have a tiling."""
+        return [point for point in self.points if point.tiling]
 
     @cached_property
     def _size_counts(self) -> list[int]:
@@ -112,6 +132,12 @@ class Swept:
     @property
     def main_name(self) -> str:
         return self.model.shape_names[self.main]
+
+    @property
+    def main_range(self) -> tuple[int, int]:
+        curves = self.curves.values()
+        ends = [point.shape[self.main] for curve in curves for point in (curve[0], curve[-1])]
+        return min(ends), max(ends)
 
     @property
     def other_names(self) -> list[str]:

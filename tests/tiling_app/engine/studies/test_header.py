@@ -1,14 +1,17 @@
 import shutil
 import subprocess
-from itertools import product
+from itertools import pairwise, product
 
 import msgspec
 import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.stored import COPY, COPY_MODEL, swept
+from tiling_app.engine.evaluation import evaluate
+from tiling_app.engine.model import MAX_SIZE
 from tiling_app.engine.studies.header import namespace_of, write_header
 from tiling_app.engine.studies.identifiers import Identifiers
+from tiling_app.engine.studies.runs import MAX_FILLED, runs_of
 from tiling_app.engine.yaml_reader import read_yaml
 
 HOSTILE = 'x"; */\n#error injected\r#error injected ??/\\'
@@ -44,16 +47,51 @@ def looked_up(tmp_path):
 
 
 def expected(sweep):
-    return {point.shape: point.tiling for point in sweep.points if point.tiling}
+    """Each swept shape's own tiling, and for a size between two the cheaper of theirs that fits."""
+    found = {point.shape: point.tiling for point in sweep.solved}
+    for curve in sweep.curves.values():
+        for below, above in pairwise(curve):
+            for size in range(below.shape[sweep.main] + 1, above.shape[sweep.main]):
+                shape = (size, below.shape[1]) if sweep.main == 0 else (below.shape[0], size)
+                offers = [
+                    tried(sweep, shape, each.tiling) for each in (below, above) if each.tiling
+                ]
+                if fitting := [each for each in offers if not each.broken]:
+                    found[shape] = tuple(min(fitting, key=lambda each: each.cost).tiling.values())
+    return found
+
+
+def tried(sweep, shape, tiling):
+    model = sweep.model
+    sizes = dict(zip(model.shape_names, shape, strict=True))
+    return evaluate(
+        model, sizes, sweep.limits, dict(zip(model.searched_names, tiling, strict=True))
+    )
 
 
 @pytest.mark.parametrize(
     ("rows", "columns"),
     [("1..33", "24"), ("3, 9, 30", "1..6, 8..32 x2, 33..39 step 2"), ("5", "5")],
 )
-def test_it_finds_each_swept_shape_and_no_other(looked_up, rows, columns):
+def test_it_finds_each_size_of_the_swept_range_and_no_other(looked_up, rows, columns):
     sweep = swept(rows=rows, columns=columns)
     assert looked_up(sweep) == expected(sweep)
+
+
+def test_a_size_between_never_gets_a_tiling_that_breaks_a_constraint(looked_up):
+    model = read_yaml(COPY + "constraints: [tile_r divides rows]", "")
+    sweep = swept(model, rows="4, 16, 17, 32", columns="8")
+    found = {rows: tiling[0] for (rows, _), tiling in looked_up(sweep).items()}
+    assert found == {4: 4, 8: 4, 12: 4, 16: 16, 32: 32}
+    assert "get nullptr all the same: 24." in write_header(sweep, {})
+
+
+def test_the_widest_gaps_stay_open_past_the_limit():
+    sweep = swept(rows=f"1, 4, {MAX_FILLED + 4}, {MAX_SIZE}", columns="8")
+    runs, unanswered = runs_of(sweep)
+    sizes = [size for run in runs for size in range(run.first, run.last + 1)]
+    assert sizes == [1, 2, 3, 4, MAX_FILLED + 4, MAX_SIZE]
+    assert unanswered == MAX_SIZE - 6
 
 
 def test_a_shape_that_nothing_fits_is_not_found(looked_up):

@@ -27,7 +27,7 @@ def test_it_equals_trying_every_set_of_tilings(rows, columns, monkeypatch):
     sweep = swept(rows=rows, columns=columns)
     every = product(range(4, 25, 4), range(8, 33, 8))
     table = np.array([[checked_loss(point, tiling) for point in sweep.points] for tiling in every])
-    choices = choose_tilings(sweep, SMALL_UB, 3)
+    choices = choose_tilings(sweep, 3)
     assert len(choices) == 3
     for choice in choices:
         sets = np.array(list(combinations(range(len(table)), choice.count)))
@@ -39,8 +39,8 @@ def test_it_equals_trying_every_set_of_tilings(rows, columns, monkeypatch):
 def test_each_shape_is_served_by_a_tiling_that_fits_it(monkeypatch):
     monkeypatch.setattr(candidates, "MAX_CANDIDATES", 30)
     sweep = swept(rows="1..90", columns="100")
-    choice = choose_tilings(sweep, SMALL_UB, 4)[-1]
-    points = served(sweep, SMALL_UB, choice).points
+    choice = choose_tilings(sweep, 4)[-1]
+    points = served(sweep, choice).points
     losses = [checked_loss(own, p.tiling) for own, p in zip(sweep.points, points, strict=True)]
     assert [point.loss for point in points] == pytest.approx(losses)
     assert (max(losses), np.mean(losses)) == pytest.approx((choice.worst_loss, choice.mean_loss))
@@ -48,27 +48,27 @@ def test_each_shape_is_served_by_a_tiling_that_fits_it(monkeypatch):
 
 
 def test_it_stops_at_the_count_that_loses_nothing():
-    choices = choose_tilings(swept(rows="1..8", columns="8"), SMALL_UB, 5)
+    choices = choose_tilings(swept(rows="1..8", columns="8"), 5)
     assert [(choice.count, choice.worst_loss == 0) for choice in choices] == [(1, False), (2, True)]
 
 
 def test_too_few_tilings_to_fit_every_shape():
     model = read_yaml(COPY + "constraints: [rows <= tile_r]", "")
     sweep = swept(model, rows="4, 8", columns="8")
-    one, two = choose_tilings(sweep, SMALL_UB, 2)
+    one, two = choose_tilings(sweep, 2)
     assert (one.tilings, one.worst_loss, two.tilings) == ([], None, [(4, 8), (8, 8)])
     with pytest.raises(InputError, match="allow more"):
-        served(sweep, SMALL_UB, one)
+        served(sweep, one)
 
 
 def test_out_of_time_it_claims_no_proof(monkeypatch):
     monkeypatch.setattr(selection, "SECONDS_FOR_ALL_COUNTS", -1)
-    assert not choose_tilings(swept(rows="1..8", columns="8"), SMALL_UB, 1)[0].is_proven
+    assert not choose_tilings(swept(rows="1..8", columns="8"), 1)[0].is_proven
 
 
 def test_a_count_past_the_limit_is_refused():
     with pytest.raises(InputError, match="from 1 to 32"):
-        choose_tilings(swept(rows="1", columns="8"), SMALL_UB, 33)
+        choose_tilings(swept(rows="1", columns="8"), 33)
 
 
 def test_a_cover_that_greed_misses_is_found():

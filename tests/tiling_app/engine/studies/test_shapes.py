@@ -43,6 +43,7 @@ def test_lists_and_ranges(text, sizes):
         ("1 to 8,192", "write 8192 or 8, 192"),
         ("1,024,2,048", "one size or two"),
         (f"1..{MAX_SHAPES + 1}", "over the limit of 100,000"),
+        (f"1..{MAX_SHAPES}, " * 3, "over the limit of 100,000"),
         (f"1..{2**40}", "over the limit of 100,000"),
     ],
 )
