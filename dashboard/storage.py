@@ -2,8 +2,9 @@
 
 import hashlib
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, TypeAlias
@@ -13,17 +14,39 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.files.uploadedfile import UploadedFile
+from filelock import FileLock
 
 from dashboard.files.problems import InputError
 
 Upload: TypeAlias = "UploadedFile[bytes]"
 
+IN_USE = "in-use.lock"
+SETTLING_SECONDS = 60  # a new folder is not locked yet
+UPLOAD_SECONDS = 24 * 3600  # Django spools uploads here too, and locks none
+
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """In the home, as the system's temporary folder is often too small for a trace."""
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-        yield Path(folder)
+    with (
+        TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as outer,
+        FileLock(Path(outer, IN_USE)),
+    ):
+        folder = Path(outer, "scratch")
+        folder.mkdir()
+        yield folder
+
+
+def delete_abandoned_scratch() -> None:
+    """What a killed process has left behind."""
+    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
+        with suppress(OSError):  # it is in use, or has just gone
+            age = time.time() - path.stat().st_mtime
+            if path.is_dir() and age > SETTLING_SECONDS:
+                with FileLock(path / IN_USE, blocking=False):
+                    shutil.rmtree(path)
+            elif age > UPLOAD_SECONDS:
+                path.unlink()
 
 
 def stored_names(folder: str = "") -> Iterator[str]:

@@ -1,5 +1,4 @@
 import os
-import socket
 import warnings
 
 import click
@@ -8,6 +7,7 @@ from django.db import connection
 
 from dashboard.celery import app
 from dashboard.jobs.models import LONG, SHORT
+from dashboard.jobs.recovery import process_name
 from dashboard.server.supervisor import supervise
 
 DEFAULT_CONCURRENCY = min(4, max(2, os.cpu_count() or 1))
@@ -30,9 +30,8 @@ def worker(queues: tuple[str, ...], concurrency: int) -> None:
         supervise([*options, queue] for queue in queues or (SHORT, LONG))
         return
     warnings.simplefilter("ignore", SecurityWarning)  # as root, it urges an option of its own
-    name = f"{queues[0]}@{socket.gethostname()}:{os.getpid()}"
     app.Worker(
-        hostname=name,
+        hostname=process_name(queues[0], os.getpid()),
         queues=list(queues),
         concurrency=concurrency,
         quiet=True,

@@ -39,7 +39,7 @@ def web(bind: str, processes: int) -> None:
         workers=processes,
         threads=THREADS,
         preload_app=True,
-        graceful_timeout=3,
+        graceful_timeout=2,
         limit_request_line=8190,  # the most it allows: a page's whole state is in its URL
         control_socket_disable=True,
         logconfig_dict=settings.LOGGING,

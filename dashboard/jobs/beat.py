@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 from datetime import timedelta
 
 from celery import beat
@@ -19,10 +18,16 @@ TICK_SECONDS = 1.0
 
 
 class Scheduler(beat.Scheduler):
-    name = f"beat@{socket.gethostname()}:{os.getpid()}"
+    name = recovery.process_name("beat", os.getpid())
 
     def setup_schedule(self) -> None:
-        self.add(name="chores", task="opatlas.run_chores", schedule=timedelta(hours=1))
+        self.add(
+            name="chores",
+            task="opatlas.run_chores",
+            schedule=timedelta(hours=1),
+            # First after a minute, as a laptop's server may never run for an hour.
+            last_run_at=self.app.now() - timedelta(minutes=59),
+        )
 
     def tick(self) -> float:
         try:
@@ -34,4 +39,4 @@ class Scheduler(beat.Scheduler):
         return float(min(super().tick(), TICK_SECONDS))
 
     def close(self) -> None:
-        recovery.check_out(self.name)
+        recovery.check_out(os.getpid())

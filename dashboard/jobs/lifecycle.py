@@ -5,20 +5,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.utils import timezone
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.kinds import JobKind, find_kind
-from dashboard.jobs.models import Job
+from dashboard.jobs.models import Job, lease_start
 
 logger = logging.getLogger(__name__)
 
 State = Job.State
 MAX_LOSSES = 3
+BROKER_REST_SECONDS = 2
 # Not the job's fault, so they cost it an attempt and not its life.
 DATABASE_OUTAGES = (InterfaceError, OperationalError)
 
@@ -50,10 +51,14 @@ def enqueue(
 def send(job: Job) -> bool:
     from dashboard.celery import app  # slow to import, and most commands send nothing
 
+    if cache.get("broker-failed"):
+        return False
     try:
         app.send_task("opatlas.run_job", [job.pk], queue=job.queue)
     except Exception:
         logger.warning("The broker did not take job %s; it will be sent again", job.pk)
+        # Or a job of a hundred parts would wait for a hundred timeouts.
+        cache.set("broker-failed", True, BROKER_REST_SECONDS)
         return False
     return True
 
@@ -67,7 +72,7 @@ def claim(job_id: int, worker: str) -> Job | None:
             attempt=F("attempt") + 1,
             worker=worker,
             seen_at=Now(),
-            started_at=timezone.now(),
+            started_at=Now(),
         )
         return job.get() if claimed else None
 
@@ -77,9 +82,18 @@ def held(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=job.state, attempt=job.attempt)
 
 
+def lock(job: Job) -> bool:
+    """Whether the row is still as `job` saw it. If so, it stays so until the transaction ends."""
+    try:
+        current = _locked_afresh(job)
+    except Job.DoesNotExist:
+        return False
+    return (current.state, current.attempt) == (job.state, job.attempt)
+
+
 @transaction.atomic
 def finish(job: Job, save: Callable[[], None]) -> None:
-    if not _lock(job):
+    if not lock(job):
         return
     save()
     held(job).update(url=job.url, result=job.result)
@@ -91,20 +105,29 @@ def finish(job: Job, save: Callable[[], None]) -> None:
 
 @transaction.atomic
 def fail(job: Job, problems: Sequence[Problem]) -> None:
-    if _lock(job):
+    if lock(job):
         _end(job, State.FAILED, problems)
 
 
 @transaction.atomic
 def requeue(job: Job, cause: str) -> None:
     """For a job whose attempt was lost through no known fault of its own."""
-    if not _lock(job):
+    if not lock(job):
         return
     if job.losses + 1 >= MAX_LOSSES:
         _end(job, State.FAILED, [Problem(f"given up after {MAX_LOSSES} attempts: {cause}")])
         return
-    held(job).update(state=State.QUEUED, losses=job.losses + 1, fraction=None, seen_at=Now())
+    held(job).update(
+        state=State.QUEUED, losses=job.losses + 1, fraction=None, note="", seen_at=Now()
+    )
     transaction.on_commit(partial(send, job))
+
+
+def hand_back(jobs: QuerySet[Job]) -> None:
+    """They cost no attempt, and are overdue at once, so the next idle worker is sent them."""
+    jobs.filter(state=State.RUNNING).update(
+        state=State.QUEUED, fraction=None, note="", seen_at=lease_start()
+    )
 
 
 @transaction.atomic
@@ -112,7 +135,7 @@ def cancel(job: Job) -> None:
     """Takes effect at once. A worker that is running it finds out at its next heartbeat."""
     job = _locked_afresh(job)
     if not job.has_ended:
-        job.parts.unfinished().update(state=State.CANCELLED, ended_at=timezone.now())
+        job.parts.unfinished().update(state=State.CANCELLED, ended_at=Now())
         _end(job, State.CANCELLED)
 
 
@@ -139,6 +162,11 @@ def causes(error: Exception) -> list[Problem]:
     return [Problem(f"{type(error).__name__}: {error}")]
 
 
+def storable(text: str) -> str:
+    """A file's name or content may bring a NUL or a lone surrogate, which databases refuse."""
+    return str(text).encode(errors="backslashreplace").decode().replace("\0", "\\0")
+
+
 def _locked_afresh(job: Job) -> Job:
     # The parent first, always: one order of locks cannot deadlock.
     rows = Job.objects.select_for_update()
@@ -147,18 +175,12 @@ def _locked_afresh(job: Job) -> Job:
     return rows.get(pk=job.pk)
 
 
-def _lock(job: Job) -> bool:
-    """Whether the row is still as `job` saw it. If so, it stays so until the transaction ends."""
-    try:
-        current = _locked_afresh(job)
-    except Job.DoesNotExist:
-        return False
-    return (current.state, current.attempt) == (job.state, job.attempt)
-
-
 def _end(job: Job, state: Job.State, problems: Sequence[Problem] = ()) -> None:
-    errors = [problem.as_json() for problem in problems]
-    held(job).update(state=state, errors=errors, note="", ended_at=timezone.now())
+    errors = [
+        Problem(storable(message), storable(file), line).as_json()
+        for message, file, line in problems
+    ]
+    held(job).update(state=state, errors=errors, note="", ended_at=Now())
     logger.info("Job ended", extra={"job": job.pk, "kind": job.kind, "state": state})
     if job.parent_id:
         _gather_if_complete(job.parent_id)

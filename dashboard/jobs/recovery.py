@@ -1,9 +1,12 @@
 """Notices dead workers and lost messages. Every worker, and beat, does this every few seconds."""
 
 import logging
+import socket
 from collections import Counter
 
-from django.db.models import F
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Now
 
 from dashboard.files.problems import Problem
@@ -16,33 +19,64 @@ MAX_SENDS = 20
 RESEND_BATCH = 500
 
 
+def process_name(role: str, pid: int) -> str:
+    return f"{role}@{socket.gethostname()}:{pid}"
+
+
 def check_in(name: str, kind: Process.Kind, queues: list[str], slots: int) -> None:
-    fields = {"kind": kind, "queues": queues, "slots": slots, "seen_at": Now()}
-    Process.objects.update_or_create(name=name, defaults=fields)
+    with transaction.atomic():
+        if _all_were_cut_off(name):
+            Job.objects.filter(state=Job.State.RUNNING).update(seen_at=Now())
+        fields = {"kind": kind, "queues": queues, "slots": slots, "seen_at": Now()}
+        Process.objects.update_or_create(name=name, defaults=fields)
     requeue_abandoned()
     resend_lost()
 
 
-def check_out(name: str) -> None:
-    Process.objects.filter(name=name).delete()
+@transaction.atomic
+def check_out(pid: int) -> None:
+    """For a process of this machine that was told to stop. Its jobs are not to blame."""
+    name_end = process_name("", pid)
+    lifecycle.hand_back(Job.objects.filter(worker__endswith=name_end))
+    Process.objects.filter(name__endswith=name_end).delete()
 
 
 def requeue_abandoned() -> None:
-    for job in Job.objects.filter(state=Job.State.RUNNING, seen_at__lt=lease_start()):
-        logger.warning("Job %s has lost its worker, %s", job.pk, job.worker)
-        lifecycle.requeue(job, "its worker died, perhaps for lack of memory")
+    abandoned = Job.objects.filter(state=Job.State.RUNNING, seen_at__lt=lease_start())
+    for job in abandoned:
+        with transaction.atomic():
+            # Asked again under the lock, as a heartbeat may have come since.
+            if lifecycle.lock(job) and abandoned.filter(pk=job.pk).exists():
+                logger.warning("Job %s has lost its worker, %s", job.pk, job.worker)
+                lifecycle.requeue(job, "its worker died, perhaps for lack of memory")
 
 
 def resend_lost() -> None:
     """A job that waits while a worker of its queue is idle has lost its message."""
     overdue = Job.objects.filter(state=Job.State.QUEUED, seen_at__lt=lease_start())
-    for job in overdue.filter(queue__in=_idle_queues()).order_by("pk")[:RESEND_BATCH]:
+    for job in _not_in_line(overdue).order_by("pk")[:RESEND_BATCH]:
         if job.sends >= MAX_SENDS:
             lifecycle.fail(job, [Problem("no worker received it; do all use the same broker?")])
         elif overdue.filter(pk=job.pk).update(seen_at=Now()):
             if not lifecycle.send(job):
                 return
             Job.objects.filter(pk=job.pk).update(sends=F("sends") + 1)
+
+
+def _all_were_cut_off(name: str) -> bool:
+    """As by a database that was down or locked, or a laptop asleep: no heartbeat could arrive."""
+    lately = Process.objects.filter(seen_at__gte=Now() - settings.OPATLAS_LEASE / 2)
+    return not lately.exists() and Process.objects.filter(name=name).exists()
+
+
+def _not_in_line(overdue: QuerySet[Job]) -> QuerySet[Job]:
+    """Workers look idle between two short jobs, so one behind a job that just began is in line."""
+    jobs = overdue.filter(queue__in=_idle_queues())
+    if jobs.exists():
+        begun = Job.objects.filter(started_at__gte=lease_start()).exclude(state=Job.State.QUEUED)
+        for queue, first in begun.order_by().values_list("queue").annotate(first=Min("pk")):
+            jobs = jobs.exclude(queue=queue, pk__gt=first)
+    return jobs
 
 
 def _idle_queues() -> set[str]:

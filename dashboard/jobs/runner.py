@@ -58,7 +58,9 @@ class Heartbeat:
             written_at = monotonic()
             try:
                 row = lifecycle.held(self.job)
-                self.superseded = not row.update(seen_at=Now(), fraction=fraction, note=note)
+                self.superseded = not row.update(
+                    seen_at=Now(), fraction=fraction, note=lifecycle.storable(note)
+                )
             except lifecycle.DATABASE_OUTAGES:
                 connection.close()
         connection.close()

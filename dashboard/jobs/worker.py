@@ -1,6 +1,7 @@
 """What a Celery worker does: two tasks, and a pulse that says it is alive."""
 
 import logging
+import os
 import time
 from threading import Thread
 from typing import Any
@@ -46,9 +47,9 @@ def start_pulse(sender: Any, **kwargs: Any) -> None:
 
 
 @signals.worker_shutdown.connect
-def stop_pulse(sender: Any, **kwargs: Any) -> None:
+def stop_pulse(**kwargs: Any) -> None:
     no_fork.acquire()  # never released: the pulse must not check in again
-    recovery.check_out(sender.hostname)
+    recovery.check_out(os.getpid())
 
 
 def pulse(name: str, queues: list[str], slots: int) -> None:

@@ -4,6 +4,7 @@ It names the migrations that its tables have had, so a later release can restore
 """
 
 import json
+import os
 import shutil
 from base64 import b64encode
 from collections.abc import Iterator
@@ -42,6 +43,7 @@ def back_up(path: Path, with_files: bool = True, progress: Progress = no_progres
                 if with_files:  # after the tables, as a file is stored before its row
                     _write_files(archive, progress)
             partial.flush()
+            os.fsync(partial.fileno())
             Path(partial.name).replace(path)
         finally:
             Path(partial.name).unlink(missing_ok=True)

@@ -12,10 +12,12 @@ from contextlib import suppress
 from celery.platforms import set_pdeathsig
 
 from dashboard.files.problems import InputError
+from dashboard.jobs.lifecycle import DATABASE_OUTAGES
+from dashboard.jobs.recovery import check_out
 
 logger = logging.getLogger(__name__)
 
-GRACE_SECONDS = 5
+GRACE_SECONDS = 3
 MAX_QUICK_EXITS = 3
 QUICK_SECONDS = 10
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -85,3 +87,6 @@ def _stop(children: Sequence[Child]) -> None:
         with suppress(subprocess.TimeoutExpired):
             child.process.wait(max(0, deadline - time.monotonic()))
         child.kill()
+    with suppress(*DATABASE_OUTAGES):  # the leases then run out, to the same end
+        for child in children:
+            check_out(child.process.pid)

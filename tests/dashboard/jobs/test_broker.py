@@ -1,11 +1,15 @@
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
+from django.core.cache import cache
 from kombu import Connection
 
 from dashboard.celery import app
 from dashboard.jobs.broker import Transport
+from dashboard.jobs.lifecycle import send
+from dashboard.jobs.models import Job
 from tests.support.team import ON_TEAM_SET_UP
 
 
@@ -24,3 +28,11 @@ def test_a_delivered_message_is_not_kept(tmp_path):
             queue.get_nowait()
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT * FROM kombu_message").fetchall() == []
+
+
+def test_a_broker_that_has_just_failed_is_not_waited_for_again(monkeypatch, request):
+    request.addfinalizer(cache.clear)
+    monkeypatch.setattr("dashboard.jobs.lifecycle.BROKER_REST_SECONDS", 3600)
+    monkeypatch.setattr(app, "send_task", Mock(side_effect=TimeoutError))
+    assert [send(Job(pk=pk)) for pk in (1, 2)] == [False, False]
+    assert app.send_task.call_count == 1

@@ -1,3 +1,4 @@
+from dashboard.files.problems import Problem
 from dashboard.jobs import lifecycle, recovery
 from dashboard.jobs.models import Job, Process
 from tests.support.probe.tasks import ProbeJob
@@ -43,3 +44,9 @@ def test_pages_healthz_and_metrics_tell_when_no_worker_is_alive(viewer):
     assert "No worker is alive" not in viewer.get("/").text
     assert viewer.get("/healthz").status_code == 200
     assert 'opatlas_jobs{kind="probe",state="queued"} 1.0' in viewer.get("/metrics").text
+
+
+def test_a_cause_that_no_database_can_hold_is_still_shown(viewer):
+    job = lifecycle.claim(lifecycle.enqueue(ProbeJob, "probe").pk, "worker")
+    lifecycle.fail(job, [Problem("a\0b", "\udcff.txt")])
+    assert r"\udcff.txt</code> a\0b" in viewer.get(job.get_absolute_url()).text

@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -53,3 +54,44 @@ def test_sending_again_has_a_bound(sent):
     check_in()
     job.refresh_from_db()
     assert (job.state, sent) == ("failed", [])
+
+
+def running(worker="worker"):
+    return lifecycle.claim(lifecycle.enqueue(ProbeJob, "").pk, worker)
+
+
+def test_a_heartbeat_that_comes_just_in_time_keeps_the_job(monkeypatch):
+    age(running())
+    lock = lifecycle.lock
+    monkeypatch.setattr(
+        lifecycle, "lock", lambda job: Job.objects.update(seen_at=timezone.now()) and lock(job)
+    )
+    check_in()
+    assert Job.objects.get().state == "running"
+
+
+def test_silence_while_nobody_could_reach_the_database_is_forgiven():
+    check_in()
+    age(job := running())
+    Process.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    check_in()
+    assert Job.objects.get().state == "running"
+    age(job)
+    check_in()
+    assert Job.objects.get().state == "queued"
+
+
+def test_a_backlog_of_short_jobs_is_not_sent_again_but_one_that_was_passed_over_is(sent):
+    passed_over = lifecycle.enqueue(ProbeJob, "")
+    lifecycle.finish(running(), lambda: None)
+    age(passed_over)
+    age(lifecycle.enqueue(ProbeJob, "in line"))
+    check_in()
+    assert sent == [passed_over.pk]
+
+
+def test_a_worker_that_is_stopped_hands_its_job_back_at_no_cost():
+    ours = running(recovery.process_name("short", os.getpid()))
+    running(recovery.process_name("short", os.getpid() + 1))
+    recovery.check_out(os.getpid())
+    assert list(Job.objects.filter(state="queued").values_list("pk", "losses")) == [(ours.pk, 0)]
