@@ -1,11 +1,17 @@
-"""Where an installation keeps its data, and the secret that is made for it."""
+"""Where an installation keeps its data, what is remembered there, and checked variables."""
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from django.core.management.utils import get_random_secret_key
 from filelock import FileLock
 from platformdirs import user_data_path
+
+from dashboard.files.problems import InputError
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+SERVED_URL = "served_url"  # a file, so that other commands link to the port that `serve` has
 
 
 def prepare_home() -> Path:
@@ -24,3 +30,19 @@ def stored_secret_key(folder: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(get_random_secret_key())
         return path.read_text()
+
+
+def site_url(folder: Path) -> str:
+    served = folder / SERVED_URL
+    url = os.environ.get("OPATLAS_URL") or (served.is_file() and served.read_text()) or DEFAULT_URL
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise InputError(f"OPATLAS_URL must be like https://opatlas.example.com, not {url!r}")
+    return parts.geturl().rstrip("/")
+
+
+def positive_number(variable: str, default: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    if not (text.isdecimal() and int(text)):
+        raise InputError(f"{variable} must be a whole number above 0, not {text!r}")
+    return int(text)

@@ -6,14 +6,19 @@ from contextlib import contextmanager
 
 import django
 from django.apps import apps
-from django.db import OperationalError
+from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError
 
 from dashboard.files.problems import InputError
 
 
 def start_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.settings")
-    django.setup()
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError) as error:
+        causes = ": ".join(str(each) for each in (error, error.__cause__) if each)
+        raise InputError(f"a setting cannot be used: {causes}") from error
 
 
 def open_home() -> None:
@@ -29,8 +34,8 @@ def open_home() -> None:
 
 @contextmanager
 def database_failures_stated() -> Iterator[None]:
-    """A server that is down or a disk that is full gets a message, not a traceback."""
+    """A server that is down, a full disk or a damaged file gets a message, not a traceback."""
     try:
         yield
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(f"the database cannot be used: {error}") from error

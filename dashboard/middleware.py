@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
@@ -11,30 +12,45 @@ from dashboard.errors import error_response
 from dashboard.files.problems import InputError
 from dashboard.files.text import format_size
 
+OVER_A_LIMIT = (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent)
+
+
+def _length(request: HttpRequest) -> int:
+    length = request.headers.get("Content-Length", "")
+    return int(length) if length.isdecimal() else 0
+
 
 class BadInputMiddleware(MiddlewareMixin):
     """Turns bad input into a stated cause, so that no view has to."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > settings.OPATLAS_MAX_UPLOAD:
+        if _length(request) > settings.OPATLAS_MAX_UPLOAD:
             return self.too_large(request)
         if "\0" in unquote(request.get_full_path()):  # PostgreSQL cannot compare such text
-            return error_response(request, HTTPStatus.BAD_REQUEST, _("The request is malformed."))
+            return self.malformed(request)
         return None
 
     def process_view(self, request: HttpRequest, *args: object) -> HttpResponse | None:
+        # Some URLs take a stranger's POST, whose files Django would spool to the disk.
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if _length(request) > limit and not request.user.is_authenticated:
+            message = _("Sign in, or send a token, to upload more than %s.") % format_size(limit)
+            return error_response(request, HTTPStatus.UNAUTHORIZED, message)
         if request.resolver_match and request.resolver_match.namespace == "api":
             return None  # not yet known to be allowed, so the body stays unread
         try:
-            request.POST  # noqa: B018 - parsing the body is what checks its limits
-        except (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent):
+            fields = request.POST.lists()  # parsing the body is what checks its limits
+        except OVER_A_LIMIT:
             return self.too_large(request)
+        if any("\0" in text for _name, texts in fields for text in texts):
+            return self.malformed(request)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        if isinstance(error, OVER_A_LIMIT):
             return self.too_large(request)
+        if isinstance(error, DataError | OverflowError):
+            error = InputError(_("A number or a text is too large to be stored or looked up."))
         if isinstance(error, InputError):
             message = _("This input cannot be used.")
             return error_response(request, HTTPStatus.UNPROCESSABLE_ENTITY, message, error.problems)
@@ -48,6 +64,9 @@ class BadInputMiddleware(MiddlewareMixin):
         )
         refusal["Allow"] = response.get("Allow", "")
         return refusal
+
+    def malformed(self, request: HttpRequest) -> HttpResponse:
+        return error_response(request, HTTPStatus.BAD_REQUEST, _("The request is malformed."))
 
     def too_large(self, request: HttpRequest) -> HttpResponse:
         message = _(

@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from dashboard import FEATURE_APPS
-from dashboard.environment import prepare_home, stored_secret_key
+from dashboard.environment import positive_number, prepare_home, site_url, stored_secret_key
 from dashboard.files.text import GIB, MIB
 
 django_stubs_ext.monkeypatch()
@@ -24,10 +24,10 @@ ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
 
 OPATLAS_HOME = prepare_home()
 OPATLAS_DATA = OPATLAS_HOME / "data"
-OPATLAS_URL: str = env.str("OPATLAS_URL", "http://127.0.0.1:8000").rstrip("/")
+OPATLAS_URL = site_url(OPATLAS_DATA)
 OPATLAS_PUBLIC_READ: bool = env.bool("OPATLAS_PUBLIC_READ", False)
-OPATLAS_MAX_UPLOAD: int = env.int("OPATLAS_MAX_UPLOAD_BYTES", 16 * GIB)
-OPATLAS_LEASE = timedelta(seconds=env.float("OPATLAS_LEASE_SECONDS", 30))
+OPATLAS_MAX_UPLOAD = positive_number("OPATLAS_MAX_UPLOAD_BYTES", 16 * GIB)
+OPATLAS_LEASE = timedelta(seconds=positive_number("OPATLAS_LEASE_SECONDS", 30))
 
 # Application
 
@@ -93,6 +93,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "dashboard.ui.forms.FormRenderer"
 DJANGO_TABLES2_TEMPLATE = "ui/table.html"
+NINJA_PAGINATION_CLASS = "dashboard.api.parsing.Pagination"
 NINJA_PAGINATION_PER_PAGE = 100
 NINJA_PAGINATION_MAX_LIMIT = 1000
 
@@ -144,8 +145,9 @@ STORAGES = {
 
 if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "visibility_timeout": env.int("OPATLAS_VISIBILITY_SECONDS", 3600),
+        "visibility_timeout": positive_number("OPATLAS_VISIBILITY_SECONDS", 3600),
         "socket_connect_timeout": 2,
+        "socket_timeout": 3,  # or a broker that hangs would hang each request that makes a job
     }
 else:
     CELERY_BROKER_URL = f"sqlite:///{OPATLAS_DATA / 'broker.sqlite3'}"
@@ -221,6 +223,8 @@ AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_CLIENT_IP_CALLABLE = "dashboard.accounts.lockout.client_address"
+AXES_WHITELIST_CALLABLE = "dashboard.accounts.lockout.guesses_no_password"
 AXES_RESET_ON_SUCCESS = True
 AXES_SENSITIVE_PARAMETERS = ["sesame"]
 AXES_VERBOSE = False

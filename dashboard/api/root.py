@@ -11,6 +11,7 @@ from ninja.errors import HttpError, ValidationError
 
 from dashboard import FEATURE_APPS, errors
 from dashboard.api.auth import ApiAuth
+from dashboard.api.parsing import StrictParser
 from dashboard.files.problems import Problem
 
 api = NinjaAPI(
@@ -20,6 +21,7 @@ api = NinjaAPI(
     'Every error is `{"error": {"message", "problems": [{"file", "line", "message"}]}}`.',
     urls_namespace="api",
     auth=ApiAuth(),
+    parser=StrictParser(),
     docs=Swagger({"validatorUrl": None}),  # the default validator is another host
     docs_decorator=login_required,
 )
@@ -35,7 +37,8 @@ api.exception_handler(PermissionDenied)(errors.forbidden)
 
 @api.exception_handler(HttpError)
 def refused(request: HttpRequest, error: HttpError) -> HttpResponse:
-    return errors.error_response(request, error.status_code, error.message)
+    causes = [Problem(str(error.__cause__))] if error.__cause__ else []
+    return errors.error_response(request, error.status_code, error.message, causes)
 
 
 @api.exception_handler(ValidationError)

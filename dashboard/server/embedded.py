@@ -1,6 +1,8 @@
 """Everything on one machine, from one command."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 from django.conf import settings
@@ -11,6 +13,7 @@ from dashboard.accounts.links import first_admin, sign_in_link
 from dashboard.accounts.models import User
 from dashboard.celery import app
 from dashboard.cli.output import print_problems
+from dashboard.environment import SERVED_URL
 from dashboard.files.problems import InputError
 from dashboard.importing.starter import has_data, load_starter_set
 from dashboard.jobs.models import LONG, SHORT, Process
@@ -24,15 +27,16 @@ def serve(port: int) -> None:
     try:
         with FileLock(settings.OPATLAS_DATA / "serve.lock", blocking=False):
             _check_port_is_free(port)
-            _prepare()
             click.echo(f"Starting OpAtlas, with its data in {settings.OPATLAS_HOME}")
+            _prepare()
             commands = [
                 ["web", "--bind", f"{LOOPBACK}:{port}"],
                 ["worker", "--queue", SHORT],
                 ["worker", "--queue", LONG],
                 ["beat"],
             ]
-            supervise(commands, Announcement(port))
+            with _address_on_record():
+                supervise(commands, Announcement(port))
     except Timeout:
         raise InputError(f"OpAtlas is already serving {settings.OPATLAS_HOME}") from None
 
@@ -43,6 +47,16 @@ def _check_port_is_free(port: int) -> None:
     except OSError as error:
         message = f"port {port} cannot be used ({error.strerror}); choose another with --port"
         raise InputError(message) from error
+
+
+@contextmanager
+def _address_on_record() -> Iterator[None]:
+    record = settings.OPATLAS_DATA / SERVED_URL
+    record.write_text(settings.OPATLAS_URL)
+    try:
+        yield
+    finally:
+        record.unlink(missing_ok=True)
 
 
 def _prepare() -> None:

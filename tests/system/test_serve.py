@@ -2,6 +2,7 @@ import json
 import socket
 
 import psutil
+import pytest
 
 from tests.support.servers import Installation
 from tests.support.services import wait_for
@@ -16,6 +17,8 @@ def test_ctrl_c_stops_every_process_and_a_restart_finds_all_data(tmp_path):
     with installation.serving() as serve:
         wait_for(lambda: "/accounts/link/?sesame=" in installation.log.read_text(), "the link")
         installation.run("doctor")
+        del installation.env["OPATLAS_URL"]
+        assert installation.sign_in_link().startswith(installation.url)
         assert "already serving" in installation.refusal("serve", "--port", installation.port)
         api = installation.api()
         found = api.get("/search", q="rms")
@@ -52,3 +55,15 @@ def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp
     checks = json.loads(installation.run("doctor", "--json", status=1))["checks"]
     assert {check["check"] for check in checks if not check["ok"]} == {"database", "broker"}
     assert "the database cannot be used" in installation.refusal("web")
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("OPATLAS_URL", "opatlas.example.com"),
+        ("OPATLAS_LEASE_SECONDS", "30s"),
+        ("OPATLAS_LOG_LEVEL", "LOUD"),
+    ],
+)
+def test_a_bad_setting_is_quoted(tmp_path, variable, value):
+    assert value in Installation(tmp_path, **{variable: value}).refusal("doctor")

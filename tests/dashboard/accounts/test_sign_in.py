@@ -51,3 +51,23 @@ def test_an_admin_adds_a_user(admin):
         "/admin/accounts/user/add/", fields | {"tokens-TOTAL_FORMS": 0, "tokens-INITIAL_FORMS": 0}
     )
     assert User.objects.get(username="new").is_staff
+
+
+def test_used_links_lock_nobody_out(settings):
+    for _ in range(settings.AXES_FAILURE_LIMIT + 1):
+        Client().get("/accounts/link/?sesame=used")
+    assert Client().get(sign_in_link(first_admin())).url == "/"
+
+
+def test_behind_a_proxy_a_guesser_locks_out_only_their_own_address(settings):
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    settings.AXES_FAILURE_LIMIT = 2
+    User.objects.create_user("someone", password="right")
+
+    def sign_in(addresses, password):
+        client = Client(headers={"X-Forwarded-For": addresses})
+        fields = {"username": "someone", "password": password}
+        return client.post("/accounts/sign-in/", fields).status_code
+
+    assert [sign_in(f"192.0.2.{claimed}, 192.0.2.9", "wrong") for claimed in (1, 2)] == [200, 429]
+    assert sign_in("192.0.2.1", "right") == 302

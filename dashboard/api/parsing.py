@@ -1,0 +1,26 @@
+"""Keeps out of every operation the values that a database cannot hold."""
+
+import re
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from ninja import Field
+from ninja.pagination import LimitOffsetPagination
+from ninja.parser import Parser
+
+ESCAPE = re.compile(rb"\\(u0000|.)")
+
+
+class StrictParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        """Unlike `json`, msgspec refuses NaN, infinity and half a surrogate pair."""
+        if b"u0000" in ESCAPE.findall(request.body):
+            raise ValueError(_("Text cannot hold a NUL character."))
+        return msgspec.json.decode(request.body, type=dict[str, Any])
+
+
+class Pagination(LimitOffsetPagination):
+    class Input(LimitOffsetPagination.Input):
+        offset: int = Field(0, ge=0, lt=2**31)
