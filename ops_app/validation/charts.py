@@ -39,10 +39,12 @@ def errors_by_case(results: Sequence[Result]) -> Chart | None:
                     "meta": {"links": [each.get_absolute_url() for each in points]},
                 }
             )
+    last = max((each.position for each in results), default=0)
     decades = range(LEAST_DECADE, GREATEST_DECADE + 1, 2)
     layout = {
         "showlegend": True,
-        "xaxis": {"title": {"text": _("Case")}, "zeroline": False, **_whole_ticks(len(results))},
+        "xaxis": {"title": {"text": _("Case")}, "zeroline": False, "range": [0.5, last + 0.5]}
+        | _whole_ticks(last),
         "yaxis": {
             "title": {"text": _("Relative error")},
             "range": [EXACT - 1, GREATEST_DECADE + 1],

@@ -13,9 +13,10 @@ from dashboard.jobs.validators import time_zones
 from dashboard.ui.forms import FilesField
 from ops_app.validation.engine.case_files import MAX_NAME_LENGTH, from_cells, read_cases
 from ops_app.validation.engine.cases import STANDARDS, Case
+from ops_app.validation.installed import golden_script, has_kernel
+from ops_app.validation.jobs.dumps import TENSOR_FILE
 from ops_app.validation.jobs.runs import RunJob
 from ops_app.validation.models import DUMPS, SIMULATION, Channel, Command, Suite, SuiteSchedule
-from ops_app.validation.references import golden_script, has_kernel
 
 NAMES_OFFERED = 500
 STANDARD_CHOICES = [("", _("By dtype")), *((name, name) for name in STANDARDS)]
@@ -66,13 +67,17 @@ class RunForm(CandidateForm):
     uploads = FilesField(
         label=_("Outputs"),
         required=False,
-        help_text=_("An archive with a folder for each case, or the output_* files of one case."),
+        help_text=_(
+            "An archive with a folder for each case, or the output_* files of the case named below."
+        ),
     )
     only_uploaded = forms.BooleanField(
         label=_("Leave out the cases that the upload lacks"), required=False
     )
     case = forms.CharField(
-        label=_("Only the case"), required=False, widget=forms.TextInput({"list": "case-names"})
+        label=_("Only the case"),
+        required=False,
+        widget=forms.TextInput({"list": "case-names", "placeholder": _("Every case")}),
     )
     note = forms.CharField(
         label=_("Note"),
@@ -97,8 +102,14 @@ class RunForm(CandidateForm):
         return name
 
     def clean(self) -> None:
-        if self.cleaned_data.get("candidate") == DUMPS and not self.cleaned_data.get("uploads"):
+        if self.cleaned_data.get("candidate") != DUMPS:
+            return
+        uploads = self.cleaned_data.get("uploads")
+        is_of_many = self.cleaned_data.get("case") == "" and self.suite.case_count > 1
+        if not uploads:
             self.add_error("uploads", _("Choose the files that the device wrote."))
+        elif is_of_many and all(TENSOR_FILE.fullmatch(each.name) for each in uploads):
+            self.add_error("case", _("Name the case that these files belong to."))
 
 
 class ScheduleForm(CandidateForm, forms.ModelForm[SuiteSchedule]):

@@ -1,7 +1,7 @@
 """Each result is set against its case's last one when its run ends, so pages only read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import NamedTuple, get_args
 
@@ -17,8 +17,12 @@ TREND_RUNS = 60
 HISTORY_FIELDS = ["is_current", "change", "trail", "failing_since_id", "last_passed_id"]
 
 
-def conclude(run: Run) -> bool:
-    """Gives the run its verdict, and says whether anything changed state. Needs a transaction."""
+def conclude(run: Run, tried: Container[int] | None = None) -> bool:
+    """Gives the run its verdict, and says whether anything changed state. Needs a transaction.
+
+    Only the results that were `tried`, by default all, enter the history: a case that an upload
+    lacks is an error of that run, but says nothing about the device.
+    """
     suite = Suite.objects.select_for_update().get(pk=run.suite_id)  # one run ends at a time
     results = list(run.results.all().listed())
     current = {each.name: each for each in current_results(run).listed()}
@@ -28,7 +32,7 @@ def conclude(run: Run) -> bool:
         before = current.get(result.name)
         # A run that is overtaken by a later one must not turn the state back.
         is_news = result.name in live and not (before and before.run_id > run.pk)
-        if is_news and result.status != Status.SKIPPED:
+        if is_news and result.status != Status.SKIPPED and (tried is None or result.pk in tried):
             _follow(result, before)
             followed.append(result)
             superseded += [before.pk] if before else []

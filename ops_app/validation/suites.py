@@ -15,8 +15,8 @@ from ops_app.releases import find_entries, find_entry
 from ops_app.validation.engine.case_files import COLUMNS, to_cells, write_cases
 from ops_app.validation.engine.cases import Case, op_key
 from ops_app.validation.engine.suites import generate_cases, signature_of
+from ops_app.validation.installed import kernel_names
 from ops_app.validation.models import Result, Suite, SuiteCase
-from ops_app.validation.references import kernel_names
 
 MAX_CASES = 10_000
 GENERATED = "dtype matrix"

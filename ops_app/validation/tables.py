@@ -134,7 +134,7 @@ class ResultFilters(django_filters.FilterSet):
 
 class ResultTable(Table):
     name = tables.Column(_("Case"), linkify=True)
-    status = cell("{{ record.status|verdict }}", _("Verdict"))
+    status = cell("{{ record|result_verdict }}", _("Verdict"))
     findings = tables.Column(_("Finding"), orderable=False, attrs={"td": {"class": "finding"}})
     max_error = cell("{{ value|number:3 }}", _("Greatest error"), attrs=NUMERIC)
     history = tables.TemplateColumn(

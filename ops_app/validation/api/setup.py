@@ -9,8 +9,8 @@ from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
 from ops_app.validation.api.schemas import ChannelIn, ChannelOut, SetupOut
 from ops_app.validation.forms import ChannelForm
+from ops_app.validation.installed import kernel_names
 from ops_app.validation.models import Channel, Command, GoldenTree
-from ops_app.validation.references import kernel_names
 
 router = Router()
 admins = ApiAuth(admins_only)

@@ -7,6 +7,11 @@ SUBCOMMANDS = [
         f"{__name__}.reference:reference",
     ),
     Subcommand(
+        "prepare",
+        "Write each case's inputs and goldens, to be run on a device.",
+        f"{__name__}.prepare:prepare",
+    ),
+    Subcommand(
         "validate",
         "Hold a device's outputs against the reference, case by case.",
         f"{__name__}.validate:validate",

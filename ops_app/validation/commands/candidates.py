@@ -13,7 +13,7 @@ from ops_app.validation.commands.programs import (
     program_options,
     save_checked,
 )
-from ops_app.validation.jobs.cases import find_command
+from ops_app.validation.installed import find_command
 from ops_app.validation.models import DUMPS, SIMULATION, Command, SuiteSchedule
 
 

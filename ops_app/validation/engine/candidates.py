@@ -18,10 +18,13 @@ Wanted = Mapping[int, Operand]  # the dtype and shape of each output to be compa
 
 
 class Candidate(Protocol):
-    """Both methods raise `InputError` to make the case an error."""
+    """Its methods raise `InputError` to make the case an error."""
 
     @property
     def label(self) -> str: ...
+
+    def folder(self, case: Case) -> Path:
+        """Where its files lie, with those of a cross-check's third implementation."""
 
     def inputs(self, case: Case) -> Mapping[int, Tensor | None]:
         """Inputs that it was run on already, by index. The others are generated."""
@@ -43,7 +46,6 @@ class Dumps:
     """A folder with one data folder for each case."""
 
     root: Path
-    role: Role = "output"
     label: str = "dumped files"
 
     def folder(self, case: Case) -> Path:
@@ -61,7 +63,7 @@ class Dumps:
     def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> dict[int, Source]:
         if not self.folder(case).is_dir():
             raise InputError(f"there is no folder {self.folder(case).name} with its outputs")
-        return open_outputs(self.folder(case), wanted, self.role)
+        return open_outputs(self.folder(case), wanted)
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,9 @@ class StoredGoldens:
 
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
         files = find_files(self.dumps.folder(case), "golden")
-        if not files:
-            raise InputError(f"{case.op} has no reference, and the case has no golden_* files")
         if missing := set(range(len(case.outputs))) - set(files):
             raise InputError(f"there is no file golden_{min(missing)}_*")
-        return [self._golden(case, n, files.get(n)) for n in range(max(files) + 1)]
+        return [self._golden(case, n, files.get(n)) for n in range(max(files, default=-1) + 1)]
 
     def _golden(self, case: Case, index: int, path: Path | None) -> Golden | None:
         if path is None or marks_absence(path):

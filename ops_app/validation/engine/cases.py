@@ -83,6 +83,11 @@ class Case(msgspec.Struct, frozen=True):
         """An output that the case does not list takes the tolerance of the last one it does."""
         return self.outputs[: index + 1][-1].tolerance if self.outputs else Tolerance()
 
+    def reason_to_skip(self, chip: str) -> str:
+        if not self.enabled:
+            return "the case is disabled"
+        return f"the case is not for {chip}" if chip and not self.runs_on(chip) else ""
+
     def runs_on(self, chip: str) -> bool:
         """`soc_series` lists chips to run on, and with a leading "-" chips to leave out."""
         barred = {soc_name(name[1:]) for name in self.soc_series if name.startswith("-")}

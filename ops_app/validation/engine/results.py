@@ -76,6 +76,7 @@ class CaseResult(msgspec.Struct, frozen=True):
     seed: int = 0
     given_inputs: list[int] = []  # those that came from files, not from the seed
     seconds: float = 0
+    hint: Phrase | None = None  # a likely cause that is no fault of the device
 
     def explain(self) -> list[str]:
         """Why the case did not pass, a line at a time."""
@@ -85,7 +86,7 @@ class CaseResult(msgspec.Struct, frozen=True):
                 lines.append(f"output {output.index}: {output.summary}")
                 patterns = output.diagnosis.patterns if output.diagnosis else []
                 lines += [f"output {output.index}: {pattern.statement}" for pattern in patterns]
-        return lines
+        return [*lines, str(self.hint)] if self.hint else lines
 
 
 def overall(statuses: Iterable[Status]) -> Status:

@@ -9,7 +9,13 @@ from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase
-from ops_app.validation.engine.candidates import Candidate, Simulation
+from ops_app.validation.engine.candidates import (
+    Candidate,
+    Dumps,
+    Simulation,
+    StoredGoldens,
+    open_outputs,
+)
 from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare import applies, compare
 from ops_app.validation.engine.compare.pairs import Source
@@ -28,6 +34,7 @@ class Trial(NamedTuple):
     given: list[int]
     goldens: Sequence[Golden | None]
     outputs: Mapping[int, Source]
+    folder: Path | None = None  # a simulation has none
 
 
 def run_case(
@@ -35,14 +42,11 @@ def run_case(
     reference: Reference,
     candidate: Candidate | Simulation,
     *,
-    chip: str = "",
-    third: Candidate | None = None,
     keep_failed: Path | None = None,
 ) -> CaseResult:
     """Whatever is wrong with the case, its files or its candidate is a result, not an exception.
 
-    `third` is the other implementation of a cross-check. A case that fails leaves its inputs,
-    goldens and outputs in the folder `keep_failed`.
+    A case that fails leaves its inputs, goldens and outputs in its own folder below `keep_failed`.
     """
     started = time.perf_counter()
     result = CaseResult(
@@ -54,20 +58,20 @@ def run_case(
         simulated=isinstance(candidate, Simulation),
         seed=case.seed,
     )
-    if not case.enabled:
-        return replace(result, message="the case is disabled")
-    if chip and not case.runs_on(chip):
-        return replace(result, message=f"the case is not for {chip}")
     try:
         trial = _try(case, reference, candidate)
-        outputs = _compare_outputs(case, trial, third)
+        outputs = _compare_outputs(case, trial)
         status = overall(output.status for output in outputs)
         message = "there was nothing to compare" if status == "skipped" else ""
         result = replace(
             result, status=status, message=message, outputs=outputs, given_inputs=trial.given
         )
+        is_seeded = not (trial.given or isinstance(reference, StoredGoldens))
+        if isinstance(candidate, Dumps) and is_seeded and _is_far_off(outputs):
+            hint = Phrase("It has no input_* files. Was the device run on the seed's inputs?")
+            result = replace(result, hint=hint)
         if keep_failed and status == "failed":
-            _keep(keep_failed, trial)
+            _keep(keep_failed / folder_name(case.name), trial)
     except InputError as error:
         result = replace(result, status="error", message=str(error))
     except MemoryError:
@@ -84,24 +88,30 @@ def make_inputs(
 
 def write_case_data(case: Case, reference: Reference, root: Path) -> Path:
     """Writes the case's inputs and goldens under `root`, in TTK's form, and returns the folder."""
+    check_size(case.memory_bytes, "the case")
     inputs = make_inputs(case, reference)
     folder = root / folder_name(case.name)
     _write_data(folder, inputs, reference.expect(case, inputs))
     return folder
 
 
+def cannot_simulate(op: str) -> str:
+    return f"{op} has no kernel to simulate: it needs dumps or a command"
+
+
 def _try(case: Case, reference: Reference, candidate: Candidate | Simulation) -> Trial:
     check_size(case.memory_bytes, "the case")
     if isinstance(candidate, Simulation):
         if not isinstance(reference, Kernel):
-            raise InputError(f"{case.op} has no kernel to simulate: it needs dumps or a command")
+            raise InputError(cannot_simulate(case.op))
         inputs = make_inputs(case, reference)
         precise, own = reference.simulate(case, inputs)
         return Trial(inputs, [], precise, {n: each.tensor for n, each in enumerate(own) if each})
     given = candidate.inputs(case)
     inputs = make_inputs(case, reference, given)
     goldens = reference.expect(case, inputs)
-    return Trial(inputs, sorted(given), goldens, candidate.outputs(case, inputs, _wanted(goldens)))
+    outputs = candidate.outputs(case, inputs, _wanted(goldens))
+    return Trial(inputs, sorted(given), goldens, outputs, candidate.folder(case))
 
 
 def _wanted(goldens: Sequence[Golden | None]) -> dict[int, Operand]:
@@ -112,7 +122,7 @@ def _wanted(goldens: Sequence[Golden | None]) -> dict[int, Operand]:
     }
 
 
-def _compare_outputs(case: Case, trial: Trial, third: Candidate | None) -> list[OutputResult]:
+def _compare_outputs(case: Case, trial: Trial) -> list[OutputResult]:
     wanted = _wanted(trial.goldens)
     results = []
     for index, golden in enumerate(trial.goldens):
@@ -124,8 +134,8 @@ def _compare_outputs(case: Case, trial: Trial, third: Candidate | None) -> list[
             raise InputError(f"the candidate gave no output {index}")
         standard = case.standard if applies(case.standard, format_of(golden.tensor.dtype)) else ""
         other = None
-        if third and standard.startswith("cross_check"):
-            other = third.outputs(case, trial.inputs, {index: wanted[index]})[index]
+        if trial.folder and standard.startswith("cross_check"):
+            other = open_outputs(trial.folder, {index: wanted[index]}, "third")[index]
         results.append(
             compare(
                 trial.outputs[index],
@@ -139,6 +149,11 @@ def _compare_outputs(case: Case, trial: Trial, third: Candidate | None) -> list[
             )
         )
     return results
+
+
+def _is_far_off(outputs: Sequence[OutputResult]) -> bool:
+    diagnoses = (output.diagnosis for output in outputs if output.diagnosis)
+    return any(each.wrong > each.examined / 2 for each in diagnoses)
 
 
 def _write_data(folder: Path, inputs: Inputs, goldens: Sequence[Golden | None]) -> None:

@@ -1,6 +1,5 @@
 """One case of a run, on a worker."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +16,10 @@ from dashboard.progress import Progress
 from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.installed import command_candidate, find_command, script_reference
 from ops_app.validation.jobs.dumps import dumps_folder
 from ops_app.validation.jobs.files import store_archive
-from ops_app.validation.models import DUMPS, Command, Result, Run
-from ops_app.validation.references import find_reference, no_reference
+from ops_app.validation.models import DUMPS, Result, Run
 
 MAX_KEPT_BYTES = 1 * GIB  # of a case whose tensors are kept when it fails
 MAX_FINDINGS = 3
@@ -57,12 +56,6 @@ def run_of(job: Job) -> Run:
     return run
 
 
-def find_command(name: str) -> Command:
-    if command := Command.objects.filter(name=name).first():
-        return command
-    raise InputError(f"no command {name} is registered")
-
-
 def record(result: Result, outcome: CaseResult) -> None:
     errors = [
         max(map(max, output.diagnosis.heatmap.max_error))
@@ -82,38 +75,26 @@ def _findings(outcome: CaseResult) -> list[Phrase]:
     failed = [output for output in outcome.outputs if output.status == "failed"]
     patterns = [each for out in failed if out.diagnosis for each in out.diagnosis.patterns]
     phrases = [each.statement for each in patterns] or [output.summary for output in failed]
+    phrases = [outcome.hint, *phrases] if outcome.hint else phrases
     return list({str(phrase): phrase for phrase in phrases}.values())
 
 
 def _try(run: Run, case: Case, scratch: Path, progress: Progress, kept: Path) -> CaseResult:
     # These import NumPy, which the web process starts without.
-    from ops_app.validation.engine.candidates import Candidate, Dumps, Simulation, StoredGoldens
-    from ops_app.validation.engine.external.device import DeviceCommand
+    from ops_app.validation.engine.bench import Bench
+    from ops_app.validation.engine.candidates import Dumps, Simulation
     from ops_app.validation.engine.folders import folder_name
-    from ops_app.validation.engine.runner import run_case
 
-    reference = find_reference(case.op, run.chip, scratch, progress)
-    candidate: Candidate | Simulation = Simulation()
-    with ExitStack() as stack:
-        root = scratch / "cases"
-        if run.candidate == DUMPS:
-            name = folder_name(case.name)
-            root.mkdir()
-            (root / name).symlink_to(stack.enter_context(local_folder(dumps_folder(run, name))))
-            candidate = dumps = Dumps(root)
-            reference = reference or StoredGoldens(dumps)
-        elif not run.is_simulation:
-            command = find_command(run.candidate)
-            candidate = DeviceCommand(
-                command.name,
-                command.arguments,
-                Path(command.folder),
-                command.limits,
-                root,
-                progress,
-            )
-        if reference is None:
-            raise InputError(no_reference(case.op))
-        keep = kept / folder_name(case.name) if case.memory_bytes <= MAX_KEPT_BYTES else None
-        third = Dumps(root, "third")
-        return run_case(case, reference, candidate, chip=run.chip, third=third, keep_failed=keep)
+    bench = Bench(lambda op: script_reference(op, run.chip, progress, scratch), run.chip)
+    keep = kept if case.memory_bytes <= MAX_KEPT_BYTES else None
+    root = scratch / "cases"
+    if run.is_simulation:
+        return bench.check(case, Simulation(), keep)
+    if run.candidate != DUMPS:
+        command = command_candidate(find_command(run.candidate), progress, root)
+        return bench.check(case, command, keep)
+    name = folder_name(case.name)
+    with local_folder(dumps_folder(run, name)) as uploaded:
+        root.mkdir()
+        (root / name).symlink_to(uploaded)
+        return bench.check(case, Dumps(root), keep)

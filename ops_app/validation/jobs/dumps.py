@@ -1,9 +1,9 @@
 """Sorts an upload of device outputs into one stored folder for each case."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -15,6 +15,10 @@ from dashboard.storage import delete_folder, local_folder, scratch_folder
 from ops_app.validation.models import Run
 
 TENSOR_FILE = re.compile(r"(input|output|golden|third)_\d.*\.(bin|npy)", re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$", re.IGNORECASE)
+NO_CASE = ""
+
+Sorted = dict[str, list[Path]]  # files, by the name of their case
 
 
 def dumps_folder(run: Run, case_folder: str = "") -> str:
@@ -26,11 +30,12 @@ def sort_dumps(run: Run, upload: str, progress: Progress) -> set[str]:
     from ops_app.validation.engine.folders import folder_name  # it imports NumPy
 
     names = list(run.results.values_list("name", flat=True))
-    by_folder = {folder: name for name in names for folder in (folder_name(name), name)}
+    # The suite's other cases too, so that their outputs are never taken for the chosen case's.
+    known = [*run.suite.cases.values_list("name", flat=True), *names]
+    by_folder = {folder: name for name in known for folder in (folder_name(name), name)}
     delete_folder(dumps_folder(run))  # of an earlier attempt
     with local_folder(upload) as uploaded, scratch_folder() as scratch:
-        files = list(_tensor_files(uploaded, scratch))
-        found = _by_case(files, by_folder, names)
+        found = _of_the_run(_by_case(_tensor_files(uploaded, scratch), by_folder), names)
         for done, (name, paths) in enumerate(found.items()):
             progress(done, len(found), name)
             for path in paths:
@@ -40,41 +45,49 @@ def sort_dumps(run: Run, upload: str, progress: Progress) -> set[str]:
     return set(found)
 
 
-def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[Path]:
-    for path in sorted(uploaded.glob("*")):
+def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[tuple[PurePath, Path]]:
+    """Each with its place in the upload, where an archive counts as a folder of its name."""
+    for number, path in enumerate(sorted(uploaded.glob("*"))):
         # By name first: a tensor of zeros looks like an empty tar archive.
         if TENSOR_FILE.fullmatch(path.name):
-            yield path
+            yield PurePath(path.name), path
         elif is_archive(path):
-            unpack(path, scratch / path.name, path.name)
-    yield from (
-        p for p in sorted(scratch.rglob("*")) if TENSOR_FILE.fullmatch(p.name) and p.is_file()
-    )
+            unpacked = scratch / str(number)
+            unpack(path, unpacked, path.name)
+            folder = PurePath(ARCHIVE_SUFFIX.sub("", path.name))
+            for file in sorted(unpacked.rglob("*")):
+                if TENSOR_FILE.fullmatch(file.name) and file.is_file():
+                    yield folder / file.relative_to(unpacked), file
 
 
-def _by_case(
-    files: list[Path], by_folder: dict[str, str], names: list[str]
-) -> dict[str, list[Path]]:
-    folders = defaultdict(list)
-    for path in files:
-        folders[path.parent].append(path)
-    with_outputs = [
-        folder
-        for folder, paths in folders.items()
-        if any(path.name.casefold().startswith("output") for path in paths)
-    ]
+def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) -> Sorted:
+    """A file belongs to the nearest folder above it that is named after a case."""
+    found: Sorted = defaultdict(list)
+    for place, path in files:
+        above = (by_folder[folder.name] for folder in place.parents if folder.name in by_folder)
+        found[next(above, NO_CASE)].append(path)
+    return found
+
+
+def _of_the_run(found: Sorted, names: list[str]) -> Sorted:
+    with_outputs = [name for name, paths in found.items() if _outputs(paths)]
     if not with_outputs:
         raise InputError("the upload has no file named like output_0_float16.bin (or .npy)")
-    found: dict[str, list[Path]] = {}
-    for folder in with_outputs:
-        name = by_folder.get(folder.name)
-        if name and found.setdefault(name, folders[folder]) is not folders[folder]:
-            raise InputError(f"the upload has two folders with outputs of the case {name}")
-    if not found and len(names) == len(with_outputs) == 1:
-        return {names[0]: folders[with_outputs[0]]}
-    if not found:
+    if len(names) == 1 and with_outputs == [NO_CASE]:
+        chosen = {names[0]: found[names[0]] + found[NO_CASE]}
+    else:
+        chosen = {name: found[name] for name in names if _outputs(found[name])}
+    if not chosen:
         raise InputError(
-            f"no outputs lie in a folder named after a case, such as {names[0]}/. "
+            f"no outputs lie in a folder named after a case of this run, such as {names[0]}/. "
             "Upload an archive of such folders, or choose the one case that the files belong to"
         )
-    return found
+    for name, paths in chosen.items():
+        [(file, count)] = Counter(path.name for path in paths).most_common(1)
+        if count > 1:
+            raise InputError(f"the upload has {count} files named {file} for the case {name}")
+    return chosen
+
+
+def _outputs(paths: list[Path]) -> list[Path]:
+    return [path for path in paths if path.name.casefold().startswith("output")]

@@ -1,11 +1,11 @@
 """Tensors for download: those of a failed case, and a suite's inputs with their goldens."""
 
-import shutil
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
+from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -22,10 +22,9 @@ from dashboard.jobs.lifecycle import cancel, enqueue
 from dashboard.jobs.models import LONG, Job
 from dashboard.progress import Progress
 from dashboard.storage import delete_folder, scratch_folder, store_content
-from ops_app.validation.engine.case_files import write_cases
 from ops_app.validation.engine.cases import Case
+from ops_app.validation.installed import golden_script, script_reference
 from ops_app.validation.models import Result, Run, Suite, SuiteCase
-from ops_app.validation.references import find_reference, golden_script, no_reference
 
 KEEP_TENSORS = timedelta(days=14)
 MAX_DATA_BYTES = 16 * GIB
@@ -43,19 +42,12 @@ class DataJob(JobKind[Data]):
     label = _("Inputs and goldens")
 
     def run(self, job: Job, progress: Progress) -> Data:
+        from ops_app.validation.engine.bench import Bench  # it imports NumPy
+
         cases = _chosen(job.params["suite"], job.params["case"])
-        written, left_out = [], []
-        with scratch_folder() as root:
-            for done, case in enumerate(cases):
-                progress(done, len(cases), case.name)
-                try:
-                    _write(case, root, progress)
-                    written.append(case)
-                except InputError as error:
-                    left_out.append(Problem(str(error), case.name))
-            if not written:
-                raise InputError.of(left_out)
-            (root / "cases.csv").write_text(write_cases(written), "utf-8")
+        with scratch_folder() as root, scratch_folder() as scratch:
+            bench = Bench(lambda op: script_reference(op, "", progress, scratch))
+            written, left_out = bench.prepare(cases, root, progress)
             file = store_archive(job.params["folder"], root)
         return Data(file, default_storage.size(file), len(written), left_out)
 
@@ -79,10 +71,12 @@ def start_data(suite: Suite, user: User, case: str = "") -> Job:
 
 
 def store_archive(folder: str, content: Path) -> str:
-    with scratch_folder() as scratch:
-        archive = Path(shutil.make_archive(str(scratch / "tensors"), "zip", content))
-        with archive.open("rb") as file:
-            return store_content(folder, file, ".zip")
+    """Not compressed: random values hardly shrink, and trying takes longer than the case."""
+    with scratch_folder() as scratch, (scratch / "tensors.zip").open("w+b") as file:
+        with ZipFile(file, "w") as archive:
+            for path in sorted(content.rglob("*")):
+                archive.write(path, path.relative_to(content))
+        return store_content(folder, file, ".zip")
 
 
 def download_archive(name: str, title: str) -> FileResponse:
@@ -120,19 +114,7 @@ def _chosen(suite: int, name: str) -> list[Case]:
     rows = SuiteCase.objects.filter(suite=suite)
     cases = [row.case for row in (rows.filter(name=name) if name else rows)]
     cases = [case for case in cases if case.enabled]
-    if not cases:
-        raise InputError("there is no enabled case")
     if (size := sum(case.memory_bytes for case in cases)) > MAX_DATA_BYTES:
         limit = f"over the limit of {format_size(MAX_DATA_BYTES)} for one download"
         raise InputError(f"the cases take {format_size(size)}, {limit}; choose one case")
     return cases
-
-
-def _write(case: Case, root: Path, progress: Progress) -> None:
-    from ops_app.validation.engine.runner import write_case_data  # it imports NumPy
-
-    with scratch_folder() as scratch:
-        reference = find_reference(case.op, "", scratch, progress)
-        if reference is None:
-            raise InputError(no_reference(case.op))
-        write_case_data(case, reference, root)

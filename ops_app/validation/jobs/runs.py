@@ -16,7 +16,9 @@ from dashboard.progress import Progress
 from dashboard.storage import Upload, delete_folder, store_uploads
 from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
-from ops_app.validation.jobs.cases import CaseJob, find_command, record, run_of
+from ops_app.validation.engine.results import Status as Verdict
+from ops_app.validation.installed import find_command, golden_script
+from ops_app.validation.jobs.cases import CaseJob, record, run_of
 from ops_app.validation.jobs.dumps import dumps_folder, sort_dumps
 from ops_app.validation.jobs.notices import announce
 from ops_app.validation.models import (
@@ -24,12 +26,13 @@ from ops_app.validation.models import (
     SIMULATION,
     Result,
     Run,
+    Status,
     Suite,
     SuiteSchedule,
 )
-from ops_app.validation.references import golden_script
 
 COPIED_FIELDS = ("position", "name", "op_key", "signature", "cells")
+LACKING = "the upload has no outputs for this case"
 
 
 class RunJob(JobKind[set[str] | None]):
@@ -43,10 +46,12 @@ class RunJob(JobKind[set[str] | None]):
 
     def save(self, job: Job, result: set[str] | None) -> None:
         run = run_of(job)
-        if result is not None and job.params["only_uploaded"]:
-            run.results.exclude(name__in=result).delete()
+        if result is not None:
+            _settle_the_lacking(run, result, leave_out=job.params["only_uploaded"])
         queue_for = cache(partial(_queue, run))
-        for pk, name, op in run.results.values_list("pk", "name", "op_key"):
+        for pk, name, op in run.results.filter(status=Status.PENDING).values_list(
+            "pk", "name", "op_key"
+        ):
             params = {"run": run.pk, "result": pk}
             enqueue(CaseJob, name, params, url=job.url, parent=job, queue=queue_for(op))
 
@@ -56,7 +61,7 @@ class RunJob(JobKind[set[str] | None]):
             result = run.results.get(pk=part.params["result"])
             cause = "\n".join(map(str, part.problems)) or "it was cancelled"
             record(result, CaseResult(result.name, result.cells["op_name"], "error", cause))
-        if history.conclude(run):
+        if history.conclude(run, set(job.parts.values_list("params__result", flat=True))):
             announce(run)
         job.result = {"run": run.pk, "status": run.status, "counts": run.counts}
         job.parts.filter(state=Job.State.SUCCEEDED).delete()  # their results say all there is
@@ -112,6 +117,18 @@ def start_run(
         )
         run.save(update_fields=["job"])
     return run
+
+
+def _settle_the_lacking(run: Run, uploaded: set[str], *, leave_out: bool) -> None:
+    lacking = run.results.exclude(name__in=uploaded)
+    if leave_out:
+        lacking.delete()
+        return
+    for result in lacking:
+        case = result.case
+        reason = case.reason_to_skip(run.chip)
+        status: Verdict = "skipped" if reason else "error"
+        record(result, CaseResult(case.name, case.op, status, reason or LACKING))
 
 
 def _queue(run: Run, op: str) -> str:

@@ -123,7 +123,10 @@ class ResultQuerySet(models.QuerySet["Result"]):
         return self.only("run", "position", "name", "status", "max_error")
 
     def failures_first(self) -> Self:
-        return self.order_by("status", "position")  # which is how the statuses' names sort
+        """Wrong values come before errors, of which one cause often makes many."""
+        is_failed = models.Q(status=Status.FAILED)
+        first = models.ExpressionWrapper(is_failed, models.BooleanField()).desc()
+        return self.order_by(first, "status", "position")  # "error" sorts before the others
 
     def current(self) -> Self:
         """The last verdict of each case, on each track."""

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.engine.cases import Operand
 from ops_app.validation.history import FAIL
-from ops_app.validation.models import Run, Status
+from ops_app.validation.models import Result, Run, Status
 
 register = template.Library()
 
@@ -29,9 +29,21 @@ def run_verdict(run: Run) -> str:
 
 
 @register.filter
+def result_verdict(result: Result) -> str:
+    is_waiting = result.status == Status.PENDING
+    return run_verdict(result.run) if is_waiting else verdict(result.status)
+
+
+@register.filter
 def tally(run: Run) -> str:
-    counts = ((run.counts.get(status), str(label).lower()) for status, label in Status.choices)
-    return ", ".join(f"{count:,} {label}" for count, label in counts if count)
+    texts = {
+        Status.FAILED: _("%s failed"),
+        Status.ERROR: _("%s in error"),
+        Status.PASSED: _("%s passed"),
+        Status.SKIPPED: _("%s not compared"),
+    }
+    counts = run.counts
+    return ", ".join(text % f"{counts[each]:,}" for each, text in texts.items() if each in counts)
 
 
 @register.filter

@@ -61,7 +61,7 @@ def junit(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def result_detail(request: HttpRequest, pk: int, position: int) -> HttpResponse:
-    results = Result.objects.select_related("run__suite")
+    results = Result.objects.select_related("run__suite", "run__job")
     result = get_object_or_404(results, run=pk, position=position)
     outcome = result.outcome
     output = _chosen_output(outcome.outputs, request.GET.get("output"))

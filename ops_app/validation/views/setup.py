@@ -7,9 +7,9 @@ from dashboard.accounts.access import Audience, Policy, admins_only
 from dashboard.jobs.models import Job, Process
 from dashboard.ui.forms import posted
 from ops_app.validation.forms import ChannelForm
+from ops_app.validation.installed import kernel_names
 from ops_app.validation.jobs.notices import NoticeJob
 from ops_app.validation.models import Channel, Command, GoldenTree
-from ops_app.validation.references import kernel_names
 
 NOTICES_SHOWN = 8
 

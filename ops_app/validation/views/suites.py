@@ -13,10 +13,10 @@ from dashboard.ui.tables import render_list
 from ops_app.releases import find_entry
 from ops_app.validation import charts, history
 from ops_app.validation.forms import RunForm, SuiteForm
+from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.jobs.files import DataJob, delete_suite, download_archive, start_data
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import SIMULATION, Suite
-from ops_app.validation.references import golden_script, has_kernel
 from ops_app.validation.suites import export_cases, generate_suite, save_suite, suggested_operators
 from ops_app.validation.tables import CaseFilters, CaseTable, RunTable, SuiteFilters, SuiteTable
 

@@ -29,11 +29,14 @@ class DeviceCommand:
     def label(self) -> str:
         return f"command {self.name}"
 
+    def folder(self, case: Case) -> Path:
+        return self.scratch / folder_name(case.name)
+
     def inputs(self, case: Case) -> Mapping[int, Tensor | None]:
         return {}
 
     def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> Mapping[int, Source]:
-        folder = self.scratch / folder_name(case.name)
+        folder = self.folder(case)
         paths = write_tensors(folder, "input", dict(enumerate(inputs)), shaped=False)
         description = {
             "name": case.name,

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ last_host = LastHost()
 class VendorGolden:
     checkout: Checkout
     script: Script
-    scratch: Path
+    scratch: Path | None = None  # where tensors cross; by default, the temporary folder
     chip: str = ""
     progress: Progress = no_progress
 
@@ -123,14 +124,15 @@ class VendorGolden:
         arguments = regroup([_as_ttk_holds(each) for each in inputs], case.input_groups)
         supplied = self._parameters[: len(arguments)]
         keywords = {k: value for k, value in case.attributes.items() if k not in supplied}
-        answer = self._ask(
-            target,
-            arguments=golden_host.encode(arguments, self.scratch),
-            keywords=golden_host.encode(keywords | _context(case, self.chip), self.scratch),
-            seed=zlib.crc32(f"{case.seed} {case.name}".encode()),
-            folder=str(self.scratch),
-        )
-        tensors: list[Tensor | None] = golden_host.decode(answer, dtype_named)
+        with TemporaryDirectory(dir=self.scratch) as folder:
+            answer = self._ask(
+                target,
+                arguments=golden_host.encode(arguments, Path(folder)),
+                keywords=golden_host.encode(keywords | _context(case, self.chip), Path(folder)),
+                seed=zlib.crc32(f"{case.seed} {case.name}".encode()),
+                folder=folder,
+            )
+            tensors: list[Tensor | None] = golden_host.decode(answer, dtype_named)
         return tensors
 
     def _ask(self, target: Target, **request: object) -> Any:

@@ -14,7 +14,7 @@ from dashboard.jobs.runner import run_job
 from dashboard.storage import stored_names
 from ops_app.validation.jobs import cases, files
 from ops_app.validation.jobs.runs import start_run
-from ops_app.validation.models import Run, Suite
+from ops_app.validation.models import Result, Run, Suite
 from tests.ops_app.validation.bench import as_device_outputs
 
 
@@ -84,11 +84,48 @@ def test_a_case_that_the_upload_lacks_is_an_error_unless_left_out(data, upload):
     assert statuses(upload(archive, only_uploaded="on")) == {"first": "passed"}
 
 
-def test_loose_files_need_their_case(data, upload):
+def test_a_case_that_the_upload_lacks_keeps_its_history(data, upload):
+    upload({"dumps.zip": as_device_outputs(data)})
+    partial = upload(zipped("second", dict.fromkeys(only(data, "second"), b"\1" * 1024)))
+    assert partial.counts == {"error": 2, "broken": 1}
+    assert Result.objects.current().get(name="first").status == "passed"
+
+
+def test_wrong_values_are_listed_before_errors(data, upload):
+    zeros = {name: bytes(len(content)) for name, content in only(data, "second").items()}
+    results = upload(zipped("second", zeros)).results.all().failures_first()
+    assert [each.status for each in results] == ["failed", "error"]
+    assert "seed's inputs" in str(results[0].outcome.hint)
+
+
+def test_loose_files_need_their_case(data, upload, engineer, suite):
     assert statuses(upload(only(data, "second"), case="second")) == {"second": "passed"}
-    lost = upload(only(data, "second"))
-    assert "choose the one case" in lost.job.problems[0].message
-    assert lost.status == "pending"
+    fields = {"candidate": "dumps", "uploads": SimpleUploadedFile("output_0_float32.bin", b"1")}
+    refused = engineer.post(reverse("validation:start", args=[suite.pk]), fields)
+    assert "Name the case" in refused.text
+    assert Run.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("archive", "folder"),
+    [("second.zip", "."), ("x.zip", "second/output"), ("first.zip", "second")],
+)
+def test_the_nearest_name_of_a_case_counts(data, upload, archive, folder):
+    content = zipped(folder, only(data, "second"))["dumps.zip"]
+    assert statuses(upload({archive: content}, only_uploaded="on")) == {"second": "passed"}
+
+
+def test_outputs_of_another_case_are_not_taken_for_the_chosen_one(data, upload, viewer):
+    lost = upload(zipped("second", only(data, "second")), case="first")
+    assert "such as first/" in lost.job.problems[0].message
+    assert "No verdict" in viewer.get(lost.results.get().get_absolute_url()).text
+    assert statuses(upload(zipped("out", only(data, "first")), case="first")) == {"first": "passed"}
+
+
+def test_two_sets_of_outputs_for_a_case_are_refused(data, upload):
+    folders = {"a.zip": "monday/first", "b.zip": "tuesday/first"}
+    archives = {k: zipped(each, only(data, "first"))["dumps.zip"] for k, each in folders.items()}
+    assert "2 files named output_0" in upload(archives).job.problems[0].message
 
 
 def test_an_output_of_zeros_is_not_taken_for_an_archive(data, upload):

@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from ops_app.validation.engine.candidates import Dumps
 from ops_app.validation.engine.case_files import write_cases
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.edges import Column, Edge
 from ops_app.validation.engine.folders import write_tensors
 from ops_app.validation.engine.kernels import find_kernel
-from ops_app.validation.engine.runner import run_case, write_case_data
+from ops_app.validation.engine.runner import write_case_data
 
 SWIGLU = find_kernel("SwigluGroupQuant").propose(
     Column(("bfloat16",), ("float4_e2m1", "float8_e8m0", "bfloat16")), Edge.UNALIGNED_TAIL
@@ -106,7 +105,7 @@ def test_a_faulty_file_is_an_error_of_that_case_alone(dumps, validate, spoil, ca
         ({"standard": "cross_check"}, "third_0_float32.bin (or .npy) is missing"),
     ],
 )
-def test_a_case_that_cannot_be_run_is_an_error(dumps, validate, change, cause):
+def test_a_case_that_cannot_be_run_is_an_error(db, dumps, validate, change, cause):
     dumps(NORM)
     status, (case,) = validate([replace(NORM, **change)], "--json")
     assert (status, case["status"]) == (1, "error")
@@ -156,14 +155,15 @@ def test_a_simulation_says_that_it_is_one(opatlas, tmp_path):
     assert opatlas("validate", tmp_path / "cases.csv").status == 2
 
 
-def test_a_failed_case_can_keep_its_tensors(dumps, tmp_path):
+def test_a_failed_case_can_keep_its_tensors(dumps, validate, tmp_path):
     flip(dumps(NORM) / "output_1_float32.bin", 3)
-    run_case(NORM, find_kernel(NORM.op), Dumps(tmp_path), keep_failed=tmp_path / "kept")
-    roles = sorted(path.name.split("_")[0] for path in (tmp_path / "kept").iterdir())
+    assert validate([NORM], "--keep", tmp_path)[0] == 2
+    validate([NORM], "--keep", tmp_path / "kept")
+    roles = sorted(path.name.split("_")[0] for path in (tmp_path / "kept/norm").iterdir())
     assert roles == ["golden"] * 2 + ["input"] * 2 + ["output"] * 2
 
 
-def test_reference_writes_goldens_beside_the_inputs(opatlas, tmp_path):
+def test_reference_writes_goldens_beside_the_inputs(db, opatlas, tmp_path):
     np.save(tmp_path / "input_0_int8.npy", np.arange(6, dtype=np.int8))
     for index, value in ((1, 4), (2, 0), (3, -2)):
         np.int32([value]).tofile(tmp_path / f"input_{index}_int32.bin")

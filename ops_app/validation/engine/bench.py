@@ -1,0 +1,67 @@
+"""Gives each case its reference, in the same way on a worker and in a command."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.progress import Progress
+from ops_app.validation.engine.candidates import Candidate, Dumps, Simulation, StoredGoldens
+from ops_app.validation.engine.case_files import write_cases
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.folders import find_files
+from ops_app.validation.engine.kernels import find_kernel
+from ops_app.validation.engine.references import Reference
+from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.engine.runner import cannot_simulate, run_case, write_case_data
+
+
+@dataclass(frozen=True)
+class Bench:
+    # Gives an operator's registered golden script. It is asked only when nothing else will do.
+    find_script: Callable[[str], Reference | None]
+    chip: str = ""
+
+    def check(
+        self, case: Case, candidate: Candidate | Simulation, keep_failed: Path | None = None
+    ) -> CaseResult:
+        if reason := case.reason_to_skip(self.chip):
+            return CaseResult(case.name, case.op, "skipped", reason)
+        try:
+            reference = self.reference(case, candidate)
+            return run_case(case, reference, candidate, keep_failed=keep_failed)
+        except InputError as error:
+            return CaseResult(case.name, case.op, "error", str(error))
+
+    def reference(self, case: Case, candidate: Candidate | Simulation | None = None) -> Reference:
+        """A kernel, or else the golden files beside the dumps, or else a golden script."""
+        if kernel := find_kernel(case.op):
+            return kernel
+        if isinstance(candidate, Simulation):
+            raise InputError(cannot_simulate(case.op))
+        if isinstance(candidate, Dumps) and find_files(candidate.folder(case), "golden"):
+            return StoredGoldens(candidate)
+        if script := self.find_script(case.op):
+            return script
+        raise InputError(
+            f"{case.op} has no reference: no kernel, no golden_* files, and no golden script "
+            "from `opatlas goldens add`"
+        )
+
+    def prepare(
+        self, cases: Sequence[Case], root: Path, progress: Progress
+    ) -> tuple[list[Case], list[Problem]]:
+        """Writes inputs and goldens for a device. Gives the cases written, and the faults."""
+        cases = [case for case in cases if not case.reason_to_skip(self.chip)]
+        written, left_out = [], []
+        for done, case in enumerate(cases):
+            progress(done, len(cases), case.name)
+            try:
+                write_case_data(case, self.reference(case), root)
+                written.append(case)
+            except InputError as error:
+                left_out.append(Problem(str(error), case.name))
+        if not written:
+            raise InputError.of(left_out or [Problem("every case is skipped")])
+        (root / "cases.csv").write_text(write_cases(written), "utf-8")
+        return written, left_out

@@ -1,0 +1,61 @@
+"""The kernels, golden scripts and commands that this installation has.
+
+The engine is imported late, as it brings NumPy, which the web process starts without.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from dashboard.files.problems import InputError
+from dashboard.progress import Progress
+from ops_app.validation.engine.cases import op_key
+from ops_app.validation.engine.external.discovery import Script
+from ops_app.validation.models import Command, GoldenScript
+
+if TYPE_CHECKING:
+    from ops_app.validation.engine.candidates import Candidate
+    from ops_app.validation.engine.references import Reference
+
+
+def kernel_names() -> list[str]:
+    from ops_app.validation.engine import kernels
+
+    return kernels.kernel_names()
+
+
+def has_kernel(op: str) -> bool:
+    return op_key(op) in map(op_key, kernel_names())
+
+
+def golden_script(op: str) -> GoldenScript | None:
+    """None too where a kernel comes first."""
+    if has_kernel(op):
+        return None
+    return GoldenScript.objects.select_related("tree").filter(op_key=op_key(op)).last()
+
+
+def script_reference(
+    op: str, chip: str, progress: Progress, scratch: Path | None = None
+) -> "Reference | None":
+    from ops_app.validation.engine.external.goldens import Checkout, VendorGolden
+
+    found = golden_script(op)
+    if found is None:
+        return None
+    checkout = Checkout(Path(found.tree.folder), found.tree.python, found.tree.limits)
+    return VendorGolden(checkout, msgspec.convert(found.script, Script), scratch, chip, progress)
+
+
+def find_command(name: str) -> Command:
+    if command := Command.objects.filter(name=name).first():
+        return command
+    raise InputError(f"no command {name} is registered; `opatlas candidates list` shows what is")
+
+
+def command_candidate(command: Command, progress: Progress, scratch: Path) -> "Candidate":
+    from ops_app.validation.engine.external.device import DeviceCommand
+
+    folder = Path(command.folder)
+    return DeviceCommand(command.name, command.arguments, folder, command.limits, scratch, progress)
