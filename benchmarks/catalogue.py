@@ -3,13 +3,16 @@
     OPATLAS_CORPUS=FOLDER python -m benchmarks.catalogue
 
 The corpus is a folder of operator repositories, such as ops-nn and ops-math. Each further release
-leaves out other files, so no two are alike. Times are CPU seconds of this process, with Django
-started. A cold page is the first of a process, or the first after an import.
+leaves out other files, so no two are alike. Times are CPU time: of the whole command for an
+import, and within this process for a page. A cold page is a process's first look at a release.
 """
 
 import argparse
+import gc
 import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -41,16 +44,20 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def time_imports(repositories: list[Path]) -> None:
-    from django.urls import reverse
+    """The whole command, on a home that is already set up."""
 
-    from dashboard.importing.importers import Batch
-    from dashboard.importing.pipeline import import_paths
+    def command_seconds() -> float:
+        before = os.times()
+        words = [sys.executable, "-m", "dashboard", "import", "--release", "1"]
+        subprocess.run([*words, *repositories], check=True, capture_output=True)
+        after = os.times()
+        user = after.children_user - before.children_user
+        return user + after.children_system - before.children_system
 
-    reverse("home")  # loads every app, which only the first import would otherwise pay for
-    first, *again = (cpu_seconds(lambda: import_paths(repositories, Batch("1"))) for _ in range(4))
+    first, *again = (command_seconds() for _ in range(4))
     unchanged = statistics.median(again)
     row = f"{first:.2f}", f"{unchanged:.2f}", f"{first / unchanged:.1f}"
-    print_table(["First, s", "Unchanged, s", "Times faster"], [row], "Import")
+    print_table(["First, s", "Unchanged, s", "Times faster"], [row], "opatlas import")
 
 
 def add_releases(repositories: list[Path], count: int) -> None:
@@ -103,6 +110,8 @@ def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]
         cache.clear()
         for cached in vars(releases).values():
             getattr(cached, "cache_clear", lambda: None)()
+        gc.collect()
+        gc.freeze()  # as the web server does once it has started
         cold = cpu_seconds(visit)
         warm = statistics.median(cpu_seconds(visit) for _ in range(REPEATS))
         with CaptureQueriesContext(connection) as queries:

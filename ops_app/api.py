@@ -12,7 +12,6 @@ from dashboard.api.forms import validated
 from ops_app import releases, schemas, storing
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.facets import Facet, coverage, select
-from ops_app.definitions.porting import porting_report
 from ops_app.definitions.reports import as_json, entry_json, porting_json
 from ops_app.definitions.request import parse_dtypes
 from ops_app.definitions.support import known_chip, will_it_run
@@ -60,9 +59,9 @@ def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -
 
 
 def _port(form: UsageForm, source: str, target: str, release: str) -> dict[str, Any]:
-    catalogue = catalogue_of(pick_release(release))
-    source, target = (known_chip(chip, catalogue.chips) for chip in (source, target))
-    rows = porting_report(catalogue, source, target, validated(form).usage)
+    chosen = pick_release(release)
+    source, target = (known_chip(chip, catalogue_of(chosen).chips) for chip in (source, target))
+    rows = releases.port_release(chosen, source, target, validated(form).usage)
     return porting_json(source, target, rows)
 
 

@@ -13,6 +13,8 @@ from ops_app.definitions.catalogue import README, Catalogue, Definition, Entry
 from ops_app.definitions.diff import Change, diff_catalogues
 from ops_app.definitions.lint import Finding, lint_tree
 from ops_app.definitions.names import rank_names
+from ops_app.definitions.porting import Ported, porting_report
+from ops_app.definitions.usage import Usage
 from ops_app.definitions.values import DefinitionFile
 from ops_app.models import File, Release, StoredDefinition, Text
 
@@ -37,6 +39,17 @@ def catalogue_of(release: Release) -> Catalogue:
 @lru_cache(RELEASES_CACHED)
 def _catalogue(release: Release, digest: str) -> Catalogue:
     return Catalogue(release.definitions.unpacked())
+
+
+def port_release(release: Release, source: str, target: str, usage: Usage | None) -> list[Ported]:
+    if usage is None:
+        return _port_all(release, release.digest, source, target)
+    return porting_report(catalogue_of(release), source, target, usage)
+
+
+@lru_cache(RELEASES_CACHED)
+def _port_all(release: Release, digest: str, source: str, target: str) -> list[Ported]:
+    return porting_report(catalogue_of(release), source, target)
 
 
 class FileFinding(NamedTuple):

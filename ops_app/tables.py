@@ -9,7 +9,7 @@ from dashboard.phrases import Phrase
 from dashboard.ui.tables import NUMERIC, Table
 from dashboard.ui.templatetags.ui import badge, phrase
 from ops_app import wording
-from ops_app.definitions.catalogue import EXPERIMENTAL, Entry
+from ops_app.definitions.catalogue import EXPERIMENTAL, Definition, Entry
 from ops_app.definitions.diff import Change
 from ops_app.definitions.porting import Ported
 from ops_app.definitions.support import Answer
@@ -18,6 +18,7 @@ from ops_app.releases import FileFinding
 from ops_app.templatetags.operators import chip_names, dtypes, source_url, url_with, verdict
 
 NOWRAP = {"td": {"class": "nowrap"}}
+PROSE = {"td": {"class": "sentence"}}
 
 
 def _link(url: str, text: object) -> str:
@@ -27,6 +28,12 @@ def _link(url: str, text: object) -> str:
 def _folded(summary: object, lines: Iterable[str]) -> str:
     items = format_html_join("", "<li><code>{}</code></li>", ((line,) for line in lines))
     return format_html("<details><summary>{}</summary><ul>{}</ul></details>", summary, items)
+
+
+def _place(definition: Definition) -> str:
+    if definition.installed:
+        return str(_("installed"))
+    return EXPERIMENTAL if definition.is_experimental else definition.tree
 
 
 class ReleaseTable(Table):
@@ -64,8 +71,7 @@ class OperatorTable(ReleaseTable):
         return dtypes(dtype for offer in offers for dtype in offer.dtypes)
 
     def render_places(self, record: Entry) -> str:
-        places = (EXPERIMENTAL if d.is_experimental else d.tree for d in record.definitions)
-        return ", ".join(filter(None, dict.fromkeys(places)))
+        return ", ".join(filter(None, dict.fromkeys(map(_place, record.definitions))))
 
 
 class PortingTable(ReleaseTable):
@@ -138,7 +144,7 @@ class ChangeTable(ReleaseTable):
     operator = tables.Column(_("Operator"), attrs=NOWRAP)
     breaking = tables.Column(_("Breaking"))
     chips = tables.Column(_("Chips"))
-    message = tables.Column(_("Change"), orderable=False)
+    message = tables.Column(_("Change"), orderable=False, attrs=PROSE)
     file = tables.Column(_("File"), attrs={"td": {"class": "path"}})
 
     class Meta(Table.Meta):
@@ -172,7 +178,7 @@ class FindingTable(ReleaseTable):
     severity = tables.Column(_("Severity"), accessor="finding__severity")
     code = tables.Column(_("Rule"), accessor="finding__code", attrs=NOWRAP)
     operator = tables.Column(_("Operator"), accessor="finding__operator", attrs=NOWRAP)
-    message = tables.Column(_("Finding"), accessor="finding__message", orderable=False)
+    message = tables.Column(_("Finding"), accessor="finding__message", orderable=False, attrs=PROSE)
     file = tables.Column(_("Source"), accessor="finding__file", attrs={"td": {"class": "path"}})
 
     class Meta(Table.Meta):

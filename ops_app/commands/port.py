@@ -59,7 +59,7 @@ def _usage(operators: tuple[str, ...], file: Path | None) -> Usage | None:
         raise click.UsageError("give OPERATORS or --file, not both")
     if file:
         return read_usage(read_text(file, MAX_USAGE_BYTES), str(file))
-    return read_usage(" ".join(operators)) if operators else None
+    return read_usage(" ".join(operators), "OPERATORS") if operators else None
 
 
 def _cells(row: Ported) -> tuple[str, ...]:

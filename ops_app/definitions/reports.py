@@ -12,17 +12,19 @@ from ops_app.definitions.catalogue import Definition, Entry
 from ops_app.definitions.matrix import Matrix, compact
 from ops_app.definitions.porting import Ported
 
+_PLAIN = frozenset({str, int, bool, type(None)})
+
 
 def as_json(value: Any) -> Any:
     """A `Phrase` becomes its English sentence, and a number that JSON lacks its name."""
     if isinstance(value, Phrase) or (isinstance(value, float) and not math.isfinite(value)):
         return str(value)
     if isinstance(value, msgspec.Struct):
-        return as_json(msgspec.structs.asdict(value))
+        value = msgspec.structs.asdict(value)
     if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [item if isinstance(item, str) else as_json(item) for item in value]
+        return {key: each if type(each) in _PLAIN else as_json(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [each if type(each) in _PLAIN else as_json(each) for each in value]
     return value
 
 

@@ -62,7 +62,7 @@ def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None
         for definition in entry.definitions
         if definition.operator.aicpu is not None
     ]
-    deciding = _decide(entry, on_core, on_cpu, readme, request)
+    deciding = _decide(entry, on_core, on_cpu if is_offered else [], readme, request)
     is_taken = any(each.verdict == "yes" for each in on_core)
     return Answer(
         entry.name,
@@ -93,7 +93,7 @@ def _decide(
     # What an experimental definition lacks, the one that CANN ships may well have.
     refusals = shipped or (on_core if _is_only_experimental(entry) else [])
     if refusals:
-        return refusals[0] if all(each.verdict == "no" for each in refusals) else None
+        return refusals[0] if all(each.verdict == "no" for each in refusals + on_cpu) else None
     return readme[0] if readme and readme[0].verdict != "yes" else None
 
 
@@ -150,17 +150,18 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
 def _by_aicpu(definition: Definition, request: Request, is_offered: bool) -> Evidence:
     """It names no chip, so it counts only where something else puts the operator on this one."""
     operator = definition.operator
-    verdict: Verdict
-    if not _each_takes(slots_of(operator.inputs, operator.outputs), request):
-        verdict, message = "no", Phrase("On the AI CPU, it does not list these dtypes.")
-    elif is_offered:
-        verdict, message = "yes", Phrase("It can run on the AI CPU, which is slower.")
-    else:
+    verdict, message = _judge_aicpu(slots_of(operator.inputs, operator.outputs), request)
+    if verdict == "yes" and not is_offered:
         verdict, message = "unknown", Phrase("It can run on an AI CPU, but names no chip.")
     return Evidence("aicpu", verdict, message, definition.tree, operator.file, operator.line)
 
 
-def _each_takes(slots: Sequence[Slot], request: Request) -> bool:
-    """An AI CPU definition's lists form no columns: each is a set of its own."""
+def _judge_aicpu(slots: Sequence[Slot], request: Request) -> tuple[Verdict, Phrase]:
+    """Its lists form no columns. Parameters with one list often must agree, as Add's do."""
     wanted = request.placed(slots)
-    return wanted is not None and all(d in slots[i].parameter.dtypes for i, d in wanted.items())
+    asked = {(frozenset(slots[i].parameter.dtypes), d) for i, d in (wanted or {}).items()}
+    if wanted is None or any(dtype not in listed for listed, dtype in asked):
+        return "no", Phrase("On the AI CPU, it does not list these dtypes.")
+    if len(asked) > len(dict(asked)):
+        return "unknown", Phrase("On the AI CPU, it lists each dtype, but not whether they mix.")
+    return "yes", Phrase("It can run on the AI CPU, which is slower.")

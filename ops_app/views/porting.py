@@ -11,10 +11,10 @@ from dashboard.chips import soc_name
 from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.problems import InputError
 from dashboard.ui.tables import render_list
-from ops_app.definitions.porting import porting_report
 from ops_app.definitions.support import known_chip
 from ops_app.definitions.usage import write_usage
 from ops_app.forms import UsageForm, chip_choices
+from ops_app.releases import port_release
 from ops_app.tables import PortingTable
 from ops_app.templatetags.operators import url_with
 from ops_app.views.scope import Scope, in_release
@@ -35,7 +35,7 @@ def porting(request: HttpRequest, scope: Scope) -> HttpResponse:
             return redirect(_report_url(request, scope, source, target, listed))
     else:
         form = UsageForm({"operators": _listed(request)})
-    rows = porting_report(scope.catalogue, source, target, form.usage) if form.is_valid() else []
+    rows = port_release(scope.release, source, target, form.usage) if form.is_valid() else []
     counts = Counter[str](row.outcome for row in rows)
     outcome = request.GET.get("outcome", "")
     shown = [row for row in rows if outcome in ("", row.outcome)]

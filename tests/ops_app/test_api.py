@@ -70,3 +70,14 @@ def test_releases(get, viewer, engineer):
 def test_errors(viewer, path, status):
     response = viewer.get(f"/api/v1/{path}")
     assert (response.status_code, list(response.json())) == (status, ["error"])
+
+
+def test_the_report_for_all_operators_follows_an_import(viewer, imported, old_tree, new_tree):
+    def operators():
+        report = viewer.get("/api/v1/operator-porting?source=910b&target=950").json()
+        return [row["operator"] for row in report["operators"]]
+
+    imported(old_tree, release="8.0")
+    assert operators() == ["RmsNorm", "Gelu"]
+    imported(new_tree, release="8.0")
+    assert operators() == ["Gelu"]

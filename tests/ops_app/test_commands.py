@@ -54,6 +54,14 @@ def test_diff_does_not_call_an_unreadable_file_a_removal(opatlas, old_tree, new_
     assert "rms_norm_def.cpp:3" in outcome.err
 
 
+def test_diff_sees_through_the_folder_that_wraps_an_archive(opatlas, tmp_path):
+    repository(tmp_path / "ops-1", gelu=source("Gelu"), relu=source("Relu"))
+    repository(tmp_path / "ops-2", gelu=source("Gelu"), relu=source("Relu", more="Mystery();"))
+    zips = [shutil.make_archive(tmp_path / n, "zip", tmp_path, n) for n in ("ops-1", "ops-2")]
+    outcome = opatlas("ops", "diff", *zips, "--json")
+    assert (outcome.status, json.loads(outcome.out)["changes"]) == (2, [])
+
+
 def test_lint(opatlas, old_tree):
     assert [opatlas("ops", "lint", old_tree, *more).status for more in ((), ["--strict"])] == [0, 1]
     repository(old_tree, gelu=source(chips="ascend91b"))

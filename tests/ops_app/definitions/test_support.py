@@ -54,6 +54,22 @@ def test_the_verdict_and_what_it_rests_on(definitions, dtype, expected):
     assert (answer.verdict, answer.basis) == expected
 
 
+@pytest.mark.parametrize(
+    ("on_cpu", "words", "verdict"),
+    [
+        (["INT8 INT8", "BOOL BOOL"], "int8,int8", "yes"),
+        (["INT8 INT8", "BOOL BOOL"], "int8,bool", "unknown"),
+        (["INT8 INT8", "BOOL BOOL"], "int8,int32", "no"),
+        (["INT8 BOOL", "INT32 BOOL"], "int8,bool", "yes"),
+    ],
+)
+def test_the_ai_cpu_is_not_taken_to_mix_parameters_that_share_a_list(on_cpu, words, verdict):
+    operator = entry(defined(ascend950=HALF), on_aicpu(*on_cpu))
+    answer = will_it_run(operator, "950", parse_dtypes(operator, "950", [words]))
+    assert answer.verdict == verdict
+    assert answer.nearest
+
+
 def test_all_the_evidence_is_named():
     operator = entry(defined(ascend950=HALF, products=TICK), on_aicpu("INT8 INT8"))
     evidence = will_it_run(operator, "910b", {"x": "DT_FLOAT16"}).evidence
