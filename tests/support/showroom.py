@@ -19,6 +19,7 @@ class Showroom:
     # What stands for a parameter: by "segment/parameter", or else by the segment before it.
     values: dict[str, object] = field(default_factory=dict)
     queries: dict[str, dict[str, object]] = field(default_factory=dict)  # by route
+    pinned: dict[str, str] = field(default_factory=dict)  # whole URLs, by route
 
     def url(self, route):
         """Raises KeyError for a route that shows something of which there is none yet."""
@@ -30,7 +31,7 @@ class Showroom:
 
         path = CHOICE.sub(r"\1/", PARAMETER.sub(filled, route))
         query = urlencode(self.queries.get(route, {}))
-        return path + (f"?{query}" if query else "")
+        return self.pinned.get(route) or path + (f"?{query}" if query else "")
 
     def show_operator(self, name, release, earlier):
         self.values |= dict.fromkeys(("op", "operators"), name)
