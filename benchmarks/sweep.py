@@ -33,6 +33,7 @@ from tiling_app.engine.studies.shapes import sweep_shapes
 
 POLL_SECONDS = 0.3  # as the page does
 ROUNDS = 3
+WARM_UP = 800  # shapes: enough to reach the workers of the long queue
 
 
 class Engineer:
@@ -50,7 +51,7 @@ class Engineer:
 
     def sweep(self, sizes: dict[str, str]) -> None:
         form = {f"shape.{name}": text for name, text in sizes.items()}
-        form |= {"csrfmiddlewaretoken": self.session.cookies["opatlas_csrf"]}
+        form |= {"csrfmiddlewaretoken": str(self.session.cookies["opatlas_csrf"])}
         page = self.session.post(
             f"{self.url}/tiling/models/1/sweep/", form | {"chip": DEFAULT_CHIP.name}
         )
@@ -94,7 +95,7 @@ def main(large: int, seed: int | None) -> None:
     draws = random.Random(seed)
     path = next(SHARED.glob("samples/ffn_modelinfo*"), ROOT / "tiling_app/starter/matmul.yaml")
     model = read_model(path.read_text(), path.name)
-    warm_up, big = draw_sizes(model, 64, draws), draw_sizes(model, large, draws)
+    warm_up, big = draw_sizes(model, WARM_UP, draws), draw_sizes(model, large, draws)
     smalls = [draw_sizes(model, 1000, draws) for _ in range(ROUNDS)]
 
     with TemporaryDirectory() as home, redirect_stdout(io.StringIO()), ExitStack() as processes:

@@ -54,7 +54,8 @@ extensions.pages.add(
     Page("tiling", _("Models"), "tiling:models"),
     Page("tiling", _("Results"), "tiling:solves", order=1),
     Page("tiling", _("Sweeps"), "tiling:sweeps", order=2),
-    Page("tiling", _("Chips"), "tiling:chips", order=3),
+    Page("tiling", _("Calibrations"), "tiling:calibrations", order=3),
+    Page("tiling", _("Chips"), "tiling:chips", order=4),
 )
 extensions.searchers.add(Searcher(find_models), Searcher(find_chips))
 extensions.panels.add(

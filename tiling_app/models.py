@@ -1,5 +1,6 @@
 """Results are JSON in text columns: PostgreSQL's JSON type would lose the order of the axes."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from django.conf import settings
@@ -20,6 +21,10 @@ _read_definition = lru_cache(maxsize=64)(read_yaml)
 
 def running_version() -> str:
     return __version__
+
+
+def assignments(sizes: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
 
 
 class CostModel(models.Model):
@@ -135,6 +140,11 @@ class ChipStudy(Study):
 
     class Meta(Study.Meta):
         abstract = True
+
+    @property
+    def chip_label(self) -> str:
+        """With its overrides, so that a what-if is never taken for the chip's own result."""
+        return f"{self.chip} ({assignments(self.overrides)})" if self.overrides else self.chip
 
     @property
     def provenance(self) -> dict[str, object]:

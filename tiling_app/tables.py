@@ -51,7 +51,6 @@ class StudyTable(Table):
     version = tables.Column(
         _("Model"), linkify=True, order_by=("version__cost_model__name", "version__number")
     )
-    chip = tables.Column(_("Chip"))
     created = MomentColumn(_("Started"), accessor="job__created_at")
     state = tables.TemplateColumn(
         "{% job_state record.job %}", verbose_name=_("Job"), accessor="job__state"
@@ -61,7 +60,11 @@ class StudyTable(Table):
         return value
 
 
-class SolveTable(StudyTable):
+class ChipStudyTable(StudyTable):
+    chip = tables.Column(_("Chip"), accessor="chip_label", order_by="chip")
+
+
+class SolveTable(ChipStudyTable):
     cost = NumberColumn(_("Cost (model estimate)"))
     status = tables.Column(_("Result"))
 
@@ -76,12 +79,21 @@ class SolveTable(StudyTable):
         return value
 
 
-class SweepTable(StudyTable):
+class SweepTable(ChipStudyTable):
     count = NumberColumn(_("Shapes"))
 
     class Meta(Table.Meta):
-        sequence = ("subject", "count", "...")
+        sequence = ("subject", "count", "version", "chip", "...")
         empty_text = _("No sweeps here. Open a model, and its Sweep tab.")
+
+
+class CalibrationTable(StudyTable):
+    subject = tables.Column(_("Measured times"), linkify=True)
+    saved_as = NumberColumn(_("Saved as version"), accessor="saved_as__number")
+
+    class Meta(Table.Meta):
+        sequence = ("subject", "version", "saved_as", "...")
+        empty_text = _("No calibrations here. Open a model, and its Calibrate tab.")
 
 
 class StudyFilters(django_filters.FilterSet):

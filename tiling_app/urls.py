@@ -18,6 +18,7 @@ pages = [
     path("sweeps/<int:pk>/", sweeps.sweep_detail, name="sweep"),
     path("sweeps/<int:pk>/select/", sweeps.new_selection, name="new-selection"),
     path("sweeps/selections/<int:pk>/", sweeps.selection_detail, name="selection"),
+    path("calibrations/", calibrations.calibration_list, name="calibrations"),
     path("calibrations/<int:pk>/", calibrations.calibration_detail, name="calibration"),
     path("calibrations/<int:pk>/save/", calibrations.save_fit, name="save-calibration"),
     path("results/", solves.solve_list, name="solves"),

@@ -28,7 +28,7 @@ def test_from_a_shape_to_the_reasons_and_on_to_a_header(page):
     expect(page.locator("#yours")).to_contain_text("L0C needs 2064384")
 
     page.get_by_role("link", name="Sweep from this shape").click()
-    fill(page, M="1 to 8192 step 16")
+    fill(page, M="1, 16..8192 step 16")
     page.get_by_role("button", name="Run the sweep").click()
     page.get_by_role("link", name="Next").click()
     expect(page.locator("#changes .pager")).to_contain_text("21–")
@@ -38,7 +38,10 @@ def test_from_a_shape_to_the_reasons_and_on_to_a_header(page):
     with page.expect_download() as download:
         page.get_by_role("link", name="C++ header").click()
     assert download.value.suggested_filename == "matmul_tiling.h"
-    assert "// k: 3\n" in download.value.path().read_text()
+    header = download.value.path().read_text()
+    assert "// k: 3\n" in header
+    assert "with M from 1 to 8192." in header
+    assert "get nullptr all the same: none." in header
 
 
 def test_the_editor_checks_as_you_type_and_saves(page):

@@ -7,6 +7,7 @@ from tiling_app.engine.studies.calibration import Fit
 from tiling_app.engine.studies.measurements import Measurement
 
 MAX_DRAWN = 1500  # of each kind of row
+LOG_AXIS = {"type": "log", "dtick": "D2", "minorloglabels": "complete", "tickformat": "~s"}
 
 
 def fit_chart(fit: Fit, rows: Sequence[Measurement]) -> Chart:
@@ -33,7 +34,7 @@ def fit_chart(fit: Fit, rows: Sequence[Measurement]) -> Chart:
             }
         )
     layout = {
-        "xaxis": {"title": {"text": _("Measured")}, "type": "log"},
-        "yaxis": {"title": {"text": _("Predicted (model estimate)")}, "type": "log"},
+        "xaxis": {"title": {"text": _("Measured")}, **LOG_AXIS},
+        "yaxis": {"title": {"text": _("Predicted (model estimate)")}, **LOG_AXIS},
     }
     return Chart(_("Predicted against measured"), traces, layout, 420)

@@ -60,10 +60,6 @@ def with_context(studies: QuerySet[S]) -> QuerySet[S]:
     return joined.defer("version__source")
 
 
-def assignments(sizes: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={size}" for name, size in sizes.items())
-
-
 def read_upload(upload: Upload) -> Sheet:
     name = str(upload.name)
     if (upload.size or 0) > MAX_SHEET_BYTES:

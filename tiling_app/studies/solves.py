@@ -11,8 +11,8 @@ from tiling_app.engine.inputs import axis_name, complete_shape, search_ranges
 from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
 from tiling_app.engine.studies.what_if import Explanation, explain
 from tiling_app.library import known_chips
-from tiling_app.models import Solve
-from tiling_app.studies.launching import Target, as_text, assignments, launch, require_result
+from tiling_app.models import Solve, assignments
+from tiling_app.studies.launching import Target, as_text, launch, require_result
 
 
 class SolveJob(JobKind[Explanation]):

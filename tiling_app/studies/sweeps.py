@@ -12,8 +12,8 @@ from dashboard.progress import Progress
 from tiling_app.engine.studies.shapes import Sheet, Sizes, sweep_shapes
 from tiling_app.engine.studies.splitting import Split, seconds_per_shape, split
 from tiling_app.engine.studies.sweep import Point, Swept, solve_shapes
-from tiling_app.models import Sweep, SweepPart
-from tiling_app.studies.launching import Target, as_text, assignments, launch, require_result
+from tiling_app.models import Sweep, SweepPart, assignments
+from tiling_app.studies.launching import Target, as_text, launch, require_result
 
 MAX_SUBJECT_LENGTH = 160
 

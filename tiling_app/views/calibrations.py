@@ -7,12 +7,22 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted
+from dashboard.ui.tables import render_list
 from tiling_app.charts.calibrations import fit_chart
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.models import Calibration
 from tiling_app.studies import calibrations
 from tiling_app.studies.launching import read_upload, with_context
+from tiling_app.tables import CalibrationTable, StudyFilters
 from tiling_app.views.cost_models import RECENT, asked_version, page_with_form
+
+
+@require_safe
+def calibration_list(request: HttpRequest) -> HttpResponse:
+    rows = with_context(Calibration.objects.select_related("saved_as"))
+    filters = StudyFilters(request.GET, rows.defer("measurements", "result"))
+    table, context = CalibrationTable(filters.qs), {"filters": filters}
+    return render_list(request, "tiling/calibration_list.html", table, "calibrations", context)
 
 
 @page_with_form

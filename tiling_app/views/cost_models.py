@@ -46,6 +46,8 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
     else:
         own = solves.filter(job__created_by=signed_in_user(request)).first()
         form = SolveForm.after(own, version, preferred_chip(request))
+        if request.GET.get("chip"):  # a link's chip counts for more than the last solve's
+            form.initial.pop("chip", None)
     context = {"outline": outline(version.model), "form": form, "solves": solves[:RECENT]}
     return render(request, "tiling/model.html", {"version": version, **context})
 

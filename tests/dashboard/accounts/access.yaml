@@ -86,6 +86,7 @@ pages: # by who may read, and who may post
     - /rules/<slug:slug>/history/<int:number>/
     - /rules/<slug:slug>/history/<int:number>/revert/
     - /tiling/
+    - /tiling/calibrations/
     - /tiling/calibrations/<int:pk>/
     - /tiling/calibrations/<int:pk>/save/
     - /tiling/chips/

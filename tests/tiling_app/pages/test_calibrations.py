@@ -30,6 +30,8 @@ def test_a_fit_is_shown_and_becomes_one_version_when_saved(engineer, form, run_j
         "",
     ]
     assert "Saved as v2" in engineer.get(url).text
+    listed = engineer.get("/tiling/calibrations/", {"export": "csv"}).text
+    assert listed.splitlines()[1].startswith("times.csv,Copy v1,2,")
 
 
 def test_a_bad_sheet_is_refused_by_line(engineer, form):

@@ -28,6 +28,18 @@ def test_a_solve_shows_progress_and_then_the_best_tiling(engineer, run_jobs):
     assert buffers["data"][0]["text"] == ["1,024 / 1,024"]
 
 
+def test_a_link_s_chip_is_chosen_over_the_last_solve_s(engineer, solved):
+    solved()
+    page = engineer.get(Solve.objects.get().version.cost_model.get_absolute_url(), {"chip": "950"})
+    form = page.context["form"]
+    assert (form["chip"].value(), form["shape.rows"].value()) == ("Ascend950", 64)
+
+
+def test_an_overridden_limit_is_named_beside_the_chip(engineer, solved):
+    for url in (solved(), "/tiling/results/?sort=chip"):
+        assert "Ascend910B2 (UB=1024)" in engineer.get(url).text
+
+
 def test_the_landscape_marks_the_best_and_what_does_not_fit(engineer, solved):
     chart = figures(engineer.get(solved(), {"x": "tile_c", "y": "tile_r"}))[2]
     _, infeasible, best = chart["data"]
@@ -118,4 +130,4 @@ def test_the_list_takes_the_same_queries_for_any_number(
     with django_assert_max_num_queries(8):
         assert "rows=12, columns=64" in engineer.get("/tiling/results/").text
     exported = engineer.get("/tiling/results/", {"export": "csv", "q": "rows=8,"}).text
-    assert "Copy v8,Ascend910B2,612.0,optimal" in exported
+    assert "Copy v8,Ascend910B2 (UB=1024),612.0,optimal" in exported
