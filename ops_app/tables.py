@@ -78,7 +78,7 @@ class PortingTable(ReleaseTable):
     operator = tables.Column(_("Operator"), attrs=NOWRAP)
     share = tables.Column(_("Share of time"), attrs=NUMERIC)
     outcome = tables.Column(_("Outcome"), orderable=False)
-    lost = tables.Column(_("What is lost"), empty_values=(), orderable=False)
+    lost = tables.Column(_("What is lost"), empty_values=(), orderable=False, attrs=PROSE)
     source = tables.Column(orderable=False, attrs=NOWRAP)
     target = tables.Column(orderable=False, attrs=NOWRAP)
 

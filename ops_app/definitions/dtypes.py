@@ -71,6 +71,12 @@ def dtype_order(dtype: str) -> tuple[int, int, str]:
     return family, -int(bits[0]) if bits else 0, label.removeprefix("b") + label[0]
 
 
+def dtype_distance(source: str, target: str) -> tuple[bool, int]:
+    """Whether they are different kinds of number, and how many bits apart they are."""
+    (family, bits, _), (other_family, other_bits, _) = dtype_order(source), dtype_order(target)
+    return family != other_family, abs(bits - other_bits)
+
+
 def is_lossless(source: str, target: str) -> bool:
     """Whether `target` holds every value of `source`. False where that is not known."""
     if target in _COMPLEX_PARTS:

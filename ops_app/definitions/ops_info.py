@@ -93,7 +93,7 @@ class _CaseKeepingParser(configparser.RawConfigParser):
 
 
 def _ini_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
-    parser = _CaseKeepingParser(delimiters="=")
+    parser = _CaseKeepingParser(delimiters="=", inline_comment_prefixes="#")
     try:
         # Stripped, as an indented line would continue the value above it.
         parser.read_file(map(str.strip, text.splitlines()), name)
@@ -130,6 +130,8 @@ def _operator(name: str, fields: Fields, chip: str, file: str) -> Operator:
     for key, field in fields.items():
         if place := _PARAMETER.fullmatch(key):
             sides[place[1]][int(place[2])] = _parameter(key, field)
+        elif _PARAMETER.fullmatch(key.lower()):
+            raise ValueError(f"keys are case-sensitive; write {key} as {key.lower()}")
         elif key.partition("_")[0] != "attr":
             config |= {f"{key}.{part}": value for part, value in field.items()}
     inputs, outputs = (tuple(side[i] for i in sorted(side)) for side in sides.values())

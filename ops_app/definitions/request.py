@@ -7,7 +7,7 @@ import msgspec
 
 from dashboard.files.problems import InputError
 from ops_app.definitions.catalogue import Definition, Entry
-from ops_app.definitions.dtypes import dtype_label, is_lossless, parse_dtype
+from ops_app.definitions.dtypes import dtype_distance, dtype_label, is_lossless, parse_dtype
 from ops_app.definitions.matrix import Matrix, Slot, pair_slots, slots_of, written
 
 NEAREST_SHOWN = 5
@@ -91,7 +91,7 @@ class Casting(msgspec.Struct, frozen=True):
 def nearest_signatures(
     declared: Iterable[tuple[Definition, Matrix]], request: Request
 ) -> list[Casting]:
-    """The fewest casts first and, among equals, the fewest that lose values."""
+    """The fewest casts first; among equals, the fewest that lose values, then the mildest."""
     found: dict[tuple[Cast, ...], Casting] = {}
     for definition, matrix in declared:
         wanted = request.placed(matrix.slots)
@@ -107,8 +107,12 @@ def nearest_signatures(
             if casts and casts not in found:
                 named = {slot.label: d for slot, d in zip(matrix.slots, dtypes, strict=True)}
                 found[casts] = Casting(definition.operator.file, column.number, named, casts)
-    by_cost = sorted(found, key=lambda casts: (len(casts), sum(not c.lossless for c in casts)))
-    return [found[casts] for casts in by_cost[:NEAREST_SHOWN]]
+    return [found[casts] for casts in sorted(found, key=_cost)[:NEAREST_SHOWN]]
+
+
+def _cost(casts: Sequence[Cast]) -> tuple[int, ...]:
+    steps = ((not cast.lossless, *dtype_distance(cast.source, cast.target)) for cast in casts)
+    return len(casts), *map(sum, zip(*steps, strict=True))
 
 
 def _cast(slot: Slot, have: str, taken: str) -> Cast:

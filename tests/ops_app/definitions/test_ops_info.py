@@ -97,3 +97,16 @@ def test_a_bad_file_gives_no_operators_and_says_why(read, text, line, message):
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(ops_info, "MAX_OPS_INFO_BYTES", 10)
     assert "over the limit" in read(JSON).problem.message
+
+
+def test_a_comment_after_a_value_is_no_part_of_it(tmp_path):
+    path = tmp_path / "aic-ascend950-ops-info.ini"
+    path.write_text("[Op]\ninput0.name=x  # checked\ninput0.dtype=float # and no other\n")
+    (parameter,) = read_ops_info(path, path.name).operators[0].inputs
+    assert (parameter.name, parameter.dtypes) == ("x", ("DT_FLOAT",))
+
+
+def test_a_parameter_in_other_letter_case_is_not_silently_dropped(tmp_path):
+    path = tmp_path / "aic-ascend950-ops-info.ini"
+    path.write_text("[Op]\nInput0.name=x\n")
+    assert "write Input0 as input0" in read_ops_info(path, path.name).problem.message

@@ -102,6 +102,16 @@ def test_the_fewest_casts_come_first_and_then_the_lossless():
     ]
 
 
+@pytest.mark.parametrize(
+    ("have", "best"),
+    [("DT_DOUBLE", "DT_FLOAT"), ("DT_INT8", "DT_INT32"), ("DT_UINT64", "DT_INT64")],
+)
+def test_among_equal_casts_the_mildest_comes_first(have, best):
+    dtypes = ("FLOAT16", "INT64", "INT32", "FLOAT")
+    operator = entry(defined(ascend950=support(*(f"{dtype} {dtype}" for dtype in dtypes))))
+    assert will_it_run(operator, "950", {"x": have}).nearest[0].dtypes["x"] == best
+
+
 def test_an_output_is_cast_after_the_call():
     assert casts("fp16,-,fp32")[0] == (1, "x: float16 → float32")
     assert (2, "y: float16 → float32") in casts("x=fp16", "y=fp32")
