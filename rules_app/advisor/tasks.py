@@ -9,12 +9,13 @@ from dashboard.jobs.kinds import JobKind, chores, job_kinds
 from dashboard.jobs.models import Job
 from dashboard.progress import Progress, no_progress
 from rules_app.advisor.models import Analysis
-from rules_app.engine.advice.findings import advise
 
 KEEP_ANALYSES = timedelta(days=30)
 
 
 def compute_report(analysis: Analysis, progress: Progress = no_progress) -> str:
+    from rules_app.engine.advice.findings import advise  # listing the job kinds needs no NumPy
+
     report = advise(analysis.trace.load(), analysis.revision.rulebook, analysis.versions, progress)
     return msgspec.json.encode(report).decode()
 

@@ -93,7 +93,10 @@ class Matcher:
     def _accepts(self, step: Step, codes: Integers) -> Mask:
         if not step.names:
             return np.ones(len(codes), np.bool_)
-        return np.isin(codes, self._present(step), kind="sort")
+        accepted = np.zeros(len(codes), np.bool_)
+        for number in self._present(step):
+            accepted |= codes == number
+        return accepted
 
     def _frequency(self, step: Step) -> int:
         return int(self.counts[self._present(step)].sum())

@@ -1,5 +1,9 @@
+import gc
 import os
 from pathlib import Path
+
+# Before NumPy loads: nothing here multiplies matrices, and idle BLAS threads spin on the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import click
 
@@ -12,6 +16,7 @@ from rules_app.engine.advice.compare import compare_reports
 from rules_app.engine.advice.summary import comparison_json, report_json
 from rules_app.engine.advice.versions import choose_versions
 from rules_app.engine.traces.origins import Setup
+from rules_app.engine.traces.parallel import DEFAULT_PROCESSES
 from rules_app.engine.traces.reader import read_trace
 
 
@@ -27,7 +32,7 @@ from rules_app.engine.traces.reader import read_trace
 @click.option(
     "--processes",
     type=click.IntRange(1, 64),
-    default=min(os.cpu_count() or 1, 4),
+    default=DEFAULT_PROCESSES,
     help="How many decode a large JSON trace. Default: one for each core, up to 4.",
 )
 @json_option
@@ -47,6 +52,7 @@ def advise(
     a profiler folder with one or more ranks.
     """
     book = load_rulebook(rules_file)
+    gc.freeze()  # spares the collector, here and in each fork, all that was imported
     choose_versions(book, Setup(), cann, torch)  # a slip should not wait for gigabytes to be read
     with progress_bar() as progress:
         trace = read_trace(path, progress, processes)

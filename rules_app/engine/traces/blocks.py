@@ -26,9 +26,7 @@ class Blocks:
         self._content = gzip.GzipFile(fileobj=file) if self.is_packed else file
         self._check(os.fstat(file.fileno()).st_size)
 
-    def read(
-        self,
-    ) -> bytes:
+    def read(self) -> bytes:
         """The next block; empty at the end, or once a gzip stream has broken off."""
         parts = []
         wanted = BLOCK_BYTES

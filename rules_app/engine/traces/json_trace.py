@@ -6,12 +6,13 @@ from pathlib import Path
 
 from dashboard.files.text import MIB, format_size
 from dashboard.phrases import Phrase
-from rules_app.engine.traces.batches import batches_in_parallel, to_batch
+from rules_app.engine.traces.batches import to_batches
 from rules_app.engine.traces.blocks import Blocks
-from rules_app.engine.traces.events import EventStream
 from rules_app.engine.traces.flows import Flows
+from rules_app.engine.traces.parallel import batches_in_parallel
 from rules_app.engine.traces.recording import Recording
 from rules_app.engine.traces.routing import Router
+from rules_app.engine.traces.stream import EventStream
 
 PARALLEL_FROM = 16 * MIB
 RANK_IN_HEAD = re.compile(rb'"distributedInfo"\s*:\s*\{[^{}]*?"rank"\s*:\s*(\d{1,9})')
@@ -30,8 +31,8 @@ def read_json_trace(
             for batch, end in batches_in_parallel(path, len(stream.head), processes):
                 router.add(batch)
                 stream.skip_to(end)
-        for events in stream:
-            router.add(to_batch(events))
+        for batch in to_batches(iter(stream)):
+            router.add(batch)
     if rank := RANK_IN_HEAD.search(stream.head):
         recording.rank_id = rank[1].decode()
     if not stream.is_complete or blocks.is_damaged:

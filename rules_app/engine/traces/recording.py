@@ -75,7 +75,7 @@ class Recording:
         frames = list(self.shared.frames)
         pairs = _frames_at(times, calls, "frames") * len(frames)
         pairs += _frames_at(times, calls, "own_frames")
-        distinct = np.unique(pairs)
+        distinct = np.unique_counts(pairs).values  # a plain unique would import numpy.ma
         sites = [
             CallSite(frame, None if own == inner else frames[own])
             if (frame := frames[inner])

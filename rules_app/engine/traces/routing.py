@@ -53,7 +53,7 @@ class Router:
 
     def _find(self, event: Signature) -> tuple[Table, int, int] | None:
         phase, name, category, pid, tid, args = event
-        shared, thread = self.recording.shared, (pid, tid)
+        shared, thread = self.recording.shared, (str(pid), str(tid))  # 7 and "7" are one thread
         if phase != "X":
             return (self.flows.launches if phase == "s" else self.flows.arrivals)[thread], 0, 0
         if category == "python_function":

@@ -14,7 +14,7 @@ MAX_DISTINCT = 500_000
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-ThreadKey = tuple[int | str | None, int | str | None]  # pid and tid
+ThreadKey = tuple[int | str, int | str]  # pid and tid
 Columns = dict[str, Integers]
 
 

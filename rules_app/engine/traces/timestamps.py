@@ -53,13 +53,21 @@ def _from_equal_widths(joined: bytes, count: int) -> Integers | None:
 
 
 def _from_floats(joined: bytes, count: int) -> Integers | None:
+    numbers = b"[%b]" % joined.replace(b'"', b"")
     try:
-        times = np.array(_decode_floats(b"[%b]" % joined.replace(b'"', b"")), np.float64)
+        times = np.array(_decode_floats(numbers), np.float64)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
-    is_whole = joined.translate(None, b'0123456789",') == b""
-    is_exact = is_whole or np.all(np.abs(times) < FLOAT_KEEPS_NANOSECONDS_BELOW)
-    return from_microseconds(times) if is_exact and len(times) == count else None
+    if len(times) != count:
+        return None
+    if np.all(np.abs(times) < FLOAT_KEEPS_NANOSECONDS_BELOW):
+        return from_microseconds(times)
+    has_sign_or_exponent = joined.translate(None, b'0123456789.",')
+    if has_sign_or_exponent or not 2 <= times.min() <= times.max() < LARGEST_MICROSECONDS:
+        return None
+    # A float does hold the whole part alone, and the fraction alone.
+    parts = np.array(_decode_floats(numbers.replace(b".", b",0.")), np.float64)
+    return np.add.reduceat(from_microseconds(parts), np.flatnonzero(parts > 1))
 
 
 def _exactly(text: bytes) -> int:

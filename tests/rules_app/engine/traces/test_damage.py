@@ -5,7 +5,7 @@ import os
 import pytest
 
 from dashboard.files.problems import InputError
-from rules_app.engine.traces import blocks, events, tables
+from rules_app.engine.traces import blocks, stream, tables
 from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import event, names_of, operators, read
 
@@ -89,7 +89,7 @@ def test_a_pipe_is_refused(tmp_path):
 
 
 def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
-    monkeypatch.setattr(events, "MAX_EVENT_BYTES", 1000)
+    monkeypatch.setattr(stream, "MAX_EVENT_BYTES", 1000)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
     trace = read(tmp_path, THREE[:-1] + b"\0" * 10**6)
     assert names_of(trace) == ["a b c"]
@@ -97,7 +97,7 @@ def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
 
 
 def test_reading_stops_where_nothing_more_is_readable(tmp_path, monkeypatch):
-    monkeypatch.setattr(events, "MAX_UNREADABLE_IN_A_ROW", 10)
+    monkeypatch.setattr(stream, "MAX_UNREADABLE_IN_A_ROW", 10)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
     trace = read(tmp_path, THREE[:-1] + b', {"no": ?}' * 10**6)
     assert names_of(trace) == ["a b c"]

@@ -9,7 +9,8 @@ from rules_app.engine.traces.timestamps import INVALID, nanoseconds
 
 @given(
     st.lists(st.integers(-(10**6), 10**15) | st.integers(10**18, 2 * 10**18))
-    | st.lists(st.integers(10**18, 4 * 10**18)),
+    | st.lists(st.integers(10**18, 4 * 10**18))
+    | st.lists(st.integers(10**15, 10**16) | st.integers(2, 10**13).map(lambda n: n * 1000)),
     st.sampled_from(['"{:.3f}"', "{:.3f}", "{:f}", "{:.6f}", "{:e}"]),
 )
 def test_every_nanosecond_survives(times, form):

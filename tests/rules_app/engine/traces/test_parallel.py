@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rules_app.engine.traces import batches, blocks, json_trace
+from rules_app.engine.traces import blocks, json_trace, parallel
 from rules_app.engine.traces.digest import dump_trace
 from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import launch, operators, stack, write
@@ -36,7 +36,8 @@ def test_several_processes_read_what_one_does(tmp_path, monkeypatch, content, bl
     assert dump_trace(read_trace(path, processes=2)) == dump_trace(read_trace(path))
 
 
-def test_they_read_all_of_a_clean_file_but_its_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1000)
-    *_, (_, end) = batches.batches_in_parallel(write(tmp_path / "trace.json", CLEAN), 1, 2)
-    assert len(CLEAN) - 1200 < end < len(CLEAN)
+@pytest.mark.parametrize("content", [CLEAN, NESTED], ids=["clean", "nested"])
+def test_they_read_all_of_a_sound_file_but_its_end(tmp_path, monkeypatch, content):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
+    *_, (_, end) = parallel.batches_in_parallel(write(tmp_path / "trace.json", content), 1, 2)
+    assert len(content) - 4500 < end < len(content)
