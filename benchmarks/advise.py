@@ -1,8 +1,9 @@
 """Times the whole `opatlas advise` command beside a typed decode of the same bytes.
 
 With OPATLAS_PEER_PYTHON naming a Python that has msprof-analyze, both use its rule file, and
---peer also times its timeline parse and affinity scan, which takes minutes.
-CPU time includes child processes; peak memory is that of the largest one.
+--peer also times its timeline parse and affinity scan: once, and less its start-up and imports.
+OpAtlas's time is the best of three, with its start-up. CPU time includes child processes.
+Peak memory is the largest process's; "all" is that times their number, an upper bound.
 """
 
 import os
@@ -18,6 +19,7 @@ import click
 from benchmarks.advise_trace import MIXES, write_trace
 from dashboard.cli.output import print_table
 from rules_app.engine.loading import STARTER_FILE
+from rules_app.engine.traces.parallel import DEFAULT_PROCESSES
 
 CANN, TORCH = "8.0.0", "2.1.0"
 MEGABYTE = 10**6
@@ -34,10 +36,12 @@ class Event(msgspec.Struct, gc=False):
     dur: float = 0
 msgspec.json.decode(pathlib.Path(sys.argv[1]).read_bytes(), type=list[Event])
 """
-# The peer's own command would go on to parse the trace again for stacks; that is not timed.
-PEER = f"""
+PEER_IMPORTS = """
 import sys
 from msprof_analyze.advisor.analyzer.schedule.fusion_ops import fusion_ops_analyzer as peer
+"""
+# The peer's own command would go on to parse the trace again for stacks; that is not timed.
+PEER = f"""{PEER_IMPORTS}
 analyzer = peer.TimelineFusionOpsAnalyzer(
     sys.argv[1], cann_version="{CANN}", torch_version="{TORCH}", output_path=sys.argv[1]
 )
@@ -56,15 +60,22 @@ class Usage(NamedTuple):
     wall: float
     cpu: float
     peak_megabytes: float
+    processes: int = 1
 
 
-def best_of_three(command: list[str | Path], folder: Path) -> Usage:
+def best_of_three(command: list[str], folder: Path) -> Usage:
     """The first run leaves the bytecode that an installed package would have come with."""
     cached = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
     return min(measure(command, folder, cached) for _ in range(3))
 
 
-def measure(command: list[str | Path], folder: Path, settings: dict[str, str]) -> Usage:
+def measure_peer(python: str, trace: Path, folder: Path) -> Usage:
+    start = min(measure([python, "-c", PEER_IMPORTS], folder, {}) for _ in range(2))
+    whole = measure([python, "-c", PEER, str(trace.parent)], folder, {})
+    return whole._replace(wall=whole.wall - start.wall, cpu=whole.cpu - start.cpu)
+
+
+def measure(command: list[str], folder: Path, settings: dict[str, str]) -> Usage:
     began = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
@@ -80,7 +91,13 @@ def measure(command: list[str | Path], folder: Path, settings: dict[str, str]) -
 
 @click.command(help=__doc__)
 @click.option("--megabytes", default=200, show_default=True)
-@click.option("--mix", "mixes", type=click.Choice(MIXES), multiple=True, help="Default: each.")
+@click.option(
+    "--mix",
+    "mixes",
+    type=click.Choice(MIXES),
+    multiple=True,
+    help="Default: each; with --peer, device, on which the peer does best.",
+)
 @click.option("--seed", default=1, show_default=True)
 @click.option("--peer", "with_peer", is_flag=True, help="Time msprof-analyze too.")
 def main(megabytes: int, mixes: tuple[str, ...], seed: int, with_peer: bool) -> None:
@@ -92,27 +109,36 @@ def main(megabytes: int, mixes: tuple[str, ...], seed: int, with_peer: bool) -> 
         rules = Path(subprocess.check_output([peer, "-c", PEER_RULES], text=True).strip())
 
     rows = []
-    for mix in mixes or MIXES:
+    for mix in mixes or (["device"] if with_peer else MIXES):
         with tempfile.TemporaryDirectory(suffix="_ascend_pt") as name:
             folder = Path(name)
             trace = folder / "ASCEND_PROFILER_OUTPUT" / "trace_view.json"
             trace.parent.mkdir()
             write_trace(trace, megabytes * MEGABYTE, mix, seed)
             options = ["--cann", CANN, "--torch", TORCH, "--rules", str(rules), "--json"]
-            advise = [Path(sys.executable).with_name("opatlas"), "advise", trace, *options]
+            program = Path(sys.executable).with_name("opatlas")
+            advise = [str(program), "advise", str(trace), *options]
             ours = best_of_three(advise, folder)
-            usages = {"opatlas advise": ours}
+            usages = {"opatlas advise": ours._replace(processes=1 + DEFAULT_PROCESSES)}
             usages["… --processes 1"] = best_of_three([*advise, "--processes", "1"], folder)
             if trace.stat().st_size <= LARGEST_WHOLE_DECODE:
-                decode = [sys.executable, "-c", DECODE, trace]
+                decode = [sys.executable, "-c", DECODE, str(trace)]
                 usages["typed msgspec decode"] = best_of_three(decode, folder)
             if with_peer:
-                usages["msprof-analyze"] = measure([peer, "-c", PEER, trace.parent], folder, {})
+                usages["msprof-analyze"] = measure_peer(peer, trace, folder)
         rows += [
-            [mix, label, f"{wall:.2f}", f"{cpu:.2f}", f"{peak:.0f}", f"{wall / ours.wall:.2f}"]
-            for label, (wall, cpu, peak) in usages.items()
+            [
+                mix,
+                label,
+                f"{wall:.2f}",
+                f"{cpu:.2f}",
+                f"{peak:.0f}",
+                f"{peak * n:.0f}",
+                f"{wall / ours.wall:.2f}",
+            ]
+            for label, (wall, cpu, peak, n) in usages.items()
         ]
-    headers = ["Trace", "Program", "Wall s", "CPU s", "Peak MB", "Wall ÷ OpAtlas's"]
+    headers = ["Trace", "Program", "Wall s", "CPU s", "Peak MB", "All MB", "Wall ÷ OpAtlas's"]
     print_table(headers, rows, f"{megabytes} MB, rules from {rules.name}")
 
 
