@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import NamedTuple, get_args
 
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.engine.results import overall
@@ -75,6 +75,18 @@ def _save_history(results: list[Result]) -> None:
 def current_results(run: Run) -> ResultQuerySet:
     """Each case's last verdict on that run's track."""
     return Result.objects.current().filter(run__in=run.track)
+
+
+class Failing(NamedTuple):
+    cases: int
+    last_run: int
+
+
+def failing_by_suite() -> dict[int, Failing]:
+    """On any track. A suite's last run may be a simulation, or of one case, and pass."""
+    results = Result.objects.current().failing().order_by().values_list("run__suite")
+    rows = results.annotate(cases=Count("name", distinct=True), last=Max("run"))
+    return {suite: Failing(cases, last) for suite, cases, last in rows}
 
 
 def latest_of_each_track(suite: Suite) -> QuerySet[Run]:

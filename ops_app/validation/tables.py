@@ -4,13 +4,15 @@ from typing import Any
 import django_filters
 import django_tables2 as tables
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
-from dashboard.ui.templatetags.ui import phrase
+from dashboard.ui.templatetags.ui import badge, phrase
 from ops_app.validation.engine.cases import op_key
+from ops_app.validation.history import Failing
 from ops_app.validation.models import Result, Status, Suite, SuiteCase
 from ops_app.validation.templatetags.validation import operands, verdict
 
@@ -57,6 +59,7 @@ class SuiteTable(Table):
         accessor="last_run__status",
         attrs=NOWRAP,
     )
+    failing = tables.Column(_("Failing now"), empty_values=(), orderable=False)
     candidate = tables.Column(
         _("Candidate"), accessor="last_run__candidate_label", order_by="last_run__candidate"
     )
@@ -67,6 +70,19 @@ class SuiteTable(Table):
 
     class Meta(Table.Meta):
         empty_text = _("No suites here. Generate one for an operator, or import a case file.")
+
+    def __init__(self, suites: QuerySet[Suite], failing: Mapping[int, Failing]) -> None:
+        super().__init__(suites)
+        self.failing_by_suite = failing
+
+    def render_failing(self, record: Suite) -> str:
+        if failing := self.failing_by_suite.get(record.pk):
+            url = reverse("validation:run", args=[failing.last_run])
+            return format_html('<a href="{}">{}</a>', url, badge(f"{failing.cases:,}", "bad"))
+        return "–"
+
+    def value_failing(self, record: Suite) -> int:
+        return self.failing_by_suite[record.pk].cases if record.pk in self.failing_by_suite else 0
 
 
 class CaseFilters(django_filters.FilterSet):

@@ -75,7 +75,7 @@ def _findings(outcome: CaseResult) -> list[Phrase]:
     failed = [output for output in outcome.outputs if output.status == "failed"]
     patterns = [each for out in failed if out.diagnosis for each in out.diagnosis.patterns]
     phrases = [each.statement for each in patterns] or [output.summary for output in failed]
-    phrases = [outcome.hint, *phrases] if outcome.hint else phrases
+    phrases += [outcome.hint] if outcome.hint else []
     return list({str(phrase): phrase for phrase in phrases}.values())
 
 

@@ -69,8 +69,11 @@ class RunJob(JobKind[set[str] | None]):
             transaction.on_commit(partial(delete_folder, folder), robust=True)
 
     def start_scheduled(self, schedule: Schedule) -> Job:
+        """While its last run goes on, as when a device's worker is off, none pile up behind it."""
         plan = SuiteSchedule.objects.get(pk=schedule.pk)
-        run = start_run(plan.suite, plan.created_by, plan.candidate, plan.chip, schedule=plan)
+        run = plan.runs.filter(job__in=Job.objects.unfinished()).first() or start_run(
+            plan.suite, plan.created_by, plan.candidate, plan.chip, schedule=plan
+        )
         assert run.job is not None
         return run.job
 

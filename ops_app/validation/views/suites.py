@@ -29,7 +29,8 @@ first,rms_norm,"((8, 256), (256,))","('float16',)","((8, 256), (8, 1))","('float
 def suite_list(request: HttpRequest) -> HttpResponse:
     filters = SuiteFilters(request.GET, Suite.objects.all().in_use_first())
     context = {"filters": filters, "suggested": suggested_operators()}
-    return render_list(request, "validation/suites.html", SuiteTable(filters.qs), "suites", context)
+    table = SuiteTable(filters.qs, history.failing_by_suite())
+    return render_list(request, "validation/suites.html", table, "suites", context)
 
 
 @require_safe

@@ -170,11 +170,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"{type(error).__name__}: {error}", "line": lines[-1] if lines else None}
 
 
-def answer_in_fork(request: dict[str, Any], answers: TextIO, alarm_seconds: int) -> None:
+def answer_in_fork(request: dict[str, Any], answers: TextIO) -> None:
     """No case sees what another left behind, and the frameworks are still imported only once."""
     if (fork := os.fork()) == 0:
         try:
-            signal.alarm(alarm_seconds)
             print(json.dumps(answer(request)), file=answers, flush=True)
             os._exit(0)
         finally:
@@ -185,7 +184,7 @@ def answer_in_fork(request: dict[str, Any], answers: TextIO, alarm_seconds: int)
         sys.exit(status)
 
 
-def serve(alarm_seconds: int, frameworks: list[str]) -> None:
+def serve(frameworks: list[str]) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a script prints must not pass for an answer
     del sys.path[0]  # this folder's modules must not shadow a script's
@@ -196,9 +195,9 @@ def serve(alarm_seconds: int, frameworks: list[str]) -> None:
     sys.dont_write_bytecode = True  # the checkout is not ours to write in
     for line in sys.stdin:
         signal.alarm(0)
-        answer_in_fork(json.loads(line), answers, alarm_seconds)
+        answer_in_fork(json.loads(line), answers)
         signal.alarm(IDLE_SECONDS)
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]), sys.argv[2:])
+    serve(sys.argv[1:])

@@ -59,7 +59,7 @@ class LastHost:
         if not (self.child and self.child.is_alive and is_fresh and self.key == key):
             self.stop()
             root, python, limits = checkout
-            command = [python, golden_host.__file__, str(limits.alarm), *frameworks]
+            command = [python, golden_host.__file__, *frameworks]
             self.child = Child("the golden script", command, root, limits, talks=True)
         self.key, self.used_at = key, time.monotonic()
         return self.child

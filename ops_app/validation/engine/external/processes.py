@@ -1,4 +1,4 @@
-"""A child process that cannot outstay its time, outgrow its memory or read the server's secrets."""
+"""A child with limits on time and memory, and no secrets, which ends when its parent does."""
 
 import os
 import select
@@ -17,35 +17,31 @@ from dashboard.progress import Progress
 
 POLL_SECONDS = 0.2
 LOG_TAIL_BYTES = 2000
-# After this much longer, a child whose worker was killed ends by its own alarm.
-ORPHAN_GRACE_SECONDS = 5
 SERVER_VARIABLES = ("OPATLAS_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PG")
 
-# Limits and alarms survive an exec. Popen's preexec_fn could set them, but not beside threads.
+# Limits survive an exec. Popen's preexec_fn could set them, but not beside threads.
 # The limit is on data, as frameworks and drivers reserve far more address space than they use.
 LAUNCHER = """
 import os, resource, signal, sys
-_, seconds, memory, *command = sys.argv
+_, memory, *command = sys.argv
 limits = int(memory), resource.getrlimit(resource.RLIMIT_DATA)[1]
 least = min(limit for limit in limits if limit != resource.RLIM_INFINITY)
 resource.setrlimit(resource.RLIMIT_DATA, (least, least))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-signal.alarm(int(seconds))
 try:
     os.execvp(command[0], command)
 except OSError as error:
     sys.exit(f"{command[0]} cannot be started: {error.strerror}")
 """
+# Its input closes when this process ends, even by SIGKILL. So no child keeps a device busy
+# while its case is run again.
+WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
 
 
 class Limits(NamedTuple):
     seconds: int
     memory_bytes: int
-
-    @property
-    def alarm(self) -> int:
-        return self.seconds + ORPHAN_GRACE_SECONDS
 
 
 class Child:
@@ -61,12 +57,19 @@ class Child:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
         launcher = [sys.executable, "-I", "-S", "-c", LAUNCHER]
         self._process = subprocess.Popen(
-            [*launcher, str(limits.alarm), str(limits.memory_bytes), *command],
+            [*launcher, str(limits.memory_bytes), *command],
             cwd=cwd,
             env={k: value for k, value in os.environ.items() if not k.startswith(SERVER_VARIABLES)},
             stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
             stdout=subprocess.PIPE if talks else self._log,
             stderr=self._log,
+            start_new_session=True,
+        )
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", WATCHDOG, str(self._process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
 
@@ -107,6 +110,8 @@ class Child:
             return
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
+        with self._watchdog:
+            self._watchdog.kill()
         self._log.close()
         with suppress(BrokenPipeError), self._process:  # closes the pipes, and reaps it
             pass

@@ -2,12 +2,13 @@ import pytest
 from django.db import transaction
 
 from dashboard.jobs.models import Job
+from dashboard.jobs.schedules import start_now
 from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.jobs import notices
 from ops_app.validation.jobs.cases import record
 from ops_app.validation.jobs.runs import start_run
-from ops_app.validation.models import Channel, Result
+from ops_app.validation.models import Channel, Result, SuiteSchedule
 from ops_app.validation.suites import delete_case
 from tests.ops_app.validation.bench import webhook
 
@@ -62,6 +63,23 @@ def test_each_track_has_its_own_history(suite):
     _, changed = play(suite, "pp", chip="ascend950")
     assert changed == [False]
     assert Result.objects.current().failing().count() == 1
+
+
+def test_the_list_of_suites_shows_a_failure_that_the_last_run_lacks(suite, viewer):
+    [bad], _ = play(suite, "fp", chip="ascend910b")
+    play(suite, "pp", chip="ascend950")
+    assert history.failing_by_suite() == {suite.pk: (1, bad.pk)}
+    assert f'href="{bad.get_absolute_url()}"' in viewer.get("/validation/suites/").text
+
+
+def test_scheduled_runs_do_not_pile_up(suite, run_jobs):
+    plan = SuiteSchedule.objects.create(
+        suite=suite, kind="validation", candidate="simulation", cron="0 2 * * *"
+    )
+    first = start_now(plan)
+    assert start_now(plan) == first
+    run_jobs()
+    assert start_now(plan) != first
 
 
 def test_an_overtaken_run_changes_nothing(suite):

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import psutil
@@ -13,6 +14,16 @@ from tests.support.servers import wait_for
 def run(code, folder, seconds=60, progress=no_progress):
     limits = Limits(seconds, 200 * MIB)
     Child("it", [sys.executable, "-S", "-c", code], folder, limits).finish(progress)
+
+
+def wait_for_the_end(pid):
+    def has_ended():
+        try:
+            return psutil.Process(pid).status() == "zombie"
+        except psutil.NoSuchProcess:
+            return True
+
+    assert wait_for(has_ended, "the grandchild to end", 30)
 
 
 def test_a_hang_is_stopped(tmp_path):
@@ -44,14 +55,20 @@ pathlib.Path('new').write_text(str(child.pid)); pathlib.Path('new').rename('pid'
 
     with pytest.raises(KeyboardInterrupt):
         run(code, tmp_path, progress=cancel)
+    wait_for_the_end(int((tmp_path / "pid").read_text()))
 
-    def has_ended():
-        try:
-            return psutil.Process(int((tmp_path / "pid").read_text())).status() == "zombie"
-        except psutil.NoSuchProcess:
-            return True
 
-    assert wait_for(has_ended, "the grandchild to end", 30)
+def test_a_child_ends_when_its_worker_is_killed(tmp_path):
+    worker = f"""
+import os, pathlib
+from {Child.__module__} import Child, Limits
+folder = pathlib.Path({str(tmp_path)!r})
+command = ["sh", "-c", "sleep 600 & echo $! > new; mv new pid; wait"]
+child = Child("it", command, folder, Limits(600, 2**30))
+child.finish(lambda *_: (folder / "pid").exists() and os.kill(os.getpid(), 9))
+"""
+    assert subprocess.run([sys.executable, "-c", worker]).returncode == -9
+    wait_for_the_end(int((tmp_path / "pid").read_text()))
 
 
 def test_the_servers_secrets_are_not_passed_on(tmp_path, monkeypatch):
