@@ -18,7 +18,7 @@ def prepare_home() -> Path:
     home = Path(os.environ.get("OPATLAS_HOME") or user_data_path("opatlas")).expanduser().resolve()
     # Traces and custom operators are confidential, so other local users stay out.
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for folder in ("data", "files", "tmp"):
+    for folder in ("backups", "cache", "data", "files", "tmp"):
         (home / folder).mkdir(mode=0o700, exist_ok=True)
     return home
 
@@ -46,3 +46,11 @@ def positive_number(variable: str, default: int) -> int:
     if not (text.isdecimal() and int(text)):
         raise InputError(f"{variable} must be a whole number above 0, not {text!r}")
     return int(text)
+
+
+def database_url_is_set() -> bool:
+    url = os.environ.get("DATABASE_URL", "")
+    if url and not url.startswith(("postgres", "psql:", "pgsql:", "sqlite:")):
+        # It is not quoted, as it may hold a password.
+        raise InputError("DATABASE_URL must be like postgres://opatlas@db/opatlas")
+    return bool(url)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -10,7 +11,13 @@ import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from dashboard import FEATURE_APPS
-from dashboard.environment import positive_number, prepare_home, site_url, stored_secret_key
+from dashboard.environment import (
+    database_url_is_set,
+    positive_number,
+    prepare_home,
+    site_url,
+    stored_secret_key,
+)
 from dashboard.files.text import GIB, MIB
 
 django_stubs_ext.monkeypatch()
@@ -108,9 +115,9 @@ TIME_ZONE = "UTC"
 
 # Data
 
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
+    if database_url_is_set()
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": OPATLAS_DATA / "opatlas.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
@@ -120,6 +127,8 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",  # a deferred one fails at once if it meets a writer
         "timeout": 30,
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 
 MEDIA_ROOT = OPATLAS_HOME / "files"
 FILE_UPLOAD_TEMP_DIR = OPATLAS_HOME / "tmp"

@@ -16,6 +16,8 @@ def backup(file: Path) -> None:
     """Write the database and every stored file to FILE, a zip. The server may be running."""
     if not applied_migrations():
         raise InputError("this installation is empty; is OPATLAS_HOME or DATABASE_URL set?")
+    if not file.parent.is_dir():
+        raise InputError("is not a folder", str(file.parent))
     with progress_bar() as progress:
         back_up(file, progress=progress)
     click.echo(f"Backed up to {file}")

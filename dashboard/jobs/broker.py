@@ -2,7 +2,7 @@
 
 import os
 import threading
-import time
+from contextlib import suppress
 from typing import Any
 
 from kombu.transport import sqlalchemy
@@ -43,11 +43,14 @@ class Channel(sqlalchemy.Channel):
 
 class Transport(sqlalchemy.Transport):
     Channel = Channel
+    # Celery then gives each pool child a pipe of its own. Otherwise they share one under a lock,
+    # and an idle child that is killed takes the lock with it, which stops the worker for good.
+    implements = sqlalchemy.Transport.implements.extend(asynchronous=True)
 
-    def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
-        """Polls once: Celery acknowledges, and so frees its prefetch slot, only between calls."""
-        try:
-            super().drain_events(connection, timeout=0)
-        except TimeoutError:
-            time.sleep(POLL_SECONDS)
-            raise
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        loop.call_repeatedly(POLL_SECONDS, self._drain, connection)
+
+    def _drain(self, connection: Any) -> None:
+        with suppress(TimeoutError):
+            while True:
+                self.drain_events(connection, timeout=0)

@@ -143,7 +143,7 @@ def cancel(job: Job) -> None:
 def retry(job: Job) -> None:
     """Runs a failed or cancelled job again, keeping any parts that succeeded."""
     job = _locked_afresh(job)
-    if job.parent_id or job.state not in (State.FAILED, State.CANCELLED):
+    if not job.can_retry:
         raise InputError("only a whole job that failed or was cancelled can be retried")
     fresh = {"errors": [], "losses": 0, "sends": 0, "ended_at": None, "seen_at": Now()}
     again = list(job.parts.exclude(state=State.SUCCEEDED)) if job.parts.exists() else [job]

@@ -94,6 +94,11 @@ class Job(models.Model):
         return self.state == self.State.SUCCEEDED
 
     @property
+    def can_retry(self) -> bool:
+        """Not a part, nor the record of a schedule that could not start, which has no queue."""
+        return self.has_ended and not self.succeeded and not self.parent_id and bool(self.queue)
+
+    @property
     def problems(self) -> list[Problem]:
         return [Problem(**error) for error in self.errors]
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from dashboard.jobs.kinds import find_kind
 from dashboard.jobs.lifecycle import DATABASE_OUTAGES, causes
-from dashboard.jobs.models import LONG, Job, Schedule
+from dashboard.jobs.models import Job, Schedule
 
 
 def start_now(schedule: Schedule) -> Job:
@@ -33,7 +33,6 @@ def _start_or_record_failure(schedule: Schedule) -> None:
         Job.objects.create(
             kind=schedule.kind,
             title=str(schedule),
-            queue=LONG,
             state=Job.State.FAILED,
             errors=[problem.as_json() for problem in causes(error)],
             ended_at=timezone.now(),

@@ -34,5 +34,7 @@ def refuse_newer(loader: MigrationLoader, migrations: Iterable[MigrationKey], wh
 
 def models_after(migrations: list[MigrationKey]) -> dict[str, type[Model]]:
     """The models as those migrations left them, which need not be today's, by table name."""
-    registry = MigrationLoader(None).project_state(migrations).apps
+    loader = MigrationLoader(None)
+    refuse_newer(loader, migrations, "the database")
+    registry = loader.project_state(migrations).apps
     return {model._meta.db_table: model for model in registry.get_models(include_auto_created=True)}

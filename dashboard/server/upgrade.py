@@ -34,7 +34,6 @@ def upgrade_database() -> None:
             return
         if applied_migrations():
             path = settings.OPATLAS_HOME / "backups" / f"{timezone.now():%Y%m%dT%H%M%SZ}.zip"
-            path.parent.mkdir(exist_ok=True)
             back_up(path, with_files=False)  # a migration leaves stored files alone
             click.echo(f"Upgrading the database, after a backup to {path}", err=True)
         call_command("migrate", interactive=False, verbosity=0)

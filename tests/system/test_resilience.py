@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 
+import psutil
 import pytest
 
 from tests.conftest import ROOT
@@ -31,6 +32,14 @@ for queue, params in {!r}:
 SCHEDULE = f"""
 from dashboard.jobs.models import Schedule
 Schedule.objects.create(kind="probe", cron="*/{PERIOD} * * * * *")
+"""
+BLOCK_WRITES = """
+import time
+from django.db import connection, transaction
+with transaction.atomic():  # on SQLite, this alone takes the write lock
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("LOCK jobs_job, jobs_process")
+    time.sleep(9)
 """
 
 
@@ -174,6 +183,21 @@ def test_long_jobs_run_once_block_no_short_one_and_can_be_cancelled(cluster, tmp
     cluster.api.post(f"/jobs/{endless['id']}/cancel")
     cluster.enqueue([("long", {"seconds": 3600})] * 2)
     wait_for(lambda: len(cluster.jobs(state="running")) == 2, "the cancelled job's slot")
+
+
+def test_a_job_outlives_a_locked_database_and_is_run_again_if_its_process_dies(cluster, tmp_path):
+    trail = tmp_path / "trail"
+    trail.touch()
+    cluster.enqueue([("long", {"seconds": 3600, "trail": str(trail)})])
+    wait_for(trail.read_text, "the job to start")
+
+    cluster.installation.shell(BLOCK_WRITES)  # for longer than the lease
+    assert cluster.api.ended(cluster.api.upload("/imports", MODEL)["id"])["state"] == "succeeded"
+    assert "lost its worker" not in cluster.installation.log.read_text()
+
+    for child in psutil.Process(cluster.processes["long"].pid).children():
+        child.kill()
+    wait_for(lambda: len(trail.read_text().split()) == 2, "the second attempt")
 
 
 @pytest.fixture

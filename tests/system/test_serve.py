@@ -63,7 +63,9 @@ def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp
         ("OPATLAS_URL", "opatlas.example.com"),
         ("OPATLAS_LEASE_SECONDS", "30s"),
         ("OPATLAS_LOG_LEVEL", "LOUD"),
+        ("DATABASE_URL", "db/opatlas"),
     ],
 )
-def test_a_bad_setting_is_quoted(tmp_path, variable, value):
-    assert value in Installation(tmp_path, **{variable: value}).refusal("doctor")
+def test_a_bad_setting_is_named(tmp_path, variable, value):
+    message = Installation(tmp_path, **{variable: value}).refusal("doctor")
+    assert variable in message or value in message

@@ -28,6 +28,7 @@ def test_a_schedule_that_cannot_start_shows_why():
     overdue("unheard-of")
     start_due()
     assert "does not know the job kind" in Job.objects.get(state="failed").problems[0].message
+    assert not Job.objects.get(state="failed").can_retry
 
 
 def test_a_schedule_keeps_its_own_time_zone():
