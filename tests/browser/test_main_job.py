@@ -117,7 +117,7 @@ def test_outputs_with_one_wrong_element_fail_there_and_beat_starts_a_suite(page)
         page.get_by_role("link", name="Download the archive").click()
     archive = download.value.path().read_bytes()
     names = zipfile.ZipFile(io.BytesIO(archive)).namelist()
-    golden = re.compile(r"(.+)/golden_0_float32__shape_\d+x(\d\d+)\.bin")
+    golden = re.compile(r"(.+)/golden_0_float32__shape_[2-9]\d*x(\d\d+)\.bin")
     case, width = next(filter(None, map(golden.fullmatch, names))).groups()
 
     outputs = as_device_outputs(archive, case, int(width) + 7)
