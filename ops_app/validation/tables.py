@@ -79,7 +79,7 @@ class SuiteTable(Table):
         if failing := self.failing_by_suite.get(record.pk):
             url = reverse("validation:run", args=[failing.last_run])
             return format_html('<a href="{}">{}</a>', url, badge(f"{failing.cases:,}", "bad"))
-        return "–"
+        return str(self.default)
 
     def value_failing(self, record: Suite) -> int:
         return self.failing_by_suite[record.pk].cases if record.pk in self.failing_by_suite else 0

@@ -8,7 +8,7 @@ from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.jobs import notices
 from ops_app.validation.jobs.cases import record
 from ops_app.validation.jobs.runs import start_run
-from ops_app.validation.models import Channel, Result, SuiteSchedule
+from ops_app.validation.models import Channel, Result, Run, SuiteSchedule
 from ops_app.validation.suites import delete_case
 from tests.ops_app.validation.bench import webhook
 
@@ -39,6 +39,9 @@ def test_a_failure_knows_its_first_bad_and_last_good_run(suite, viewer):
     assert (current().failing_since, current().last_passed) == (runs[2], runs[1])
     page = viewer.get(current().get_absolute_url())
     assert page.context["milestones"]["first_bad"].run == runs[2]
+    assert "another standard" not in page.text
+    Run.objects.filter(pk=runs[1].pk).update(standard="cosine")
+    assert "another standard" in viewer.get(current().get_absolute_url()).text
     assert "norms: 1 case fails" in viewer.get("/").text
 
 
