@@ -82,3 +82,7 @@ def test_real_traces_give_the_expected_counts(opatlas, shared, name):
     assert sorted((row["api"], row["pattern"], row["count"]) for row in findings) == sorted(
         (row["api"], row["pattern"], row["count"]) for row in expected
     )
+
+
+def test_ranking_by_a_device_time_that_is_not_there_says_so(advise, trace):
+    assert "no device time" in advise(trace, *VERSIONS, "--by", "device").err
