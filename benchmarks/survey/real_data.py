@@ -84,7 +84,7 @@ def _show_traces(api: Api, room: Showroom, shared: Path) -> None:
 
 def _show_suites(api: Api, room: Showroom) -> None:
     """The vendor's largest suite may have no kernel here, so the run is of a generated one."""
-    generated = api.post("/validation/suites/generate", operator="StridedSlice")["id"]
+    generated = api.post("/validation/suites/generate", operator="RmsNorm")["id"]
     asked = {"candidate": "simulation"}
     run = api.call("POST", f"/validation/suites/{generated}/runs", data=asked).json()
     succeeded(api, run["job_id"])

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from compileall import compile_dir
 from functools import partial
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ LIBRARIES = {"ml_dtypes", "msgspec", "numba", "numpy", "scipy", "tree_sitter", "
 VERSIONS = "--cann 8.0.0 --torch 2.1.0"
 SHAPE = "--shape N=512 --shape K=256"
 GOLDEN = "dump/plain/output_0_float32__shape_4x64.bin"
-# In the order in which they run, in the showroom's folder.
+# In the order in which they run, in the showroom's folder. Each {number} is a new one.
 ARGUMENTS = {
     "rules show": f"--rules marked.yaml {VERSIONS}",
     "rules lint": "marked.yaml",
@@ -41,13 +42,14 @@ ARGUMENTS = {
     "tile": f"model.yaml --shape M=1000 {SHAPE}",
     "sweep": f"model.yaml --shape M=16,64,256 {SHAPE}",
     "reference": "rms_norm inputs --out goldens",
+    "prepare": "cases.csv --out prepared-{number}",
     "validate": "cases.csv --outputs dump",
     "compare": f"{GOLDEN} {GOLDEN}",
     "import": "new.zip --release timed",
     "backup": "backup.zip",
     "restore": "backup.zip",
     "doctor": "",
-    "user add": "timed-{size}",
+    "user add": "timed-{number}",
     "user link": "",
     "user token": "",
     "goldens add": f"scripts --python {shlex.quote(sys.executable)}",
@@ -68,6 +70,7 @@ SCRIPT = '__golden__ = {"kernel": {"timed": "golden"}}\ndef golden(x): return x\
 class Terminal:
     def __init__(self, installation: Installation, folder: Path, clock: Clock) -> None:
         self.installation, self.folder, self.clock = installation, folder, clock
+        self.numbers = count()
         for package in {app.partition(".")[0] for app in ("dashboard", *FEATURE_APPS)}:
             compile_dir(Path(str(files(package))), quiet=1)  # as `make install` does
         for archive, target in {"old": "old", "new": "new", "dumps": "."}.items():
@@ -86,8 +89,7 @@ class Terminal:
         bare = self.python("pass")
         yield Timing("Commands on files", "python -c pass", bare, bare)
         for name, arguments in ({"--help": ""} | ARGUMENTS | dict(larger)).items():
-            command = [self.installation.command, *shlex.split(f"{name} {arguments}")]
-            command = [str(word).replace("{size}", size) for word in command]
+            command = [str(self.installation.command), *shlex.split(f"{name} {arguments}")]
             label = f"{name} --help" if arguments == "--help" else name
             home = {"OPATLAS_HOME": str(self.folder / size)} if name == "restore" else {}
             run = partial(self.run, *command, **home)
@@ -115,7 +117,7 @@ class Terminal:
     def run(self, *command: str, **variables: str) -> str:
         """Gives its standard error. Findings are no failure."""
         done = subprocess.run(
-            command,
+            [word.replace("{number}", str(next(self.numbers))) for word in command],
             cwd=self.folder,
             env=self.installation.env | variables,
             stdout=subprocess.DEVNULL,
