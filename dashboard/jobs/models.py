@@ -19,6 +19,13 @@ SHORT = "short"
 LONG = "long"
 
 
+class AfterWaiting(Now):
+    """PostgreSQL's `Now` is when the statement arrived, however long it then waited for a lock."""
+
+    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="CLOCK_TIMESTAMP()", **extra)
+
+
 def lease_start() -> models.Expression:
     """A heartbeat before this is stale. By the database's clock, as machines' clocks differ."""
     return Now() - settings.OPATLAS_LEASE

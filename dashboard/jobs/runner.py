@@ -9,11 +9,10 @@ from time import monotonic
 
 from django.conf import settings
 from django.db import connection
-from django.db.models.functions import Now
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.kinds import find_kind
-from dashboard.jobs.models import Job
+from dashboard.jobs.models import AfterWaiting, Job
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +58,7 @@ class Heartbeat:
             try:
                 row = lifecycle.held(self.job)
                 self.superseded = not row.update(
-                    seen_at=Now(), fraction=fraction, note=lifecycle.storable(note)
+                    seen_at=AfterWaiting(), fraction=fraction, note=lifecycle.storable(note)
                 )
             except lifecycle.DATABASE_OUTAGES:
                 connection.close()

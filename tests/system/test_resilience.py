@@ -71,6 +71,12 @@ class Cluster:
         self.kill(*roles)
         for role in roles:
             self.processes[role] = self.installation.start(*self.commands[role])
+        # One that starts while the database is down exits, and no systemd is here to restart it.
+        pids = {str(self.processes[role].pid) for role in roles if role != "web"}
+        wait_for(lambda: pids <= self.live_pids(), "the new processes")
+
+    def live_pids(self):
+        return {each["name"].rpartition(":")[2] for each in self.api.get("/workers")["items"]}
 
     def lose_the_queue(self):
         if self.redis:
