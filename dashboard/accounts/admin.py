@@ -1,7 +1,9 @@
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.urls import URLPattern
+from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.access import admins_only
 from dashboard.accounts.models import Token, User
@@ -9,8 +11,14 @@ from dashboard.accounts.models import Token, User
 admin.site.unregister(Group)  # roles take their place
 
 
+class TokenFormSet(forms.BaseInlineFormSet[Token, User, forms.ModelForm[Token]]):
+    # Django takes an instance too, which its stubs do not know.
+    deletion_widget = forms.CheckboxInput({"aria-label": _("Revoke")})  # type: ignore[assignment]
+
+
 class TokenInline(admin.TabularInline[Token, User]):
     model = Token
+    formset = TokenFormSet
     readonly_fields = ["name", "created_at", "used_on"]
     max_num = 0
 

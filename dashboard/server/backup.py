@@ -80,7 +80,7 @@ def _write_tables(archive: ZipFile, progress: Progress) -> None:
 
 
 def _columns(model: type[Model]) -> list[str]:
-    return [field.attname for field in model._meta.concrete_fields if not field.generated]
+    return [field.attname for field in model._meta.local_concrete_fields if not field.generated]
 
 
 def _as_text(value: object) -> str:

@@ -87,7 +87,7 @@ def _drop_empty_tables() -> None:
 
 def _replace_rows(model: type[Model], columns: list[str], lines: Iterable[bytes]) -> None:
     """By SQL, as the ORM would stamp `auto_now` fields afresh."""
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
     fields = [by_name[column] for column in columns]
     quote = connection.ops.quote_name
     table = quote(model._meta.db_table)

@@ -15,7 +15,9 @@ from dashboard.accounts.models import Token
 from dashboard.importing.starter import load_starter_set
 from dashboard.jobs.models import Job
 from dashboard.jobs.runner import run_job
+from ops_app.validation.models import Suite, SuiteSchedule
 load_starter_set()
+SuiteSchedule.objects.create(suite=Suite.objects.first(), cron="0 2 * * *")
 Token.issue(first_admin(), "令牌")
 while job := Job.objects.filter(state="queued").last():
     run_job(job.pk, "test")

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 import requests
-from tests.support.main_job import run_main_job
 
 from tests.conftest import ROOT
+from tests.support.main_job import run_main_job
 from tests.support.servers import Installation
 
 pytestmark = pytest.mark.skipif(
