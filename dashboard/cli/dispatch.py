@@ -1,5 +1,7 @@
 """Finds a subcommand by name and imports only that one, so that each starts quickly."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -89,6 +91,9 @@ def build_command() -> click.Command:
 
 
 def main(args: list[str] | None = None) -> None:
+    # By default the collector walks every imported module's objects many times, and again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         build_command().main(args, prog_name="opatlas")
     except InputError as error:
