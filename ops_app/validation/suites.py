@@ -7,10 +7,12 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import write_sheet
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
+from ops_app.definitions.values import Operator
 from ops_app.releases import find_entries, find_entry
 from ops_app.validation.engine.case_files import COLUMNS, to_cells, write_cases
 from ops_app.validation.engine.cases import Case, op_key
@@ -66,19 +68,21 @@ def take_from_source(described: Suite, rows: list[SuiteCase]) -> tuple[Suite, bo
     return suite, True
 
 
-def find_matrix(operator: str, chip: str) -> tuple[Entry, Matrix]:
+def find_matrix(operator: str, chip: str) -> tuple[Entry, Operator, Matrix]:
+    """With no chip, one that the most telling definition declares: stable before experimental."""
     entry = find_entry(operator)
     if entry is None:
         raise InputError(f"there is no operator {operator}; import its definition first")
-    for matrix in entry.matrices(chip or next(iter(entry.chips), "")):
-        return entry, matrix
+    preferred = next((min(each.chips) for each in entry.definitions if each.chips), "")
+    for definition, matrix in entry.declarations.get(soc_name(chip or preferred), ()):
+        return entry, definition.operator, matrix
     raise InputError(f"{entry.name} has no dtype matrix for {chip or 'any chip'}")
 
 
 def generate_suite(operator: str, chip: str = "") -> Suite:
     """Generating from the same matrix again gives the same suite."""
-    entry, matrix = find_matrix(operator, chip)
-    cases = generate_cases(entry.main.operator, matrix)
+    entry, defined, matrix = find_matrix(operator, chip)
+    cases = generate_cases(defined, matrix)
     if not cases:
         raise InputError(f"no column of {entry.name}'s matrix has only numeric dtypes")
     # Chips with equal matrices share one suite.

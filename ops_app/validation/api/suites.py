@@ -102,5 +102,5 @@ def download_data(request: HttpRequest, pk: int) -> FileResponse:
 @router.get("/coverage/{operator}", response=list[CoverageOut])
 def get_coverage(request: HttpRequest, operator: str, chip: str = "") -> list[ColumnCoverage]:
     """For each column of the operator's dtype matrix, its cases and their current verdict."""
-    entry, matrix = suites.find_matrix(operator, chip)
+    entry, _operator, matrix = suites.find_matrix(operator, chip)
     return coverage(entry.name, chip, matrix.columns)

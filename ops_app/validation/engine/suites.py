@@ -1,10 +1,11 @@
 """Cases for every column of an operator's dtype matrix, and the columns that a case covers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from dashboard.files.problems import InputError
 from ops_app.definitions.matrix import Cell, Matrix
 from ops_app.definitions.matrix import Column as MatrixColumn
 from ops_app.definitions.values import Attribute, ChipSupport, Operator
@@ -76,11 +77,16 @@ def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
     from ops_app.validation.engine.kernels import find_kernel  # it imports NumPy
 
     kernel = find_kernel(operator.name)
+    inputs = matrix.support.inputs
+    required = sum(each.kind != "optional" for each in inputs)
+    if kernel and kernel.propose and not kernel.takes(required, len(inputs)):
+        names = ", ".join(each.name for each in inputs)
+        raise _misfit(operator, f"its inputs are ({names})")
     cases = []
     for number, column in _usable(matrix):
         for edge in Edge:
             if kernel and kernel.propose:
-                case = kernel.propose(column.dtypes, edge)
+                case = _proposed(operator, kernel.propose, column, edge)
             else:
                 case = _elementwise(operator, matrix.support, column, edge)
             if case:
@@ -94,6 +100,25 @@ def _usable(matrix: Matrix) -> Iterator[tuple[int, Signature]]:
     for column in matrix.columns:
         if column.cells and all(find_format(cell.dtype) for cell in column.cells):
             yield column.number, signature_of_column(column)
+
+
+def _proposed(
+    operator: Operator,
+    propose: Callable[[Column, Edge], Case | None],
+    column: Signature,
+    edge: Edge,
+) -> Case | None:
+    try:
+        return propose(column.dtypes, edge)
+    except (LookupError, StopIteration, ValueError) as error:
+        # A kernel unpacks the parameters, and looks up the dtypes, that it was written for.
+        inputs, outputs = map(", ".join, column.dtypes)
+        raise _misfit(operator, f"there is no case for ({inputs}) to ({outputs})") from error
+
+
+def _misfit(operator: Operator, cause: str) -> InputError:
+    message = f"this definition of {operator.name} does not fit its kernel: {cause}"
+    return InputError(message, operator.file)
 
 
 def _elementwise(

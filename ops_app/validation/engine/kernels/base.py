@@ -46,6 +46,11 @@ class Kernel:
     def label(self) -> str:
         return f"kernel {self.function.__name__}"
 
+    def takes(self, required: int, total: int) -> bool:
+        """Whether it suits an operator with that many inputs."""
+        needed = sum(each.default is not None for each in self._inputs.values())
+        return needed <= total and required <= len(self._inputs)
+
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
         inputs = self.adjust(case, inputs) if self.adjust else inputs
         return with_attribute_values(case, inputs, list(self._inputs))
