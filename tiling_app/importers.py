@@ -56,7 +56,7 @@ class ModelImporter(Importer[ReadModel]):
         for done, file in enumerate(files):
             batch.progress(done, len(files), file.name)
             try:
-                text = read_text(file.path, reading.MAX_MODEL_BYTES, file.name)
+                text = reading.read_source(file.path, file.name)
                 language = "cpp" if reading.is_att(text) else "yaml"
                 for model in reading.read_models(text, file.name):
                     read = ReadModel(library.draft_of(model, text, language, file.name), file.name)

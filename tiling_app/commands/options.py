@@ -9,7 +9,7 @@ from dashboard.files.text import read_text
 from tiling_app.engine import chips
 from tiling_app.engine.inputs import parse_capacity
 from tiling_app.engine.model import Model
-from tiling_app.engine.reading import MAX_MODEL_BYTES, read_model
+from tiling_app.engine.reading import read_model, read_source
 from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
 
 whole_numbers = Assignments(int, "a whole number")
@@ -50,7 +50,7 @@ time_limit_option = click.option(
 
 
 def load_model(path: Path, name: str) -> Model:
-    return read_model(read_text(path, MAX_MODEL_BYTES), str(path), name)
+    return read_model(read_source(path, str(path)), str(path), name)
 
 
 def load_chip(name: str | None, overrides: dict[str, int]) -> chips.Chip | None:

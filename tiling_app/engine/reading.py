@@ -1,9 +1,10 @@
 """The one way in for a cost model, in either form."""
 
 import re
+from pathlib import Path
 
 from dashboard.files.problems import InputError
-from dashboard.files.text import MIB
+from dashboard.files.text import MIB, decode, read_bytes
 from tiling_app.engine.model import Model
 
 MAX_MODEL_BYTES = 2 * MIB
@@ -24,6 +25,13 @@ def is_model(text: str) -> bool:
 def is_att(text: str) -> bool:
     """Which of the two forms a model is in, or was meant to be in."""
     return ("ModelInfo" in text or "#include" in text) and not _YAML_KEY.search(text)
+
+
+def read_source(path: Path, name: str) -> str:
+    """C++ may have comments in another encoding, such as GBK. YAML must be UTF-8."""
+    data = read_bytes(path, MAX_MODEL_BYTES, name)
+    text = data.decode("utf-8-sig", "replace")
+    return text if is_att(text) else decode(data, name)
 
 
 def read_models(text: str, file: str) -> list[Model]:
