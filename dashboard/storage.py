@@ -17,6 +17,7 @@ from django.core.files.uploadedfile import UploadedFile
 from filelock import FileLock
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 Upload: TypeAlias = "UploadedFile[bytes]"
 
@@ -107,7 +108,7 @@ def store_uploads(folder: str, uploads: Iterable[Upload]) -> str:
     by_name: dict[str | None, Upload] = {}
     for upload in uploads:
         if by_name.setdefault(upload.name, upload) is not upload:
-            message = "is the name of two files; put them in folders, in one archive"
+            message = say("is the name of two files; put them in folders, in one archive")
             raise InputError(message, str(upload.name))
     target = f"{folder}/{uuid4().hex}"
     try:

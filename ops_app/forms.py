@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.chips import FAMILIES, soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, format_size
+from dashboard.phrases import say
 from ops_app.definitions.catalogue import Catalogue
 from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
 from ops_app.definitions.facets import Facet, Query, count_facet
@@ -85,7 +86,8 @@ class UsageForm(forms.Form):
         try:
             if profile and profile.size > MAX_USAGE_BYTES:
                 raise InputError(
-                    f"is over the limit of {format_size(MAX_USAGE_BYTES)}", profile.name
+                    say("is over the limit of {limit}", limit=format_size(MAX_USAGE_BYTES)),
+                    profile.name,
                 )
             if profile:
                 self.usage = read_usage(decode(profile.read(), profile.name), profile.name)

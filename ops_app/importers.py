@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from dashboard.cpp.preprocessing.sources import enclosing_checkout
 from dashboard.files.problems import Problem
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.phrases import say
 from ops_app.definitions import ops_info
 from ops_app.definitions.reading import SOURCE_SUFFIXES, defines_operator
 from ops_app.definitions.trees import Tree, TreeFile
@@ -67,7 +68,7 @@ def _with_storable_names(files: Iterable[SourceFile], batch: Batch) -> Iterator[
         if shown == whole:
             yield file
         else:
-            batch.problems.append(Problem("has a name that is not UTF-8; rename it", shown))
+            batch.problems.append(Problem(say("has a name that is not UTF-8; rename it"), shown))
 
 
 def _reach(root: Path, batch: Batch) -> Path:
@@ -124,7 +125,7 @@ def _report(tree: Tree, batch: Batch, name: str) -> None:
     if any(tree.definitions):
         batch.warnings += flaws
     elif not tree.problems:
-        batch.problems += flaws or [Problem("defines no operator", name, 1)]
+        batch.problems += flaws or [Problem(say("defines no operator"), name, 1)]
 
 
 importers.add(OperatorImporter())

@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import squash
+from dashboard.phrases import say
 from ops_app.definitions.catalogue import README, Catalogue, Definition, Entry
 from ops_app.definitions.diff import Change, diff_catalogues
 from ops_app.definitions.lint import Finding, lint_tree
@@ -28,8 +29,14 @@ def pick_release(name: str, releases: Sequence[Release] | None = None) -> Releas
         if name in ("", release.name):
             return release
     if not releases:
-        raise InputError("no operators have been imported yet")
-    raise InputError(f"there is no release {name}; there are: {', '.join(map(str, releases))}")
+        raise InputError(say("no operators have been imported yet"))
+    raise InputError(
+        say(
+            "there is no release {name}; there are: {releases}",
+            name=name,
+            releases=", ".join(map(str, releases)),
+        )
+    )
 
 
 def catalogue_of(release: Release) -> Catalogue:

@@ -6,8 +6,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.phrases import Phrase
+from dashboard.ui.formats import phrase
 from dashboard.ui.tables import NUMERIC, Table
-from dashboard.ui.templatetags.ui import badge, phrase
+from dashboard.ui.templatetags.ui import badge
 from ops_app import wording
 from ops_app.definitions.catalogue import EXPERIMENTAL, Definition, Entry
 from ops_app.definitions.diff import Change

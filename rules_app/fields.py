@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from dashboard.ui.templatetags.ui import phrase
+from dashboard.ui.formats import phrase
 from rules_app.engine.patterns import PatternError, parse_pattern
 from rules_app.engine.versions import is_version
 

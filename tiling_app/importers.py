@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import read_text
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.phrases import say
 from tiling_app import library
 from tiling_app.engine import chips, reading
 from tiling_app.models import CostModel, ImportedChip, ModelVersion
@@ -30,7 +31,11 @@ class ReadModel(NamedTuple):
     def named_apart(self, batch: Batch) -> "ReadModel":
         model, source, language = self.draft[:3]
         renamed = msgspec.structs.replace(model, name=f"{model.name} ({self.file})")
-        message = f"another model is named {model.name}, so this one is {renamed.name}"
+        message = say(
+            "another model is named {model}, so this one is {renamed}",
+            model=model.name,
+            renamed=renamed.name,
+        )
         batch.warnings.append(Problem(message, self.file))
         return ReadModel(library.draft_of(renamed, source, language, self.file), self.file)
 

@@ -10,6 +10,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.jobs.models import Job
 from dashboard.names import squash
+from dashboard.phrases import say
 from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
 from tiling_app.engine.model import Model
 from tiling_app.engine.yaml_reader import read_yaml
@@ -43,14 +44,17 @@ class Draft(NamedTuple):
 
 def check_name(name: str, file: str) -> None:
     if len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"the name must be one line of up to {MAX_NAME_LENGTH} characters", file)
+        raise InputError(
+            say("the name must be one line of up to {limit} characters", limit=MAX_NAME_LENGTH),
+            file,
+        )
 
 
 def draft_of(model: Model, source: str, language: str, file: str) -> Draft:
     check_name(model.name, file)
     texts = (source, model.description, model.operator, *model.pipes, *model.buffers)
     if any("\0" in text for text in texts):
-        raise InputError("holds a NUL character, which cannot be stored", file)
+        raise InputError(say("holds a NUL character, which cannot be stored"), file)
     definition = write_yaml(model)
     return Draft(read_yaml(definition, file), source, language, definition)
 
@@ -92,11 +96,16 @@ def save_typed(text: str, note: str, user: User, latest_seen: ModelVersion | Non
     if namesake is None:
         return add_version(draft, note, user)
     if latest_seen is None or latest_seen.cost_model_id != namesake.pk:
-        raise InputError(f"there is already a model named {namesake}; choose another name")
+        raise InputError(
+            say("there is already a model named {namesake}; choose another name", namesake=namesake)
+        )
     if latest_seen.number != namesake.latest_number:
         raise InputError(
-            f"version {namesake.latest_number} was saved while you were editing; "
-            "open it, and make your change there"
+            say(
+                "version {latest_number} was saved while you were editing; open it, and make "
+                "your change there",
+                latest_number=namesake.latest_number,
+            )
         )
     if latest_seen.yaml.strip().splitlines() == text.strip().splitlines():
         return latest_seen

@@ -19,6 +19,7 @@ from dashboard.cpp.scope import Scope
 from dashboard.cpp.stdlib.names import STD
 from dashboard.cpp.syntax import check_syntax, parse, parse_expression, wrap_name_lists
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 # One call in C++ is a dozen in Python, and MAX_CALL_DEPTH of them must fit.
 PYTHON_FRAMES = 6000
@@ -72,7 +73,7 @@ def evaluate(
     except CppError as error:
         raise unit.explain(error) from None
     except RecursionError:
-        raise InputError("nests too deeply to be evaluated", source.name) from None
+        raise InputError(say("nests too deeply to be evaluated"), source.name) from None
     return result
 
 

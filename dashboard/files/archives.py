@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, MIB, format_size
+from dashboard.phrases import say
 
 MAX_ENTRIES = 500_000
 MAX_UNPACKED = 64 * GIB
@@ -54,7 +55,7 @@ def unpack(path: Path, folder: Path, name: str) -> None:
             with tarfile.open(path) as tar:
                 _extract(_checked(_tar_entries(tar), path, name), folder)
     except (*DAMAGE, *UNSUPPORTED) as error:
-        raise InputError(f"cannot be unpacked: {error}", name) from error
+        raise InputError(say("cannot be unpacked: {cause}", cause=error), name) from error
 
 
 def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -81,12 +82,18 @@ def _checked(entries: Iterator[Entry], path: Path, name: str) -> Iterator[Entry]
     for count, entry in enumerate(entries, 1):
         total += entry.size
         if total > limit:
-            raise InputError(f"unpacks to more than its limit of {format_size(limit)}", name)
+            raise InputError(
+                say("unpacks to more than its limit of {limit}", limit=format_size(limit)), name
+            )
         if count > MAX_ENTRIES:
-            raise InputError(f"has more than the limit of {MAX_ENTRIES:,} entries", name)
+            raise InputError(
+                say("has more than the limit of {limit:,} entries", limit=MAX_ENTRIES), name
+            )
         target = posixpath.join(posixpath.dirname(entry.name), entry.link)
         if _is_outside(entry.name) or _is_outside(target):
-            raise InputError(f"has an entry that points outside it: {entry.name}", name)
+            raise InputError(
+                say("has an entry that points outside it: {entry}", entry=entry.name), name
+            )
         yield entry
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 20
@@ -43,17 +44,23 @@ def read_sheet(
     """The rows below the header. `expected` names its columns, for the message if it is absent."""
     found = find_header(text, is_header)
     if found is None:
-        raise InputError(f"has no header row with {expected}", name, 1)
+        raise InputError(say("has no header row with {expected}", expected=expected), name, 1)
     separator, header_line = found
     records = _records(text, name, separator, header_line)
     keys = [column_key(heading) for heading in next(records)[1]]
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
-        raise InputError(f"has two columns named {repeated[0]}", name, header_line)
+        raise InputError(
+            say("has two columns named {repeated}", repeated=repeated[0]), name, header_line
+        )
 
     rows = []
     for line, cells in records:
         if any(cells[len(keys) :]):
-            message = f"has {len(cells)} cells under {len(keys)} headings; is a quote missing?"
+            message = say(
+                "has {count} cells under {other_count} headings; is a quote missing?",
+                count=len(cells),
+                other_count=len(keys),
+            )
             raise InputError(message, name, line)
         cells += [""] * (len(keys) - len(cells))
         if any(cells) and any(map(str.__ne__, map(column_key, cells), keys)):
@@ -70,7 +77,7 @@ def _records(text: str, name: str, separator: str, first: int) -> Iterator[tuple
             yield line, [_unguard(cell.strip()) for cell in cells]
             line = first + reader.line_num
     except csv.Error as error:
-        raise InputError(f"is not valid CSV: {error}", name, line) from error
+        raise InputError(say("is not valid CSV: {cause}", cause=error), name, line) from error
 
 
 def write_sheet(headers: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

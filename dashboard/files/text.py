@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -23,9 +24,11 @@ def read_bytes(path: Path, limit: int, name: str = "") -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", name) from error
+        raise InputError(say("cannot be read: {cause}", cause=error.strerror), name) from error
     if len(data) > limit:
-        raise InputError(f"is over the limit of {format_size(limit)} for its kind", name)
+        raise InputError(
+            say("is over the limit of {limit} for its kind", limit=format_size(limit)), name
+        )
     return data
 
 
@@ -34,7 +37,7 @@ def decode(data: bytes, name: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError("is not UTF-8 text; save it as UTF-8", name, line) from error
+        raise InputError(say("is not UTF-8 text; save it as UTF-8"), name, line) from error
 
 
 def read_text(path: Path, limit: int, name: str = "") -> str:

@@ -4,6 +4,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import Message, say
 
 MAX_DEPTH = 20
 MAX_NODES = 200_000  # with each alias counted as what it stands for
@@ -21,8 +22,9 @@ HINTS = {
 
 
 class ShapeError(Exception):
-    def __init__(self, message: str, node: Node) -> None:
-        super().__init__(message)
+    def __init__(self, phrase: Message, node: Node) -> None:
+        super().__init__(phrase)
+        self.phrase = phrase
         self.line = line_of(node)
 
 
@@ -35,10 +37,12 @@ def compose(text: str, name: str) -> Node | None:
         cause = ", ".join(filter(None, (error.context, error.problem)))
         near = "\n".join(text.split("\n")[max(line - 2, 0) : line]) if line else ""
         cause += "".join(f"; {hint}" for sign, hint in HINTS.items() if sign in near)
-        raise InputError(f"is not valid YAML: {cause}", name, line) from error
+        raise InputError(say("is not valid YAML: {cause}", cause=cause), name, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
-        raise InputError(f"is not valid YAML: {error.reason}", name, line) from error
+        raise InputError(
+            say("is not valid YAML: {reason}", reason=error.reason), name, line
+        ) from error
     return root
 
 
@@ -57,9 +61,11 @@ def _check_size(text: str, name: str) -> None:
             sizes[anchor] = nodes - before
         nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(opened) > MAX_DEPTH:
-            raise InputError(f"is nested more than {MAX_DEPTH} deep", name, line)
+            raise InputError(say("is nested more than {limit} deep", limit=MAX_DEPTH), name, line)
         if nodes > MAX_NODES:
-            raise InputError(f"has more than {MAX_NODES:,} values, counting aliases", name, line)
+            raise InputError(
+                say("has more than {limit:,} values, counting aliases", limit=MAX_NODES), name, line
+            )
 
 
 def line_of(node: Node) -> int:
@@ -72,9 +78,9 @@ def is_null(node: Node | None) -> bool:
 
 def as_text(node: Node, what: str) -> str:
     if not isinstance(node, ScalarNode) or is_null(node) or not node.value.strip():
-        raise ShapeError(f"{what} must be one piece of text", node)
+        raise ShapeError(say("{what} must be one piece of text", what=what), node)
     if not node.value.strip().isprintable():
-        raise ShapeError(f"{what} holds a line break or a control character", node)
+        raise ShapeError(say("{what} holds a line break or a control character", what=what), node)
     return str(node.value).strip()
 
 
@@ -90,7 +96,7 @@ def as_mapping(node: Node | None, what: str) -> dict[str, tuple[Node, Node]]:
     if node is None or is_null(node):
         return {}
     if not isinstance(node, MappingNode):
-        raise ShapeError(f"{what} must be lines of the form “name: value”", node)
+        raise ShapeError(say("{what} must be lines of the form “name: value”", what=what), node)
     merged: dict[str, tuple[Node, Node]] = {}
     own: dict[str, tuple[Node, Node]] = {}
     for key, value in node.value:
@@ -98,7 +104,14 @@ def as_mapping(node: Node | None, what: str) -> dict[str, tuple[Node, Node]]:
             for source in reversed(as_list(value)):
                 merged |= as_mapping(source, what)
         elif (text := as_text(key, "a name")) in own:
-            raise ShapeError(f"{text} is given twice, first on line {line_of(own[text][0])}", key)
+            raise ShapeError(
+                say(
+                    "{text} is given twice, first on line {own}",
+                    text=text,
+                    own=line_of(own[text][0]),
+                ),
+                key,
+            )
         else:
             own[text] = key, value
     return merged | own

@@ -1,6 +1,6 @@
 """What an app's `importers` module declares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +43,12 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)  # something was left out
     warnings: list[Problem] = field(default_factory=list)  # imported whole, but worth a look
     included: set[Path] = field(default_factory=set)  # read for another file, as a header is
+
+    def report(self, as_data: Callable[[Problem], object]) -> dict[str, list[object]]:
+        return {
+            "problems": list(map(as_data, self.problems)),
+            "warnings": list(map(as_data, self.warnings)),
+        }
 
 
 @dataclass(frozen=True)

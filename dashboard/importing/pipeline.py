@@ -11,6 +11,7 @@ from django.db import transaction
 from dashboard.files.problems import InputError, Problem
 from dashboard.importing.claims import claim_files
 from dashboard.importing.importers import Batch, Importer, SourceFile, importers
+from dashboard.phrases import say
 from dashboard.storage import scratch_folder
 
 Report = dict[str, Any]
@@ -22,7 +23,8 @@ class Pending(NamedTuple):
 
 
 def import_paths(paths: Iterable[Path], batch: Batch) -> Report:
-    return store(parse([SourceFile(path, str(path)) for path in paths], batch), batch)
+    stored = store(parse([SourceFile(path, str(path)) for path in paths], batch), batch)
+    return stored | batch.report(Problem.as_json)
 
 
 def parse(given: Sequence[SourceFile], batch: Batch) -> list[Pending]:
@@ -36,7 +38,9 @@ def parse(given: Sequence[SourceFile], batch: Batch) -> list[Pending]:
             except InputError as error:
                 batch.problems += error.problems
             except OSError as error:
-                batch.problems.append(Problem(f"cannot be read: {error}", source.name))
+                batch.problems.append(
+                    Problem(say("cannot be read: {cause}", cause=error), source.name)
+                )
             else:
                 for importer, file in claims:
                     claimed[importer].append(file)
@@ -57,9 +61,11 @@ def _once_each(given: Iterable[SourceFile]) -> Iterable[SourceFile]:
 
 def _unknown(source: SourceFile) -> Problem:
     if source.path.is_file() and not source.head:
-        return Problem("is empty", source.name, 1)
+        return Problem(say("is empty"), source.name, 1)
     kinds = ", ".join(str(importer.label).lower() for importer in importers)
-    return Problem(f"holds nothing of a kind that OpAtlas reads ({kinds})", source.name, 1)
+    return Problem(
+        say("holds nothing of a kind that OpAtlas reads ({kinds})", kinds=kinds), source.name, 1
+    )
 
 
 @transaction.atomic
@@ -75,10 +81,4 @@ def store(pending: Iterable[Pending], batch: Batch) -> Report:
         else:
             counts[importer.kind] += imported.count
             items.append({"kind": importer.kind, **asdict(imported)})
-    return {
-        **counts,
-        "changed": any(item["changed"] for item in items),
-        "items": items,
-        "problems": [problem.as_json() for problem in batch.problems],
-        "warnings": [warning.as_json() for warning in batch.warnings],
-    }
+    return {**counts, "changed": any(item["changed"] for item in items), "items": items}

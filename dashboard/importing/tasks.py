@@ -9,13 +9,14 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import User
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB
 from dashboard.importing import pipeline
 from dashboard.importing.importers import Batch, SourceFile
 from dashboard.jobs.kinds import JobKind, chores, job_kinds
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import LONG, SHORT, Job
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.storage import Upload, delete_folder, local_folder, store_uploads
 
@@ -34,14 +35,15 @@ class ImportJob(JobKind[Parsed]):
         with local_folder(job.params["folder"]) as folder:
             files = [SourceFile(path, path.name, folder) for path in sorted(folder.glob("*"))]
             if not files:
-                raise InputError("the uploaded files are no longer kept; upload them again")
+                raise InputError(say("the uploaded files are no longer kept; upload them again"))
             pending = pipeline.parse(files, batch)
         if batch.problems and not pending:
             raise InputError.of(batch.problems)
         return pending, batch
 
     def save(self, job: Job, result: Parsed) -> None:
-        job.result = pipeline.store(*result)
+        pending, batch = result
+        job.result = pipeline.store(pending, batch) | batch.report(Problem.as_stored)
         transaction.on_commit(partial(delete_folder, job.params["folder"]), robust=True)
 
 

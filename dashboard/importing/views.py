@@ -25,7 +25,7 @@ def result(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "job": job,
         "items": [item | {"label": labels[item["kind"]]} for item in job.result.get("items", [])],
-        "problems": [Problem(**each) for each in job.result.get("problems", [])],
-        "warnings": [Problem(**each) for each in job.result.get("warnings", [])],
+        "problems": [Problem.from_stored(each) for each in job.result.get("problems", [])],
+        "warnings": [Problem.from_stored(each) for each in job.result.get("warnings", [])],
     }
     return render(request, "importing/result.html", context)

@@ -7,6 +7,7 @@ from django_stubs_ext import StrOrPromise
 
 from dashboard.files.problems import InputError
 from dashboard.jobs.models import SHORT, Job, Schedule
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.registry import Registry
 
@@ -33,7 +34,13 @@ class JobKind(Generic[Result]):
     def gather(self, job: Job) -> None:
         """Runs in the transaction that ends the last part. By default, one failure fails all."""
         if part := job.parts.exclude(state=Job.State.SUCCEEDED).last():
-            raise InputError(f"{part}: {part.problems[0] if part.errors else part.state}")
+            raise InputError(
+                say(
+                    "{part}: {value}",
+                    part=part,
+                    value=part.problems[0] if part.errors else part.state,
+                )
+            )
 
     def start_scheduled(self, schedule: Schedule) -> Job:
         """Enqueues one job, in the transaction that moves the schedule on."""
@@ -48,4 +55,6 @@ def find_kind(name: str) -> JobKind[Any]:
     for kind in job_kinds:
         if kind.name == name:
             return kind
-    raise InputError(f"this worker does not know the job kind {name}; is it an older release?")
+    raise InputError(
+        say("this worker does not know the job kind {name}; is it an older release?", name=name)
+    )

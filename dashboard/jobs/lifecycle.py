@@ -14,6 +14,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.kinds import JobKind, find_kind
 from dashboard.jobs.models import Job, lease_start
+from dashboard.phrases import say
 
 logger = logging.getLogger(__name__)
 
@@ -115,7 +116,15 @@ def requeue(job: Job, cause: str) -> None:
     if not lock(job):
         return
     if job.losses + 1 >= MAX_LOSSES:
-        _end(job, State.FAILED, [Problem(f"given up after {MAX_LOSSES} attempts: {cause}")])
+        _end(
+            job,
+            State.FAILED,
+            [
+                Problem(
+                    say("given up after {limit} attempts: {cause}", limit=MAX_LOSSES, cause=cause)
+                )
+            ],
+        )
         return
     held(job).update(
         state=State.QUEUED, losses=job.losses + 1, fraction=None, note="", seen_at=Now()
@@ -144,7 +153,7 @@ def retry(job: Job) -> None:
     """Runs a failed or cancelled job again, keeping any parts that succeeded."""
     job = _locked_afresh(job)
     if not job.can_retry:
-        raise InputError("only a whole job that failed or was cancelled can be retried")
+        raise InputError(say("only a whole job that failed or was cancelled can be retried"))
     fresh = {"errors": [], "losses": 0, "sends": 0, "ended_at": None, "seen_at": Now()}
     again = list(job.parts.exclude(state=State.SUCCEEDED)) if job.parts.exists() else [job]
     held(job).update(state=State.WAITING, **fresh)
@@ -159,12 +168,7 @@ def causes(error: Exception) -> list[Problem]:
     if isinstance(error, InputError):
         return error.problems
     logger.error("A job failed unexpectedly", exc_info=error)
-    return [Problem(f"{type(error).__name__}: {error}")]
-
-
-def storable(text: str) -> str:
-    """A file's name or content may bring a NUL or a lone surrogate, which databases refuse."""
-    return str(text).encode(errors="backslashreplace").decode().replace("\0", "\\0")
+    return [Problem(say("{name}: {cause}", name=type(error).__name__, cause=error))]
 
 
 def _locked_afresh(job: Job) -> Job:
@@ -176,10 +180,7 @@ def _locked_afresh(job: Job) -> Job:
 
 
 def _end(job: Job, state: Job.State, problems: Sequence[Problem] = ()) -> None:
-    errors = [
-        Problem(storable(message), storable(file), line).as_json()
-        for message, file, line in problems
-    ]
+    errors = [problem.as_stored() for problem in problems]
     held(job).update(state=state, errors=errors, note="", ended_at=Now())
     logger.info("Job ended", extra={"job": job.pk, "kind": job.kind, "state": state})
     if job.parent_id:

@@ -107,7 +107,7 @@ class Job(models.Model):
 
     @property
     def problems(self) -> list[Problem]:
-        return [Problem(**error) for error in self.errors]
+        return [Problem.from_stored(error) for error in self.errors]
 
     @property
     def duration(self) -> timedelta | None:

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from dashboard.files.problems import Problem
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import AfterWaiting, Job, Process, lease_start
+from dashboard.phrases import say
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,9 @@ def resend_lost() -> None:
     overdue = Job.objects.filter(state=Job.State.QUEUED, seen_at__lt=lease_start())
     for job in _not_in_line(overdue).order_by("pk")[:RESEND_BATCH]:
         if job.sends >= MAX_SENDS:
-            lifecycle.fail(job, [Problem("no worker received it; do all use the same broker?")])
+            lifecycle.fail(
+                job, [Problem(say("no worker received it; do all use the same broker?"))]
+            )
         elif overdue.filter(pk=job.pk).update(seen_at=Now()):
             if not lifecycle.send(job):
                 return

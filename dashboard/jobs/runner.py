@@ -13,6 +13,7 @@ from django.db import connection
 from dashboard.jobs import lifecycle
 from dashboard.jobs.kinds import find_kind
 from dashboard.jobs.models import AfterWaiting, Job
+from dashboard.phrases import storable_text
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class Heartbeat:
             try:
                 row = lifecycle.held(self.job)
                 self.superseded = not row.update(
-                    seen_at=AfterWaiting(), fraction=fraction, note=lifecycle.storable(note)
+                    seen_at=AfterWaiting(), fraction=fraction, note=storable_text(note)
                 )
             except lifecycle.DATABASE_OUTAGES:
                 connection.close()

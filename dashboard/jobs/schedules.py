@@ -34,6 +34,6 @@ def _start_or_record_failure(schedule: Schedule) -> None:
             kind=schedule.kind,
             title=str(schedule),
             state=Job.State.FAILED,
-            errors=[problem.as_json() for problem in causes(error)],
+            errors=[problem.as_stored() for problem in causes(error)],
             ended_at=timezone.now(),
         )

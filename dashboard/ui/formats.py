@@ -1,11 +1,24 @@
-"""Numbers and times as pages show them."""
+"""Numbers, times and phrases as pages show them."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+import msgspec
 from django.utils.html import format_html
+from django.utils.translation import gettext
+
+from dashboard.phrases import Phrase
 
 MISSING = "–"
+
+
+def phrase(value: object) -> str:
+    """In the reader's language: a Phrase, one as stored in JSON, or the `phrase` of an error."""
+    value = getattr(value, "phrase", value)
+    if isinstance(value, Phrase | Mapping):
+        return msgspec.convert(value, Phrase).render(gettext)
+    return str(value)
 
 
 def number(value: float | None, digits: int = 4) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from dashboard.cpp.limits import BudgetError, CppError
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.declared import ASPECTS, Aspect, Choices, Declared, Ports
 from ops_app.definitions.values import Parameter
 
@@ -100,8 +100,8 @@ def mismatches(ports: Ports) -> Iterator[Mismatch]:
                 "count": count,
                 "usual": usual,
             }
-            message = Phrase(
-                "{call} of {name} has {count} entries where other lists have {usual}", values
+            message = say(
+                "{call} of {name} has {count} entries where other lists have {usual}", **values
             )
             yield Mismatch(message, choices.line or parameter.line)
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.attributes import default_text
 from ops_app.definitions.catalogue import AICPU, Catalogue, Definition, Entry
 from ops_app.definitions.dtypes import dtype_label, dtype_order
@@ -67,7 +67,7 @@ _LIKENESS: tuple[Callable[[Definition], object], ...] = (
 
 def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> Iterator[Change]:
     if bool(old) != bool(new):
-        message = Phrase("The operator is removed.") if old else Phrase("The operator is added.")
+        message = say("The operator is removed.") if old else say("The operator is added.")
         chips = tuple(sorted({chip for definition in old or new for chip in definition.chips}))
         yield Change(name, "operator", bool(old), message, (old or new)[0].operator.file, chips)
         return
@@ -78,8 +78,8 @@ def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> It
                 new.remove(after)
                 yield from _gathered(after.operator, _diff_definitions(before, after))
     for left, message in (
-        (old, Phrase("One of its definitions is removed.")),
-        (new, Phrase("A definition is added.")),
+        (old, say("One of its definitions is removed.")),
+        (new, say("A definition is added.")),
     ):
         for each in left:
             yield Change(
@@ -104,9 +104,9 @@ def _diff_definitions(old: Definition, new: Definition) -> Iterator[_Note]:
     ours, theirs = old.chips, new.chips
     for chip in sorted(ours.keys() | theirs.keys()):
         if chip not in theirs:
-            yield _Note("chip", True, Phrase("No longer declared for this chip."), chip)
+            yield _Note("chip", True, say("No longer declared for this chip."), chip)
         elif chip not in ours:
-            yield _Note("chip", False, Phrase("Now declared for this chip."), chip)
+            yield _Note("chip", False, say("Now declared for this chip."), chip)
         else:
             before, after = Matrix(ours[chip]), Matrix(theirs[chip])
             yield from _diff_parameters(before.slots, after.slots, chip)
@@ -119,7 +119,7 @@ def _diff_parameters(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Ite
     pairs = pair_slots(old, new)
     for i, slot in enumerate(old):
         if i not in pairs:
-            message = Phrase("Parameter {name} is removed.", {"name": slot.label})
+            message = say("Parameter {name} is removed.", name=slot.label)
             yield _Note("parameter", True, message, chip)
             continue
         now = new[pairs[i]]
@@ -127,24 +127,24 @@ def _diff_parameters(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Ite
             yield _Note("parameter", breaking, message, chip)
     for slot in (slot for j, slot in enumerate(new) if j not in pairs.values()):
         kind = slot.parameter.kind
-        message = Phrase("Parameter {name} is added ({kind}).", {"name": slot.label, "kind": kind})
+        message = say("Parameter {name} is added ({kind}).", name=slot.label, kind=kind)
         yield _Note("parameter", kind != "optional", message, chip)
 
 
 def _diff_slots(old: Slot, new: Slot) -> Iterator[tuple[bool, Phrase]]:
     name, was, now = old.label, old.parameter.kind, new.parameter.kind
     if old.parameter.name != new.parameter.name:
-        yield True, Phrase("Parameter {name} is renamed {new}.", {"name": name, "new": new.label})
+        yield True, say("Parameter {name} is renamed {new}.", name=name, new=new.label)
     if old.position != new.position:
         yield True, _moved(name, old.position, new.position)
     if was != now:
-        message = Phrase("{name} was {old}, and is {new}.", {"name": name, "old": was, "new": now})
+        message = say("{name} was {old}, and is {new}.", name=name, old=was, new=now)
         yield (was, now) != ("required", "optional"), message
 
 
 def _moved(name: str, old: int, new: int) -> Phrase:
     places: dict[str, str | int | float] = {"name": name, "old": old + 1, "new": new + 1}
-    return Phrase("{name} moves from place {old} to place {new}.", places)
+    return say("{name} moves from place {old} to place {new}.", **places)
 
 
 def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
@@ -154,19 +154,19 @@ def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
     before = dict.fromkeys(column.cells_at(pairs) for column in old.columns)
     after = dict.fromkeys(column.cells_at(pairs.values()) for column in new.columns)
     if removed := tuple(written(labels, cells) for cells in before if cells not in after):
-        message = Phrase("Signatures removed: {count}.", {"count": len(removed)})
+        message = say("Signatures removed: {count}.", count=len(removed))
         yield _Note("signature", True, message, chip, removed)
     if added := tuple(written(labels, cells) for cells in after if cells not in before):
-        message = Phrase("Signatures added: {count}.", {"count": len(added)})
+        message = say("Signatures added: {count}.", count=len(added))
         yield _Note("signature", False, message, chip, added)
 
 
 def _diff_aicpu(old: Operator, new: Operator) -> Iterator[_Note]:
     if old.aicpu is None or new.aicpu is None:
         if old.aicpu is not None:
-            yield _Note("chip", True, Phrase("No longer declared for this chip."), AICPU)
+            yield _Note("chip", True, say("No longer declared for this chip."), AICPU)
         elif new.aicpu is not None:
-            yield _Note("chip", False, Phrase("Now declared for this chip."), AICPU)
+            yield _Note("chip", False, say("Now declared for this chip."), AICPU)
         return
     before, after = slots_of(old.inputs, old.outputs), slots_of(new.inputs, new.outputs)
     yield from _diff_parameters(before, after, AICPU)
@@ -174,10 +174,10 @@ def _diff_aicpu(old: Operator, new: Operator) -> Iterator[_Note]:
         was, now = set(before[i].parameter.dtypes), set(after[j].parameter.dtypes)
         name = after[j].label
         if was - now:
-            message = Phrase("{name} loses {dtypes}.", {"name": name, "dtypes": _listed(was - now)})
+            message = say("{name} loses {dtypes}.", name=name, dtypes=_listed(was - now))
             yield _Note("signature", True, message, AICPU)
         if now - was:
-            message = Phrase("{name} gains {dtypes}.", {"name": name, "dtypes": _listed(now - was)})
+            message = say("{name} gains {dtypes}.", name=name, dtypes=_listed(now - was))
             yield _Note("signature", False, message, AICPU)
 
 
@@ -191,7 +191,7 @@ def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iter
     for i, attribute in enumerate(old):
         name = attribute.name
         if name not in places:
-            yield _Note("attribute", True, Phrase("Attribute {name} is removed.", {"name": name}))
+            yield _Note("attribute", True, say("Attribute {name} is removed.", name=name))
             continue
         j = places.pop(name)
         if i != j:
@@ -199,7 +199,7 @@ def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iter
         yield from _diff_attribute(attribute, new[j])
     for name, j in places.items():
         kind = "required" if new[j].required else "optional"
-        message = Phrase("Attribute {name} is added ({kind}).", {"name": name, "kind": kind})
+        message = say("Attribute {name} is added ({kind}).", name=name, kind=kind)
         yield _Note("attribute", new[j].required, message)
 
 
@@ -208,14 +208,14 @@ def _diff_attribute(old: Attribute, new: Attribute) -> Iterator[_Note]:
     values: dict[str, str | int | float] = {"name": old.name, "old": was, "new": now}
     if old.type != new.type:
         values |= {"old": old.type, "new": new.type}
-        yield _Note("attribute", True, Phrase("{name} was {old}, and is {new}.", values))
+        yield _Note("attribute", True, say("{name} was {old}, and is {new}.", **values))
     elif new.required and not old.required:
         yield _Note(
-            "default", True, Phrase("{name} is now required; its default was {old}.", values)
+            "default", True, say("{name} is now required; its default was {old}.", **values)
         )
     elif old.required and not new.required:
-        yield _Note("default", False, Phrase("{name} now has the default {new}.", values))
+        yield _Note("default", False, say("{name} now has the default {new}.", **values))
     elif was != now:
         yield _Note(
-            "default", True, Phrase("The default of {name} was {old}, and is {new}.", values)
+            "default", True, say("The default of {name} was {old}, and is {new}.", **values)
         )

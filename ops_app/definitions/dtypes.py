@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.definitions.enums import DTYPES
 
 _LABELS = {"DT_FLOAT": "float32", "DT_DOUBLE": "float64", "DT_BF16": "bfloat16"}
@@ -58,7 +59,9 @@ def find_dtype(text: str) -> str | None:
 def parse_dtype(text: str) -> str:
     if dtype := find_dtype(text):
         return dtype
-    raise InputError(f"{text!r} is not a dtype; write one as float16, bf16 or DT_INT32")
+    raise InputError(
+        say("{text} is not a dtype; write one as float16, bf16 or DT_INT32", text=repr(text))
+    )
 
 
 @lru_cache(256)

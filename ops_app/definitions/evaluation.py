@@ -11,7 +11,7 @@ from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.program import evaluate
 from dashboard.cpp.syntax import row_of
 from dashboard.files.problems import InputError, Problem
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from ops_app.definitions import columns
 from ops_app.definitions.builder.library import CANN, RegisteredConfig, Registration, Remark
 from ops_app.definitions.builder.operators import OP_DEF, OperatorBuilder
@@ -42,7 +42,7 @@ def _definitions(run: Machine) -> DefinitionFile:
         name = registration.name
         start = len(run.emitted)
         if name in operators:
-            message = Phrase("{name} is registered twice", {"name": name})
+            message = say("{name} is registered twice", name=name)
             run.emitted.append(Remark("duplicate-name", message, registration.line))
         else:
             operators[name] = _operator(run, registration)
@@ -58,9 +58,9 @@ def _definitions(run: Machine) -> DefinitionFile:
 
 def _build_flags(unit: Unit) -> Iterator[Remark]:
     for flag, line in unit.build_flags.items():
-        message = Phrase(
+        message = say(
             "{flag} is taken as not set: a build that sets it may define the operator differently",
-            {"flag": flag},
+            flag=flag,
         )
         yield Remark("build-flag", message, line)
 
@@ -70,8 +70,12 @@ def _check_configs_joined(run: Machine, operators: Container[str]) -> None:
     for each in run.emitted:
         if isinstance(each, RegisteredConfig) and each.operator not in operators:
             raise InputError(
-                f"the {each.soc} config of {each.operator} is left out: "
-                "it counts only in the file that defines the operator",
+                say(
+                    "the {soc} config of {operator} is left out: it counts only in the file that "
+                    "defines the operator",
+                    soc=each.soc,
+                    operator=each.operator,
+                ),
                 run.unit.file,
                 each.line,
             )
@@ -83,7 +87,9 @@ def _check_not_switched_off(source: Source, unit: Unit) -> None:
     if line and unit.build_flags:
         flags = ", ".join(unit.build_flags)
         raise InputError(
-            f"this operator exists only in a build that sets {flags}", source.name, line
+            say("this operator exists only in a build that sets {flags}", flags=flags),
+            source.name,
+            line,
         )
 
 
@@ -144,5 +150,5 @@ def _unregistered(run: Machine, registrations: list[Registration]) -> Iterator[F
     for each in classes:
         line = run.unit.own_line(row_of(each.node))
         if line and each not in used and each.derives_from(OP_DEF):
-            message = Phrase("class {name} is never registered with OP_ADD", {"name": each.name})
+            message = say("class {name} is never registered with OP_ADD", name=each.name)
             yield Flaw("unregistered-class", message, line, each.name)

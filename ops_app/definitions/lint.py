@@ -9,7 +9,7 @@ import msgspec
 from rapidfuzz.distance import DamerauLevenshtein, Indel
 
 from dashboard.chips import FAMILIES, find_family
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.catalogue import EXPERIMENTAL
 from ops_app.definitions.matrix import Cell, Column, Matrix
 from ops_app.definitions.values import DefinitionFile, Operator
@@ -46,7 +46,7 @@ def _lint_file(file: DefinitionFile) -> list[Finding]:
     if problem := file.problem:
         cause = problem.message if problem.file in ("", file.file) else str(problem)
         line = problem.line if problem.file in ("", file.file) else None
-        message = Phrase("Not evaluated: {cause}", {"cause": cause})
+        message = say("Not evaluated: {cause}", cause=cause)
         return [Finding(file.file, line, "not-evaluated", "error", message)]
     findings = [
         Finding(file.file, flaw.line, flaw.code, _severity(flaw.code), flaw.message, flaw.operator)
@@ -75,7 +75,7 @@ def _rival_definitions(operators: Iterable[Operator]) -> Iterator[Finding]:
         }
         for rival in sorted(rivals - {operator.file}):
             values: dict[str, str | int | float] = {"name": operator.name, "file": rival}
-            message = Phrase("{file} also defines {name}, for the same chip.", values)
+            message = say("{file} also defines {name}, for the same chip.", **values)
             place = operator.file, operator.line
             yield Finding(*place, "duplicate-operator", "warning", message, operator.name)
 
@@ -88,10 +88,10 @@ def _chip_names(operator: Operator) -> Iterator[Finding]:
         place = operator.file, support.line
         if meant := _chip_meant(name):
             values: dict[str, str | int | float] = {"name": name, "meant": meant}
-            message = Phrase('No build has the chip "{name}"; is "{meant}" meant?', values)
+            message = say('No build has the chip "{name}"; is "{meant}" meant?', **values)
             yield Finding(*place, "misspelt-chip", "error", message, operator.name)
         else:
-            message = Phrase('"{name}" is not a chip that OpAtlas knows.', {"name": name})
+            message = say('"{name}" is not a chip that OpAtlas knows.', name=name)
             yield Finding(*place, "unknown-chip", "warning", message, operator.name)
 
 
@@ -115,16 +115,16 @@ def _columns(operator: Operator) -> Iterator[Finding]:
         columns = matrix.columns
         values: dict[str, str | int | float] = {"chips": ", ".join(chips)}
         if repeats := _repeats(columns):
-            message = Phrase("On {chips}, columns repeat: {pairs}.", values | {"pairs": repeats})
+            message = say("On {chips}, columns repeat: {pairs}.", **values | {"pairs": repeats})
             line = matrix.parameters[0].line
             yield Finding(
                 operator.file, line, "duplicate-column", "warning", message, operator.name
             )
         if not _can_choose(operator) and (rivals := _rivals(columns)):
-            message = Phrase(
+            message = say(
                 "On {chips}, the same inputs give different output dtypes, and no attribute "
                 "chooses between them: columns {pairs}.",
-                values | {"pairs": rivals},
+                **values | {"pairs": rivals},
             )
             line = matrix.support.outputs[0].line
             yield Finding(

@@ -13,6 +13,7 @@ import msgspec
 from dashboard.chips import find_family
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB, read_text
+from dashboard.phrases import say
 from ops_app.definitions.dtypes import find_dtype
 from ops_app.definitions.values import (
     Attribute,
@@ -55,7 +56,7 @@ def read_ops_info(path: Path, name: str) -> DefinitionFile:
         entries = _json_entries if text.lstrip().startswith("{") else _ini_entries
         operators = tuple(_operators(entries(text, name), text, chip, name))
         if not operators:
-            raise InputError("lists no operator", name, 1)
+            raise InputError(say("lists no operator"), name, 1)
     except InputError as error:
         return DefinitionFile(name, problem=error.problems[0])
     return DefinitionFile(name, operators)
@@ -68,7 +69,7 @@ def _chip_of(path: Path, name: str) -> str:
     if family := find_family(path.parent.name):
         return family.soc
     raise InputError(
-        "does not name its chip; call it as CANN does: aic-CHIP-ops-info.json", name, 1
+        say("does not name its chip; call it as CANN does: aic-CHIP-ops-info.json"), name, 1
     )
 
 
@@ -77,9 +78,11 @@ def _json_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
         entries = msgspec.convert(json.loads(text), dict[str, dict[str, dict[str, str | float]]])
         msgspec.msgpack.encode(entries)  # refuses half of a surrogate pair, which cannot be stored
     except json.JSONDecodeError as error:
-        raise InputError(f"is not valid JSON: {error.msg}", name, error.lineno) from error
+        raise InputError(
+            say("is not valid JSON: {msg}", msg=error.msg), name, error.lineno
+        ) from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"is not an ops-info file: {error}", name, 1) from error
+        raise InputError(say("is not an ops-info file: {cause}", cause=error), name, 1) from error
     for operator, fields in entries.items():
         yield (
             operator,
@@ -98,10 +101,10 @@ def _ini_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
         # Stripped, as an indented line would continue the value above it.
         parser.read_file(map(str.strip, text.splitlines()), name)
     except (configparser.DuplicateSectionError, configparser.DuplicateOptionError) as error:
-        raise InputError("says the same thing a second time", name, error.lineno) from error
+        raise InputError(say("says the same thing a second time"), name, error.lineno) from error
     except configparser.ParsingError as error:
         line = getattr(error, "lineno", None) or error.errors[0][0]
-        raise InputError("expected [Operator] or key.field=value", name, line) from error
+        raise InputError(say("expected [Operator] or key.field=value"), name, line) from error
     for operator in parser.sections():
         fields: Fields = defaultdict(dict)
         for option, value in parser.items(operator):
@@ -119,7 +122,9 @@ def _operators(
         except ValueError as error:
             start = max(0, text.find(f'"{name}"'), text.find(f"[{name}]"))
             line = text.count("\n", 0, start) + 1
-            raise InputError(f"operator {name!r}: {error}", file, line) from error
+            raise InputError(
+                say("operator {name}: {cause}", name=repr(name), cause=error), file, line
+            ) from error
 
 
 def _operator(name: str, fields: Fields, chip: str, file: str) -> Operator:

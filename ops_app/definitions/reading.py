@@ -12,6 +12,7 @@ from dashboard.cpp.preprocessing.lexing import is_utf16, words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree, digest_of, enclosing_checkout
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions.values import DefinitionFile
 
@@ -136,7 +137,7 @@ def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFi
         if results[0].problem and not _is_candidate(str(target)):
             results = []  # a file of another kind, whose "syntax errors" would only mislead
     if not any(each.operators or each.flaws or each.problem for each in results):
-        raise InputError("holds no operator definition", str(path))
+        raise InputError(say("holds no operator definition"), str(path))
     return results
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.definitions.catalogue import Definition, Entry
 from ops_app.definitions.dtypes import dtype_distance, dtype_label, is_lossless, parse_dtype
 from ops_app.definitions.matrix import Matrix, Slot, pair_slots, slots_of, written
@@ -29,10 +30,16 @@ def parse_dtypes(entry: Entry, chip: str, words: Iterable[str]) -> dict[str, str
     for position, word in enumerate(filter(None, ",".join(words).split(","))):
         label, _, dtype = (part.strip() for part in word.rpartition("="))
         if not label and position >= len(labels):
-            raise InputError(f"too many dtypes: {entry.name} has {', '.join(labels)}")
+            raise InputError(
+                say(
+                    "too many dtypes: {entry} has {labels}",
+                    entry=entry.name,
+                    labels=", ".join(labels),
+                )
+            )
         label = label or labels[position]
         if label in dtypes:
-            raise InputError(f"{label} is given twice")
+            raise InputError(say("{label} is given twice", label=label))
         if dtype != "-":
             dtypes[label] = parse_dtype(dtype)
     return dtypes
@@ -52,7 +59,14 @@ class Request(NamedTuple):
                 return cls(slots, found)
         labels = [slot.label for slot in next(parameter_lists(entry, chip))]
         strange = ", ".join(label for label in dtypes if label not in labels)
-        raise InputError(f"{entry.name} has no parameter {strange}; it has {', '.join(labels)}")
+        raise InputError(
+            say(
+                "{entry} has no parameter {strange}; it has {labels}",
+                entry=entry.name,
+                strange=strange,
+                labels=", ".join(labels),
+            )
+        )
 
     def placed(self, slots: Sequence[Slot]) -> dict[int, str] | None:
         """By another definition's slots, or None if that lacks one of the parameters."""

@@ -10,7 +10,7 @@ import msgspec
 
 from dashboard.chips import find_family, soc_name
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.catalogue import Definition, Entry, Role
 from ops_app.definitions.matrix import Matrix, Slot, narrow, slots_of
 from ops_app.definitions.request import Casting, Request, nearest_signatures
@@ -46,7 +46,9 @@ def known_chip(name: str, declared: Iterable[str]) -> str:
     chip = soc_name(name)
     if find_family(name) or chip in declared:
         return chip
-    raise InputError(f"{name!r} is not a known chip; write one as ascend910b, 950 or A3")
+    raise InputError(
+        say("{name} is not a known chip; write one as ascend910b, 950 or A3", name=repr(name))
+    )
 
 
 def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None) -> Answer:
@@ -109,24 +111,24 @@ def _by_matrix(definition: Definition, matrix: Matrix, chip: str, request: Reque
 
 def _judge(matrix: Matrix, request: Request) -> tuple[Verdict, Phrase]:
     if not request.dtypes:
-        return "yes", Phrase("Declares this chip.")
+        return "yes", say("Declares this chip.")
     wanted = request.placed(matrix.slots)
     if wanted is None:
-        return "no", Phrase("Declares this chip, with other parameters.")
+        return "no", say("Declares this chip, with other parameters.")
     columns = matrix.columns
     if matches := narrow(columns, wanted):
-        return "yes", Phrase("Column {number} takes these dtypes.", {"number": matches[0].number})
+        return "yes", say("Column {number} takes these dtypes.", number=matches[0].number)
     listed = {i: dtype for i, dtype in wanted.items() if matrix.parameters[i].dtypes}
     if not columns or narrow(columns, listed):
-        return "unknown", Phrase("Declares this chip, but does not list the dtypes.")
-    return "no", Phrase("Declares this chip, but no signature has these dtypes.")
+        return "unknown", say("Declares this chip, but does not list the dtypes.")
+    return "no", say("Declares this chip, but no signature has these dtypes.")
 
 
 def _undeclared(entry: Entry, chip: str) -> Iterator[Evidence]:
     for definition in entry.definitions:
         operator = definition.operator
         if definition.role in ("aicore", "experimental") and chip not in definition.chips:
-            message = Phrase("Does not declare this chip. CANN may ship it from elsewhere.")
+            message = say("Does not declare this chip. CANN may ship it from elsewhere.")
             place = definition.tree, operator.file, operator.line
             yield Evidence(definition.role, "unknown", message, *place)
 
@@ -139,11 +141,11 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
     }.items():
         mark = readme.products.get(chip)
         if mark and mark.supported:
-            message = Phrase("The product table ticks this chip.")
+            message = say("The product table ticks this chip.")
             yield Evidence("readme", "yes", message, tree, file, mark.line)
         elif mark:
             # No proof: installations have many operators that their READMEs cross out.
-            message = Phrase("The product table crosses this chip out. CANN may still ship it.")
+            message = say("The product table crosses this chip out. CANN may still ship it.")
             yield Evidence("readme", "unknown", message, tree, file, mark.line)
 
 
@@ -152,7 +154,7 @@ def _by_aicpu(definition: Definition, request: Request, is_offered: bool) -> Evi
     operator = definition.operator
     verdict, message = _judge_aicpu(slots_of(operator.inputs, operator.outputs), request)
     if verdict == "yes" and not is_offered:
-        verdict, message = "unknown", Phrase("It can run on an AI CPU, but names no chip.")
+        verdict, message = "unknown", say("It can run on an AI CPU, but names no chip.")
     return Evidence("aicpu", verdict, message, definition.tree, operator.file, operator.line)
 
 
@@ -161,7 +163,7 @@ def _judge_aicpu(slots: Sequence[Slot], request: Request) -> tuple[Verdict, Phra
     wanted = request.placed(slots)
     asked = {(frozenset(slots[i].parameter.dtypes), d) for i, d in (wanted or {}).items()}
     if wanted is None or any(dtype not in listed for listed, dtype in asked):
-        return "no", Phrase("On the AI CPU, it does not list these dtypes.")
+        return "no", say("On the AI CPU, it does not list these dtypes.")
     if len(asked) > len(dict(asked)):
-        return "unknown", Phrase("On the AI CPU, it lists each dtype, but not whether they mix.")
-    return "yes", Phrase("It can run on the AI CPU, which is slower.")
+        return "unknown", say("On the AI CPU, it lists each dtype, but not whether they mix.")
+    return "yes", say("It can run on the AI CPU, which is slower.")

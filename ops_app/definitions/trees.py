@@ -12,9 +12,10 @@ import msgspec
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.sources import digest_of, enclosing_checkout
 from dashboard.files.archives import is_archive
+from dashboard.files.folders import unpack_tree, walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
-from dashboard.importing.folders import unpack_tree, walk
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions import ops_info
 from ops_app.definitions.catalogue import README, Definition, Mark, Readme
@@ -111,7 +112,7 @@ def read_tree(path: Path, progress: Progress = no_progress) -> Tree:
         else:
             tree.add_definitions(file.parent, {file.name: file}, enclosing_checkout(file))
     if not tree.files:
-        raise InputError("holds no operator definition", str(path))
+        raise InputError(say("holds no operator definition"), str(path))
     return tree
 
 

@@ -9,6 +9,7 @@ from dashboard.files.problems import InputError
 from dashboard.files.sheets import Row, find_header, read_sheet
 from dashboard.files.text import MIB
 from dashboard.names import squash
+from dashboard.phrases import say
 
 MAX_USAGE_BYTES = 16 * MIB
 MAX_OPERATORS = 20_000
@@ -33,9 +34,11 @@ def read_usage(text: str, name: str = "") -> Usage:
         spelling = spellings.setdefault(squash(operator), operator)
         usage[spelling] = usage.get(spelling, 0) + time
         if len(usage) > MAX_OPERATORS:
-            raise InputError(f"names more than the limit of {MAX_OPERATORS:,} operators", name)
+            raise InputError(
+                say("names more than the limit of {limit:,} operators", limit=MAX_OPERATORS), name
+            )
     if not usage:
-        raise InputError("names no operator", name)
+        raise InputError(say("names no operator"), name)
     return usage
 
 
@@ -54,7 +57,11 @@ def _from_sheet(text: str, name: str) -> Iterator[tuple[str, float]]:
         if operator.upper() in BLANKS:
             continue
         if not _NAME.fullmatch(operator):
-            raise InputError(f"{operator[:40]!r} is not an operator's name", name, row.line)
+            raise InputError(
+                say("{operator} is not an operator's name", operator=repr(operator[:40])),
+                name,
+                row.line,
+            )
         yield operator, _time(_first(row, TIME_COLUMNS), name, row.line)
 
 
@@ -67,8 +74,9 @@ def _from_list(text: str, name: str) -> Iterator[tuple[str, float]]:
         for word in re.findall(r"[^\s,;、\"'\[\]]+", content.partition("#")[0]):
             listed = _LISTED.fullmatch(word)
             if not listed:
-                message = (
-                    f"{word[:40]!r} is not an operator's name; a table needs an OP Type column"
+                message = say(
+                    "{word} is not an operator's name; a table needs an OP Type column",
+                    word=repr(word[:40]),
                 )
                 raise InputError(message, name, line)
             yield listed[1], _time(listed[2] or "", name, line)
@@ -83,5 +91,5 @@ def _time(text: str, name: str, line: int) -> float:
     except ValueError:
         time = math.nan
     if not 0 <= time < 1e30:
-        raise InputError(f"{text[:40]!r} is not a time", name, line)
+        raise InputError(say("{text} is not a time", text=repr(text[:40])), name, line)
     return time

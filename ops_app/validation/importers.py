@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, read_bytes
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.phrases import say
 from ops_app.validation.engine.case_files import (
     MAX_CASE_FILE_BYTES,
     MAX_NAME_LENGTH,
@@ -80,7 +81,9 @@ def _report(error: InputError, file: SourceFile, batch: Batch) -> None:
     """A checkout is imported for its operators: a broken file among its tests does not fail it."""
     if file.origin and "/tests/" in file.name:
         first = error.problems[0]
-        batch.warnings.append(first._replace(message=f"{first.message} (no suite was made of it)"))
+        batch.warnings.append(
+            first._replace(cause=say("{cause} (no suite was made of it)", cause=first.cause))
+        )
     else:
         batch.problems += [each._replace(file=each.file or file.name) for each in error.problems]
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.external.discovery import Script
@@ -51,7 +52,9 @@ def script_reference(
 def find_command(name: str) -> Command:
     if command := Command.objects.filter(name=name).first():
         return command
-    raise InputError(f"no command {name} is registered; `opatlas candidates list` shows what is")
+    raise InputError(
+        say("no command {name} is registered; `opatlas candidates list` shows what is", name=name)
+    )
 
 
 def command_candidate(command: Command, progress: Progress, scratch: Path) -> "Candidate":

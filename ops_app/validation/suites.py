@@ -10,6 +10,7 @@ from django.utils import timezone
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import write_sheet
+from dashboard.phrases import say
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
 from ops_app.definitions.values import Operator
@@ -47,7 +48,14 @@ def as_row(case: Case, position: int) -> SuiteCase:
 
 def check_count(count: int, file: str = "") -> None:
     if count > MAX_CASES:
-        raise InputError(f"{count:,} cases are over a suite's limit of {MAX_CASES:,}", file)
+        raise InputError(
+            say(
+                "{count:,} cases are over a suite's limit of {limit:,}",
+                count=count,
+                limit=MAX_CASES,
+            ),
+            file,
+        )
 
 
 def export_cases(suite: Suite) -> str:
@@ -72,11 +80,15 @@ def find_matrix(operator: str, chip: str) -> tuple[Entry, Operator, Matrix]:
     """With no chip, one that the most telling definition declares: stable before experimental."""
     entry = find_entry(operator)
     if entry is None:
-        raise InputError(f"there is no operator {operator}; import its definition first")
+        raise InputError(
+            say("there is no operator {operator}; import its definition first", operator=operator)
+        )
     preferred = next((min(each.chips) for each in entry.definitions if each.chips), "")
     for definition, matrix in entry.declarations.get(soc_name(chip or preferred), ()):
         return entry, definition.operator, matrix
-    raise InputError(f"{entry.name} has no dtype matrix for {chip or 'any chip'}")
+    raise InputError(
+        say("{entry} has no dtype matrix for {chip}", entry=entry.name, chip=chip or "any chip")
+    )
 
 
 def generate_suite(operator: str, chip: str = "") -> Suite:
@@ -84,7 +96,9 @@ def generate_suite(operator: str, chip: str = "") -> Suite:
     entry, defined, matrix = find_matrix(operator, chip)
     cases = generate_cases(defined, matrix)
     if not cases:
-        raise InputError(f"no column of {entry.name}'s matrix has only numeric dtypes")
+        raise InputError(
+            say("no column of {entry}'s matrix has only numeric dtypes", entry=entry.name)
+        )
     # Chips with equal matrices share one suite.
     chips = [each for each in entry.chips if entry.matrices(each)[0].columns == matrix.columns]
     label = f"{entry.name} matrix"
@@ -111,7 +125,7 @@ def save_suite(suite: Suite, name: str, cases: Sequence[Case], revision: int | N
     if suite.pk:
         suite = _locked_for_editing(suite)
         if revision not in (None, suite.revision):
-            raise InputError("the suite has changed since you opened it; open it again")
+            raise InputError(say("the suite has changed since you opened it; open it again"))
     suite.name = name
     _replace_cases(suite, as_rows(cases))
     return suite
@@ -123,7 +137,7 @@ def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> S
     others = suite.cases.exclude(pk=replacing.pk) if replacing else suite.cases.all()
     check_count(others.count() + 1)
     if others.filter(name=case.name).exists():
-        raise InputError(f"testcase_name: the suite already has a case {case.name}")
+        raise InputError(say("testcase_name: the suite already has a case {case}", case=case.name))
     last = others.aggregate(last=Max("position"))["last"] or 0
     row = as_row(case, replacing.position if replacing else last + 1)
     row.pk, row.suite = replacing.pk if replacing else None, suite

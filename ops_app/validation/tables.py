@@ -9,8 +9,9 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from dashboard.ui.formats import phrase
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
-from dashboard.ui.templatetags.ui import badge, phrase
+from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.history import Failing
 from ops_app.validation.models import Result, Status, Suite, SuiteCase

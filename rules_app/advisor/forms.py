@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.api.forms import validated
 from dashboard.chips import FAMILIES
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.advisor.analyses import Advice, advice_on
 from rules_app.advisor.models import StoredTrace, validate_version
 from rules_app.models import Revision, RuleSet
@@ -37,7 +38,7 @@ class AdviceForm(forms.Form):
         chosen = validated(self).cleaned_data
         rule_set = chosen["rules"] or RuleSet.objects.default()
         if rule_set is None:
-            raise InputError("there are no rules yet; import a rule file first")
+            raise InputError(say("there are no rules yet; import a rule file first"))
         return find_revision(rule_set.slug, chosen["revision"])
 
     def advice_on(self, trace: StoredTrace) -> Advice:

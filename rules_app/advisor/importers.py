@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.chips import find_family
 from dashboard.files.problems import InputError, Problem
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.phrases import say
 from dashboard.storage import store_content
 from rules_app.advisor.models import MAX_NAME_LENGTH, StoredTrace
 from rules_app.engine.traces.companions import OUTPUT_FOLDER, is_companion
@@ -40,7 +41,7 @@ class TraceImporter(Importer[StoredTrace]):
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[StoredTrace]:
         runs = list(_runs(files))
         if not runs:
-            message = "is of no use without a trace: trace_view.json or the profiler's .db"
+            message = say("is of no use without a trace: trace_view.json or the profiler's .db")
             batch.problems.append(Problem(message, files[0].name))
         for run in runs:
             try:
@@ -54,7 +55,7 @@ class TraceImporter(Importer[StoredTrace]):
     def store(self, parsed: StoredTrace, batch: Batch) -> Imported:
         known = StoredTrace.objects.filter(fingerprint=parsed.fingerprint).first()
         if not known and not parsed.digest:
-            raise InputError("was deleted during this import; import it again", parsed.name)
+            raise InputError(say("was deleted during this import; import it again"), parsed.name)
         if not known:
             parsed.name = _unused(parsed.name)
             parsed.save()

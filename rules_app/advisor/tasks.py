@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind, chores, job_kinds
 from dashboard.jobs.models import Job
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from rules_app.advisor.models import Analysis
 
@@ -27,7 +28,7 @@ class AnalysisJob(JobKind[str]):
     def run(self, job: Job, progress: Progress) -> str:
         analysis = Analysis.objects.filter(pk=job.params["analysis"]).first()
         if analysis is None:
-            raise InputError("the trace has been deleted")
+            raise InputError(say("the trace has been deleted"))
         return compute_report(analysis, progress)
 
     def save(self, job: Job, result: str) -> None:

@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 from msgspec.structs import replace
 
 from dashboard.phrases import Phrase
-from dashboard.ui.templatetags.ui import phrase
+from dashboard.ui.formats import phrase
 from rules_app.editing.change_forms import ChangeFormSet, change_data
 from rules_app.engine.diff import EntryDiff, diff_entries
 from rules_app.engine.lint import find_errors

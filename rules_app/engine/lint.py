@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError
 from itertools import pairwise, zip_longest
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from rules_app.engine.diff import diff_sections
 from rules_app.engine.patterns import PatternError, parse_pattern
 from rules_app.engine.rulebook import Rulebook
@@ -40,9 +40,11 @@ def _past_limits(entries: Sequence[Entry]) -> Iterator[Defect]:
     pairs = sum(len(entry.cann) * len(entry.torch) for entry in entries)
     changes = sum(len(entry.changes) for entry in entries)
     if len(entries) > MAX_ENTRIES or pairs > MAX_VERSION_PAIRS or changes > MAX_CHANGES:
-        message = Phrase(
+        message = say(
             "a rule set has at most {entries} entries, {pairs} version pairs and {changes} APIs",
-            {"entries": MAX_ENTRIES, "pairs": MAX_VERSION_PAIRS, "changes": MAX_CHANGES},
+            entries=MAX_ENTRIES,
+            pairs=MAX_VERSION_PAIRS,
+            changes=MAX_CHANGES,
         )
         yield Defect("error", "too-large", message)
 
@@ -51,12 +53,10 @@ def _bad_values(entries: Sequence[Entry]) -> Iterator[Defect]:
     for at, entry in enumerate(entries):
         for version in (*entry.cann, *entry.torch):
             if not is_version(version):
-                message = Phrase(
-                    "“{text}” is not a version such as 8.0.RC1 or 2.1.0", {"text": version}
-                )
+                message = say("“{text}” is not a version such as 8.0.RC1 or 2.1.0", text=version)
                 yield Defect("error", "bad-version", message, entry.line, (at,))
         if bool(entry.cann) != bool(entry.torch):
-            message = Phrase("an entry names both CANN and torch versions, or neither")
+            message = say("an entry names both CANN and torch versions, or neither")
             yield Defect("error", "bad-version", message, entry.line, (at,))
         for change in entry.changes:
             yield from _change_errors(change, at)
@@ -64,19 +64,21 @@ def _bad_values(entries: Sequence[Entry]) -> Iterator[Defect]:
 
 def _change_errors(change: Change, at: int) -> Iterator[Defect]:
     if len(change.api) > MAX_API_LENGTH:
-        message = Phrase("an API's name has at most {limit} characters", {"limit": MAX_API_LENGTH})
+        message = say("an API's name has at most {limit} characters", limit=MAX_API_LENGTH)
         yield Defect("error", "bad-api", message, change.line, (at,))
         return
     if change.verb != "exclude" and not change.patterns:
-        message = Phrase("{api} has no pattern", {"api": change.api})
+        message = say("{api} has no pattern", api=change.api)
         yield Defect("error", "bad-pattern", message, change.line, (at,))
     for pattern, line in zip_longest(change.patterns, change.pattern_lines):
         try:
             parse_pattern(pattern)
         except PatternError as error:
-            message = Phrase(
+            message = say(
                 "{cause} (in the pattern “{pattern}” of {api})",
-                {"cause": str(error), "pattern": pattern[:MAX_QUOTED], "api": change.api},
+                cause=str(error),
+                pattern=pattern[:MAX_QUOTED],
+                api=change.api,
             )
             yield Defect("error", "bad-pattern", message, line, (at,))
 
@@ -85,9 +87,10 @@ def _missing_parents(book: Rulebook) -> Iterator[Defect]:
     for at, entry in enumerate(book.entries):
         for unique_id in entry.parent_ids:
             if unique_id not in book.positions:
-                message = Phrase(
+                message = say(
                     "{entry} inherits from id {id}, which no entry has",
-                    {"entry": entry.label, "id": unique_id},
+                    entry=entry.label,
+                    id=unique_id,
                 )
                 yield Defect("error", "missing-parent", message, entry.line, (at,))
 
@@ -98,7 +101,7 @@ def _cycles(book: Rulebook) -> Iterator[Defect]:
     except CycleError as error:
         cycle = tuple(reversed(error.args[1]))
         chain = " → ".join(book.entries[at].label for at in cycle)
-        message = Phrase("inheritance runs in a cycle: {chain}", {"chain": chain})
+        message = say("inheritance runs in a cycle: {chain}", chain=chain)
         yield Defect("error", "cycle", message, book.entries[cycle[0]].line, cycle[1:])
 
 
@@ -115,9 +118,11 @@ def _rival_claims(book: Rulebook) -> Iterator[Defect]:
     for (first, second), versions in _claimants(book).items():
         if first not in book.ancestors(second):
             one, other = book.entries[first], book.entries[second]
-            message = Phrase(
+            message = say(
                 "{one} and {other} both claim {versions}, and neither inherits from the other",
-                {"one": one.label, "other": other.label, "versions": versions},
+                one=one.label,
+                other=other.label,
+                versions=versions,
             )
             yield Defect("error", "ambiguous-version", message, other.line, (first, second))
 
@@ -125,10 +130,12 @@ def _rival_claims(book: Rulebook) -> Iterator[Defect]:
 def _shared_versions(book: Rulebook) -> Iterator[Defect]:
     for (first, second), versions in _claimants(book).items():
         one, other = book.entries[first], book.entries[second]
-        message = Phrase(
+        message = say(
             "ids {one} and {other} both claim {versions}. OpAtlas uses {other}, the descendant;"
             " msprof-analyze uses the first in the file",
-            {"one": one.unique_id, "other": other.unique_id, "versions": versions},
+            one=one.unique_id,
+            other=other.unique_id,
+            versions=versions,
         )
         yield Defect("warning", "duplicate-version", message, other.line, (first, second))
 
@@ -143,16 +150,16 @@ def _shared_ids(book: Rulebook) -> Iterator[Defect]:
             "other": book.entries[last].label,
         }
         if not diff_sections(book.resolved[at], book.resolved[last]):
-            message = Phrase(
+            message = say(
                 "{one} and {other} share an id. Children inherit from the last, and both have the"
                 " same rules. OpAtlas keeps both; msprof-analyze drops the first",
-                values,
+                **values,
             )
         else:
-            message = Phrase(
+            message = say(
                 "{one} and {other} share an id. Children inherit from the last, and their rules"
                 " differ. OpAtlas keeps both; msprof-analyze drops the first",
-                values,
+                **values,
             )
         yield Defect("warning", "duplicate-id", message, book.entries[last].line, (at, last))
 
@@ -161,8 +168,8 @@ def _entry_warnings(book: Rulebook, at: int) -> Iterator[Defect]:
     entry = book.entries[at]
     for section, unique_id in entry.section_parents.items():
         if section not in book.resolved[book.positions[unique_id]]:
-            message = Phrase(
-                "id {id} has no section {section} to inherit", {"id": unique_id, "section": section}
+            message = say(
+                "id {id} has no section {section} to inherit", id=unique_id, section=section
             )
             yield Defect("warning", "no-effect", message, entry.line, (at,))
     inherited = book.inherited(at)
@@ -175,15 +182,15 @@ def _entry_warnings(book: Rulebook, at: int) -> Iterator[Defect]:
 def _change_warnings(change: Change, is_inherited: bool) -> Iterator[tuple[str, Phrase]]:
     api: dict[str, str | int | float] = {"api": change.api}
     if change.verb == "exclude" and not is_inherited:
-        yield "no-effect", Phrase("{api} is excluded, but is not inherited", api)
+        yield "no-effect", say("{api} is excluded, but is not inherited", **api)
     elif change.verb == "overwrite" and not is_inherited:
-        yield "wrong-verb", Phrase("{api} is overwritten, but is not inherited; use add", api)
+        yield "wrong-verb", say("{api} is overwritten, but is not inherited; use add", **api)
     elif change.verb == "add" and is_inherited:
-        yield "wrong-verb", Phrase("adding {api} replaces its inherited patterns", api)
+        yield "wrong-verb", say("adding {api} replaces its inherited patterns", **api)
     prefix = SECTIONS[change.section]
     if any(prefix in pattern for pattern in change.patterns):
-        message = Phrase(
+        message = say(
             "a pattern of {api} never matches: write names without “{prefix}”",
-            api | {"prefix": prefix},
+            **api | {"prefix": prefix},
         )
         yield "never-matches", message

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from rules_app.engine.align import BY_VERSION, align
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Entry
@@ -40,9 +40,9 @@ def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry])
             merged[identity] = only
         if was and only != was:
             notes.append(
-                Phrase(
+                say(
                     "{entry} was deleted on one side and edited on the other; the local side wins",
-                    {"entry": only.label},
+                    entry=only.label,
                 )
             )
     _restore_parents(merged, ours | theirs, notes)
@@ -110,9 +110,9 @@ def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> 
             return ours
         where: dict[str, str | int | float] = {"entry": mine.label, "what": what}
         if blend and (both := blend(old, ours, new)):
-            notes.append(Phrase("{entry}: both sides changed {what}; both edits are kept", where))
+            notes.append(say("{entry}: both sides changed {what}; both edits are kept", **where))
             return both
-        notes.append(Phrase("{entry}: both sides changed {what}; the local edit is kept", where))
+        notes.append(say("{entry}: both sides changed {what}; the local edit is kept", **where))
         return ours
 
     def pick_each(
@@ -161,9 +161,9 @@ def _restore_parents(merged: Edition, known: Edition, notes: list[Phrase]) -> No
                 merged[identity] = parent = known[identity]
                 pending.append(parent)
                 notes.append(
-                    Phrase(
+                    say(
                         "{entry} was deleted on one side, but is kept, as another entry needs it",
-                        {"entry": parent.label},
+                        entry=parent.label,
                     )
                 )
 
@@ -180,9 +180,10 @@ def _with_ids(merged: Edition, theirs: Edition, notes: list[Phrase]) -> tuple[En
         if uses[entry.unique_id] > 1 and (identity not in theirs or is_missed):
             ids[identity] = next(free)
             notes.append(
-                Phrase(
+                say(
                     "{entry} now has the id {id}, as the newer file uses its old one",
-                    {"entry": entry.label, "id": ids[identity]},
+                    entry=entry.label,
+                    id=ids[identity],
                 )
             )
     return tuple(

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import msgspec
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 
 MAX_PATTERN_LENGTH = 2000
 MAX_STEPS = 40
@@ -42,27 +42,28 @@ def parse_pattern(text: str) -> tuple[Step, ...]:
     """Raises PatternError, which says what to write instead."""
     if len(text) > MAX_PATTERN_LENGTH:
         raise PatternError(
-            Phrase("a pattern has at most {limit} characters", {"limit": MAX_PATTERN_LENGTH})
+            say("a pattern has at most {limit} characters", limit=MAX_PATTERN_LENGTH)
         )
     parts = text.split("-")
     if len(parts) > MAX_STEPS:
-        raise PatternError(Phrase("a pattern has at most {limit} steps", {"limit": MAX_STEPS}))
+        raise PatternError(say("a pattern has at most {limit} steps", limit=MAX_STEPS))
     return tuple(_parse_step(part.strip(), number) for number, part in enumerate(parts, 1))
 
 
 def _parse_step(text: str, number: int) -> Step:
     if not text:
-        raise PatternError(Phrase("step {number} is empty", {"number": number}))
+        raise PatternError(say("step {number} is empty", number=number))
     group = GROUP.fullmatch(text)
     names = [name.strip() for name in group["names"].split("|")] if group else [text]
     if names == [ANY]:
         names = []
     if not all(NAME.fullmatch(name) for name in names):
         raise PatternError(
-            Phrase(
+            say(
                 "step {number}, “{step}”, must be name, (name), (a|b) or *;"
                 " a repeat goes after a parenthesis, as in (mul){{0,2}}",
-                {"number": number, "step": text},
+                number=number,
+                step=text,
             )
         )
     repeat = "".join(group["repeat"].split()) if group else ""
@@ -76,18 +77,15 @@ def _parse_repeat(text: str, step: str) -> tuple[int, int]:
     most = repeat and repeat["most" if repeat["comma"] else "least"]
     if not repeat or not most:
         raise PatternError(
-            Phrase("the repeat in “{step}” needs both bounds, as in {{0,8}}", {"step": step})
+            say("the repeat in “{step}” needs both bounds, as in {{0,8}}", step=step)
         )
     bounds = int(repeat["least"] or 0), int(most)
     if bounds[0] > bounds[1]:
-        raise PatternError(
-            Phrase("the repeat in “{step}” has its larger bound first", {"step": step})
-        )
+        raise PatternError(say("the repeat in “{step}” has its larger bound first", step=step))
     if not 1 <= bounds[1] <= MAX_REPEAT:
         raise PatternError(
-            Phrase(
-                "the upper bound in “{step}” must be from 1 to {limit}",
-                {"step": step, "limit": MAX_REPEAT},
+            say(
+                "the upper bound in “{step}” must be from 1 to {limit}", step=step, limit=MAX_REPEAT
             )
         )
     return bounds

@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.engine.patterns import Step, parse_pattern
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Entry, RulesInEffect
@@ -58,7 +59,11 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
                 changes.append(Change(rule.section, "add", rule.api, patterns))
             size += len(patterns)
             if size > MAX_EXPORTED_PATTERNS:
-                raise InputError(f"the export would have over {MAX_EXPORTED_PATTERNS:,} patterns")
+                raise InputError(
+                    say(
+                        "the export would have over {limit:,} patterns", limit=MAX_EXPORTED_PATTERNS
+                    )
+                )
         entries.append(Entry(unique_id, (pair.cann,), (pair.torch,), changes=tuple(changes)))
 
     left_out = unmatchable(book)
@@ -83,7 +88,9 @@ def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:
     canns = {*ACCEPTED_CANN, *(cann for entry in book.entries for cann in entry.cann)}
     torches = {*ACCEPTED_TORCH, *(torch for entry in book.entries for torch in entry.torch)}
     if len(canns) * len(torches) > MAX_EXPORTED_PAIRS:
-        raise InputError(f"the export would have over {MAX_EXPORTED_PAIRS:,} version pairs")
+        raise InputError(
+            say("the export would have over {limit:,} version pairs", limit=MAX_EXPORTED_PAIRS)
+        )
     found = (book.find(*pair) for pair in product(sorted(canns), sorted(torches)))
     return {rules.asked: rules for rules in found if rules}
 

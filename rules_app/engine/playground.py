@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.engine.matching import find_matches
 from rules_app.engine.patterns import parse_pattern
 from rules_app.engine.rules import SECTIONS, Rule
@@ -30,7 +31,11 @@ def read_operators(text: str, rules: Sequence[Rule]) -> list[Operator]:
     """A name without a prefix is an aten operator, unless only another section's rules name it."""
     words = [word for word in SEPARATORS.split(text) if word]
     if len(words) > MAX_OPERATORS:
-        raise InputError(f"the playground takes at most {MAX_OPERATORS:,} operators; use a trace")
+        raise InputError(
+            say(
+                "the playground takes at most {limit:,} operators; use a trace", limit=MAX_OPERATORS
+            )
+        )
     homes = {
         name: rule.section
         for rule in sorted(rules, key=lambda rule: rule.section == "aten")

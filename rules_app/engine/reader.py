@@ -17,7 +17,7 @@ from dashboard.files.yaml_nodes import (
     is_null,
     line_of,
 )
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
 
 MAX_FILE_SIZE = 2 * MIB
@@ -43,20 +43,20 @@ def read_entries(text: str, name: str) -> RuleFile:
     """Refuses what is not shaped like a rule file. `lint` judges what the entries say."""
     root = compose(text, name)
     if not isinstance(root, SequenceNode) or not as_list(root):
-        message = "must be a list of entries, each starting like “- cann_version: 8.0.0”"
+        message = say("must be a list of entries, each starting like “- cann_version: 8.0.0”")
         raise InputError(message, name, line_of(root) if root else 1)
     defects: list[Defect] = []
     try:
         entries = tuple(_read_entry(node, defects) for node in as_list(root))
     except ShapeError as error:
-        raise InputError(str(error), name, error.line) from error
+        raise InputError(error.phrase, name, error.line) from error
     return RuleFile(entries, tuple(defects))
 
 
 def _read_entry(node: Node, defects: list[Defect]) -> Entry:
     fields = _known_keys(node, ENTRY_KEYS, "an entry", defects)
     if is_null(fields.get("unique_id")):
-        raise ShapeError("the entry has no unique_id", node)
+        raise ShapeError(say("the entry has no unique_id"), node)
 
     section_parents: dict[str, int] = {}
     changes: list[Change] = []
@@ -96,9 +96,10 @@ def _read_section(
             undone += changes.values()
             changes = {}
     for change in undone:
-        message = Phrase(
+        message = say(
             "“{verb}” of {api} has no effect: a later line of the section undoes it",
-            {"verb": change.verb, "api": change.api},
+            verb=change.verb,
+            api=change.api,
         )
         defects.append(Defect("warning", "no-effect", message, change.line))
     return parent, list(changes.values())
@@ -126,14 +127,22 @@ def _known_keys(
     for text, (key, value) in as_mapping(node, what).items():
         spelling = spellings.get(text.casefold())
         if spelling in fields:
-            raise ShapeError(f"{spelling} is given twice", key)
+            raise ShapeError(say("{spelling} is given twice", spelling=spelling), key)
         if spelling:
             fields[spelling] = value
         elif ignored is None or _is_slip(text, value):
             choices = ", ".join(spellings.values())
-            raise ShapeError(f"“{text}” is not known in {what}, which takes {choices}", key)
+            raise ShapeError(
+                say(
+                    "“{text}” is not known in {what}, which takes {choices}",
+                    text=text,
+                    what=what,
+                    choices=choices,
+                ),
+                key,
+            )
         else:
-            message = Phrase("“{key}” is not part of the format and is ignored", {"key": text})
+            message = say("“{key}” is not part of the format and is ignored", key=text)
             ignored.append(Defect("warning", "unknown-key", message, line_of(key)))
     return fields
 
@@ -154,5 +163,10 @@ def _read_versions(node: Node | None) -> tuple[str, ...]:
 def _read_id(node: Node) -> int:
     text = as_text(node, "an id")
     if not (text.isascii() and text.isdigit() and len(text) <= len(str(MAX_ID))):
-        raise ShapeError(f"an id is a whole number from 0 to {MAX_ID:,}, not “{text}”", node)
+        raise ShapeError(
+            say(
+                "an id is a whole number from 0 to {limit:,}, not “{text}”", limit=MAX_ID, text=text
+            ),
+            node,
+        )
     return int(text)

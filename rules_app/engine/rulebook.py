@@ -6,6 +6,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.engine.rules import Entry, Rule, RulesInEffect
 from rules_app.engine.versions import VersionKey, VersionPair, version_key
 
@@ -102,4 +103,10 @@ class Rulebook:
         if rules := self.find(cann, torch):
             return rules
         earliest = f"; the earliest are for {next(iter(self.claims))}" if self.claims else ""
-        raise InputError(f"no rules are for {VersionPair(cann, torch)} or earlier{earliest}")
+        raise InputError(
+            say(
+                "no rules are for {cann} or earlier{earliest}",
+                cann=VersionPair(cann, torch),
+                earliest=earliest,
+            )
+        )

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from rules_app.engine.versions import VersionPair
 
 # Each section, and the prefix of the trace events that its patterns look at.
@@ -75,10 +75,10 @@ class RulesInEffect(msgspec.Struct, frozen=True):
     def fallback(self) -> Phrase | None:
         if self.asked.key == self.used.key:
             return None
-        return Phrase(
+        return say(
             "No entry is for CANN {cann} with torch {torch}. These are the rules of the nearest"
             " earlier one, CANN {used_cann} with torch {used_torch}.",
-            self.asked._asdict() | {"used_cann": self.used.cann, "used_torch": self.used.torch},
+            **self.asked._asdict() | {"used_cann": self.used.cann, "used_torch": self.used.torch},
         )
 
 

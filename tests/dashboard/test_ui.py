@@ -8,7 +8,8 @@ from dashboard.phrases import Phrase
 from dashboard.ui import formats
 from dashboard.ui.charts import Chart
 from dashboard.ui.downloads import download
-from dashboard.ui.templatetags.ui import chart, phrase, source_code
+from dashboard.ui.formats import phrase
+from dashboard.ui.templatetags.ui import chart, source_code
 
 
 def test_a_chart_label_stays_text():

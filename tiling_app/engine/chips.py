@@ -9,6 +9,7 @@ import msgspec
 from dashboard.chips import find_family
 from dashboard.files.problems import InputError
 from dashboard.files.text import KIB, MIB
+from dashboard.phrases import say
 
 MAX_PLATFORM_BYTES = MIB
 
@@ -74,7 +75,13 @@ def find_chip(name: str, chips: Iterable[Chip] = BUILT_IN_CHIPS) -> Chip:
             if find_family(chip.name) == family:
                 return chip
     names = ", ".join(chip.name for chip in known)
-    raise InputError(f"the chip {name} is not known: use {names}, or CANN's platform .ini for it")
+    raise InputError(
+        say(
+            "the chip {name} is not known: use {names}, or CANN's platform .ini for it",
+            name=name,
+            names=names,
+        )
+    )
 
 
 def is_platform_file(text: str) -> bool:
@@ -94,21 +101,25 @@ def read_platform_file(text: str, file: str) -> Chip:
         parser.read_file(lines, file)
     except configparser.Error as error:
         line = getattr(error, "lineno", None)
-        raise InputError("is not a platform .ini file", file, line) from error
+        raise InputError(say("is not a platform .ini file"), file, line) from error
     settings = {
         (section.lower(), key): value
         for section in parser.sections()
         for key, value in parser[section].items()
     }
     if not (name := settings.get(("version", "soc_version"))):
-        raise InputError("has no SoC_version under [version]", file, 1)
+        raise InputError(say("has no SoC_version under [version]"), file, 1)
     limits = {}
     for limit, (section, *keys) in PLATFORM_KEYS.items():
         for key in reversed(keys):
             value = settings.get((section, key)) or "0"
             if not re.fullmatch("[0-9]{1,15}", value):
                 found = (n for n, line in enumerate(lines, 1) if line.lower().startswith(key))
-                raise InputError(f"{key} must be a whole number, not {value!r}", file, next(found))
+                raise InputError(
+                    say("{key} must be a whole number, not {value}", key=key, value=repr(value)),
+                    file,
+                    next(found),
+                )
             if int(value):
                 limits[limit] = int(value)
     return Chip(name, limits)

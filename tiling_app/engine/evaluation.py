@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from tiling_app.engine import inputs
 from tiling_app.engine.expressions import align_up, number, symbol
 from tiling_app.engine.formula_printer import Formulas
@@ -83,8 +83,12 @@ def measure(model: Model, shape: Mapping[str, int], tiling: dict[str, int]) -> E
 def undefined_error(subject: str, tiling: Mapping[str, int]) -> InputError:
     sizes = ", ".join(f"{name}={size}" for name, size in tiling.items())
     return InputError(
-        f"{subject} is not a number (NaN) at {sizes or 'any tiling'}: its formula has a division "
-        "by zero, an overflow, or a log or power with no value"
+        say(
+            "{subject} is not a number (NaN) at {sizes}: its formula has a division by "
+            "zero, an overflow, or a log or power with no value",
+            subject=subject,
+            sizes=sizes or "any tiling",
+        )
     )
 
 
@@ -131,18 +135,20 @@ def _axis_breaches(ranges: dict[str, range], tiling: dict[str, int]) -> Iterator
         values: dict[str, str | int | float] = {"name": name, "size": size}
         if size % step:
             values["align"] = step
-            yield Breach(name, Phrase("{name} is {size}, not a multiple of {align}", values))
+            yield Breach(name, say("{name} is {size}, not a multiple of {align}", **values))
         elif size > last:
             values["bound"] = last
-            yield Breach(name, Phrase("{name} is {size}, above its bound of {bound}", values))
+            yield Breach(name, say("{name} is {size}, above its bound of {bound}", **values))
 
 
 def _buffer_breaches(usage: Mapping[str, float], limits: Mapping[str, int]) -> Iterator[Breach]:
     for name, use in usage.items():
         if use > limits[name]:
-            message = Phrase(
+            message = say(
                 "{name} needs {use}, over its limit of {limit}",
-                {"name": name, "use": use, "limit": limits[name]},
+                name=name,
+                use=use,
+                limit=limits[name],
             )
             yield Breach(name, message)
 
@@ -153,8 +159,10 @@ def _constraint_breaches(model: Model, values: Mapping[str, float]) -> Iterator[
         if not left <= right:
             text = Formulas(model).constraint(constraint)
             first, second = (f"{side:.12g}" for side in Program(constraint.operands)(values))
-            message = Phrase(
+            message = say(
                 "{constraint} does not hold: its sides are {first} and {second}",
-                {"constraint": text, "first": first, "second": second},
+                constraint=text,
+                first=first,
+                second=second,
             )
             yield Breach(text, message)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import starmap
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from tiling_app.engine import expressions
 from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
 from tiling_app.engine.model import MAX_NODES, NAME, AtMost, Constraint, Divides
@@ -64,7 +65,12 @@ def parse_constraints(text: str) -> list[Constraint]:
     left = parser.formula()
     while (relation := parser.take()) or not constraints:
         if relation not in ("<=", ">=", "==", "divides"):
-            raise InputError(f"expected <=, >=, == or divides, but found {_shown(relation)}")
+            raise InputError(
+                say(
+                    "expected <=, >=, == or divides, but found {relation}",
+                    relation=_shown(relation),
+                )
+            )
         right = parser.formula()
         if relation == "divides":
             constraints.append(Divides(left, right))
@@ -85,7 +91,9 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self.tokens: list[str] = TOKEN.findall(text)[::-1]
         if len(self.tokens) > MAX_TOKENS:
-            raise InputError(f"the formula is over the limit of {MAX_NODES:,} operations")
+            raise InputError(
+                say("the formula is over the limit of {limit:,} operations", limit=MAX_NODES)
+            )
 
     def peek(self) -> str:
         return self.tokens[-1] if self.tokens else ""
@@ -96,11 +104,15 @@ class _Parser:
     def expect(self, expected: str) -> None:
         if (token := self.take()) != expected:
             wanted = repr(expected) if expected else "an operator"
-            raise InputError(f"expected {wanted}, but found {_shown(token)}")
+            raise InputError(
+                say("expected {wanted}, but found {token}", wanted=wanted, token=_shown(token))
+            )
 
     def formula(self, loosest: int = SUM, depth: int = 0) -> Expr:
         if depth > MAX_NESTING:
-            raise InputError(f"the formula is nested over the limit of {MAX_NESTING} levels")
+            raise InputError(
+                say("the formula is nested over the limit of {limit} levels", limit=MAX_NESTING)
+            )
         left = self.operand(depth + 1)
         while self.peek() in INFIX and INFIX[self.peek()][0] >= loosest:
             precedence, build = INFIX[self.take()]
@@ -120,11 +132,19 @@ class _Parser:
             return number(to_float32(float(token[:-1])) if token[-1] in "fF" else float(token))
         if NAME.fullmatch(token):
             return self.call(token, depth) if self.peek() == "(" else symbol(token)
-        raise InputError(f"expected a number, a name or '(', but found {_shown(token)}")
+        raise InputError(
+            say("expected a number, a name or '(', but found {token}", token=_shown(token))
+        )
 
     def call(self, name: str, depth: int) -> Expr:
         if name.lower() not in FUNCTIONS:
-            raise InputError(f"{_shown(name)} is not a function; there are {', '.join(FUNCTIONS)}")
+            raise InputError(
+                say(
+                    "{name} is not a function; there are {functions}",
+                    name=_shown(name),
+                    functions=", ".join(FUNCTIONS),
+                )
+            )
         fewest, most, build = FUNCTIONS[name.lower()]
         args: list[Expr] = []
         while self.peek() == ("," if args else "("):
@@ -132,5 +152,7 @@ class _Parser:
             args.append(self.formula(SUM, depth))
         self.expect(")")
         if not fewest <= len(args) <= most:
-            raise InputError(f"{name} cannot take {len(args)} argument(s)")
+            raise InputError(
+                say("{name} cannot take {count} argument(s)", name=name, count=len(args))
+            )
         return build(*args)

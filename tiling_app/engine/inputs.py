@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import GIB, KIB, MIB
+from dashboard.phrases import say
 from tiling_app.engine.chips import PLATFORM_KEYS, Chip
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
 from tiling_app.engine.program import Program
@@ -34,9 +35,15 @@ def limits_for(
     overridden: set[str] = set()
     for name, size in (overrides or {}).items():
         if name.upper() not in known:
-            raise InputError(f"{name} is not a limit; the model has {', '.join(wanted) or 'none'}")
+            raise InputError(
+                say(
+                    "{name} is not a limit; the model has {wanted}",
+                    name=name,
+                    wanted=", ".join(wanted) or "none",
+                )
+            )
         if name.upper() in overridden:
-            raise InputError(f"the limit of {name} is given twice")
+            raise InputError(say("the limit of {name} is given twice", name=name))
         overridden.add(name.upper())
         offered[name.upper()] = size
     limits = {name: offered[name.upper()] for name in wanted if name.upper() in offered}
@@ -46,10 +53,22 @@ def limits_for(
 
 def check_limits(model: Model, limits: Mapping[str, int]) -> None:
     if missing := [name for name in model.buffers if name not in limits]:
-        raise InputError(f"no limit for {', '.join(missing)}: give one, or a chip that has it")
+        raise InputError(
+            say(
+                "no limit for {missing}: give one, or a chip that has it",
+                missing=", ".join(missing),
+            )
+        )
     for name, size in limits.items():
         if not 0 <= size <= MAX_CAPACITY:
-            raise InputError(f"the limit of {name} must be from 0 to {MAX_CAPACITY:,}, not {size}")
+            raise InputError(
+                say(
+                    "the limit of {name} must be from 0 to {limit:,}, not {size}",
+                    name=name,
+                    limit=MAX_CAPACITY,
+                    size=size,
+                )
+            )
 
 
 def complete_shape(
@@ -94,7 +113,13 @@ def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
     for axis, upper in zip(model.searched, map(float, uppers), strict=True):
         if not 0 < upper <= MAX_SIZE:
             message = f"the bound of {axis.name} must be above 0 and at most {MAX_SIZE:,}"
-            raise InputError(f"{message}, but for this shape it is {upper:g}")
+            raise InputError(
+                say(
+                    "{message}, but for this shape it is {upper}",
+                    message=message,
+                    upper=format(upper, "g"),
+                )
+            )
         steps = math.ceil(upper / axis.align)
         ranges[axis.name] = range(axis.align, steps * axis.align + 1, axis.align)
     return ranges

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB, decode, read_bytes
+from dashboard.phrases import say
 from tiling_app.engine.model import Model
 
 MAX_MODEL_BYTES = 2 * MIB
@@ -53,7 +54,7 @@ def read_model(text: str, file: str, name: str = "") -> Model:
     if len(chosen) == 1:
         return chosen[0]
     if not models:
-        raise InputError("holds no cost model", file)
+        raise InputError(say("holds no cost model"), file)
     names = ", ".join(model.name for model in models)
     cause = f"has no model named {name}" if name else "holds several models, so name one"
-    raise InputError(f"{cause}; it has {names}", file)
+    raise InputError(say("{cause}; it has {names}", cause=cause, names=names), file)

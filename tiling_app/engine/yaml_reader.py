@@ -10,6 +10,7 @@ from yaml import MappingNode, Node, ScalarNode
 from dashboard.files.problems import InputError
 from dashboard.files.text import KIB, format_size
 from dashboard.files.yaml_nodes import ShapeError, as_list, as_mapping, compose, line_of
+from dashboard.phrases import say
 from tiling_app.engine.expressions import Expr, Op, align_up, minimum, substitute, symbol, walk
 from tiling_app.engine.formula_parser import parse_constraints, parse_formula
 from tiling_app.engine.model import (
@@ -49,11 +50,11 @@ def read_yaml(text: str, file: str) -> Model:
         raise InputError(TOO_LARGE, file)
     root = compose(text, file)
     if not isinstance(root, MappingNode):
-        raise InputError("is not a cost model: expected shape, tiles and pipes", file, 1)
+        raise InputError(say("is not a cost model: expected shape, tiles and pipes"), file, 1)
     try:
         return _Reader(root, file).model()
     except ShapeError as error:
-        raise InputError(str(error), file, error.line) from error
+        raise InputError(error.phrase, file, error.line) from error
 
 
 class _Reader:
@@ -96,7 +97,9 @@ class _Reader:
                 self.terms[symbol(name)] = substitute(typed[name], self.terms)
         except CycleError as error:
             circle = error.args[1]
-            message = f"these terms depend on themselves: {', '.join(circle[1:])}"
+            message = say(
+                "these terms depend on themselves: {circle}", circle=", ".join(circle[1:])
+            )
             raise InputError(message, self.file, self.lines[Place("terms", circle[0])]) from None
         return {name: self.terms[symbol(name)] for name in typed}
 
@@ -131,7 +134,7 @@ class _Reader:
     def parent(self, options: dict[str, Node]) -> str:
         given = [options[key] for key in PARENT_KEYS if key in options]
         if len(given) > 1:
-            raise ShapeError("give only one of within, divides and parent", given[1])
+            raise ShapeError(say("give only one of within, divides and parent"), given[1])
         return _text(given[0]) if given else ""
 
     def upper(
@@ -143,7 +146,9 @@ class _Reader:
             inside_shape = "within" in options and parent not in tiles
             return minimum(symbol(parent), limit) if inside_shape else limit
         if not parent or parent in below:
-            message = f"{name} needs a max, or a chain of parents that ends at a shape axis"
+            message = say(
+                "{name} needs a max, or a chain of parents that ends at a shape axis", name=name
+            )
             raise InputError(message, self.file, self.lines[Place("tiles", name)])
         if parent not in tiles:
             return symbol(parent)
@@ -179,11 +184,13 @@ class _Reader:
         text = _text(node)
         self.room -= len(text)
         if self.room < 0:
-            raise ShapeError(f"with aliases spelled out, {TOO_LARGE}", node)
+            raise ShapeError(
+                say("with aliases spelled out, {too_large}", too_large=TOO_LARGE), node
+            )
         try:
             return parse(text)
         except InputError as error:
-            raise ShapeError(str(error), node) from error
+            raise ShapeError(error.phrase, node) from error
 
     def formula(self, node: Node) -> Expr:
         return substitute(self.parsed(node, parse_formula), self.terms)
@@ -191,13 +198,15 @@ class _Reader:
     def number(self, node: Node) -> float:
         formula = self.parsed(node, parse_formula)
         if formula.op is not Op.NUMBER:
-            raise ShapeError("expected a number; a formula belongs under terms", node)
+            raise ShapeError(say("expected a number; a formula belongs under terms"), node)
         return formula.value
 
     def size(self, node: Node) -> int:
         value = self.parsed(node, parse_formula).value
         if not (value.is_integer() and 1 <= value <= MAX_SIZE):
-            raise ShapeError(f"expected a whole number from 1 to {MAX_SIZE:,}", node)
+            raise ShapeError(
+                say("expected a whole number from 1 to {limit:,}", limit=MAX_SIZE), node
+            )
         return int(value)
 
 
@@ -207,14 +216,22 @@ def _options(node: Node | None, allowed: Collection[str]) -> dict[str, Node]:
     for typed, (key, value) in as_mapping(node, "this entry").items():
         if typed.lower() not in allowed:
             hint = "; inside { }, quote a formula that has a comma" if ")" in typed else ""
-            raise ShapeError(f"{typed!r} is not one of {', '.join(allowed)}{hint}", key)
+            raise ShapeError(
+                say(
+                    "{typed} is not one of {allowed}{hint}",
+                    typed=repr(typed),
+                    allowed=", ".join(allowed),
+                    hint=hint,
+                ),
+                key,
+            )
         if options.setdefault(typed.lower(), value) is not value:
-            raise ShapeError(f"{typed} is given twice", key)
+            raise ShapeError(say("{typed} is given twice", typed=typed), key)
     return options
 
 
 def _text(node: Node | None) -> str:
     """Unlike a name, it may be empty or run over several lines."""
     if node is not None and not isinstance(node, ScalarNode):
-        raise ShapeError("expected a single value, not a list or a mapping", node)
+        raise ShapeError(say("expected a single value, not a list or a mapping"), node)
     return "" if node is None else str(node.value)

@@ -13,6 +13,7 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import decode, format_size
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
+from dashboard.phrases import say
 from dashboard.storage import Upload
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import limits_for
@@ -63,7 +64,9 @@ def with_context(studies: QuerySet[S]) -> QuerySet[S]:
 def read_upload(upload: Upload) -> Sheet:
     name = str(upload.name)
     if (upload.size or 0) > MAX_SHEET_BYTES:
-        raise InputError(f"is over the limit of {format_size(MAX_SHEET_BYTES)} for a CSV", name)
+        raise InputError(
+            say("is over the limit of {limit} for a CSV", limit=format_size(MAX_SHEET_BYTES)), name
+        )
     return Sheet(decode(upload.read(), name), name)
 
 
@@ -73,4 +76,4 @@ def as_text(value: object) -> str:
 
 def require_result(study: Study) -> None:
     if not study.job.succeeded:
-        raise InputError(f"there is no result, as the job is {study.job.state}")
+        raise InputError(say("there is no result, as the job is {state}", state=study.job.state))

@@ -5,6 +5,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import Job
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from tiling_app.engine.studies.selection import Choice, choose_tilings, served
 from tiling_app.engine.studies.sweep import Swept
@@ -42,7 +43,7 @@ def choice_of(selection: Selection, count: int | str | None) -> Choice:
     choices = {str(choice.count): choice for choice in choices_of(selection)}
     wanted = str(count or len(choices))
     if wanted not in choices:
-        raise InputError(f"k must be from 1 to {len(choices)}")
+        raise InputError(say("k must be from 1 to {count}", count=len(choices)))
     return choices[wanted]
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from dashboard.cpp.limits import MAX_MACRO_TOKENS, BudgetError
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode())
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
@@ -85,7 +86,7 @@ def is_utf16(content: bytes) -> bool:
 def code_lines(content: bytes, file: str) -> list[bytes]:
     """One stripped line for each line of the file. What spans lines stands on the first."""
     if is_utf16(content):
-        raise InputError("is UTF-16 text; save it as UTF-8", file, 1)
+        raise InputError(say("is UTF-16 text; save it as UTF-8"), file, 1)
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
     _blank_headless_comments(lines)
     code: list[bytes] = []
@@ -97,7 +98,9 @@ def code_lines(content: bytes, file: str) -> list[bytes]:
         try:
             code.append(_without_comments(line, rest).strip())
         except EOFError as error:
-            raise InputError(f"{error} is never closed", file, len(code) + 1) from None
+            raise InputError(
+                say("{cause} is never closed", cause=error), file, len(code) + 1
+            ) from None
         code += [b""] * (len(lines) - length_hint(rest) - len(code))
     return code
 

@@ -12,6 +12,7 @@ from dashboard.cpp.limits import MAX_FILE_BYTES, CppError
 from dashboard.cpp.preprocessing.lexing import code_lines
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
+from dashboard.phrases import say
 
 # Where builds keep shared headers, below any folder that encloses the source.
 INCLUDE_FOLDERS = ("", "inc", "include", "common/inc", "common/include")
@@ -80,12 +81,12 @@ class SourceTree:
         """`path` is as `locate` gives it."""
         name = self.name(path)
         if not (self.holds(path) if path.is_symlink() else self._is_below(str(path))):
-            raise InputError("lies, or links to a file, outside the folder that is read", name)
+            raise InputError(say("lies, or links to a file, outside the folder that is read"), name)
         size = MAX_FILE_BYTES
         with suppress(OSError):  # reading it will say what is wrong
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
-                raise InputError("is not an ordinary file", name)
+                raise InputError(say("is not an ordinary file"), name)
             size = min(size, status.st_size)
         return source_of(read_bytes(path, size, name), name, path)
 

@@ -1,15 +1,12 @@
 """Tags and filters that every template has without loading them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from operator import attrgetter
-from typing import Any
 
-import msgspec
 from django import template
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
-from django.utils.translation import gettext
 
 from dashboard import extensions, navigation
 from dashboard.chips import find_family
@@ -17,7 +14,6 @@ from dashboard.files.problems import Problem
 from dashboard.files.text import format_size
 from dashboard.jobs.kinds import job_kinds
 from dashboard.jobs.models import Job, Process
-from dashboard.phrases import Phrase
 from dashboard.ui import formats
 from dashboard.ui.charts import Chart
 
@@ -26,16 +22,10 @@ register = template.Library()
 register.filter("number", formats.number)
 register.filter("duration", formats.duration)
 register.filter("moment", formats.moment)
+register.filter("phrase", formats.phrase)
 register.filter("size", format_size)
 
 PROBLEMS_SHOWN = 200
-
-
-@register.filter
-def phrase(value: Phrase | Mapping[str, Any]) -> str:
-    """Takes a Phrase, or one as stored in JSON."""
-    value = msgspec.convert(value, Phrase)
-    return gettext(value.template).format(**value.values)
 
 
 @register.filter

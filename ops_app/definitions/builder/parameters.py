@@ -12,7 +12,7 @@ from dashboard.cpp.scalars import BOOL, FLOAT, INT64, UINT, Enumerator, as_integ
 from dashboard.cpp.stdlib.sequences import vector_of
 from dashboard.cpp.stdlib.strings import STRING
 from dashboard.cpp.values import AUTO, Type
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.builder.library import (
     CANN,
     DEPEND_SCOPE,
@@ -56,9 +56,9 @@ def _names(aspect: Aspect, numbers: tuple[int, ...]) -> tuple[str, ...]:
 
 def _remark_on_repeat(run: Machine, name: str, is_same: bool) -> None:
     if is_same:
-        message = Phrase("{name} is declared again, just as before", {"name": name})
+        message = say("{name} is declared again, just as before", name=name)
     else:
-        message = Phrase("{name} is declared again, which replaces what it had", {"name": name})
+        message = say("{name} is declared again, which replaces what it had", name=name)
     code: FlawCode = "repeated-declaration" if is_same else "duplicate-name"
     run.emitted.append(Remark(code, message, run.line(name)))
 
@@ -82,11 +82,11 @@ class ParameterBuilder(Builder):
         call = ("DataType" if aspect == "dtypes" else "Format") + "List" * free
         values: dict[str, str | int | float] = {"call": call, "name": self.declared.name}
         if old.mode == ("aligned" if free else "free"):
-            message = Phrase("{call} of {name} is ignored: it has the other kind of list", values)
+            message = say("{call} of {name} is ignored: it has the other kind of list", **values)
         elif not names:
-            message = Phrase("{call} of {name} is ignored: it is empty", values)
+            message = say("{call} of {name} is ignored: it is empty", **values)
         elif free and len(set(names)) < len(names):
-            message = Phrase("{call} of {name} is ignored: it repeats an entry", values)
+            message = say("{call} of {name} is ignored: it repeats an entry", **values)
         else:
             line = run.line(self.declared.name)
             if self.is_repeat and aspect == "dtypes" and old.mode != "unset":
@@ -133,9 +133,9 @@ class ParameterBuilder(Builder):
     def to(self, run: Machine, target: Enumerator | str) -> Self:
         declared = self.declared
         if not declared.is_scalar or declared.follows:
-            message = Phrase(
+            message = say(
                 "To of {name} is ignored: it needs Scalar before it, and no Follow",
-                {"name": declared.name},
+                name=declared.name,
             )
             return self._ignore(run, message)
         if isinstance(target, str):
@@ -149,7 +149,7 @@ class ParameterBuilder(Builder):
     def follow(self, run: Machine, name: str, what: Enumerator | None = None) -> Self:
         declared = self.declared
         if declared.to_dtype or declared.to_input:
-            message = Phrase("Follow of {name} is ignored: it has To", {"name": declared.name})
+            message = say("Follow of {name} is ignored: it has To", name=declared.name)
             return self._ignore(run, message)
         declared.follows = name
         declared.followed_aspects = ASPECTS if what is None else _FOLLOWED[_named(what)]

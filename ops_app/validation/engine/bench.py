@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from ops_app.validation.engine.candidates import Candidate, Dumps, Simulation, StoredGoldens
 from ops_app.validation.engine.case_files import write_cases
@@ -44,8 +45,11 @@ class Bench:
         if script := self.find_script(case.op):
             return script
         raise InputError(
-            f"{case.op} has no reference: no kernel, no golden_* files, and no golden script "
-            "from `opatlas goldens add`"
+            say(
+                "{op} has no reference: no kernel, no golden_* files, and no golden script "
+                "from `opatlas goldens add`",
+                op=case.op,
+            )
         )
 
     def prepare(
@@ -60,8 +64,8 @@ class Bench:
                 write_case_data(case, self.reference(case), root)
                 written.append(case)
             except InputError as error:
-                left_out.append(Problem(str(error), case.name))
+                left_out.append(Problem(error.phrase, case.name))
         if not written:
-            raise InputError.of(left_out or [Problem("every case is skipped")])
+            raise InputError.of(left_out or [Problem(say("every case is skipped"))])
         (root / "cases.csv").write_text(write_cases(written), "utf-8")
         return written, left_out

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.folders import Role, find_files, folder_name, marks_absence
@@ -62,7 +63,9 @@ class Dumps:
 
     def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> dict[int, Source]:
         if not self.folder(case).is_dir():
-            raise InputError(f"there is no folder {self.folder(case).name} with its outputs")
+            raise InputError(
+                say("there is no folder {name} with its outputs", name=self.folder(case).name)
+            )
         return open_outputs(self.folder(case), wanted)
 
 
@@ -79,7 +82,7 @@ class StoredGoldens:
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
         files = find_files(self.dumps.folder(case), "golden")
         if missing := set(range(len(case.outputs))) - set(files):
-            raise InputError(f"there is no file golden_{min(missing)}_*")
+            raise InputError(say("there is no file golden_{missing}_*", missing=min(missing)))
         return [self._golden(case, n, files.get(n)) for n in range(max(files, default=-1) + 1)]
 
     def _golden(self, case: Case, index: int, path: Path | None) -> Golden | None:
@@ -96,7 +99,14 @@ def open_outputs(folder: Path, wanted: Wanted, role: Role = "output") -> dict[in
     outputs: dict[int, Source] = {}
     for index, spec in wanted.items():
         if index not in files or marks_absence(files[index]):
-            raise InputError(f"{role}_{index}_{spec.dtype}.bin (or .npy) is missing")
+            raise InputError(
+                say(
+                    "{role}_{index}_{dtype}.bin (or .npy) is missing",
+                    role=role,
+                    index=index,
+                    dtype=spec.dtype,
+                )
+            )
         outputs[index] = open_tensor(files[index], spec.dtype, spec.shape)
     return outputs
 
@@ -105,7 +115,12 @@ def _read_input(case: Case, index: int, path: Path) -> Tensor | None:
     spec = case.inputs[index] if index < len(case.inputs) else Operand("", None)
     if marks_absence(path) != (spec.shape is None):
         state = "absent" if spec.shape is None else "present"
-        raise InputError(f"does not fit the case, in which input {index} is {state}", path.name)
+        raise InputError(
+            say(
+                "does not fit the case, in which input {index} is {state}", index=index, state=state
+            ),
+            path.name,
+        )
     if spec.shape is None:
         return None
     return open_tensor(path, spec.dtype, spec.shape).load().reshape(spec.shape)

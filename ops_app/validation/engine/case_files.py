@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.sheets import find_header, read_sheet, write_sheet
 from dashboard.files.text import MIB
+from dashboard.phrases import say
 from ops_app.validation.engine.case_operands import (
     in_column,
     read_inputs,
@@ -48,16 +49,22 @@ def read_cases(text: str, name: str) -> list[Case]:
         try:
             case = from_cells(row.cells, f"auto_testcase_name_{len(cases) + 1}")
             if (first := lines.setdefault(case.name, row.line)) != row.line:
-                raise InputError(f"the name {case.name} is already used on line {first}")
+                raise InputError(
+                    say(
+                        "the name {case} is already used on line {first}",
+                        case=case.name,
+                        first=first,
+                    )
+                )
             cases.append(case)
         except InputError as error:
-            problems.append(Problem(str(error), name, row.line))
+            problems.append(Problem(error.phrase, name, row.line))
             if len(problems) == MAX_PROBLEMS:
                 break
     if problems:
         raise InputError.of(problems)
     if not cases:
-        raise InputError("has a header but no cases", name, 1)
+        raise InputError(say("has a header but no cases"), name, 1)
     return cases
 
 
@@ -73,13 +80,21 @@ def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
     for column, cell in cells.items():
         limit = MAX_NAME_LENGTH if column in ("testcase_name", "op_name") else MAX_CELL_LENGTH
         if len(cell) > limit:
-            raise InputError(f"{column}: is longer than {limit:,} characters")
+            raise InputError(
+                say("{column}: is longer than {limit:,} characters", column=column, limit=limit)
+            )
         if control := _CONTROL_CHARACTER.search(cell):
-            raise InputError(f"{column}: holds the control character {control[0]!r}")
+            raise InputError(
+                say(
+                    "{column}: holds the control character {control}",
+                    column=column,
+                    control=repr(control[0]),
+                )
+            )
     cells.setdefault("testcase_name", default_name)
     for column in ("testcase_name", "op_name", "input_shapes"):
         if not cells.get(column):
-            raise InputError(f"{column}: is empty")
+            raise InputError(say("{column}: is empty", column=column))
     inputs, input_groups = read_inputs(cells)
     outputs, output_groups = read_outputs(cells, inputs)
     return Case(
@@ -137,13 +152,13 @@ def _attributes(text: str) -> dict[str, object]:
     with in_column("attributes"):
         value = parse_literal(text) or {}
         if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
-            raise InputError("is not a dict, such as {'axis': -1}")
+            raise InputError(say("is not a dict, such as {{'axis': -1}}"))
         return value
 
 
 def _seed(text: str) -> int:
     if not (text.isdecimal() and len(text) <= 18):
-        raise InputError(f"seed: {text} is not a whole number of at most 18 digits")
+        raise InputError(say("seed: {text} is not a whole number of at most 18 digits", text=text))
     return int(text)
 
 
@@ -151,13 +166,15 @@ def _standard(text: str) -> str:
     for standard in ("", *STANDARDS):
         if standard.casefold() == text.casefold():
             return standard
-    raise InputError(f"standard: {text} is none of {', '.join(STANDARDS)}")
+    raise InputError(
+        say("standard: {text} is none of {standards}", text=text, standards=", ".join(STANDARDS))
+    )
 
 
 def _enabled(text: str) -> bool:
     switch = text.casefold().removesuffix(".0")
     if switch not in SWITCHES:
-        raise InputError(f"is_enabled: {text} is neither True nor False")
+        raise InputError(say("is_enabled: {text} is neither True nor False", text=text))
     return SWITCHES[switch]
 
 

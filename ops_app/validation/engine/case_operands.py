@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Any, TypeGuard, TypeVar
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import (
     DEFAULT_ATOL,
     Input,
@@ -33,7 +34,7 @@ def in_column(column: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{column}: {error}") from None
+        raise InputError(say("{column}: {cause}", column=column, cause=error)) from None
 
 
 def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
@@ -92,7 +93,7 @@ def _count_outputs(cells: Cells) -> int:
         is_one_pair = column == "precision_tolerances" and not any(map(_is_list, entries))
         counts.append(len(entries[:1] if is_one_pair else entries))
     if max(counts) > MAX_OPERANDS:
-        raise InputError(f"there are more than {MAX_OPERANDS:,} outputs")
+        raise InputError(say("there are more than {limit:,} outputs", limit=MAX_OPERANDS))
     return max(counts)
 
 
@@ -107,7 +108,11 @@ def _read_operands(
     ori_shapes = [] if as_shapes else _read_shapes(cells, ori_column)[0][: len(shapes)]
     for index, (shape, ori_shape) in enumerate(zip_longest(shapes, ori_shapes)):
         if shape is not None and not dtypes[index]:
-            raise InputError(f"{side}_dtypes: {side} {index} has a shape but no dtype")
+            raise InputError(
+                say(
+                    "{side}_dtypes: {side} {index} has a shape but no dtype", side=side, index=index
+                )
+            )
         layout = formats[index] or ori_formats[index] or "ND"
         ori_layout = "" if ori_formats[index] == layout else ori_formats[index]
         yield dtypes[index], shape, layout, None if ori_shape == shape else ori_shape, ori_layout
@@ -130,7 +135,7 @@ def _shapes_in(text: str, column: str) -> tuple[list[Shape | None], Groups]:
             for shape in (entry if is_list else [entry])
         ]
         if len(shapes) > MAX_OPERANDS:
-            raise InputError(f"has more than {MAX_OPERANDS:,} tensors")
+            raise InputError(say("has more than {limit:,} tensors", limit=MAX_OPERANDS))
     pairs = zip(entries, lists, strict=True)
     return shapes, tuple(len(entry) if is_list else None for entry, is_list in pairs)
 
@@ -183,14 +188,14 @@ def _shape(value: object) -> Shape | None:
     if value is None:
         return None
     if not _is_list(value) or not all(type(axis) is int and axis >= 0 for axis in value):
-        raise InputError(f"{value!r} is not a shape, such as (8, 256)")
+        raise InputError(say("{value} is not a shape, such as (8, 256)", value=repr(value)))
     check_shape(tuple(value))
     return tuple(value)
 
 
 def _name(value: object) -> str:
     if value is not None and not isinstance(value, str):
-        raise InputError(f"{value!r} is not a name")
+        raise InputError(say("{value} is not a name", value=repr(value)))
     return "" if value in (None, "None") else str(value)
 
 
@@ -206,14 +211,14 @@ def _is_number(value: object) -> TypeGuard[float]:
 def _data_range(value: object) -> tuple[float | None, ...]:
     bounds = () if value is None else value
     if not _is_list(bounds) or not all(bound is None or _is_number(bound) for bound in bounds):
-        raise InputError(f"{value!r} is not a range, such as (-1, 1)")
+        raise InputError(say("{value} is not a range, such as (-1, 1)", value=repr(value)))
     return tuple(bounds) if any(bound is not None for bound in bounds) else ()
 
 
 def _tolerance(value: object) -> float | None:
     if value is None or (_is_number(value) and value >= 0):
         return value
-    raise InputError(f"{value!r} is not a tolerance: a number from 0 up")
+    raise InputError(say("{value} is not a tolerance: a number from 0 up", value=repr(value)))
 
 
 def _tolerance_pair(value: object) -> tuple[float | None, float | None]:
@@ -222,4 +227,4 @@ def _tolerance_pair(value: object) -> tuple[float | None, float | None]:
             return None, None
         case [rtol, ptol, *_]:  # TTK reads the first two
             return _tolerance(rtol), _tolerance(ptol)
-    raise InputError(f"{value!r} is not a pair (rtol, ptol)")
+    raise InputError(say("{value} is not a pair (rtol, ptol)", value=repr(value)))

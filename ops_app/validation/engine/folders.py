@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.formats import check_size, shape_text
 from ops_app.validation.engine.tensor_files import is_npy, open_tensor, read_label
 from ops_app.validation.engine.tensors import Tensor, format_of, to_bytes
@@ -31,7 +32,15 @@ def find_files(folder: Path, role: Role) -> dict[int, Path]:
     found: dict[int, Path] = {}
     for index, path in _listing(folder, role):
         if index in found:
-            raise InputError(f"{found[index].name} and {path.name} are both {role} {index}")
+            raise InputError(
+                say(
+                    "{name} and {path} are both {role} {index}",
+                    name=found[index].name,
+                    path=path.name,
+                    role=role,
+                    index=index,
+                )
+            )
         found[index] = path
     return found
 
@@ -44,7 +53,9 @@ def read_inputs(folder: Path) -> list[Tensor | None]:
     """Every input of a folder that comes with no case."""
     files = find_files(folder, "input")
     if not files:
-        raise InputError("holds no file named like input_0_float16__shape_8x256.bin", str(folder))
+        raise InputError(
+            say("holds no file named like input_0_float16__shape_8x256.bin"), str(folder)
+        )
     paths = [files.get(index) for index in range(max(files) + 1)]
     stored = [open_tensor(path) if path and not marks_absence(path) else None for path in paths]
     check_size(sum(each.size * each.dtype.itemsize for each in stored if each), "the inputs")

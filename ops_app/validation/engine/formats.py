@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, format_size
+from dashboard.phrases import say
 
 MAX_CASE_BYTES = 8 * GIB
 MAX_RANK = 32
@@ -60,7 +61,7 @@ def find_format(name: str) -> NumberFormat | None:
 def format_named(name: str) -> NumberFormat:
     if found := find_format(name):
         return found
-    raise InputError(f"{name!r} is not a known dtype")
+    raise InputError(say("{name} is not a known dtype", name=repr(name)))
 
 
 def shape_text(shape: Shape) -> str:
@@ -70,10 +71,19 @@ def shape_text(shape: Shape) -> str:
 def check_shape(shape: Shape) -> None:
     # An empty tensor takes no memory, but NumPy must still be able to hold its other axes.
     if len(shape) > MAX_RANK or math.prod(filter(None, shape)) >= 2**56:
-        raise InputError(f"a shape may have at most {MAX_RANK} axes and 2^56 elements")
+        raise InputError(
+            say("a shape may have at most {limit} axes and 2^56 elements", limit=MAX_RANK)
+        )
 
 
 def check_size(size: int, what: str) -> None:
     if size > MAX_CASE_BYTES:
         limit = format_size(MAX_CASE_BYTES)
-        raise InputError(f"{what} would take {format_size(size)}, over the limit of {limit}")
+        raise InputError(
+            say(
+                "{what} would take {size}, over the limit of {limit}",
+                what=what,
+                size=format_size(size),
+                limit=limit,
+            )
+        )

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Input, regroup
 from ops_app.validation.engine.formats import check_size
 from ops_app.validation.engine.tensors import (
@@ -115,7 +116,13 @@ def _stated(name: str, value: object, spec: Input) -> Tensor | None:
         with np.errstate(all="ignore"):
             tensor = np.array(value, dtype_named(spec.dtype))
     except (ValueError, TypeError, OverflowError):
-        raise InputError(f"attribute {name} cannot be the value of a {spec.dtype} input") from None
+        raise InputError(
+            say(
+                "attribute {name} cannot be the value of a {dtype} input",
+                name=name,
+                dtype=spec.dtype,
+            )
+        ) from None
     if spec.shape is None or tensor.size not in (1, math.prod(spec.shape)):
         return tensor
     return np.resize(tensor, spec.shape)

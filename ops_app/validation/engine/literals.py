@@ -6,6 +6,7 @@ import warnings
 from functools import partial
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 MAX_DEPTH = 16
 NAMES = {"inf": math.inf, "nan": math.nan, "true": True, "false": False, "none": None}
@@ -21,12 +22,12 @@ def parse_literal(text: str, *, bare_words: bool = False) -> object:
             return _value(ast.parse(text.strip(), mode="eval").body, MAX_DEPTH, bare_words)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         shown = text if len(text) <= 60 else f"{text[:57]}..."
-        raise InputError(f"{shown} is not a Python literal") from None
+        raise InputError(say("{shown} is not a Python literal", shown=shown)) from None
 
 
 def _value(node: ast.expr | None, depth: int, bare_words: bool) -> object:
     if depth < 0:
-        raise InputError(f"is nested more than {MAX_DEPTH} deep")
+        raise InputError(say("is nested more than {limit} deep", limit=MAX_DEPTH))
     inner = partial(_value, depth=depth - 1, bare_words=bare_words)
     match node:
         case ast.Constant(value=None | int() | float() | complex() | str() as value):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from ops_app.validation.engine.candidates import (
     Candidate,
     Dumps,
@@ -68,7 +68,7 @@ def run_case(
         )
         is_seeded = not (trial.given or isinstance(reference, StoredGoldens))
         if isinstance(candidate, Dumps) and is_seeded and _is_far_off(outputs):
-            hint = Phrase("It has no input_* files. Was the device run on the seed's inputs?")
+            hint = say("It has no input_* files. Was the device run on the seed's inputs?")
             result = replace(result, hint=hint)
         if keep_failed and status == "failed":
             _keep(keep_failed / folder_name(case.name), trial)
@@ -127,11 +127,11 @@ def _compare_outputs(case: Case, trial: Trial) -> list[OutputResult]:
     results = []
     for index, golden in enumerate(trial.goldens):
         if golden is None or index not in wanted:
-            summary = Phrase("The operator does not produce this output here.")
+            summary = say("The operator does not produce this output here.")
             results.append(OutputResult(index, "skipped", summary))
             continue
         if index not in trial.outputs:
-            raise InputError(f"the candidate gave no output {index}")
+            raise InputError(say("the candidate gave no output {index}", index=index))
         standard = case.standard if applies(case.standard, format_of(golden.tensor.dtype)) else ""
         other = None
         if trial.folder and standard.startswith("cross_check"):

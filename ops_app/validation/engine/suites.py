@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.definitions.matrix import Cell, Matrix
 from ops_app.definitions.matrix import Column as MatrixColumn
 from ops_app.definitions.values import Attribute, ChipSupport, Operator
@@ -117,7 +118,11 @@ def _proposed(
 
 
 def _misfit(operator: Operator, cause: str) -> InputError:
-    message = f"this definition of {operator.name} does not fit its kernel: {cause}"
+    message = say(
+        "this definition of {operator} does not fit its kernel: {cause}",
+        operator=operator.name,
+        cause=cause,
+    )
     return InputError(message, operator.file)
 
 

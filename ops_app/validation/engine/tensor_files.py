@@ -11,6 +11,7 @@ import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB
+from dashboard.phrases import say
 from ops_app.validation.engine.formats import (
     NumberFormat,
     Shape,
@@ -78,7 +79,7 @@ class StoredTensor:
             values = from_bytes(raw, self.dtype) if self.packed else raw.view(self.dtype)
             values = values[part.start - first * 8 // bits :][: part.stop - part.start]
         if values.size != part.stop - part.start:
-            raise InputError("was cut short while it was being read", self.path.name)
+            raise InputError(say("was cut short while it was being read"), self.path.name)
         return values.byteswap() if self.byte_swapped else values
 
     def load(self) -> Tensor:
@@ -96,7 +97,13 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
     try:
         label = read_label(path)
         if dtype and label.dtype and format_named(dtype).name != label.dtype:
-            raise InputError(f"is named as {label.dtype}, but {dtype} is expected")
+            raise InputError(
+                say(
+                    "is named as {dtype}, but {other_dtype} is expected",
+                    dtype=label.dtype,
+                    other_dtype=dtype,
+                )
+            )
         if not label.dtype and (word := _DTYPE_WORD.fullmatch(path.stem)):
             format_named(word[1])  # a misspelt dtype must not pass for the expected one
         opener = _open_npy if is_npy(path) else _open_raw
@@ -105,11 +112,13 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
         for expected in (label.shape, shape):
             if expected is not None and not same_shape(stored.shape, expected):
                 found, wanted = shape_text(stored.shape), shape_text(expected)
-                raise InputError(f"has shape {found}, but {wanted} is expected")
+                raise InputError(
+                    say("has shape {found}, but {wanted} is expected", found=found, wanted=wanted)
+                )
     except InputError as error:
-        raise InputError(str(error), path.name) from error
+        raise InputError(error.phrase, path.name) from error
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", path.name) from error
+        raise InputError(say("cannot be read: {cause}", cause=error.strerror), path.name) from error
     return stored
 
 
@@ -134,7 +143,7 @@ def is_npy(path: Path) -> bool:
 
 def _open_raw(path: Path, dtype: str | None, shape: Shape | None) -> StoredTensor:
     if dtype is None:
-        raise InputError("has no dtype in its name, as in output_0_float16.bin")
+        raise InputError(say("has no dtype in its name, as in output_0_float16.bin"))
     number, size = format_named(dtype), path.stat().st_size
     if shape is None:
         shape = (-(-size * 8 // number.bits),)
@@ -173,13 +182,13 @@ def _read_npy_header(path: Path) -> tuple[str, bool, Shape, int]:
             header = None
         match header:
             case {"descr": str(descr)} if "O" in descr:
-                raise InputError("holds pickled Python objects, which are never loaded")
+                raise InputError(say("holds pickled Python objects, which are never loaded"))
             case {"descr": str(descr), "fortran_order": bool(order), "shape": tuple(shape)} if all(
                 type(axis) is int and axis >= 0 for axis in shape
             ):
                 check_shape(shape)
                 return descr, order, shape, file.tell()
-    raise InputError("is not a .npy file of plain numbers")
+    raise InputError(say("is not a .npy file of plain numbers"))
 
 
 def _npy_format(descr: str, dtype: str | None) -> NumberFormat:
@@ -187,7 +196,9 @@ def _npy_format(descr: str, dtype: str | None) -> NumberFormat:
     native = np.dtype(code).name if re.fullmatch(r"b1|[iu][1248]|f[248]|c8|c16", code) else None
     if dtype is None:
         if native is None:
-            raise InputError(f"holds values of type {descr}: put their dtype in its name")
+            raise InputError(
+                say("holds values of type {descr}: put their dtype in its name", descr=descr)
+            )
         return format_named(native)
     number = format_named(dtype)
     # NumPy saves the formats it lacks as opaque bytes, and people save their bits as integers.
@@ -195,10 +206,18 @@ def _npy_format(descr: str, dtype: str | None) -> NumberFormat:
     stand_ins = (f"V{width}", f"u{width}", f"i{width}", dtype_named(dtype).str[1:])
     if native == number.name or (not number.source.startswith("numpy.") and code in stand_ins):
         return number
-    raise InputError(f"holds {native or descr} values, but {number.name} is expected")
+    raise InputError(
+        say(
+            "holds {native} values, but {number} is expected",
+            native=native or descr,
+            number=number.name,
+        )
+    )
 
 
 def _check_length(size: int, expected: int, number: NumberFormat, shape: Shape) -> None:
     if size != expected:
         needed = f"{number.name} of shape {shape_text(shape)} takes {expected:,}"
-        raise InputError(f"holds {size:,} bytes of data, but {needed}")
+        raise InputError(
+            say("holds {size:,} bytes of data, but {needed}", size=size, needed=needed)
+        )

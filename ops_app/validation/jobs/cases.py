@@ -11,7 +11,7 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import GIB
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import Job
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress
 from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
@@ -52,7 +52,7 @@ class CaseJob(JobKind[Tried]):
 def run_of(job: Job) -> Run:
     run = Run.objects.filter(pk=job.params["run"]).first()
     if run is None:
-        raise InputError("its suite has been deleted")
+        raise InputError(say("its suite has been deleted"))
     return run
 
 
@@ -71,7 +71,7 @@ def record(result: Result, outcome: CaseResult) -> None:
 
 def _findings(outcome: CaseResult) -> list[Phrase]:
     if outcome.message:
-        return [Phrase("{message}", {"message": outcome.message.partition("\n")[0]})]
+        return [say("{message}", message=outcome.message.partition("\n")[0])]
     failed = [output for output in outcome.outputs if output.status == "failed"]
     patterns = [each for out in failed if out.diagnosis for each in out.diagnosis.patterns]
     phrases = [each.statement for each in patterns] or [output.summary for output in failed]

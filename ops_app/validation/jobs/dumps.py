@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 
 from dashboard.files.archives import is_archive, unpack
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.storage import delete_folder, local_folder, scratch_folder
 from ops_app.validation.models import Run
@@ -72,20 +73,31 @@ def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) 
 def _of_the_run(found: Sorted, names: list[str]) -> Sorted:
     with_outputs = [name for name, paths in found.items() if _outputs(paths)]
     if not with_outputs:
-        raise InputError("the upload has no file named like output_0_float16.bin (or .npy)")
+        raise InputError(say("the upload has no file named like output_0_float16.bin (or .npy)"))
     if len(names) == 1 and with_outputs == [NO_CASE]:
         chosen = {names[0]: found[names[0]] + found[NO_CASE]}
     else:
         chosen = {name: found[name] for name in names if _outputs(found[name])}
     if not chosen:
         raise InputError(
-            f"no outputs lie in a folder named after a case of this run, such as {names[0]}/. "
-            "Upload an archive of such folders, or choose the one case that the files belong to"
+            say(
+                "no outputs lie in a folder named after a case of this run, such as {names}/. "
+                "Upload an archive of such folders, or choose the one case that the files "
+                "belong to",
+                names=names[0],
+            )
         )
     for name, paths in chosen.items():
         [(file, count)] = Counter(path.name for path in paths).most_common(1)
         if count > 1:
-            raise InputError(f"the upload has {count} files named {file} for the case {name}")
+            raise InputError(
+                say(
+                    "the upload has {count} files named {file} for the case {name}",
+                    count=count,
+                    file=file,
+                    name=name,
+                )
+            )
     return chosen
 
 

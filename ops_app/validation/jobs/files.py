@@ -20,6 +20,7 @@ from dashboard.files.text import GIB, format_size
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import cancel, enqueue
 from dashboard.jobs.models import LONG, Job
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.storage import delete_folder, scratch_folder, store_content
 from ops_app.validation.engine.cases import Case
@@ -52,7 +53,7 @@ class DataJob(JobKind[Data]):
         return Data(file, default_storage.size(file), len(written), left_out)
 
     def save(self, job: Job, result: Data) -> None:
-        job.result = result._asdict() | {"left_out": [each.as_json() for each in result.left_out]}
+        job.result = result._asdict() | {"left_out": [each.as_stored() for each in result.left_out]}
 
 
 @transaction.atomic
@@ -116,5 +117,11 @@ def _chosen(suite: int, name: str) -> list[Case]:
     cases = [case for case in cases if case.enabled]
     if (size := sum(case.memory_bytes for case in cases)) > MAX_DATA_BYTES:
         limit = f"over the limit of {format_size(MAX_DATA_BYTES)} for one download"
-        raise InputError(f"the cases take {format_size(size)}, {limit}; choose one case")
+        raise InputError(
+            say(
+                "the cases take {size}, {limit}; choose one case",
+                size=format_size(size),
+                limit=limit,
+            )
+        )
     return cases

@@ -14,6 +14,7 @@ from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue, retry
 from dashboard.jobs.models import Job
+from dashboard.phrases import say
 from dashboard.progress import Progress
 from ops_app.validation.jobs.cases import run_of
 from ops_app.validation.models import Channel, Result, Run
@@ -38,7 +39,7 @@ class NoticeJob(JobKind[None]):
             else:
                 send_mail(_subject(run), _text(run), None, [channel.target])
         except (OSError, HTTPException) as error:
-            raise InputError(f"it was not delivered: {error}") from error
+            raise InputError(say("it was not delivered: {cause}", cause=error)) from error
 
 
 def announce(run: Run) -> None:

@@ -123,7 +123,7 @@ def data(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "job": job,
         "suite": get_object_or_404(Suite, pk=job.params["suite"]),
-        "left_out": [Problem(**each) for each in job.result.get("left_out", [])],
+        "left_out": [Problem.from_stored(each) for each in job.result.get("left_out", [])],
     }
     return render(request, "validation/data.html", context)
 

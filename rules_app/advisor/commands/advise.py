@@ -9,7 +9,7 @@ import click
 
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, progress_bar
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from rules_app.advisor.commands.printing import print_comparison, print_report
 from rules_app.commands.source import load_rulebook, rules_option
 from rules_app.engine.advice import findings
@@ -68,7 +68,7 @@ def advise(
             notices += earlier.notices
 
     if by == "device" and not report.has_device_time:
-        notices.append(Phrase("The trace has no device time, so the APIs are ranked by host time."))
+        notices.append(say("The trace has no device time, so the APIs are ranked by host time."))
     for notice in (*report.notices, *notices):
         click.echo(f"note: {notice}", err=True)
     if as_json:

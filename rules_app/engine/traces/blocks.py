@@ -8,6 +8,7 @@ from io import BufferedReader
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, KIB, format_size
+from dashboard.phrases import say
 
 BLOCK_BYTES = 384 * KIB  # its events then fit the processor's cache
 MAX_TRACE_BYTES = 64 * GIB  # after unpacking
@@ -50,4 +51,4 @@ class Blocks:
     def _check(self, size: int) -> None:
         if size > MAX_TRACE_BYTES:
             message = f"is over the limit of {format_size(MAX_TRACE_BYTES)} for a trace"
-            raise InputError(f"{message}; profile fewer steps", self.name)
+            raise InputError(say("{message}; profile fewer steps", message=message), self.name)

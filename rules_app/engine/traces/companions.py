@@ -8,7 +8,7 @@ import msgspec
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import read_sheet
 from dashboard.files.text import MIB, read_text
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from rules_app.engine.traces.tables import Table
 from rules_app.engine.traces.timestamps import nanoseconds
 from rules_app.engine.versions import is_version
@@ -83,4 +83,4 @@ def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
 
 def _left_out(path: Path, error: Exception) -> Phrase:
     cause = error.problems[0].message if isinstance(error, InputError) else str(error)
-    return Phrase("{file} is left out ({cause}).", {"file": path.name, "cause": cause})
+    return say("{file} is left out ({cause}).", file=path.name, cause=cause)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from rules_app.engine.spans import Integers, look_up
 from rules_app.engine.traces.recording import Recording
 from rules_app.engine.traces.tables import Columns, PerThread, Table
@@ -41,11 +41,12 @@ class Flows:
             total, unlinked = total + len(is_known), unlinked + int((~is_known).sum())
         if unlinked:
             recording.shared.notices.append(
-                Phrase(
+                say(
                     "Device time lacks {unlinked} of {total} launches: no kernel starts where they"
                     " point, in the trace or in kernel_details.csv. A spreadsheet that saves that"
                     " file rounds its start times.",
-                    {"unlinked": unlinked, "total": total},
+                    unlinked=unlinked,
+                    total=total,
                 )
             )
 

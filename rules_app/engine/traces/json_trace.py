@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dashboard.files.text import MIB, format_size
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from rules_app.engine.traces.batches import to_batches
 from rules_app.engine.traces.blocks import Blocks
 from rules_app.engine.traces.flows import Flows
@@ -37,16 +37,18 @@ def read_json_trace(
         recording.rank_id = rank[1].decode()
     if not stream.is_complete or blocks.is_damaged:
         recording.shared.notices.append(
-            Phrase(
+            say(
                 "{file} is cut off after {size}. It is analysed up to the cut.",
-                {"file": name, "size": format_size(blocks.size)},
+                file=name,
+                size=format_size(blocks.size),
             )
         )
     if skipped := stream.skipped + router.untimed:
         recording.shared.notices.append(
-            Phrase(
+            say(
                 "Damaged events left out of {file}: {count}. The rest is analysed.",
-                {"file": name, "count": skipped},
+                file=name,
+                count=skipped,
             )
         )
     return flows

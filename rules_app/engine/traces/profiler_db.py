@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.engine.rules import SECTIONS
 from rules_app.engine.spans import Integers, look_up
 from rules_app.engine.traces.callsites import is_own, parse_function, site_of_stack
@@ -57,7 +58,9 @@ def read_profiler_db(
             db.execute("PRAGMA trusted_schema = OFF")
             _Reader(db, recording, lambda share: on_read(int(share * path.stat().st_size))).read()
     except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote a damaged schema
-        raise InputError(f"cannot be read as the profiler's database: {error}", name) from error
+        raise InputError(
+            say("cannot be read as the profiler's database: {cause}", cause=error), name
+        ) from error
 
 
 class _Reader:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from rules_app.engine.traces.companions import read_info, read_kernel_details
 from rules_app.engine.traces.digest import OPERATOR_SECTION, Rank, Trace
@@ -60,7 +60,7 @@ def read_ranks(
     if not ranks:
         raise InputError.of(problems)
     shared.notices += [
-        Phrase("{file} is left out ({cause}).", {"file": problem.file, "cause": problem.message})
+        say("{file} is left out ({cause}).", file=problem.file, cause=problem.message)
         for problem in problems
     ]
     setup = _common_setup(setups, shared.notices)
@@ -75,7 +75,9 @@ def _read_rank(
     recording = Recording(shared)
     earlier_notices = len(shared.notices)
     if not path.is_file():
-        raise InputError("is a pipe or a device; a trace is read from a file, which may be gzipped")
+        raise InputError(
+            say("is a pipe or a device; a trace is read from a file, which may be gzipped")
+        )
     if is_database(path):
         read_profiler_db(path, name, recording, on_read)
     else:
@@ -88,10 +90,10 @@ def _read_rank(
         raise InputError(". ".join([NO_OPERATORS, *map(str, notices)]))
     if not any(track.section == OPERATOR_SECTION for track in rank.tracks):
         shared.notices.append(
-            Phrase(
+            say(
                 "{file} has no aten:: events, so most rules cannot match. Profile again with"
                 " ProfilerActivity.CPU among the activities.",
-                {"file": name},
+                file=name,
             )
         )
     return rank, Setup(info.cann, info.torch, recording.chip)
@@ -114,9 +116,9 @@ def _common_setup(setups: list[Setup], notices: list[Phrase]) -> Setup:
         known = list(dict.fromkeys(filter(None, values)))
         if len(known) > 1:
             notices.append(
-                Phrase(
+                say(
                     "The ranks differ in their set-up ({values}). The first is taken.",
-                    {"values": ", ".join(known)},
+                    values=", ".join(known),
                 )
             )
         chosen.append(known[0] if known else "")

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from rules_app.engine.spans import Integers
 
 MAX_THREADS = 10_000
@@ -24,7 +25,7 @@ class PerThread(dict[ThreadKey, Value]):
 
     def __missing__(self, key: ThreadKey) -> Value:
         if len(self) >= MAX_THREADS:
-            raise InputError(f"has more than {MAX_THREADS:,} threads")
+            raise InputError(say("has more than {limit:,} threads", limit=MAX_THREADS))
         return self.setdefault(key, self.create())
 
 
@@ -33,7 +34,12 @@ class Numbering(dict[Key, int]):
 
     def __missing__(self, key: Key) -> int:
         if len(self) >= MAX_DISTINCT:
-            raise InputError(f"has more than {MAX_DISTINCT:,} different names, steps or call sites")
+            raise InputError(
+                say(
+                    "has more than {limit:,} different names, steps or call sites",
+                    limit=MAX_DISTINCT,
+                )
+            )
         return self.setdefault(key, len(self))
 
 

@@ -85,7 +85,7 @@ def test_a_job_in_parts_ends_with_its_last_part(run_jobs):
 def test_a_retry_runs_only_the_parts_that_failed(run_jobs):
     job = start(parts=[{"number": 2}, {"refuse": "not yet"}])
     run_jobs()
-    assert now(job).problems == [Problem("part: probe.txt:3: not yet")]
+    assert list(map(str, now(job).problems)) == ["part: probe.txt:3: not yet"]
     job.parts.filter(state="failed").update(params={"number": 3})
     lifecycle.retry(job)
     run_jobs()

@@ -17,6 +17,7 @@ from dashboard.cpp.stdlib.sequences import List
 from dashboard.cpp.syntax import leaves, row_of, text
 from dashboard.cpp.values import Reference, Unset
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from tiling_app.engine.att.conversion import to_model
 from tiling_app.engine.att.library import ATT
 from tiling_app.engine.model import Model, checked
@@ -29,7 +30,7 @@ def read_att(source: str, file: str) -> list[Model]:
     """One model for each function that builds a `ModelInfo` with costs. No header is read."""
     found = evaluate(source_of(source.encode(), file), ATT, _all_models, agree=_agree)
     if not found:
-        raise InputError("has no function that returns an att::ModelInfo", file)
+        raise InputError(say("has no function that returns an att::ModelInfo"), file)
     with_costs = [(model, line) for model, line in found if model.pipes]
     chosen = with_costs or found
     titles = [_title(model.name) or PurePath(file).name.partition(".")[0] for model, _ in chosen]
@@ -43,7 +44,9 @@ def _all_models(run: Machine) -> Found:
     if run.unit.build_flags:
         flag, line = next(iter(run.unit.build_flags.items()))
         raise InputError(
-            f"depends on the build flag {flag}: keep the branch that applies", run.unit.file, line
+            say("depends on the build flag {flag}: keep the branch that applies", flag=flag),
+            run.unit.file,
+            line,
         )
     found: Found = []
     for function in _entry_points(run):

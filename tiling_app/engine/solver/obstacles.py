@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from tiling_app.engine.evaluation import measure
 from tiling_app.engine.expressions import Expr, number
 from tiling_app.engine.formula_printer import Formulas
@@ -30,12 +30,14 @@ def find_obstacles(
         least = measure(easier, shape, outcome.tilings[0]).cost if outcome.tilings else math.inf
         if least > limits[buffer]:
             if not (outcome.is_proven and outcome.tilings):
-                yield Obstacle("", Phrase("time ran out before the whole cause was found"))
+                yield Obstacle("", say("time ran out before the whole cause was found"))
                 return
             needed = math.ceil(least)
-            message = Phrase(
+            message = say(
                 "{name} needs at least {needed}, but its limit is {limit}",
-                {"name": buffer, "needed": needed, "limit": limits[buffer]},
+                name=buffer,
+                needed=needed,
+                limit=limits[buffer],
             )
             yield Obstacle(buffer, message, limits[buffer], needed)
             limits[buffer] = needed
@@ -50,9 +52,7 @@ def _conflict(model: Model, shape: Mapping[str, int], clock: Clock) -> Obstacle:
         if _is_impossible(fewer := replace(model, constraints=others), shape, clock):
             model = fewer
     text = "; ".join(map(formulas.constraint, model.constraints))
-    message = Phrase(
-        "no aligned sizes within their bounds satisfy: {constraints}", {"constraints": text}
-    )
+    message = say("no aligned sizes within their bounds satisfy: {constraints}", constraints=text)
     return Obstacle(text, message)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine import inputs
 from tiling_app.engine.evaluation import measure
@@ -28,9 +29,16 @@ def solve(
 ) -> Solution:
     """`time_limit` is in seconds. What depends only on the model is kept between calls."""
     if not 0 < time_limit <= MAX_TIME_LIMIT:
-        raise InputError(f"the time limit must be above 0 and at most {MAX_TIME_LIMIT:g} seconds")
+        raise InputError(
+            say(
+                "the time limit must be above 0 and at most {limit} seconds",
+                limit=format(MAX_TIME_LIMIT, "g"),
+            )
+        )
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
-        raise InputError(f"the number of alternatives must be from 0 to {MAX_ALTERNATIVES}")
+        raise InputError(
+            say("the number of alternatives must be from 0 to {limit}", limit=MAX_ALTERNATIVES)
+        )
     clock = Clock(time_limit, progress)
     inputs.check_limits(model, limits)
     shape = inputs.complete_shape(model, shape, limits)
@@ -40,8 +48,11 @@ def solve(
     if not outcome.tilings:
         if not outcome.is_proven:
             raise InputError(
-                f"after {clock.elapsed:.1f} seconds, no feasible tiling was found, nor proof that "
-                "there is none: allow more time, or narrow the sizes"
+                say(
+                    "after {elapsed} seconds, no feasible tiling was found, nor proof that there "
+                    "is none: allow more time, or narrow the sizes",
+                    elapsed=format(clock.elapsed, ".1f"),
+                )
             )
         obstacles = tuple(find_obstacles(model, shape, limits, clock))
         return Solution(

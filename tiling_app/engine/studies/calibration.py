@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import Model
@@ -62,7 +63,7 @@ def calibrate(
     before = every(model.coefficients)
     if len(bad := np.flatnonzero(~(before > 0))):
         line = rows[bad[0]].line
-        raise InputError(f"the model gives the row on line {line} no cost above 0")
+        raise InputError(say("the model gives the row on line {line} no cost above 0", line=line))
     factor = float(np.median((every.times / before)[~is_held]))
     start = {name: model.coefficients[name] for name in free_coefficients(model)}
     start[scale] = model.coefficients[scale] * factor
@@ -72,7 +73,9 @@ def calibrate(
     fitted = msgspec.structs.replace(model, coefficients=model.coefficients | values)
     after = every(values)
     if not np.isfinite(after).all():
-        raise InputError("the fitted model has no cost for some held-back rows: add measurements")
+        raise InputError(
+            say("the fitted model has no cost for some held-back rows: add measurements")
+        )
     coefficients = {
         name: Coefficient(model.coefficients[name], value, fitting.depends_on(values, name))
         for name, value in values.items()

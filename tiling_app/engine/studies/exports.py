@@ -7,6 +7,7 @@ import msgspec
 
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import write_sheet
+from dashboard.phrases import say
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.header import namespace_of, write_header
 from tiling_app.engine.studies.sweep import Point, Stretch, Swept
@@ -78,7 +79,13 @@ FORMATS = {
 
 def export(swept: Swept, provenance: Provenance, suffix: str) -> Export:
     if suffix not in FORMATS:
-        raise InputError(f"a sweep is written as {', '.join(FORMATS)}, not as {suffix!r}")
+        raise InputError(
+            say(
+                "a sweep is written as {formats}, not as {suffix}",
+                formats=", ".join(FORMATS),
+                suffix=repr(suffix),
+            )
+        )
     write, content_type = FORMATS[suffix]
     filename = f"{namespace_of(swept.model)}_tiling.{suffix}"
     return Export(write(swept, provenance), filename, content_type)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.identifiers import Identifiers
 from tiling_app.engine.studies.runs import runs_of
@@ -79,7 +80,7 @@ def usage(swept: Swept) -> str:
 
 def write_header(swept: Swept, provenance: Mapping[str, object]) -> str:
     if not swept.tilings:
-        raise InputError("no shape of the sweep has a tiling, so there is nothing to look up")
+        raise InputError(say("no shape of the sweep has a tiling, so there is nothing to look up"))
     parameters = _parameters(swept.model)
     keys = [parameters[name] for name in swept.other_names]
     runs, unanswered = runs_of(swept)

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from tiling_app.engine.evaluation import evaluate_grid
 from tiling_app.engine.expressions import Op, walk
 from tiling_app.engine.inputs import axis_name, search_ranges
@@ -44,7 +45,7 @@ def default_pair(model: Model) -> tuple[str, str]:
 
 def landscape(model: Model, solution: Solution, x: str = "", y: str = "") -> Landscape:
     if not solution.tiling:
-        raise InputError("no tiling fits, so there is no landscape")
+        raise InputError(say("no tiling fits, so there is no landscape"))
     x, y = _pair(model, x, y)
     ranges = search_ranges(model, solution.shape)
     xs = _steps(ranges[x], solution.tiling[x])
@@ -68,7 +69,13 @@ def _pair(model: Model, x: str, y: str) -> tuple[str, str]:
     for typed in filter(None, (x, y)):
         if (name := axis_name(model.searched, typed)) is None:
             known = ", ".join(model.searched_names)
-            raise InputError(f"{typed} is not a searched size; the model has {known}")
+            raise InputError(
+                say(
+                    "{typed} is not a searched size; the model has {known}",
+                    typed=typed,
+                    known=known,
+                )
+            )
         chosen.append(name)
     first, second, *_ = [*dict.fromkeys([*chosen, *default_pair(model)]), ""]
     return first, second

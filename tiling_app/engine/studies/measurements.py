@@ -7,6 +7,7 @@ import msgspec
 
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import read_sheet
+from dashboard.phrases import say
 from tiling_app.engine.model import Model, SearchedAxis, ShapeAxis
 from tiling_app.engine.studies.shapes import Sheet, Sizes
 from tiling_app.engine.studies.sheets import columns_of, read_size, read_time
@@ -31,13 +32,17 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
     expected = f"{', '.join(names)} and time"
     rows = read_sheet(*sheet, lambda keys: bool(columns_of(axes, keys)), expected)
     if not rows:
-        raise InputError("has no measurement below its header", sheet.file, 1)
+        raise InputError(say("has no measurement below its header"), sheet.file, 1)
     if len(rows) > MAX_MEASUREMENTS:
-        raise InputError(f"is over the limit of {MAX_MEASUREMENTS:,} measurements", sheet.file)
+        raise InputError(
+            say("is over the limit of {limit:,} measurements", limit=MAX_MEASUREMENTS), sheet.file
+        )
     columns = columns_of(axes, rows[0].cells)
     defaults = {axis.name: axis.default for axis in model.shape if isinstance(axis.default, int)}
     if missing := [name for name in names if name not in columns and name not in defaults]:
-        raise InputError(f"has no column for {', '.join(missing)}", sheet.file, 1)
+        raise InputError(
+            say("has no column for {missing}", missing=", ".join(missing)), sheet.file, 1
+        )
     time = _time_column(rows[0].cells.keys() - columns.values(), sheet.file)
 
     measurements = []
@@ -48,7 +53,11 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
             Measurement(line, sizes, read_time(cells[time], time, sheet.file, line))
         )
     if (count := len({each.sizes for each in measurements})) < MIN_CONFIGURATIONS:
-        message = f"has {count} different shapes and tilings; a fit needs {MIN_CONFIGURATIONS}"
+        message = say(
+            "has {count} different shapes and tilings; a fit needs {min_configurations}",
+            count=count,
+            min_configurations=MIN_CONFIGURATIONS,
+        )
         raise InputError(message, sheet.file)
     return measurements
 
@@ -56,7 +65,9 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
 def _time_column(keys: Collection[str], file: str) -> str:
     found = sorted(filter(_TIME.fullmatch, keys))
     if not found:
-        raise InputError("has no column named time, duration, latency or cycles", file, 1)
+        raise InputError(say("has no column named time, duration, latency or cycles"), file, 1)
     if len(found) > 1:
-        raise InputError(f"has several columns of times ({', '.join(found)}); keep one", file, 1)
+        raise InputError(
+            say("has several columns of times ({found}); keep one", found=", ".join(found)), file, 1
+        )
     return found[0]

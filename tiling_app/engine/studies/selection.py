@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.program import Floats
 from tiling_app.engine.studies.candidates import Losses, candidates
@@ -48,9 +49,9 @@ class Choice(msgspec.Struct, frozen=True):
 def choose_tilings(swept: Swept, most: int, progress: Progress = no_progress) -> list[Choice]:
     """A choice for each count up to `most`, or up to the first that loses nothing."""
     if not 1 <= most <= MAX_TILINGS:
-        raise InputError(f"the number of tilings must be from 1 to {MAX_TILINGS}")
+        raise InputError(say("the number of tilings must be from 1 to {limit}", limit=MAX_TILINGS))
     if not swept.solved:
-        raise InputError("no shape of the sweep has a tiling")
+        raise InputError(say("no shape of the sweep has a tiling"))
     search = _Search(candidates(swept.model, swept.solved), Losses(swept))
     choices: list[Choice] = []
     while len(choices) < most and search.worst > TIE:
@@ -61,7 +62,12 @@ def choose_tilings(swept: Swept, most: int, progress: Progress = no_progress) ->
 def served(swept: Swept, choice: Choice) -> Swept:
     """The sweep, with each shape given the cheapest of the chosen tilings that fits it."""
     if not choice.tilings:
-        raise InputError(f"no {choice.count} of the candidate tilings fit every shape: allow more")
+        raise InputError(
+            say(
+                "no {count} of the candidate tilings fit every shape: allow more",
+                count=choice.count,
+            )
+        )
     losses = Losses(swept)
     tilings = np.array(choice.tilings, dtype=np.float64)
     table = losses.table(tilings)

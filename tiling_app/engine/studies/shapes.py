@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import read_sheet
+from dashboard.phrases import say
 from tiling_app.engine.inputs import axis_name, complete_shape
 from tiling_app.engine.model import MAX_SIZE, Model
 from tiling_app.engine.studies.sheets import columns_of, read_size
@@ -35,11 +36,24 @@ def parse_sizes(text: str) -> list[int]:
     """Ascending, each once. A range always has its first size, and its last if a step lands."""
     if found := _THOUSANDS.search(text):
         one, two = found[0].replace(",", ""), found[0].replace(",", ", ")
-        raise InputError(f"{found[0]} may be one size or two: write {one} or {two}")
+        raise InputError(
+            say(
+                "{found} may be one size or two: write {one} or {two}",
+                found=found[0],
+                one=one,
+                two=two,
+            )
+        )
     text, sizes, position = text.strip(), list[int](), 0
     while position < len(text) or not sizes:
         if not (item := _ITEM.match(text, position)):
-            raise InputError(f"cannot read {text[position : position + 40]!r}: {_SYNTAX}")
+            raise InputError(
+                say(
+                    "cannot read {text}: {syntax}",
+                    text=repr(text[position : position + 40]),
+                    syntax=_SYNTAX,
+                )
+            )
         sizes.extend(_expand(*item.groups()))
         _check_count(len(sizes))
         position = item.end()
@@ -49,16 +63,16 @@ def parse_sizes(text: str) -> list[int]:
 def _expand(first: str, last: str | None, how: str | None, by: str | None) -> Sequence[int]:
     start, stop, step = int(first), int(last or first), int(by or 1)
     if start < 1 or stop > MAX_SIZE:
-        raise InputError(f"a size must be from 1 to {MAX_SIZE:,}")
+        raise InputError(say("a size must be from 1 to {limit:,}", limit=MAX_SIZE))
     if stop < start:
-        raise InputError(f"the range {start}..{stop} runs backwards")
+        raise InputError(say("the range {start}..{stop} runs backwards", start=start, stop=stop))
     if how in ("x", "X", "×", "*"):
         if step < 2:
-            raise InputError("the factor of a range must be at least 2")
+            raise InputError(say("the factor of a range must be at least 2"))
         powers = (start * step**power for power in range(stop.bit_length()))
         return [size for size in powers if size <= stop]
     if step < 1:
-        raise InputError("the step of a range must be at least 1")
+        raise InputError(say("the step of a range must be at least 1"))
     sizes = range(start, stop + 1, step)
     _check_count(len(sizes))
     return sizes
@@ -67,7 +81,11 @@ def _expand(first: str, last: str | None, how: str | None, by: str | None) -> Se
 def _check_count(count: int) -> None:
     if count > MAX_SHAPES:
         raise InputError(
-            f"that is {count:,} shapes, over the limit of {MAX_SHAPES:,}: use a larger step"
+            say(
+                "that is {count:,} shapes, over the limit of {limit:,}: use a larger step",
+                count=count,
+                limit=MAX_SHAPES,
+            )
         )
 
 
@@ -79,11 +97,13 @@ def sweep_shapes(
 ) -> list[Sizes]:
     """Every row of the sheet with every combination of the typed sizes. Sorted, and each once."""
     if not model.shape:
-        raise InputError("the model has no shape axis to sweep")
+        raise InputError(say("the model has no shape axis to sweep"))
     sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
     rows = list(_rows(model, sheet)) if sheet else [{}]
     if twice := [name for name in sizes if axis_name(model.shape, name) in rows[0]]:
-        raise InputError(f"{twice[0]} is a column of the CSV, and is also given apart from it")
+        raise InputError(
+            say("{twice} is a column of the CSV, and is also given apart from it", twice=twice[0])
+        )
     _check_count(len(rows) * math.prod(map(len, sizes.values())))
     # One shape settles the names and the defaults for all.
     sample = complete_shape(model, {name: min(s) for name, s in sizes.items()} | rows[0], limits)
@@ -97,14 +117,14 @@ def _sizes_of(name: str, text: str) -> list[int]:
     try:
         return parse_sizes(text)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(say("{name}: {cause}", name=name, cause=error)) from None
 
 
 def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
     expected = f"any of {', '.join(model.shape_names)}"
     rows = read_sheet(*sheet, lambda keys: bool(columns_of(model.shape, keys)), expected)
     if not rows:
-        raise InputError("has no shape below its header", sheet.file, 1)
+        raise InputError(say("has no shape below its header"), sheet.file, 1)
     _check_count(len(rows))
     columns = columns_of(model.shape, rows[0].cells)
     for line, cells in rows:

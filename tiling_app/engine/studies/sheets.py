@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import column_key
 from dashboard.files.text import MIB
+from dashboard.phrases import say
 from tiling_app.engine.model import MAX_SIZE, SearchedAxis, ShapeAxis
 
 MAX_SHEET_BYTES = 8 * MIB
@@ -26,7 +27,12 @@ def read_size(cell: str, name: str, file: str, line: int) -> int:
     _refuse_if_ambiguous(cell, ".", name, file, line)
     size = _number(cell)
     if size is None or not 1 <= size <= MAX_SIZE or size % 1:
-        message = f"{name} must be a whole number from 1 to {MAX_SIZE:,}, not {cell!r}"
+        message = say(
+            "{name} must be a whole number from 1 to {limit:,}, not {cell}",
+            name=name,
+            limit=MAX_SIZE,
+            cell=repr(cell),
+        )
         raise InputError(message, file, line)
     return int(size)
 
@@ -35,14 +41,24 @@ def read_time(cell: str, name: str, file: str, line: int) -> float:
     _refuse_if_ambiguous(cell, ",", name, file, line)
     time = float(_number(cell) or 0)
     if not 0 < time < math.inf:
-        raise InputError(f"{name} must be a number above 0, not {cell!r}", file, line)
+        raise InputError(
+            say("{name} must be a number above 0, not {cell}", name=name, cell=repr(cell)),
+            file,
+            line,
+        )
     return time
 
 
 def _refuse_if_ambiguous(cell: str, mark: str, name: str, file: str, line: int) -> None:
     if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", cell):
         whole, decimal = cell.replace(mark, ""), float(cell.replace(",", "."))
-        message = f"{name} is {cell}, which may be {whole} or {decimal:g}; write one of those"
+        message = say(
+            "{name} is {cell}, which may be {whole} or {decimal}; write one of those",
+            name=name,
+            cell=cell,
+            whole=whole,
+            decimal=format(decimal, "g"),
+        )
         raise InputError(message, file, line)
 
 

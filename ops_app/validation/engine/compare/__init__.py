@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.cases import Tolerance
 from ops_app.validation.engine.compare import standards
 from ops_app.validation.engine.compare.cross_check import SMALL_VALUES, CrossCheck
@@ -84,11 +84,9 @@ def compare(
     compared = sum(map(len, spans))
     described = number.name, golden.shape, name, compared
     if not golden.size:
-        return OutputResult(index, "passed", Phrase("Both tensors are empty."), *described)
+        return OutputResult(index, "passed", say("Both tensors are empty."), *described)
     if not compared:
-        return OutputResult(
-            index, "skipped", Phrase("The operator defines no element."), *described
-        )
+        return OutputResult(index, "skipped", say("The operator defines no element."), *described)
 
     judge = _judge(name, number, tolerance)
     parts = [part for span in spans for part in chunks(span)]
@@ -117,10 +115,18 @@ def compare(
 def _check_alike(source: Source, golden: Source) -> None:
     if source.dtype != golden.dtype:
         found, wanted = format_of(source.dtype).name, format_of(golden.dtype).name
-        raise InputError(f"the output is {found}, but the golden is {wanted}")
+        raise InputError(
+            say("the output is {found}, but the golden is {wanted}", found=found, wanted=wanted)
+        )
     if not same_shape(source.shape, golden.shape):
         found, wanted = shape_text(source.shape), shape_text(golden.shape)
-        raise InputError(f"the output has shape {found}, but the golden has {wanted}")
+        raise InputError(
+            say(
+                "the output has shape {found}, but the golden has {wanted}",
+                found=found,
+                wanted=wanted,
+            )
+        )
 
 
 def _judge(standard: str, number: NumberFormat, tolerance: Tolerance) -> Standard:
@@ -128,7 +134,13 @@ def _judge(standard: str, number: NumberFormat, tolerance: Tolerance) -> Standar
     if name != CrossCheck.name:
         return STANDARD_CLASSES[name](number, tolerance)
     if not applies(name, number):
-        raise InputError(f"cross_check is for {', '.join(SMALL_VALUES)}, not {number.name}")
+        raise InputError(
+            say(
+                "cross_check is for {small_values}, not {number}",
+                small_values=", ".join(SMALL_VALUES),
+                number=number.name,
+            )
+        )
     return CrossCheck(number, tolerance, level or "L1")
 
 
@@ -136,9 +148,10 @@ def _verdict(judge: Standard, compared: int) -> Verdict:
     verdict = judge.verdict(compared)
     if not judge.misplaced:
         return verdict
-    summary = Phrase(
+    summary = say(
         "NaN or infinity is in different places, at {count} of {compared} elements.",
-        {"count": f"{judge.misplaced:,}", "compared": f"{compared:,}"},
+        count=f"{judge.misplaced:,}",
+        compared=f"{compared:,}",
     )
     return Verdict(False, summary, verdict.metrics | {"misplaced": judge.misplaced}, verdict.limits)
 
@@ -148,10 +161,10 @@ def _slipped(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | 
     codes = {pattern.code for pattern in diagnosis.patterns}
     is_truncated = "truncation" in codes and seen.one_step_inward >= LEAST_TRUNCATED * seen.nonzero
     if is_truncated and judge.name != "close" and judge.number.bits <= 16:
-        return Phrase("Within the tolerance, but biased towards zero.")
+        return say("Within the tolerance, but biased towards zero.")
     is_unwritten = codes & {"tail", "row_tail"} and codes & {"zeros", "constant"}
     if is_unwritten and diagnosis.wrong >= LEAST_DROPPED and judge.tolerance.ptol is None:
-        return Phrase("Few enough elements are wrong to be let off, but they are a dropped tail.")
+        return say("Few enough elements are wrong to be let off, but they are a dropped tail.")
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Tolerance
 from ops_app.validation.engine.compare.pairs import Pair
 from ops_app.validation.engine.compare.standards import Standard, Verdict
@@ -61,7 +61,7 @@ class CrossCheck(Standard):
 
     def add(self, pair: Pair) -> None:
         if pair.third is None:
-            raise InputError("cross_check needs the output of a third implementation")
+            raise InputError(say("cross_check needs the output of a third implementation"))
         pair = self.finite_part(pair)
         other = Pair(np.asarray(pair.third), pair.golden)
         self.own.add(pair)
@@ -72,13 +72,11 @@ class CrossCheck(Standard):
         floors = (self.own.small,) * 3 + (1,)
         rows = zip(RATIOS, self.own.measures(), self.other.measures(), floors, strict=True)
         ratios = {name: own / max(other, floor) for name, own, other, floor in rows}
-        summary = Phrase(
+        summary = say(
             "The greatest, mean, RMS and small-value errors are {ratios} times the third "
             "implementation's; the limits are {limits}.",
-            {
-                "ratios": ", ".join(f"{ratio:.3g}" for ratio in ratios.values()),
-                "limits": ", ".join(f"{limit:g}" for limit in self.limits.values()),
-            },
+            ratios=", ".join(f"{ratio:.3g}" for ratio in ratios.values()),
+            limits=", ".join(f"{limit:g}" for limit in self.limits.values()),
         )
         passed = all(ratios[name] <= limit for name, limit in self.limits.items())
         return Verdict(passed, summary, ratios, self.limits)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import say
 from ops_app.validation.engine.compare.evidence import Evidence
 from ops_app.validation.engine.compare.pairs import Pair
 from ops_app.validation.engine.results import Pattern
@@ -25,10 +25,10 @@ def truncation(seen: Evidence) -> Pattern | None:
         return None
     if not 0.05 < seen.inward_neighbours / inward < 0.9:  # it hits at random: no stride, no run
         return None
-    statement = Phrase(
+    statement = say(
         "{share} of the values are one step nearer zero, and hardly any are farther: "
         "the result was truncated, not rounded to nearest.",
-        {"share": f"{inward / seen.examined:.0%}"},
+        share=f"{inward / seen.examined:.0%}",
     )
     return Pattern("truncation", statement)
 
@@ -36,23 +36,23 @@ def truncation(seen: Evidence) -> Pattern | None:
 def _where(seen: Evidence) -> Pattern | None:
     first = _index_text(seen, seen.places.first)
     if seen.wrong == 1:
-        return Pattern("one_element", Phrase("Only element {index} is wrong.", {"index": first}))
+        return Pattern("one_element", say("Only element {index} is wrong.", index=first))
     if seen.wrong >= MOST * seen.examined:
-        return Pattern("everywhere", Phrase("All, or nearly all, elements are wrong."))
+        return Pattern("everywhere", say("All, or nearly all, elements are wrong."))
     run, tail = seen.places.last - seen.places.first + 1, seen.end - seen.places.first
     # A few elements of a faulty run are right by chance, more so in a narrow format.
     if seen.wrong >= tail / 2 and tail - run <= max(2, tail // 16) and tail <= 0.6 * seen.end:
         values: dict[str, str | int | float] = {"count": f"{tail:,}", "index": first}
-        text = Phrase("Only the tail is wrong: the last {count} elements, from {index} on.", values)
+        text = say("Only the tail is wrong: the last {count} elements, from {index} on.", **values)
         return Pattern("tail", text)
     if seen.wrong >= LEAST_FOR_A_RULE and (pattern := _columns(seen) or _rows(seen)):
         return pattern
     if seen.wrong >= run / 2 and run <= seen.end / 2:
         values = {"first": first, "last": _index_text(seen, seen.places.last)}
-        return Pattern("run", Phrase("Only elements {first} to {last} are wrong.", values))
+        return Pattern("run", say("Only elements {first} to {last} are wrong.", **values))
     if seen.wrong >= max(LEAST_FOR_A_RULE, seen.places.count / 2) and seen.places.stride > 1:
         values = {"stride": seen.places.stride, "index": first}
-        text = Phrase("Only one element in every {stride} is wrong, from {index} on.", values)
+        text = say("Only one element in every {stride} is wrong, from {index} on.", **values)
         return Pattern("stride", text)
     return None
 
@@ -63,16 +63,16 @@ def _columns(seen: Evidence) -> Pattern | None:
         return None
     span = {"first": columns.first, "last": columns.last, "stride": columns.stride}
     if columns.count == 1 and seen.width > 1:
-        return Pattern("column", Phrase("Only column {first} is wrong.", {**span}))
+        return Pattern("column", say("Only column {first} is wrong.", **span))
     if columns.stride > 1 and seen.wrong >= 2 * LEAST_FOR_A_RULE:
-        text = Phrase("Only one column in every {stride} is wrong, from column {first}.", {**span})
+        text = say("Only one column in every {stride} is wrong, from column {first}.", **span)
         return Pattern("column_stride", text)
     if columns.count > seen.width / 2:
         return None
     if columns.last == seen.width - 1:
-        text = Phrase("Only the tail of a row is ever wrong: columns {first} to {last}.", {**span})
+        text = say("Only the tail of a row is ever wrong: columns {first} to {last}.", **span)
         return Pattern("row_tail", text)
-    return Pattern("columns", Phrase("Only columns {first} to {last} are wrong.", {**span}))
+    return Pattern("columns", say("Only columns {first} to {last} are wrong.", **span))
 
 
 def _rows(seen: Evidence) -> Pattern | None:
@@ -81,27 +81,27 @@ def _rows(seen: Evidence) -> Pattern | None:
         return None
     span = {"first": rows.first, "last": rows.last, "stride": rows.stride}
     if rows.count == 1:
-        return Pattern("row", Phrase("Only row {first} is wrong.", {**span}))
+        return Pattern("row", say("Only row {first} is wrong.", **span))
     if rows.count == 2:
-        return Pattern("rows", Phrase("Only rows {first} and {last} are wrong.", {**span}))
+        return Pattern("rows", say("Only rows {first} and {last} are wrong.", **span))
     if rows.stride > 1:
-        text = Phrase("Only one row in every {stride} is wrong, from row {first}.", {**span})
+        text = say("Only one row in every {stride} is wrong, from row {first}.", **span)
         return Pattern("row_stride", text)
     if rows.count * seen.width < seen.end:
-        return Pattern("rows", Phrase("Only rows {first} to {last} are wrong.", {**span}))
+        return Pattern("rows", say("Only rows {first} to {last} are wrong.", **span))
     return None
 
 
 def _special_values(seen: Evidence) -> Pattern | None:
     if seen.zeros == seen.wrong > 1:
-        text = Phrase("The wrong elements are all zeros, as if they were never written.")
+        text = say("The wrong elements are all zeros, as if they were never written.")
         return Pattern("zeros", text)
     if seen.nans == seen.wrong:
-        return Pattern("nan", Phrase("The only fault is NaN where another value is expected."))
+        return Pattern("nan", say("The only fault is NaN where another value is expected."))
     if seen.infinities == seen.wrong:
-        return Pattern("infinity", Phrase("The wrong elements are all infinite: an overflow?"))
+        return Pattern("infinity", say("The wrong elements are all infinite: an overflow?"))
     if seen.lost_non_finite == seen.wrong:
-        text = Phrase("The only fault is a number where NaN or infinity is expected: saturation?")
+        text = say("The only fault is a number where NaN or infinity is expected: saturation?")
         return Pattern("saturation", text)
     return None
 
@@ -121,7 +121,7 @@ def _relation(seen: Evidence) -> Pattern | None:
         return None
     if (pair.a == pair.a[0]).all():
         value = f"{pair.a[0]:.6g}"
-        return Pattern("constant", Phrase("The wrong elements are all {value}.", {"value": value}))
+        return Pattern("constant", say("The wrong elements are all {value}.", value=value))
     return _factor(pair) or _offset(pair) or _block_factors(places, pair)
 
 
@@ -135,9 +135,9 @@ def _shift(places: Tensor, pair: Pair) -> Pattern | None:
         sources = np.searchsorted(places, places - offset).clip(max=places.size - 1)
         known = places[sources] == places - offset
         if known.mean() > 0.5 and (pair.a == pair.g[sources])[known].mean() >= MOST:
-            text = Phrase(
+            text = say(
                 "The right values are in the wrong places: shifted by {offset} elements.",
-                {"offset": f"{offset:+}"},
+                offset=f"{offset:+}",
             )
             return Pattern("shifted", text)
     return None
@@ -145,10 +145,10 @@ def _shift(places: Tensor, pair: Pair) -> Pattern | None:
 
 def _permutation(seen: Evidence) -> Pattern:
     if seen.wrong > 2:
-        text = Phrase("The wrong elements hold one another's values: they are swapped or moved.")
+        text = say("The wrong elements hold one another's values: they are swapped or moved.")
         return Pattern("swapped", text)
     first, last = (_index_text(seen, place) for place in (seen.places.first, seen.places.last))
-    text = Phrase("Elements {first} and {last} are swapped.", {"first": first, "last": last})
+    text = say("Elements {first} and {last} are swapped.", first=first, last=last)
     return Pattern("swapped", text)
 
 
@@ -158,7 +158,7 @@ def _flipped_bit(pair: Pair) -> Pattern | None:
     is_negation = flips.size > 1 and (pair.a == -pair.g).all()
     if flip.bit_count() != 1 or (flips != flip).any() or is_negation:
         return None
-    text = Phrase("A single bit is flipped: bit {bit}.", {"bit": flip.bit_length() - 1})
+    text = say("A single bit is flipped: bit {bit}.", bit=flip.bit_length() - 1)
     return Pattern("flipped_bit", text)
 
 
@@ -166,9 +166,9 @@ def _factor(pair: Pair) -> Pattern | None:
     factor = _typical_ratio(pair)
     if _share_explained(pair, pair.g * factor) < MOST:
         return None
-    text = Phrase(
+    text = say(
         "The wrong values are the expected ones times a constant factor, {factor}.",
-        {"factor": f"{factor:.4g}"},
+        factor=f"{factor:.4g}",
     )
     return Pattern("factor", text)
 
@@ -177,9 +177,8 @@ def _offset(pair: Pair) -> Pattern | None:
     offset = float(np.median(pair.a - pair.g))
     if _share_explained(pair, pair.g + offset) < MOST:
         return None
-    text = Phrase(
-        "The wrong values are the expected ones plus a constant, {offset}.",
-        {"offset": f"{offset:.4g}"},
+    text = say(
+        "The wrong values are the expected ones plus a constant, {offset}.", offset=f"{offset:.4g}"
     )
     return Pattern("offset", text)
 
@@ -191,10 +190,10 @@ def _block_factors(places: Tensor, pair: Pair) -> Pattern | None:
         blocks = [pair.select(each) for each in members if each.size >= 2 * LEAST_FOR_A_RULE]
         shares = [_share_explained(block, block.g * _typical_ratio(block)) for block in blocks]
         if 2 * len(blocks) > len(members) and np.mean(shares) >= MOST:
-            text = Phrase(
+            text = say(
                 "Each wrong block of {size} is off by a factor of its own: "
                 "its scale is wrong, or swapped with another's.",
-                {"size": size},
+                size=size,
             )
             return Pattern("block_factor", text)
     return None

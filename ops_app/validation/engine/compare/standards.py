@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
 from ops_app.validation.engine.compare.pairs import Pair
 from ops_app.validation.engine.formats import NumberFormat
@@ -70,14 +70,12 @@ class StatRelErr(Standard):
     def verdict(self, compared: int) -> Verdict:
         metrics = {"mean_error": self.total / max(self.count, 1), "max_error": self.greatest}
         limits = {"mean_error": self.threshold, "max_error": 10 * self.threshold}
-        summary = Phrase(
+        summary = say(
             "Relative error: mean {mean} (limit {mean_limit}), greatest {max} (limit {max_limit}).",
-            {
-                "mean": f"{metrics['mean_error']:.3g}",
-                "mean_limit": f"{limits['mean_error']:.3g}",
-                "max": f"{metrics['max_error']:.3g}",
-                "max_limit": f"{limits['max_error']:.3g}",
-            },
+            mean=f"{metrics['mean_error']:.3g}",
+            mean_limit=f"{limits['mean_error']:.3g}",
+            max=f"{metrics['max_error']:.3g}",
+            max_limit=f"{limits['max_error']:.3g}",
         )
         return Verdict(all(metrics[key] < limits[key] for key in limits), summary, metrics, limits)
 
@@ -111,9 +109,11 @@ class Counting(Standard):
 
     def verdict(self, compared: int) -> Verdict:
         allowed = math.floor(round(min(self.limits["ptol"], 1) * compared, 6))
-        summary = Phrase(
+        summary = say(
             "{wrong} of {compared} elements are outside the tolerance; {allowed} may be.",
-            {"wrong": f"{self.wrong:,}", "compared": f"{compared:,}", "allowed": f"{allowed:,}"},
+            wrong=f"{self.wrong:,}",
+            compared=f"{compared:,}",
+            allowed=f"{allowed:,}",
         )
         metrics = {"wrong": self.wrong, "wrong_share": self.wrong / compared}
         return Verdict(self.wrong <= allowed, summary, metrics, self.limits)
@@ -181,9 +181,10 @@ class Cosine(Standard):
         norms = math.sqrt(actual) * math.sqrt(golden)
         similarity = 1.0 if both == actual == golden else both / norms if norms else 0.0
         least = 1 - self.slack
-        summary = Phrase(
+        summary = say(
             "Cosine similarity is {similarity}; it must be at least {least}.",
-            {"similarity": f"{similarity:.6g}", "least": f"{least:.6g}"},
+            similarity=f"{similarity:.6g}",
+            least=f"{least:.6g}",
         )
         return Verdict(similarity >= least, summary, {"cosine": similarity}, {"cosine": least})
 

@@ -11,6 +11,7 @@ import msgspec
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import op_key
 
 MAX_SCRIPT_BYTES = 4 * MIB
@@ -68,11 +69,13 @@ def _declarations(path: Path, file: str) -> Iterator[Declared]:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source)
     except (SyntaxError, ValueError) as error:
-        raise InputError(f"is not Python: {error}", file, getattr(error, "lineno", 1)) from error
+        raise InputError(
+            say("is not Python: {cause}", cause=error), file, getattr(error, "lineno", 1)
+        ) from error
     imports = _imports(module)
     if "socket" in imports:
         # Some goldens ask a GPU server named in their source, and unpickle what it answers.
-        raise InputError("uses the network, so it is left out", file, imports["socket"])
+        raise InputError(say("uses the network, so it is left out"), file, imports["socket"])
     frameworks = tuple(name for name in FRAMEWORKS if name in imports)
     assignments = (node for node in module.body if isinstance(node, ast.Assign))
     variables = {ast.unparse(node.targets[0]): node.value for node in assignments}

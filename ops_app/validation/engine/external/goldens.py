@@ -17,6 +17,7 @@ import numpy as np
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.cases import Case, Operand, regroup
 from ops_app.validation.engine.external import golden_host
@@ -94,7 +95,11 @@ class VendorGolden:
             return inputs
         prepared = self._call(target, case, inputs)
         if len(prepared) < len(inputs):
-            message = f"returned {len(prepared)} inputs, but the case has {len(inputs)}"
+            message = say(
+                "returned {count} inputs, but the case has {other_count}",
+                count=len(prepared),
+                other_count=len(inputs),
+            )
             raise InputError(message, target.file)
         return [_conform(*pair) for pair in zip(prepared, case.inputs, strict=False)]
 
@@ -109,7 +114,7 @@ class VendorGolden:
                 for result, output in zip(results, case.outputs, strict=False)
             ]
         if all(result is None for result in results):
-            raise InputError("returned no tensor", self.script.golden.file)
+            raise InputError(say("returned no tensor"), self.script.golden.file)
         return [None if result is None else Golden(result) for result in results]
 
     @cached_property
@@ -117,7 +122,7 @@ class VendorGolden:
         target = self.script.golden
         names: list[str] | None = self._ask(target)
         if names is None:
-            raise InputError(f"has no function {target.name}", target.file)
+            raise InputError(say("has no function {target}", target=target.name), target.file)
         return names
 
     def _call(self, target: Target, case: Case, inputs: Inputs) -> list[Tensor | None]:

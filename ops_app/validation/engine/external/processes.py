@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.progress import Progress
 
 POLL_SECONDS = 0.2
@@ -53,7 +54,13 @@ class Child:
         self.name = name
         self.limits = limits
         if not cwd.is_dir():
-            raise InputError(f"{name} was registered in {cwd}, which this worker's machine lacks")
+            raise InputError(
+                say(
+                    "{name} was registered in {cwd}, which this worker's machine lacks",
+                    name=name,
+                    cwd=cwd,
+                )
+            )
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
         launcher = [sys.executable, "-I", "-S", "-c", LAUNCHER]
         self._process = subprocess.Popen(

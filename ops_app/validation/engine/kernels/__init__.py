@@ -4,6 +4,7 @@ from functools import cache
 from pkgutil import resolve_name
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.kernels.base import Kernel
 
@@ -31,7 +32,9 @@ def _load(op: str, targets: dict[str, str]) -> Kernel | None:
     try:
         found = resolve_name(target)
     except (ImportError, AttributeError) as error:
-        raise InputError(f"the reference {target} cannot be loaded: {error}") from error
+        raise InputError(
+            say("the reference {target} cannot be loaded: {cause}", target=target, cause=error)
+        ) from error
     return found if isinstance(found, Kernel) else Kernel(found)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.edges import Column, Edge, edge_range, edge_shape
 from ops_app.validation.engine.formats import shape_text
@@ -50,7 +51,7 @@ def adam_apply_one(
             shape = np.broadcast_shapes(shape, tensor.shape)
         except ValueError:
             shapes = f"{shape_text(tensor.shape)} does not broadcast with {shape_text(shape)}"
-            raise InputError(f"{name} of shape {shapes}") from None
+            raise InputError(say("{name} of shape {shapes}", name=name, shapes=shapes)) from None
     return elementwise.apply(step, inputs, 3)
 
 

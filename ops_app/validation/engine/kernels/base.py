@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, regroup
 from ops_app.validation.engine.edges import Column, Edge
 from ops_app.validation.engine.formats import check_size, shape_text
@@ -127,7 +128,14 @@ class Kernel:
             try:
                 attributes[name] = msgspec.convert(value, known[name].annotation, strict=False)
             except msgspec.ValidationError as error:
-                raise InputError(f"attribute {name} cannot be {value!r}: {error}") from None
+                raise InputError(
+                    say(
+                        "attribute {name} cannot be {value}: {cause}",
+                        name=name,
+                        value=repr(value),
+                        cause=error,
+                    )
+                ) from None
         return attributes
 
 
@@ -139,7 +147,9 @@ def _call(
             returned = function(*arguments, **attributes)
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         # NumPy refuses arguments that the function did not check for.
-        raise InputError(f"{function.__name__} failed: {error!r}") from error
+        raise InputError(
+            say("{name} failed: {cause}", name=function.__name__, cause=repr(error))
+        ) from error
     results = returned if isinstance(returned, Sequence) else [returned]
     return [
         each if each is None or isinstance(each, Golden) else Golden(np.asarray(each))

@@ -1,4 +1,4 @@
-"""The files of a folder or an archive. It needs no Django, so file-only commands share it."""
+"""The files of a folder or an archive."""
 
 import os
 from collections.abc import Iterator
