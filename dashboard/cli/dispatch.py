@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -53,6 +55,9 @@ class LazyGroup(click.Group):
         }
         if members:
             return LazyGroup(cmd_name, subcommands=members)
+        # Before asking Django, whose start would make a home for a mere slip.
+        if meant := get_close_matches(cmd_name, self.list_commands(ctx), 1, cutoff=0.75):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {meant[0]!r}?")
         return None if ctx.parent else django_command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -94,6 +99,8 @@ def main(args: list[str] | None = None) -> None:
     # By default the collector walks every imported module's objects many times, and again at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack "µ"
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_command().main(args, prog_name="opatlas")
     except InputError as error:
