@@ -14,18 +14,20 @@ from dashboard.ui.forms import posted
 def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
-        return redirect(start_import(**form.cleaned_data, user=signed_in_user(request)).url)
+        job = start_import(**form.cleaned_data, user=signed_in_user(request))
+        return redirect(job.url + ("?open" if "open" in request.GET else ""))
     return render(request, "importing/upload.html", {"form": form, "importers": list(importers)})
 
 
 @require_safe
 def result(request: HttpRequest, pk: int) -> HttpResponse:
+    """With `?open`, a lone item that there is nothing to say about is shown at once."""
     job = get_object_or_404(Job, pk=pk, kind=ImportJob.name)
     labels = {importer.kind: importer.label for importer in importers}
-    context = {
-        "job": job,
-        "items": [item | {"label": labels[item["kind"]]} for item in job.result.get("items", [])],
-        "problems": [Problem.from_stored(each) for each in job.result.get("problems", [])],
-        "warnings": [Problem.from_stored(each) for each in job.result.get("warnings", [])],
-    }
+    items = [item | {"label": labels[item["kind"]]} for item in job.result.get("items", [])]
+    problems = list(map(Problem.from_stored, job.result.get("problems", [])))
+    warnings = list(map(Problem.from_stored, job.result.get("warnings", [])))
+    if "open" in request.GET and len(items) == 1 and not (problems or warnings):
+        return redirect(items[0]["url"])
+    context = {"job": job, "items": items, "problems": problems, "warnings": warnings}
     return render(request, "importing/result.html", context)
