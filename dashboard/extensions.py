@@ -17,6 +17,7 @@ class Area:
     label: StrOrPromise
     question: StrOrPromise
     order: int
+    keeps: tuple[str, ...] = ()  # query keys that go along from one of its tabs to the next
 
 
 @dataclass(frozen=True)

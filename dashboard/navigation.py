@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
+from urllib.parse import urlencode
 
 from django.http import HttpRequest
 from django.urls import resolve, reverse
@@ -40,10 +41,16 @@ def menu(request: HttpRequest) -> list[Section]:
         if policy_of(resolve(urls[page]).func).read.admits(request.user)
     ]
     here = max(filter(request.path.startswith, urls.values()), key=len, default=None)
-    sections = [
-        Section(
-            area, [Tab(p.label, urls[p], urls[p] == here) for p in readable if p.area == area.key]
-        )
-        for area in sorted(extensions.areas, key=attrgetter("order"))
-    ]
-    return [section for section in sections if section.tabs]
+    sections = []
+    for area in sorted(extensions.areas, key=attrgetter("order")):
+        own = [page for page in readable if page.area == area.key]
+        query = _kept_query(request, area) if here in map(urls.get, own) else ""
+        if own:
+            tabs = [Tab(page.label, urls[page] + query, urls[page] == here) for page in own]
+            sections.append(Section(area, tabs))
+    return sections
+
+
+def _kept_query(request: HttpRequest, area: extensions.Area) -> str:
+    kept = {key: request.GET[key] for key in area.keeps if request.GET.get(key)}
+    return f"?{urlencode(kept)}" if kept else ""
