@@ -12,9 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from dashboard.files.folders import is_visible
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, MIB, format_size
 from dashboard.phrases import say
+
+ARCHIVE_SUFFIXES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tar", ".zip")
 
 MAX_ENTRIES = 500_000
 MAX_UNPACKED = 64 * GIB
@@ -43,6 +46,17 @@ def is_archive(path: Path) -> bool:
         return _is_zip(path) or tarfile.is_tarfile(path)
     except DAMAGE:
         return False
+
+
+def archive_stem(name: str) -> str:
+    return next((name[: -len(s)] for s in ARCHIVE_SUFFIXES if name.lower().endswith(s)), name)
+
+
+def unpack_tree(archive: Path, folder: Path, name: str) -> Path:
+    """Gives the root: a checkout's archive wraps all in a folder that is named for its version."""
+    unpack(archive, folder, name)
+    top = [path for path in folder.iterdir() if is_visible(path.name)]
+    return top[0] if len(top) == 1 and top[0].is_dir() else folder
 
 
 def unpack(path: Path, folder: Path, name: str) -> None:

@@ -16,8 +16,8 @@ import msgspec
 from django.conf import settings
 
 from dashboard import __version__
-from dashboard.files.archives import is_archive
-from dashboard.files.folders import archive_stem, unpack_tree, walk
+from dashboard.files.archives import archive_stem, is_archive, unpack_tree
+from dashboard.files.folders import walk
 from dashboard.importing.importers import Importer, SourceFile, importers
 
 # A file's times are as coarse as this on some disks, so a newer file may change without them.

@@ -11,7 +11,7 @@ from django.db import transaction
 from dashboard.files.problems import InputError, Problem
 from dashboard.importing.claims import claim_files
 from dashboard.importing.importers import Batch, Importer, SourceFile, importers
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, join, say
 from dashboard.storage import scratch_folder
 
 Report = dict[str, Any]
@@ -62,7 +62,7 @@ def _once_each(given: Iterable[SourceFile]) -> Iterable[SourceFile]:
 def _unknown(source: SourceFile) -> Problem:
     if source.path.is_file() and not source.head:
         return Problem(say("is empty"), source.name, 1)
-    kinds = ", ".join(str(importer.label).lower() for importer in importers)
+    kinds = join(", ", (Phrase(str(importer.label)) for importer in importers))
     return Problem(
         say("holds nothing of a kind that OpAtlas reads ({kinds})", kinds=kinds), source.name, 1
     )

@@ -27,7 +27,7 @@ def number(value: float | None, digits: int = 4) -> str:
         return MISSING
     if isinstance(value, int) or (math.isfinite(value) and 10 ** (digits - 1) <= abs(value) < 1e15):
         return f"{round(value):,}"
-    return f"{value:.{digits}g}"
+    return f"{value:,.{digits}g}"
 
 
 def duration(value: timedelta | float | None) -> str:

@@ -11,8 +11,8 @@ import msgspec
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.sources import digest_of, enclosing_checkout
-from dashboard.files.archives import is_archive
-from dashboard.files.folders import unpack_tree, walk
+from dashboard.files.archives import is_archive, unpack_tree
+from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
 from dashboard.phrases import say
