@@ -1,10 +1,11 @@
-"""Times a first and an unchanged import, and the catalogue's pages with one and ten releases.
+"""Times a first and an unchanged import, and the catalogue's pages as the data grows.
 
     OPATLAS_CORPUS=FOLDER python -m benchmarks.catalogue
 
-The corpus is a folder of operator repositories, such as ops-nn and ops-math. Each further release
-leaves out other files, so no two are alike. Times are CPU time: of the whole command for an
-import, and within this process for a page. A cold page is a process's first look at a release.
+The corpus is a folder of operator repositories, such as ops-nn and ops-math. The pages are timed
+with one release, with ten that each leave out other files, and on a release of ten renamed copies.
+Times are CPU time: of the whole command for an import, and within this process for a page. A cold
+page is a process's first look at a release, after an import.
 """
 
 import argparse
@@ -15,11 +16,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from dashboard.cli.output import print_table
 from dashboard.home import open_home
+from ops_app.definitions.trees import Tree, TreeFile, read_tree
 
 REPEATS = 9
 PAGES = {
@@ -32,6 +37,7 @@ PAGES = {
     "operator, the widest": "/operators/op/{widest}/",
     "heatmaps": "/operators/coverage/",
     "porting": "/operators/porting/",
+    "porting, API": "/api/v1/operator-porting?source=910b&target=950",
     "diff": "/operators/diff/",
     "lint": "/operators/lint/",
 }
@@ -60,17 +66,41 @@ def time_imports(repositories: list[Path]) -> None:
     print_table(["First, s", "Unchanged, s", "Times faster"], [row], "opatlas import")
 
 
-def add_releases(repositories: list[Path], count: int) -> None:
-    from ops_app.definitions.trees import Tree, read_tree
+@cache
+def _trees(repositories: tuple[Path, ...]) -> dict[str, Tree]:
+    return {path.name: read_tree(path) for path in repositories}
+
+
+def _store(trees: list[Tree], name: str) -> None:
+    from ops_app.overviews import prepare
     from ops_app.storing import store_trees
 
-    trees = {path.name: read_tree(path) for path in repositories}
+    prepare(store_trees(trees, name)[0])
+
+
+def add_releases(repositories: list[Path], count: int) -> None:
+    trees = _trees(tuple(repositories))
     for number in range(2, count + 1):
         thinned = [
             Tree(name, [file for i, file in enumerate(tree.files) if (i + number) % 50], tree.texts)
             for name, tree in trees.items()
         ]
-        store_trees(thinned, str(number))
+        _store(thinned, str(number))
+
+
+def add_large_release(repositories: list[Path], copies: int) -> None:
+    """The first copy keeps its names."""
+
+    def renamed(file: TreeFile, suffix: str) -> TreeFile:
+        operators = tuple(replace(each, name=each.name + suffix) for each in file.reading.operators)
+        return replace(file, reading=replace(file.reading, operators=operators))
+
+    trees = [
+        Tree(name + suffix, [renamed(file, suffix) for file in tree.files], tree.texts)
+        for suffix in ("", *(f"Copy{number}" for number in range(2, copies + 1)))
+        for name, tree in _trees(tuple(repositories)).items()
+    ]
+    _store(trees, "large")
 
 
 def choose_operators() -> dict[str, str]:
@@ -87,13 +117,13 @@ def choose_operators() -> dict[str, str]:
 
 def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]:
     """Milliseconds when cold and when warm, and queries."""
-    from django.core.cache import cache
+    from django.core.cache import caches
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
     from dashboard.accounts.models import User
-    from ops_app import releases
+    from ops_app.overviews import recall
 
     client = Client(headers={"host": "localhost"})
     user, _ = User.objects.get_or_create(username="reader")
@@ -107,9 +137,8 @@ def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]
                 raise SystemExit(f"{url} answers {status}")
 
         visit()  # compiles its templates
-        cache.clear()
-        for cached in vars(releases).values():
-            getattr(cached, "cache_clear", lambda: None)()
+        caches["default"].clear()
+        recall.cache_clear()
         gc.collect()
         gc.freeze()  # as the web server does once it has started
         cold = cpu_seconds(visit)
@@ -124,6 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", type=Path, default=os.environ.get("OPATLAS_CORPUS"))
     parser.add_argument("--releases", type=int, default=10)
+    parser.add_argument("--copies", type=int, default=10)
     options = parser.parse_args()
     if not options.corpus:
         parser.error("name a folder of operator repositories, here or in OPATLAS_CORPUS")
@@ -136,19 +166,18 @@ def main() -> None:
         one = time_pages(operators)
         add_releases(repositories, options.releases)
         many = time_pages(operators)
+        add_large_release(repositories, options.copies)
+        large = time_pages(operators)
+    columns = {"One": one, f"{options.releases} releases": many, f"{options.copies}× in one": large}
     rows = [
         (
             label,
-            f"{one[label][1]:.0f}",
-            f"{warm:.0f}",
-            f"{warm / one[label][1]:.1f}",
-            f"{cold:.0f}",
-            f"{one[label][2]}, {queries}",
+            *(f"{times[label][1]:.0f} ({times[label][0]:.0f})" for times in columns.values()),
+            ", ".join(str(times[label][2]) for times in columns.values()),
         )
-        for label, (cold, warm, queries) in many.items()
+        for label in PAGES
     ]
-    headers = ["Page", "One, ms", f"{options.releases}, ms", "Ratio", "Cold, ms", "Queries"]
-    print_table(headers, rows, "Pages, by the number of releases")
+    print_table(["Page", *columns, "Queries"], rows, "Pages: ms when warm (and cold)")
     print(f"The operators are {operators['usual']} and {operators['widest']}.")
 
 

@@ -10,7 +10,7 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
-from dashboard import FEATURE_APPS
+from dashboard import FEATURE_APPS, __version__
 from dashboard.environment import (
     database_url_is_set,
     positive_number,
@@ -100,6 +100,17 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "dashboard.ui.forms.FormRenderer"
 DJANGO_TABLES2_TEMPLATE = "ui/table.html"
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # For what is slow to work out. Its keys are digests of content, and it keeps 300 entries.
+    "reports": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": OPATLAS_HOME / "cache" / "reports",
+        "TIMEOUT": None,
+        "KEY_PREFIX": __version__,
+    },
+}
+
 NINJA_PAGINATION_CLASS = "dashboard.api.parsing.Pagination"
 NINJA_PAGINATION_PER_PAGE = 100
 NINJA_PAGINATION_MAX_LIMIT = 1000

@@ -9,15 +9,18 @@ from ninja.responses import Status
 from dashboard.accounts.access import public_query, public_read
 from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
-from ops_app import releases, schemas, storing
-from ops_app.definitions.catalogue import Entry
-from ops_app.definitions.facets import Facet, coverage, select
+from dashboard.chips import soc_name
+from ops_app import overviews, releases, schemas, storing
+from ops_app.definitions.diff import Change, select_changes
+from ops_app.definitions.index import Counts, Facet, Listing, Summary
 from ops_app.definitions.reports import as_json, entry_json, porting_json
 from ops_app.definitions.request import parse_dtypes
 from ops_app.definitions.support import known_chip, will_it_run
-from ops_app.forms import UsageForm, parse_query
+from ops_app.forms import RenameForm, UsageForm, parse_query
+from ops_app.fused import Implementation, find_implementations
 from ops_app.models import Release
-from ops_app.releases import catalogue_of, pick_release
+from ops_app.overviews import index_of
+from ops_app.releases import pick_release
 
 router = Router(tags=["operators"], auth=ApiAuth(public_read))
 
@@ -29,10 +32,20 @@ def _find(name: str, release: str) -> releases.Found:
     return found
 
 
+def _browse(asked: schemas.OperatorFilters) -> Listing:
+    return index_of(pick_release(asked.release)).browse(parse_query(asked.model_dump()))
+
+
 @router.get("/operators", response=list[schemas.OperatorOut])
 @paginate
-def list_operators(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> list[Entry]:
-    return select(catalogue_of(pick_release(asked.release)), parse_query(asked.model_dump()))
+def list_operators(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> list[Summary]:
+    return _browse(asked).operators
+
+
+@router.get("/operator-facets")
+def get_facets(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> dict[Facet, Counts]:
+    """How many operators each value of a filter would leave, with the other filters kept."""
+    return _browse(asked).counts
 
 
 @router.get("/operators/{name}")
@@ -47,52 +60,69 @@ def check_operator(
     request: HttpRequest, name: str, chip: str, dtypes: str = "", release: str = ""
 ) -> Any:
     """Will it run? `dtypes` is `x=bf16,gamma=fp32`, or bare dtypes in the parameters' order."""
-    entry = _find(name, release).entry
-    chip = known_chip(chip, entry.chips)
-    return as_json(will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes.split())))
+    entry, chosen, _ = _find(name, release)
+    chip = known_chip(chip, index_of(chosen).chips)
+    answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes.split()))
+    return {"release": chosen.name} | as_json(answer)
+
+
+@router.get("/operator-implementations", response=list[schemas.ImplementationOut])
+def list_implementations(
+    request: HttpRequest, asked: Query[schemas.ImplementationQuery]
+) -> list[Implementation]:
+    """The operator behind each fused API, and with a chip whether that has it."""
+    return find_implementations(asked.api, soc_name(asked.chip))
 
 
 @router.get("/operator-coverage")
-def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -> Any:
+def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -> dict[str, Counts]:
     """For each chip, how many of the operators that declare it have each value."""
-    return coverage(catalogue_of(pick_release(release)), by)
+    return index_of(pick_release(release)).coverage(by)
 
 
-def _port(form: UsageForm, source: str, target: str, release: str) -> dict[str, Any]:
-    chosen = pick_release(release)
-    source, target = (known_chip(chip, catalogue_of(chosen).chips) for chip in (source, target))
-    rows = releases.port_release(chosen, source, target, validated(form).usage)
-    return porting_json(source, target, rows)
+def _port(form: UsageForm, asked: schemas.PortingQuery) -> dict[str, Any]:
+    release = pick_release(asked.release)
+    chips = index_of(release).chips
+    source, target = known_chip(asked.source, chips), known_chip(asked.target, chips)
+    rows = overviews.port_release(release, source, target, validated(form).usage)
+    page = slice(asked.offset, asked.offset + asked.limit)
+    return {"release": release.name} | porting_json(source, target, rows, asked.outcome, page)
 
 
 @router.get("/operator-porting")
 def get_porting_report(
-    request: HttpRequest, source: str, target: str, operators: str = "", release: str = ""
+    request: HttpRequest, asked: Query[schemas.PortingQuery], operators: str = ""
 ) -> dict[str, Any]:
-    """For the listed operators, or else for all that run on `source`."""
-    return _port(UsageForm({"operators": operators}), source, target, release)
+    """For the listed operators, or else for all that run on `source`.
+
+    `operators` is one page of `count` rows, the worst first. `counts` is of the whole report.
+    """
+    return _port(UsageForm({"operators": operators}), asked)
 
 
 @router.post("/operator-porting", auth=ApiAuth(public_query))
 def port_profile(
-    request: HttpRequest, source: str, target: str, profile: File[UploadedFile], release: str = ""
+    request: HttpRequest, asked: Query[schemas.PortingQuery], profile: File[UploadedFile]
 ) -> dict[str, Any]:
     """For the operators of an op_statistic.csv, or of a list. Nothing is stored."""
-    return _port(UsageForm({}, request.FILES), source, target, release)
+    return _port(UsageForm({}, request.FILES), asked)
 
 
 @router.get("/operator-changes", response=list[schemas.ChangeOut])
 @paginate
-def list_changes(request: HttpRequest, old: str, new: str, breaking: bool = False) -> Any:
-    changes = releases.diff_releases(pick_release(old), pick_release(new))
-    return [change for change in changes if change.breaking or not breaking]
+def list_changes(
+    request: HttpRequest, old: str, new: str, q: str = "", breaking: bool = False
+) -> list[Change]:
+    """`q` is part of an operator's name."""
+    changes = overviews.diff_releases(pick_release(old), pick_release(new))
+    return select_changes(changes, q, breaking)
 
 
 @router.get("/operator-findings", response=list[schemas.FindingOut])
 @paginate
 def list_findings(request: HttpRequest, release: str = "", code: str = "") -> Any:
     """Lint. The code `not-evaluated` lists the files that gave no operator."""
-    found = releases.lint_release(pick_release(release))
+    found = overviews.lint_release(pick_release(release))
     return [as_json(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
 
 
@@ -117,12 +147,25 @@ def list_releases(request: HttpRequest) -> Any:
 
 
 @router.patch("/releases/{int:pk}", response={204: None})
-def pin_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> Status[None]:
-    storing.pin_release(get_object_or_404(Release, pk=pk), change.is_pinned)
+def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> Status[None]:
+    """Renames it, pins it or unpins it."""
+    release = get_object_or_404(Release, pk=pk)
+    if change.name is not None:
+        form = validated(RenameForm({"name": change.name}, instance=release))
+        storing.rename_release(release, form.cleaned_data["name"])
+    if change.is_pinned is not None:
+        storing.pin_release(release, change.is_pinned)
     return Status(204, None)
 
 
 @router.delete("/releases/{int:pk}", response={204: None})
 def delete_release(request: HttpRequest, pk: int) -> Status[None]:
     storing.delete_release(get_object_or_404(Release, pk=pk))
+    return Status(204, None)
+
+
+@router.delete("/releases/{int:pk}/trees", response={204: None})
+def remove_tree(request: HttpRequest, pk: int, name: str) -> Status[None]:
+    """Takes a folder or an archive out of a release. The single files have the name ""."""
+    storing.remove_tree(get_object_or_404(Release, pk=pk), name)
     return Status(204, None)

@@ -1,7 +1,7 @@
 """An operator as its page shows it: on one chip, by one definition, narrowed to some dtypes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,9 +17,11 @@ from ops_app.definitions.matrix import (
     shared_columns,
     slots_of,
 )
+from ops_app.definitions.porting import USUAL_MOVE
 from ops_app.definitions.support import Answer, will_it_run
 
 COMPACT_FROM = 7  # columns
+MAX_COLUMNS_SHOWN = 1000
 # Offered for every parameter, so that one can ask about a dtype that the operator lacks.
 USUAL_DTYPES = {
     f"DT_{name}"
@@ -41,6 +43,8 @@ class Comparison(NamedTuple):
     has_column: list[bool]  # for each column shown
     lacks: int
     adds: int
+    lost_dtypes: frozenset[str]
+    new_dtypes: frozenset[str]
 
 
 class Setting(NamedTuple):
@@ -62,15 +66,13 @@ class Explorer:
         numbered = {str(i): definition for i, definition in enumerate(entry.definitions, 1)}
         declaring = (definition for definition, _ in entry.declarations.get(chip, ()))
         definition = numbered.get(number) or next(declaring, entry.main)
-        return cls(
-            entry, chip or next(iter(definition.chips or entry.chips), ""), definition, asked
-        )
+        return cls(entry, chip or _usual(definition.chips or entry.chips), definition, asked)
 
     @cached_property
     def shown_chip(self) -> str:
         """Another of the definition's chips, if it does not declare the one that was asked for."""
         declared = self.definition.chips
-        return self.chip if self.chip in declared else next(iter(declared), "")
+        return self.chip if self.chip in declared else _usual(declared)
 
     @cached_property
     def matrix(self) -> Matrix | None:
@@ -107,9 +109,13 @@ class Explorer:
         return self.matrix.columns if self.matrix else []
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def fitting_columns(self) -> list[Column]:
         """All of them again if none fits, as they are then what there is to choose from."""
         return narrow(self.all_columns, self.wanted) or self.all_columns
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return self.fitting_columns[:MAX_COLUMNS_SHOWN]
 
     @property
     def pickers(self) -> list[Picker]:
@@ -140,9 +146,9 @@ class Explorer:
     @property
     def compact_form(self) -> dict[str, object] | None:
         """Where it is at most half as long as the matrix."""
-        if len(self.columns) < COMPACT_FROM:
+        if len(self.fitting_columns) < COMPACT_FROM:
             return None
-        groups, products = compact(self.columns)
+        groups, products = compact(self.fitting_columns)
         if 2 * len(products) > len(self.columns):
             return None
         names = [", ".join(self.slots[i].label for i in group) for group in groups]
@@ -153,17 +159,22 @@ class Explorer:
         """With the same definition's matrix for each other chip, or else with the best one's."""
         if not (ours := self.matrix):
             return []
-        alike: dict[tuple[frozenset[int], int], list[str]] = defaultdict(list)
+        alike: dict[tuple[frozenset[int], int, frozenset[str]], list[str]] = defaultdict(list)
         for chip, declared in self.entry.declarations.items():
             theirs = next((m for d, m in declared if d is self.definition), declared[0][1])
             if chip != self.shown_chip and theirs.width:
                 adds = theirs.width - len(shared_columns(theirs, ours))
-                alike[frozenset(shared_columns(ours, theirs)), adds].append(chip)
+                alike[frozenset(shared_columns(ours, theirs)), adds, theirs.dtypes].append(chip)
         return [
             Comparison(
-                chips, [c.number in shared for c in self.columns], ours.width - len(shared), adds
+                chips,
+                has_column=[column.number in shared for column in self.columns],
+                lacks=ours.width - len(shared),
+                adds=adds,
+                lost_dtypes=ours.dtypes - dtypes,
+                new_dtypes=dtypes - ours.dtypes,
             )
-            for (shared, adds), chips in alike.items()
+            for (shared, adds, dtypes), chips in alike.items()
         ]
 
     @cached_property
@@ -183,6 +194,11 @@ class Explorer:
         names = sorted(set[str]().union(*self.configs.values()))
         rows = {name: [config.get(name, "") for config in self.configs.values()] for name in names}
         return [Setting(name, values, len(set(values)) > 1) for name, values in rows.items()]
+
+
+def _usual(chips: Collection[str]) -> str:
+    """For a reader who has chosen none."""
+    return next((chip for chip in (*USUAL_MOVE, *chips) if chip in chips), "")
 
 
 def _labels(dtypes: set[str]) -> list[str]:

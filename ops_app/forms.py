@@ -9,10 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.chips import FAMILIES, soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, format_size
+from dashboard.importing.importers import STARTER
 from dashboard.phrases import say
-from ops_app.definitions.catalogue import Catalogue
+from dashboard.ui.formats import phrase
 from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
-from ops_app.definitions.facets import Facet, Query, count_facet
+from ops_app.definitions.index import Counts, Facet, Query
 from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
 from ops_app.models import Release
 from ops_app.wording import chip_name
@@ -26,7 +27,11 @@ def parse_query(asked: Mapping[str, Any]) -> Query:
     """Chips and dtypes may be in any spelling."""
     q, chip, dtype, format_, category = (asked.get(name, "").strip() for name in Query._fields)
     return Query(
-        q[:MAX_QUERY_LENGTH], soc_name(chip), dtype and parse_dtype(dtype), format_, category
+        q[:MAX_QUERY_LENGTH],
+        soc_name(chip),
+        dtype and parse_dtype(dtype),
+        format_.upper(),
+        category,
     )
 
 
@@ -49,14 +54,18 @@ class ListForm(forms.Form):
     )
 
     def __init__(
-        self, query: Query, catalogue: Catalogue, release: Release, releases: Sequence[Release]
+        self,
+        query: Query,
+        counts: Mapping[Facet, Counts],
+        release: Release,
+        releases: Sequence[Release],
     ) -> None:
         super().__init__(initial=query._asdict() | {"release": release.name})
 
         def add(facet: Facet, label: Any, name: Callable[[str], object], order: Any = None) -> None:
-            counts = count_facet(catalogue, query, facet)
-            values = sorted({*counts, getattr(query, facet)} - {""}, key=order)
-            counted: Choices = [(value, f"{name(value)} ({counts[value]:,})") for value in values]
+            left = counts[facet]
+            values = sorted({*left, getattr(query, facet)} - {""}, key=order)
+            counted: Choices = [(each, f"{name(each)} ({left.get(each, 0):,})") for each in values]
             self.fields[facet] = select_field(label, [("", _("Any")), *counted])
 
         add("chip", _("Declared for"), chip_name)
@@ -71,7 +80,9 @@ class UsageForm(forms.Form):
         label=_("Your operators"),
         required=False,
         widget=forms.Textarea({"rows": 3, "placeholder": "RmsNorm, swi_glu, MatMulV3"}),
-        help_text=_("Paste names, or a table with an OP Type column. Leave it empty for all."),
+        help_text=_(
+            "Names of operators or APIs, or a table with an OP Type column. Empty for all."
+        ),
     )
     profile = forms.FileField(
         label=_("Or the profiler's op_statistic.csv"),
@@ -94,4 +105,17 @@ class UsageForm(forms.Form):
             elif typed:
                 self.usage = read_usage(typed, "list")
         except InputError as error:
-            self.add_error("profile" if profile else "operators", str(error))
+            self.add_error("profile" if profile else "operators", phrase(error))
+
+
+class RenameForm(forms.ModelForm[Release]):
+    class Meta:
+        model = Release
+        fields = ["name"]
+        error_messages = {"name": {"unique": _("Another release has this name.")}}
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name == STARTER != self.instance.name:
+            raise forms.ValidationError(_("This name is kept for the starter set."))
+        return name

@@ -9,9 +9,8 @@ from dashboard.accounts.access import preferred_chip
 from dashboard.chips import soc_name
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
-from dashboard.names import operator_key_of_api
-from ops_app.definitions.support import will_it_run
 from ops_app.forms import chip_choices
+from ops_app.fused import find_implementations
 from ops_app.models import Release
 from ops_app.releases import find_entries, search_names
 from ops_app.templatetags.operators import chip_names, url_with
@@ -31,7 +30,8 @@ def recent_releases(limit: int) -> Iterator[News]:
     for release in Release.objects.exclude(name=STARTER).order_by("-updated_at")[:limit]:
         count = release.operator_count
         detail = ngettext("%d operator", "%d operators", count) % count
-        title = _("Operators imported into %(name)s") % {"name": release.name}
+        named = _("Operator release %(name)s") % {"name": release.name}
+        title = named if release.is_named else _("Operators imported")
         yield News(title, release.get_absolute_url(), release.updated_at, detail)
 
 
@@ -43,14 +43,8 @@ def fused_apis(
     request: HttpRequest, apis: Iterable[str], chip: str = ""
 ) -> dict[str, object] | None:
     chip = soc_name(chip or preferred_chip(request))
-    keys = {api: operator_key_of_api(api) for api in apis}
-    entries = find_entries(keys.values())
-    rows = []
-    for api, key in keys.items():
-        entry, release = entries.get(key, (None, None))
-        answer = will_it_run(entry, chip) if entry and chip else None
-        rows.append({"api": api, "key": key, "entry": entry, "release": release, "answer": answer})
-    declared = [declared for entry, _ in entries.values() for declared in entry.chips]
+    rows = find_implementations(apis, chip)
+    declared = [each for row in rows if row.entry for each in row.entry.chips]
     kept = [
         (name, value) for name, values in request.GET.lists() for value in values if name != "chip"
     ]
@@ -59,7 +53,13 @@ def fused_apis(
 
 
 extensions.areas.add(
-    Area("operators", _("Operators"), _("Does it take these dtypes on my chip?"), order=2)
+    Area(
+        "operators",
+        _("Operators"),
+        _("Does it take these dtypes on my chip?"),
+        order=2,
+        keeps=("release",),
+    )
 )
 extensions.pages.add(
     Page("operators", _("Catalogue"), "operators:list", 0),

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from dashboard.phrases import say
 from ops_app.definitions import ops_info
 from ops_app.definitions.reading import SOURCE_SUFFIXES, defines_operator
 from ops_app.definitions.trees import Tree, TreeFile
+from ops_app.overviews import prepare
 from ops_app.storing import earlier_files, store_trees, unused_name
 
 
@@ -50,13 +52,15 @@ class OperatorImporter(Importer[list[Tree]]):
 
     def store(self, parsed: list[Tree], batch: Batch) -> Imported:
         release, changed = store_trees(parsed, batch.release)
+        if changed:
+            transaction.on_commit(lambda: prepare(release), robust=True)
         count = sum(len(file.reading.operators) for tree in parsed for file in tree.files)
         return Imported(release.name, release.get_absolute_url(), count, changed)
 
 
 def _is_ops_info(file: SourceFile) -> bool:
-    """A CANN folder also has files of this form for other cores, which only their names tell."""
-    if ops_info.is_named_ops_info(file.path.name):
+    """A CANN folder also has files of this form for other cores, which only their paths tell."""
+    if ops_info.is_ops_info_path(file.path):
         return True
     return not file.origin and ops_info.looks_like_ops_info(file.head)
 
@@ -118,12 +122,12 @@ def _under_new_names(files: Iterable[TreeFile], tree: Tree) -> Iterator[TreeFile
 def _report(tree: Tree, batch: Batch, name: str) -> None:
     batch.problems += tree.problems
     flaws = [
-        Problem(str(flaw.message), file.reading.file, flaw.line)
+        Problem(flaw.message, file.reading.file, flaw.line)
         for file in tree.files
         for flaw in file.reading.flaws
     ]
     if any(tree.definitions):
-        batch.warnings += flaws
+        batch.warnings += flaws + tree.warnings
     elif not tree.problems:
         batch.problems += flaws or [Problem(say("defines no operator"), name, 1)]
 

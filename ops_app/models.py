@@ -1,6 +1,7 @@
 """Releases as stored. The rows hold engine values whole; nothing is asked of their insides."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Self
 
 import msgspec
@@ -11,8 +12,12 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.importing.importers import STARTER
-from ops_app.definitions.catalogue import Definition
+from ops_app.definitions.catalogue import Catalogue, Definition, Entry
 from ops_app.definitions.values import DefinitionFile
+
+ROWS_PER_STATEMENT = 500
+
+_DEFINITIONS = msgspec.msgpack.Decoder(Definition)
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
@@ -41,6 +46,10 @@ class Release(models.Model):
     @property
     def is_starter(self) -> bool:
         return self.name == STARTER
+
+    def is_current(self) -> bool:
+        """Whether its content is still what it was when this row was read."""
+        return Release.objects.filter(pk=self.pk, digest=self.digest).exists()
 
 
 class Text(models.Model):
@@ -80,8 +89,16 @@ class File(models.Model):
 
 class StoredDefinitionQuerySet(models.QuerySet["StoredDefinition"]):
     def unpacked(self) -> Iterator[Definition]:
-        decoder = msgspec.msgpack.Decoder(Definition)
-        return map(decoder.decode, self.order_by("pk").values_list("packed", flat=True))
+        """By name. They are fetched as they are needed, as a whole release is large."""
+        rows = self.order_by("key", "name", "pk").values_list("packed", flat=True)
+        return map(_DEFINITIONS.decode, rows.iterator(ROWS_PER_STATEMENT))
+
+    def entries(self) -> Iterator[Entry]:
+        by_name = groupby(self.unpacked(), lambda definition: definition.operator.name)
+        return (Entry.of(definitions) for _, definitions in by_name)
+
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.unpacked())
 
 
 class StoredDefinition(models.Model):
@@ -98,3 +115,6 @@ class StoredDefinition(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def unpacked(self) -> Definition:
+        return _DEFINITIONS.decode(self.packed)

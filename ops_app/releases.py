@@ -1,7 +1,7 @@
 """Reading releases back as engine values."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,16 +10,9 @@ from django.db.models import Count, Q
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import squash
 from dashboard.phrases import say
-from ops_app.definitions.catalogue import README, Catalogue, Definition, Entry
-from ops_app.definitions.diff import Change, diff_catalogues
-from ops_app.definitions.lint import Finding, lint_tree
-from ops_app.definitions.names import rank_names
-from ops_app.definitions.porting import Ported, porting_report
-from ops_app.definitions.usage import Usage
-from ops_app.definitions.values import DefinitionFile
+from ops_app.definitions.catalogue import README, Catalogue, Entry
+from ops_app.definitions.names import key_inside, rank_names
 from ops_app.models import File, Release, StoredDefinition, Text
-
-RELEASES_CACHED = 4  # in each process: enough for a diff beside everyday browsing
 
 
 def pick_release(name: str, releases: Sequence[Release] | None = None) -> Release:
@@ -30,67 +23,36 @@ def pick_release(name: str, releases: Sequence[Release] | None = None) -> Releas
             return release
     if not releases:
         raise InputError(say("no operators have been imported yet"))
-    raise InputError(
-        say(
-            "there is no release {name}; there are: {releases}",
-            name=name,
-            releases=", ".join(map(str, releases)),
-        )
-    )
+    names = ", ".join(map(str, releases))
+    raise InputError(say("there is no release {name}; there are: {names}", name=name, names=names))
 
 
-def catalogue_of(release: Release) -> Catalogue:
-    return _catalogue(release, release.digest)
+def predecessor(release: Release, releases: Iterable[Release]) -> Release:
+    """What a diff starts from: the first other one that is real, or else the release itself."""
+    return next((each for each in releases if each != release and not each.is_starter), release)
 
 
-@lru_cache(RELEASES_CACHED)
-def _catalogue(release: Release, digest: str) -> Catalogue:
-    return Catalogue(release.definitions.unpacked())
+def _keys(names: Iterable[str]) -> set[str]:
+    return {key for name in names for key in (squash(name), key_inside(name))}
 
 
-def port_release(release: Release, source: str, target: str, usage: Usage | None) -> list[Ported]:
-    if usage is None:
-        return _port_all(release, release.digest, source, target)
-    return porting_report(catalogue_of(release), source, target, usage)
+def catalogue_of(release: Release, names: Iterable[str] | None = None) -> Catalogue:
+    """Whole, or of what these names of operators or APIs may stand for."""
+    if names is None:
+        return release.definitions.catalogue()
+    return release.definitions.filter(key__in=_keys(names)).catalogue()
 
 
-@lru_cache(RELEASES_CACHED)
-def _port_all(release: Release, digest: str, source: str, target: str) -> list[Ported]:
-    return porting_report(catalogue_of(release), source, target)
-
-
-class FileFinding(NamedTuple):
-    finding: Finding
-    tree: str
-
-
-def lint_release(release: Release) -> list[FileFinding]:
-    return _findings(release, release.digest)
-
-
-@lru_cache(RELEASES_CACHED)
-def _findings(release: Release, digest: str) -> list[FileFinding]:
-    """Of the C++. An ops-info file is nobody's to mend, unless it could not be read."""
-    by_file: dict[tuple[str, str], list[Definition]] = defaultdict(list)
-    for entry in catalogue_of(release).entries.values():
-        for each in entry.definitions:
-            if not each.installed:
-                by_file[each.tree, each.operator.file].append(each)
-    trees: dict[str, list[DefinitionFile]] = defaultdict(list)
-    for file in release.files.order_by("tree", "path"):
-        trees[file.tree].append(file.reading(by_file[file.tree, file.path]))
-    return [FileFinding(found, tree) for tree, files in trees.items() for found in lint_tree(files)]
+def releases_having(names: Collection[str]) -> list[Release]:
+    """Those with any of these operators, by precedence."""
+    named = StoredDefinition.objects.filter(key__in=_keys(names))
+    return list(Release.objects.filter(pk__in=named.values("release")).by_precedence())
 
 
 def unread_files(*releases: Release) -> list[tuple[File, Problem]]:
     files = File.objects.filter(release__in=releases, has_problem=True).select_related("release")
     listed = files.order_by("release", "tree", "path")
     return [(file, problem) for file in listed if (problem := file.reading().problem)]
-
-
-def diff_releases(old: Release, new: Release) -> list[Change]:
-    unread = {file.path for file, _ in unread_files(old, new)}
-    return diff_catalogues(catalogue_of(old), catalogue_of(new), unread)
 
 
 class Found(NamedTuple):
@@ -104,7 +66,7 @@ def find_operator(name: str, release_name: str = "") -> Found | None:
     named = StoredDefinition.objects.filter(key=squash(name))
     releases = list(Release.objects.filter(pk__in=named.values("release")).by_precedence())
     release = next((each for each in releases if release_name in ("", each.name)), None)
-    entry = release and Catalogue(named.filter(release=release).unpacked()).get(name)
+    entry = release and named.filter(release=release).catalogue().get(name)
     return Found(entry, release, releases) if release and entry else None
 
 
@@ -123,7 +85,7 @@ def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
     rows = sorted((places[r], key, pk) for r, key, pk in named.values_list("release", "key", "pk"))
     first: dict[str, int] = {}
     chosen = [pk for place, key, pk in rows if first.setdefault(key, place) == place]
-    catalogue = Catalogue(StoredDefinition.objects.filter(pk__in=chosen).unpacked())
+    catalogue = StoredDefinition.objects.filter(pk__in=chosen).catalogue()
     return {name: (e, releases[first[e.key]]) for name in names if (e := catalogue.get(name))}
 
 

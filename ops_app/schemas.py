@@ -1,11 +1,12 @@
 from datetime import datetime
 
-from ninja import Schema
+from ninja import Field, Schema
 
-from ops_app.definitions.catalogue import Entry
+from dashboard.api.parsing import Pagination
 from ops_app.definitions.diff import Change, Subject
-from ops_app.definitions.dtypes import dtype_order
 from ops_app.definitions.lint import Severity
+from ops_app.definitions.porting import Outcome
+from ops_app.definitions.support import Basis, Verdict
 
 
 class OperatorFilters(Schema):
@@ -23,9 +24,25 @@ class OperatorOut(Schema):
     chips: list[str]
     dtypes: dict[str, list[str]]  # by chip, and under "aicpu"
 
-    @staticmethod
-    def resolve_dtypes(entry: Entry) -> dict[str, list[str]]:
-        return {chip: sorted(offer.dtypes, key=dtype_order) for chip, offer in entry.offers.items()}
+
+class PortingQuery(Pagination.Input):
+    source: str
+    target: str
+    release: str = ""
+    outcome: Outcome | None = None
+
+
+class ImplementationQuery(Schema):
+    api: list[str]
+    chip: str = ""
+
+
+class ImplementationOut(Schema):
+    api: str
+    operator: str | None = Field(None, validation_alias="entry.name")
+    release: str | None = Field(None, validation_alias="release.name")
+    verdict: Verdict | None = Field(None, validation_alias="answer.verdict")
+    basis: Basis | None = Field(None, validation_alias="answer.basis")
 
 
 class ChangeOut(Schema):
@@ -68,4 +85,5 @@ class ReleaseOut(Schema):
 
 
 class ReleaseChange(Schema):
-    is_pinned: bool
+    name: str | None = None
+    is_pinned: bool | None = None

@@ -11,13 +11,14 @@ from django.utils import timezone
 
 from dashboard import __version__
 from dashboard.cpp.preprocessing.sources import digest_of
+from dashboard.files.problems import InputError
 from dashboard.names import squash
+from dashboard.phrases import say
 from ops_app.definitions.catalogue import Definition
 from ops_app.definitions.trees import Tree, TreeFile
-from ops_app.models import File, Release, StoredDefinition, Text
+from ops_app.models import ROWS_PER_STATEMENT, File, Release, StoredDefinition, Text
 
 UNNAMED = "imported"
-ROWS_PER_STATEMENT = 500
 
 
 class Plan(NamedTuple):
@@ -62,6 +63,7 @@ def store_trees(trees: Sequence[Tree], name: str) -> tuple[Release, bool]:
     else:
         File.objects.filter(pk__in=plan.dropped).delete()
     _add(release, plan.added)
+    release.updated_at = timezone.now()
     _summarise(release)
     if plan.dropped:
         _delete_unused_texts()
@@ -72,6 +74,24 @@ def store_trees(trees: Sequence[Tree], name: str) -> tuple[Release, bool]:
 def delete_release(release: Release) -> None:
     release.delete()
     _delete_unused_texts()
+
+
+@transaction.atomic
+def remove_tree(release: Release, tree: str) -> None:
+    release = Release.objects.select_for_update().get(pk=release.pk)
+    if not release.files.filter(tree=tree).exists():
+        raise InputError(say("{release} has no part {name}", release=release, name=repr(tree)))
+    if not release.files.exclude(tree=tree).exists():
+        raise InputError(say("that is all of {release}; delete the release", release=release))
+    release.files.filter(tree=tree).delete()
+    _summarise(release)
+    _delete_unused_texts()
+
+
+def rename_release(release: Release, name: str) -> None:
+    """Imports that name no release no longer add to it."""
+    release.name, release.is_named = name, True
+    release.save(update_fields=["name", "is_named"])
 
 
 @transaction.atomic
@@ -183,8 +203,7 @@ def _summarise(release: Release) -> None:
     contents = sorted(release.files.values_list("tree", "digest"))
     release.digest = digest_of(msgspec.msgpack.encode(contents))
     release.operator_count = release.definitions.values("name").distinct().count()
-    release.updated_at = timezone.now()
-    release.save()
+    release.save(update_fields=["digest", "operator_count", "updated_at"])
 
 
 def _delete_unused_texts() -> None:

@@ -3,38 +3,37 @@ from typing import Any
 
 import django_tables2 as tables
 from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from dashboard.phrases import Phrase
 from dashboard.ui.formats import phrase
 from dashboard.ui.tables import NUMERIC, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app import wording
-from ops_app.definitions.catalogue import EXPERIMENTAL, Definition, Entry
 from ops_app.definitions.diff import Change
-from ops_app.definitions.porting import Ported
+from ops_app.definitions.dtypes import dtype_label
+from ops_app.definitions.index import Summary
+from ops_app.definitions.porting import Loss, Ported
 from ops_app.definitions.support import Answer
 from ops_app.models import Release
-from ops_app.releases import FileFinding
+from ops_app.overviews import FileFinding
 from ops_app.templatetags.operators import chip_names, dtypes, source_url, url_with, verdict
 
 NOWRAP = {"td": {"class": "nowrap"}}
 PROSE = {"td": {"class": "sentence"}}
+MOST_UNFOLDED = 3
 
 
 def _link(url: str, text: object) -> str:
     return format_html('<a href="{}">{}</a>', url, text)
 
 
-def _folded(summary: object, lines: Iterable[str]) -> str:
+def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str:
     items = format_html_join("", "<li><code>{}</code></li>", ((line,) for line in lines))
-    return format_html("<details><summary>{}</summary><ul>{}</ul></details>", summary, items)
-
-
-def _place(definition: Definition) -> str:
-    if definition.installed:
-        return str(_("installed"))
-    return EXPERIMENTAL if definition.is_experimental else definition.tree
+    template = "<details{}><summary>{}</summary><ul>{}</ul></details>"
+    return format_html(template, " open" if is_open else "", summary, items)
 
 
 class ReleaseTable(Table):
@@ -51,9 +50,9 @@ class ReleaseTable(Table):
 class OperatorTable(ReleaseTable):
     name = tables.Column(_("Operator"), order_by="key", attrs=NOWRAP)
     category = tables.Column(_("Category"))
-    chips = tables.Column(_("Declared for"), accessor="offers", orderable=False)
-    dtypes = tables.Column(_("Dtypes"), accessor="offers", orderable=False)
-    places = tables.Column(_("Defined in"), accessor="definitions", orderable=False, attrs=NOWRAP)
+    chips = tables.Column(_("Declared for"), accessor="dtypes", orderable=False)
+    dtypes = tables.Column(_("Dtypes"), orderable=False)
+    places = tables.Column(_("Defined in"), orderable=False, attrs=NOWRAP)
 
     class Meta(Table.Meta):
         empty_text = _("No operator matches. Loosen a filter, or choose another release.")
@@ -64,15 +63,15 @@ class OperatorTable(ReleaseTable):
     def value_name(self, value: str) -> str:
         return value
 
-    def render_chips(self, record: Entry) -> str:
-        return chip_names(record.offers)
+    def render_chips(self, record: Summary) -> str:
+        return chip_names(record.dtypes)
 
-    def render_dtypes(self, record: Entry) -> str:
-        offers = [offer for chip, offer in record.offers.items() if self.chip in ("", chip)]
-        return dtypes(dtype for offer in offers for dtype in offer.dtypes)
+    def render_dtypes(self, record: Summary) -> str:
+        lists = [listed for chip, listed in record.dtypes.items() if self.chip in ("", chip)]
+        return dtypes(dtype for listed in lists for dtype in listed)
 
-    def render_places(self, record: Entry) -> str:
-        return ", ".join(filter(None, dict.fromkeys(map(_place, record.definitions))))
+    def render_places(self, value: Iterable[str]) -> str:
+        return ", ".join(str(wording.PLACES.get(place, place)) for place in value)
 
 
 class PortingTable(ReleaseTable):
@@ -96,6 +95,9 @@ class PortingTable(ReleaseTable):
     def render_operator(self, value: str, record: Ported) -> str:
         if record.outcome == "unlisted":
             return _link(url_with("list", release=self.release, q=value), value)
+        if record.listed_as:
+            note = _("for %(api)s") % {"api": record.listed_as}
+            return format_html("{}<br><small>{}</small>", self.operator_link(value), note)
         return self.operator_link(value)
 
     def value_operator(self, value: str) -> str:
@@ -117,15 +119,27 @@ class PortingTable(ReleaseTable):
         if record.target_dtypes:
             taken = _("The target takes %s") % dtypes(record.target_dtypes)
             return format_html("<small>{}</small>", taken)
-        losses = format_html_join(
-            "",
-            '<div>{} <span class="muted">({})</span></div>',
-            ((loss.what, ", ".join(loss.parameters)) for loss in record.losses),
+        lines = [self._loss(record.operator, loss) for loss in record.losses]
+        if names := record.lost_parameters:
+            lines.append(_("Parameters that the target lacks: %s") % ", ".join(names))
+        if count := len(record.lost_signatures):
+            summary = ngettext("%d combination of dtypes", "%d combinations of dtypes", count)
+            is_open = record.loses_only_combinations and count <= MOST_UNFOLDED
+            lines.append(_folded(summary % count, record.lost_signatures, is_open))
+        return format_html_join("", "<div>{}</div>", ((line,) for line in lines))
+
+    def _loss(self, operator: str, loss: Loss) -> str:
+        """A dtype leads to the casts that mend it."""
+        parameters = ", ".join(loss.parameters)
+        if loss.formats:
+            return format_html('<span class="muted">{} ({})</span>', loss.what, parameters)
+        page = url_with("detail", operator, release=self.release, chip=self.chip)
+        choices = (
+            (page, urlencode({f"dtype.{loss.parameters[0]}": label}), label)
+            for label in map(dtype_label, loss.dtypes)
         )
-        if not record.lost_signatures:
-            return losses
-        summary = _("Combinations of dtypes: %d") % len(record.lost_signatures)
-        return format_html("{}{}", losses, _folded(summary, record.lost_signatures))
+        links = format_html_join(", ", '<a href="{}&amp;{}">{}</a>', choices)
+        return format_html('{} <span class="muted">({})</span>', links, parameters)
 
     def value_lost(self, record: Ported) -> str:
         return record.lost_text

@@ -14,5 +14,7 @@ urlpatterns = [
     path("operators/lint/", releases.lint, name="lint"),
     path("operators/releases/", releases.release_list, name="releases"),
     path("operators/releases/<int:pk>/pin/", releases.pin_release, name="pin-release"),
+    path("operators/releases/<int:pk>/rename/", releases.rename_release, name="rename-release"),
+    path("operators/releases/<int:pk>/remove-tree/", releases.remove_tree, name="remove-tree"),
     path("operators/releases/<int:pk>/delete/", releases.delete_release, name="delete-release"),
 ]

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dashboard.ui.templatetags.ui import chip_label
-from ops_app.definitions.catalogue import AICPU, HOST_CPU
+from ops_app.definitions.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
 
 # Each with its badge's tone.
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
@@ -20,6 +20,7 @@ OUTCOMES = {
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
 
 CPUS = {AICPU: _("AI CPU"), HOST_CPU: _("Host CPU")}
+PLACES = {INSTALLED: _("installed"), EXPERIMENTAL: _("experimental")}
 BASES = {
     "aicore": _("AI Core definition"),
     "installed": _("Installed ops-info"),

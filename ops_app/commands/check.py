@@ -6,13 +6,16 @@ import click
 from dashboard.cli import FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table
-from dashboard.files.problems import Problem
-from ops_app.commands.source import chosen_catalogue, path_option, release_option
+from dashboard.files.problems import InputError, Problem
+from ops_app.commands.source import Source, chosen_source, path_option, release_option
+from ops_app.definitions.catalogue import Entry
+from ops_app.definitions.names import rank_names
 from ops_app.definitions.reports import as_json as report
 from ops_app.definitions.request import parse_dtypes
 from ops_app.definitions.support import Answer, known_chip, will_it_run
 
 COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
+SUGGESTIONS = 3
 
 
 @click.command()
@@ -35,22 +38,31 @@ def check(
     Name each parameter, as in x=bf16 gamma=fp32, or give bare dtypes in their order. Exits with 1
     unless the answer is yes.
     """
-    catalogue = chosen_catalogue(paths, release, having=operator)
-    entry = catalogue.require(operator)
-    chip = known_chip(chip, catalogue.chips)
+    source = chosen_source(paths, release, [operator])
+    entry = _find(source, operator)
+    chip = known_chip(chip, source.index.chips)
     answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes))
     if as_json:
-        print_json(report(answer))
+        print_json({"release": source.release} | report(answer))
     else:
-        _print_answer(answer)
+        _print_answer(answer, source.release)
     if answer.verdict != "yes":
         sys.exit(FINDINGS)
 
 
-def _print_answer(answer: Answer) -> None:
+def _find(source: Source, name: str) -> Entry:
+    if entry := source.catalogue.get(name):
+        return entry
+    alike = ", ".join(rank_names(name, source.index.keys)[:SUGGESTIONS])
+    raise InputError(f"there is no operator {name}" + (f"; is it {alike}?" if alike else ""))
+
+
+def _print_answer(answer: Answer, release: str | None) -> None:
     basis = f" ({answer.basis})" if answer.basis else ""
     headline = f"{answer.operator} on {answer.chip}: {answer.verdict}{basis}"
     click.secho(headline, fg=COLOURS[answer.verdict], bold=True)
+    if release:
+        click.echo(f"  Release: {release}")
     for evidence in answer.evidence:
         file = f"{evidence.tree}/{evidence.file}".lstrip("/")
         click.echo(f"  {Problem(str(evidence.message), file, evidence.line)}")

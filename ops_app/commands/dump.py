@@ -13,7 +13,7 @@ from ops_app.definitions.reading import read_path
 @click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
 @click.option("--json", is_flag=True, expose_value=False, help="The output is JSON in any case.")
 def dump(paths: tuple[Path, ...]) -> None:
-    """Print one line of JSON for each operator that the files or folders define.
+    """Print one line of JSON for each operator that the files, folders or archives define.
 
     A file that cannot be evaluated is named on standard error, and the exit status is 2.
     """
@@ -28,7 +28,7 @@ def dump(paths: tuple[Path, ...]) -> None:
         for file in files:
             for operator in file.operators:
                 click.echo(dump_line(operator))
-            warnings = (Problem(str(flaw.message), file.file, flaw.line) for flaw in file.flaws)
+            warnings = (Problem(flaw.message, file.file, flaw.line) for flaw in file.flaws)
             print_problems(warnings, "warning")
         problems += [file.problem for file in files if file.problem]
     if problems:

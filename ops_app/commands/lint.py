@@ -18,16 +18,15 @@ from ops_app.definitions.reports import as_json as report
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
 @json_option
 def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
-    """Check the operator definitions in files or folders.
+    """Check the operator definitions in files, folders or archives.
 
     Exits with 1 if one has an error, and with 2 if one cannot be evaluated.
     """
     with progress_bar() as progress:
         trees = {path: read_path(path, progress) for path in paths}
     files = [file for tree in trees.values() for file in tree]
-    # With the path as given, so that an editor or a CI log can link to the line.
     findings = [
-        msgspec.structs.replace(finding, file=str(path / finding.file if path.is_dir() else path))
+        msgspec.structs.replace(finding, file=str(_as_given(path, finding.file)))
         for path, tree in trees.items()
         for finding in lint_tree(tree)
     ]
@@ -45,3 +44,8 @@ def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
         sys.exit(BAD_INPUT)
     if errors or (strict and findings):
         sys.exit(FINDINGS)
+
+
+def _as_given(path: Path, file: str) -> Path:
+    """So that an editor or a CI log can link to the line."""
+    return path if path.is_file() and path.resolve().name == file else path / file

@@ -8,8 +8,8 @@ from dashboard.cli import FINDINGS
 from dashboard.cli.options import EXISTING_FILE, json_option
 from dashboard.cli.output import print_json, print_table
 from dashboard.files.text import read_text
-from ops_app.commands.source import chosen_catalogue, path_option, release_option
-from ops_app.definitions.porting import Ported, porting_report
+from ops_app.commands.source import chosen_source, path_option, release_option
+from ops_app.definitions.porting import Ported, port_all, port_listed
 from ops_app.definitions.reports import porting_json
 from ops_app.definitions.support import known_chip
 from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
@@ -39,17 +39,22 @@ def port(
     Exits with 1 if one loses dtypes, or if its README crosses the target out.
     """
     usage = _usage(operators, file)
-    catalogue = chosen_catalogue(paths, release)
-    source, target = (known_chip(chip, catalogue.chips) for chip in (source, target))
-    rows = porting_report(catalogue, source, target, usage)
+    chosen = chosen_source(paths, release, usage)
+    source, target = (known_chip(chip, chosen.index.chips) for chip in (source, target))
+    if usage:
+        rows = port_listed(chosen.catalogue, source, target, usage)
+    else:
+        rows = port_all(chosen.catalogue.entries.values(), source, target)
     counts = Counter(row.outcome for row in rows)
     if as_json:
-        print_json(porting_json(source, target, rows))
+        print_json({"release": chosen.release} | porting_json(source, target, rows))
     else:
         if shown := [row for row in rows if usage or row.outcome not in ("kept", "uncompared")]:
             print_table(["Operator", "Outcome", "Time", "Lost"], map(_cells, shown))
         tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
         click.echo(f"From {source} to {target}: {tally or 'no operator is known on the first'}.")
+        if chosen.release:
+            click.echo(f"Release: {chosen.release}")
     if counts["crossed"] or counts["loses"]:
         sys.exit(FINDINGS)
 
@@ -64,4 +69,5 @@ def _usage(operators: tuple[str, ...], file: Path | None) -> Usage | None:
 
 def _cells(row: Ported) -> tuple[str, ...]:
     share = "" if row.share is None else f"{row.share:.1%}"
-    return row.operator, row.outcome, share, row.lost_text
+    name = f"{row.operator} (for {row.listed_as})" if row.listed_as else row.operator
+    return name, row.outcome, share, row.lost_text

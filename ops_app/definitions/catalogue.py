@@ -10,10 +10,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from dashboard.chips import soc_name
-from dashboard.files.problems import InputError
 from dashboard.names import squash
 from ops_app.definitions.matrix import Matrix
-from ops_app.definitions.names import rank_names
 from ops_app.definitions.values import ChipSupport, Operator
 
 Role = Literal["aicore", "installed", "experimental", "aicpu"]
@@ -22,8 +20,8 @@ ROLES: tuple[Role, ...] = ("aicore", "installed", "experimental", "aicpu")  # mo
 AICPU = "aicpu"  # stands for a chip in lists and heatmaps, as an AI CPU definition names none
 HOST_CPU = "host_cpu"
 EXPERIMENTAL = "experimental"
+INSTALLED = "installed"
 README = "README.md"
-SUGGESTIONS = 3
 
 
 class Mark(NamedTuple):
@@ -57,7 +55,15 @@ class Definition(msgspec.Struct, frozen=True):
 
     @property
     def is_experimental(self) -> bool:
-        return EXPERIMENTAL in self.operator.file.split("/")
+        """Also if that folder was imported by itself. A second one is the tree experimental-2."""
+        is_root = self.tree.rstrip("-0123456789") == EXPERIMENTAL
+        return is_root or EXPERIMENTAL in self.operator.file.split("/")
+
+    @property
+    def place(self) -> str:
+        if self.installed:
+            return INSTALLED
+        return EXPERIMENTAL if self.is_experimental else self.tree
 
     @property
     def category(self) -> str:
@@ -149,17 +155,3 @@ class Catalogue:
     def get(self, name: str) -> Entry | None:
         """Takes SwigluGroupQuant and swiglu_group_quant alike."""
         return self.entries.get(name) or self._by_key.get(squash(name))
-
-    def require(self, name: str) -> Entry:
-        if entry := self.get(name):
-            return entry
-        alike = ", ".join(entry.name for entry in self.search(name)[:SUGGESTIONS])
-        raise InputError(f"there is no operator {name}" + (f"; is it {alike}?" if alike else ""))
-
-    def search(self, query: str) -> list[Entry]:
-        keys = {name: entry.key for name, entry in self.entries.items()}
-        return [self.entries[name] for name in rank_names(query, keys)]
-
-    @cached_property
-    def chips(self) -> list[str]:
-        return sorted({chip for entry in self.entries.values() for chip in entry.chips})

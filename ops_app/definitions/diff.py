@@ -1,10 +1,11 @@
 """What changed between two releases, and which changes break a caller."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from dashboard.names import squash
 from dashboard.phrases import Phrase, say
 from ops_app.definitions.attributes import default_text
 from ops_app.definitions.catalogue import AICPU, Catalogue, Definition, Entry
@@ -36,13 +37,24 @@ class _Note(NamedTuple):
 
 
 def diff_catalogues(old: Catalogue, new: Catalogue, unread: Collection[str] = ()) -> list[Change]:
-    """Breaking changes first. Nothing is said of the files that either side left `unread`."""
+    """Nothing is said of the files that either side left `unread`."""
     changes: list[Change] = []
-    for name in sorted(old.entries.keys() | new.entries.keys(), key=str.casefold):
+    for name in sorted(old.entries.keys() | new.entries.keys()):
         before, after = old.entries.get(name), new.entries.get(name)
         if before != after:
             changes += _diff_entries(name, _merged(before, unread), _merged(after, unread))
-    return sorted(changes, key=lambda change: not change.breaking)
+    return in_order(changes)
+
+
+def in_order(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: (not change.breaking, change.operator.casefold()))
+
+
+def select_changes(changes: Iterable[Change], name: str, only_breaking: bool) -> list[Change]:
+    """`name` is part of an operator's, in any spelling."""
+    wanted = squash(name)
+    chosen = (change for change in changes if change.breaking or not only_breaking)
+    return [change for change in chosen if not wanted or wanted in squash(change.operator)]
 
 
 def _merged(entry: Entry | None, unread: Collection[str]) -> list[Definition]:

@@ -15,11 +15,12 @@ from ops_app.definitions.matrix import Cell, Column, Matrix
 from ops_app.definitions.values import DefinitionFile, Operator
 
 Severity = Literal["error", "warning"]
+Build = tuple[str, str, bool]  # an operator, a chip, and whether it is experimental
 
 # The vendor's build scripts also take these, for which the table of chips has no family.
 OTHER_CHIPS = ("ascend031", "ascend035", "ascend610lite", "ascend630", "ascend910_95")
 CHIP_NAMES = (*(family.soc for family in FAMILIES), *OTHER_CHIPS)
-ERROR_FLAWS = ("unequal-lengths", "unregistered-class", "duplicate-name")
+ERRORS = ("unequal-lengths", "unregistered-class", "duplicate-name", "misspelt-chip")
 UNBUILT_FOLDERS = frozenset({"examples", "template", "tests"})
 MAX_SLIPS = 2
 NUMBERS_SHOWN = 6
@@ -36,15 +37,18 @@ class Finding(msgspec.Struct, frozen=True):
 
 def lint_tree(files: Iterable[DefinitionFile]) -> list[Finding]:
     """The files of one folder or archive, in order of file and line."""
-    files = list(files)
-    findings = [finding for file in files for finding in _lint_file(file)]
-    findings += _rival_definitions(operator for file in files for operator in file.operators)
+    findings = []
+    first_files: dict[Build, str] = {}
+    for file in files:
+        findings += _lint_file(file)
+        for operator in file.operators:
+            findings += _rival_definitions(operator, first_files)
     return sorted(findings, key=lambda finding: (finding.file, finding.line or 0))
 
 
 def _lint_file(file: DefinitionFile) -> list[Finding]:
     if problem := file.problem:
-        cause = problem.message if problem.file in ("", file.file) else str(problem)
+        cause = problem.cause if problem.file in ("", file.file) else problem
         line = problem.line if problem.file in ("", file.file) else None
         message = say("Not evaluated: {cause}", cause=cause)
         return [Finding(file.file, line, "not-evaluated", "error", message)]
@@ -59,25 +63,27 @@ def _lint_file(file: DefinitionFile) -> list[Finding]:
 
 
 def _severity(code: str) -> Severity:
-    return "error" if code in ERROR_FLAWS else "warning"
+    return "error" if code in ERRORS else "warning"
 
 
-def _rival_definitions(operators: Iterable[Operator]) -> Iterator[Finding]:
+def _rival_definitions(operator: Operator, first_files: dict[Build, str]) -> Iterator[Finding]:
     """An experimental definition is built in place of the stable one, so those are no rivals."""
-    first: dict[tuple[str, str, bool], Operator] = {}
-    for operator in operators:
-        folders = operator.file.split("/")[:-1]
-        if not UNBUILT_FOLDERS.isdisjoint(folders):
-            continue
-        rivals = {
-            first.setdefault((operator.name, chip, EXPERIMENTAL in folders), operator).file
-            for chip in operator.socs
-        }
-        for rival in sorted(rivals - {operator.file}):
-            values: dict[str, str | int | float] = {"name": operator.name, "file": rival}
-            message = say("{file} also defines {name}, for the same chip.", **values)
-            place = operator.file, operator.line
-            yield Finding(*place, "duplicate-operator", "warning", message, operator.name)
+    folders = operator.file.split("/")[:-1]
+    if not UNBUILT_FOLDERS.isdisjoint(folders):
+        return
+    rivals = {
+        first_files.setdefault((operator.name, chip, EXPERIMENTAL in folders), operator.file)
+        for chip in operator.socs
+    }
+    for rival in sorted(rivals - {operator.file}):
+        message = say(
+            "{file} also defines {name}, for the same chip.", file=rival, name=operator.name
+        )
+        yield _finding(operator, operator.line, "duplicate-operator", message)
+
+
+def _finding(operator: Operator, line: int | None, code: str, message: Phrase) -> Finding:
+    return Finding(operator.file, line, code, _severity(code), message, operator.name)
 
 
 def _chip_names(operator: Operator) -> Iterator[Finding]:
@@ -85,14 +91,14 @@ def _chip_names(operator: Operator) -> Iterator[Finding]:
     for name, support in operator.socs.items():
         if name in CHIP_NAMES:
             continue
-        place = operator.file, support.line
         if meant := _chip_meant(name):
-            values: dict[str, str | int | float] = {"name": name, "meant": meant}
-            message = say('No build has the chip "{name}"; is "{meant}" meant?', **values)
-            yield Finding(*place, "misspelt-chip", "error", message, operator.name)
+            message = say(
+                'No build has the chip "{name}"; is "{meant}" meant?', name=name, meant=meant
+            )
+            yield _finding(operator, support.line, "misspelt-chip", message)
         else:
             message = say('"{name}" is not a chip that OpAtlas knows.', name=name)
-            yield Finding(*place, "unknown-chip", "warning", message, operator.name)
+            yield _finding(operator, support.line, "unknown-chip", message)
 
 
 def _chip_meant(name: str) -> str | None:
@@ -112,24 +118,18 @@ def _columns(operator: Operator) -> Iterator[Finding]:
         sharing[support.inputs, support.outputs].append(chip)
     for chips in sharing.values():
         matrix = Matrix(operator.socs[chips[0]])
-        columns = matrix.columns
-        values: dict[str, str | int | float] = {"chips": ", ".join(chips)}
+        columns, named = matrix.columns, ", ".join(chips)
         if repeats := _repeats(columns):
-            message = say("On {chips}, columns repeat: {pairs}.", **values | {"pairs": repeats})
-            line = matrix.parameters[0].line
-            yield Finding(
-                operator.file, line, "duplicate-column", "warning", message, operator.name
-            )
+            message = say("On {chips}, columns repeat: {pairs}.", chips=named, pairs=repeats)
+            yield _finding(operator, matrix.parameters[0].line, "duplicate-column", message)
         if not _can_choose(operator) and (rivals := _rivals(columns)):
             message = say(
                 "On {chips}, the same inputs give different output dtypes, and no attribute "
                 "chooses between them: columns {pairs}.",
-                **values | {"pairs": rivals},
+                chips=named,
+                pairs=rivals,
             )
-            line = matrix.support.outputs[0].line
-            yield Finding(
-                operator.file, line, "ambiguous-output", "warning", message, operator.name
-            )
+            yield _finding(operator, matrix.support.outputs[0].line, "ambiguous-output", message)
 
 
 def _repeats(columns: Iterable[Column]) -> str:

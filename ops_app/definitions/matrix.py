@@ -85,6 +85,10 @@ class Matrix:
         return len(self.support.inputs)
 
     @property
+    def dtypes(self) -> frozenset[str]:
+        return frozenset(dtype for parameter in self.parameters for dtype in parameter.dtypes)
+
+    @property
     def width(self) -> int:
         return max((len(parameter.dtypes) for parameter in self.parameters), default=0)
 

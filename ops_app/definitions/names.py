@@ -1,26 +1,35 @@
 """Finds operators by a name in any spelling, or by a slip of it."""
 
+import re
+
 from rapidfuzz import fuzz, process
 
 from dashboard.names import operator_key_of_api, squash
 
 MIN_LIKENESS = 75  # out of 100: about one slip in four letters
+PREFIX_WEIGHT = 0.95  # a name that is only begun counts a little less than a whole one
+
+
+def key_inside(name: str) -> str:
+    """Of the operator that an API or a profiler's kernel is named after.
+
+    aclnnInplaceAdd, torch_npu.npu_add and aclnnAdds_AddAiCore_Add all stand for Add.
+    """
+    if kernel := re.fullmatch(r"aclnn\w+_([A-Z][^_]*)", name):
+        return squash(kernel[1])
+    return re.sub("^aclnn(inplace)?", "", operator_key_of_api(name.replace("::", ".")))
 
 
 def rank_names(query: str, keys: dict[str, str]) -> list[str]:
-    """The names that hold the query, the closest first; failing any, those like it.
-
-    An API such as aclnnRmsNorm or torch_npu.npu_rms_norm stands for the name inside it.
-    """
+    """The names that hold the query, the closest first; failing any, those like it."""
     holders = _holders(wanted := squash(query), keys)
     if not holders:
-        wanted = operator_key_of_api(query.replace("::", ".")).removeprefix("aclnn") or wanted
+        wanted = key_inside(query) or wanted
         holders = _holders(wanted, keys)
     # HingeLoss holds "gelo" only by chance, and must not hide Gelu.
     if not wanted or any(_has_at_a_word(name, wanted) for name in holders):
         return holders
-    alike = process.extract(wanted, keys, scorer=_likeness, score_cutoff=MIN_LIKENESS, limit=None)
-    return list(dict.fromkeys([*(name for _, _, name in alike), *holders]))
+    return list(dict.fromkeys([*_alike(wanted, keys), *holders]))
 
 
 def _holders(wanted: str, keys: dict[str, str]) -> list[str]:
@@ -33,6 +42,15 @@ def _has_at_a_word(name: str, wanted: str) -> bool:
     return any(squash(name[i:]).startswith(wanted) for i in starts)
 
 
-def _likeness(wanted: str, key: str, **_: object) -> float:
-    """Of the whole name, or, counting a little less, of the part that has been typed so far."""
-    return max(fuzz.ratio(wanted, key), 0.95 * fuzz.ratio(wanted, key[: len(wanted)]))
+def _alike(wanted: str, keys: dict[str, str]) -> list[str]:
+    """The likest first. A name may come twice."""
+    names, whole = list(keys), list(keys.values())
+    begun = [key[: len(wanted)] for key in whole]
+    scored = [
+        (-weight * likeness, number)
+        for weight, choices in ((1, whole), (PREFIX_WEIGHT, begun))
+        for _, likeness, number in process.extract(
+            wanted, choices, scorer=fuzz.ratio, score_cutoff=MIN_LIKENESS / weight, limit=None
+        )
+    ]
+    return [names[number] for _, number in sorted(scored)]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -9,12 +10,13 @@ import msgspec
 from ops_app.definitions.catalogue import Catalogue, Entry
 from ops_app.definitions.dtypes import dtype_label, dtype_order
 from ops_app.definitions.matrix import Matrix, pair_slots, written
+from ops_app.definitions.names import key_inside
 from ops_app.definitions.support import Answer, will_it_run
 from ops_app.definitions.usage import Usage
 from ops_app.definitions.values import Parameter
 
 Outcome = Literal[
-    "loses",  # the target lacks a dtype, or a combination of dtypes
+    "loses",  # the target lacks a dtype, a combination of dtypes, or a parameter
     "crossed",  # the target is not declared, and the README crosses it out
     "formats",  # the target takes every dtype, but lacks a format
     "unknown",  # nothing says whether the target has the operator
@@ -24,12 +26,14 @@ Outcome = Literal[
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
 
+USUAL_MOVE = ("ascend910b", "ascend950")
+
 # These only name the axes of an ordinary tensor, which ND takes as it is.
 PLAIN_LAYOUTS = ("NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHWNC", "NCL")
 
 
 class Loss(msgspec.Struct, frozen=True):
-    """What parameters take on the source chip and in no signature of the target."""
+    """Dtypes, or else formats, that parameters take on the source chip and not on the target."""
 
     parameters: list[str]
     dtypes: tuple[str, ...]
@@ -48,53 +52,68 @@ class Ported(msgspec.Struct, frozen=True):
     target: Answer | None = None
     losses: list[Loss] = []
     lost_signatures: list[str] = []  # of dtypes alone, each written out
+    lost_parameters: list[str] = []
     target_dtypes: list[str] = []  # where there is nothing to compare them with
+    listed_as: str | None = None  # the API or kernel that was taken to stand for it
+
+    @property
+    def loses_only_combinations(self) -> bool:
+        return bool(self.lost_signatures) and not any(loss.dtypes for loss in self.losses)
 
     @property
     def lost_text(self) -> str:
-        by_parameter = [f"{', '.join(loss.parameters)}: {loss.what}" for loss in self.losses]
-        is_by_dtype = any(loss.dtypes for loss in self.losses)
-        return "; ".join(by_parameter + ([] if is_by_dtype else self.lost_signatures))
+        parts = [f"{', '.join(loss.parameters)}: {loss.what}" for loss in self.losses]
+        parts += [f"no parameter {name}" for name in self.lost_parameters]
+        return "; ".join(parts + (self.lost_signatures if self.loses_only_combinations else []))
 
 
-def porting_report(
-    catalogue: Catalogue, source: str, target: str, usage: Usage | None = None
-) -> list[Ported]:
-    """For the operators of `usage`, or else for all that are known to run on `source`."""
-    if usage is None:
-        answers = ((entry, will_it_run(entry, source)) for entry in catalogue.entries.values())
-        rows = [
-            _port(entry, before, target) for entry, before in answers if before.verdict == "yes"
-        ]
-    else:
-        total = sum(usage.values())
-        shares = {name: time / total if total else None for name, time in usage.items()}
-        rows = [
-            _port(entry, will_it_run(entry, source), target, share)
-            if (entry := catalogue.get(name))
-            else Ported(name, "unlisted", share)
-            for name, share in shares.items()
-        ]
+def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]:
+    """For those that are known to run on `source`."""
+    answers = ((entry, will_it_run(entry, source)) for entry in entries)
+    return _worst_first(
+        _port(entry, before, target) for entry, before in answers if before.verdict == "yes"
+    )
+
+
+def port_listed(catalogue: Catalogue, source: str, target: str, usage: Usage) -> list[Ported]:
+    total = sum(usage.values())
+    rows = []
+    for name, time in usage.items():
+        named = catalogue.get(name)
+        entry = named or catalogue.get(key_inside(name))
+        row = (
+            _port(entry, will_it_run(entry, source), target) if entry else Ported(name, "unlisted")
+        )
+        share = time / total if total else None
+        listed_as = name if entry and not named else None
+        rows.append(msgspec.structs.replace(row, share=share, listed_as=listed_as))
+    return _worst_first(rows)
+
+
+def with_outcome(rows: Iterable[Ported], outcome: str | None) -> list[Ported]:
+    return [row for row in rows if not outcome or row.outcome == outcome]
+
+
+def _worst_first(rows: Iterable[Ported]) -> list[Ported]:
     return sorted(rows, key=lambda row: (OUTCOMES.index(row.outcome), -(row.share or 0)))
 
 
-def _port(entry: Entry, before: Answer, target: str, share: float | None = None) -> Ported:
+def _port(entry: Entry, before: Answer, target: str) -> Ported:
     after = will_it_run(entry, target)
+    row = partial(Ported, entry.name, source=before, target=after)
     old, new = _matrices(entry, before), _matrices(entry, after)
     if after.verdict != "yes":
-        outcome: Outcome = "crossed" if after.is_crossed_out else "unknown"
-        return Ported(entry.name, outcome, share, before, after)
+        return row("crossed" if after.is_crossed_out else "unknown")
     if not (old and new and all(matrix.width for matrix in old + new)):
-        taken = {dtype for matrix in new for each in matrix.parameters for dtype in each.dtypes}
-        dtypes = sorted(taken, key=dtype_order)
-        return Ported(entry.name, "uncompared", share, before, after, target_dtypes=dtypes)
+        taken = {dtype for matrix in new for dtype in matrix.dtypes}
+        return row("uncompared", target_dtypes=sorted(taken, key=dtype_order))
     if [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
-        return Ported(entry.name, "kept", share, before, after)
-    losses = _losses(old, new)
-    lost = dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new))
-    loses_dtypes = lost or any(loss.dtypes for loss in losses)
-    outcome = "loses" if loses_dtypes else "formats" if losses else "kept"
-    return Ported(entry.name, outcome, share, before, after, losses, list(lost))
+        return row("kept")
+    losses, parameters = _losses(old, new)
+    lost = list(dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new)))
+    loses = lost or parameters or any(loss.dtypes for loss in losses)
+    outcome: Outcome = "loses" if loses else "formats" if losses else "kept"
+    return row(outcome, losses=losses, lost_signatures=lost, lost_parameters=parameters)
 
 
 def _matrices(entry: Entry, answer: Answer) -> list[Matrix]:
@@ -115,20 +134,34 @@ def _paired(old: Matrix, new: Sequence[Matrix]) -> list[_Paired]:
     return [_Paired(matrix, pair_slots(old.slots, matrix.slots)) for matrix in new]
 
 
-def _losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> list[Loss]:
+def _losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> tuple[list[Loss], list[str]]:
+    """Dtypes before formats. With them, the parameters that the target does not have at all."""
     dtypes: dict[str, set[str]] = defaultdict(set)
     formats: dict[str, set[str]] = defaultdict(set)
+    missing = []
     for matrix in old:
         targets = _paired(matrix, new)
         for i, (label, ours, *_) in enumerate(matrix.slots):
             theirs = [each.matrix.parameters[each.slots[i]] for each in targets if i in each.slots]
-            dtypes[label] |= _absent(ours.dtypes, [parameter.dtypes for parameter in theirs])
             if theirs:
+                dtypes[label] |= _absent(ours.dtypes, [parameter.dtypes for parameter in theirs])
                 formats[label] |= _absent(ours.formats, [_formats_taken(each) for each in theirs])
-    alike: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
-    for label in dtypes:
-        alike[(*sorted(dtypes[label], key=dtype_order),), (*sorted(formats[label]),)].append(label)
-    return [Loss(labels, *lost) for lost, labels in alike.items() if any(lost)]
+            elif label not in missing:
+                missing.append(label)
+    losses = [
+        *(Loss(labels, (*sorted(lost, key=dtype_order),), ()) for lost, labels in _alike(dtypes)),
+        *(Loss(labels, (), (*sorted(lost),)) for lost, labels in _alike(formats)),
+    ]
+    return losses, missing
+
+
+def _alike(lost: dict[str, set[str]]) -> Iterable[tuple[frozenset[str], list[str]]]:
+    """Gathers the parameters that lose the same."""
+    labels = defaultdict(list)
+    for label, values in lost.items():
+        if values:
+            labels[frozenset(values)].append(label)
+    return labels.items()
 
 
 def _formats_taken(parameter: Parameter) -> tuple[str, ...]:

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.lexing import is_utf16, words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree, digest_of, enclosing_checkout
+from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
 from dashboard.phrases import say
@@ -61,19 +63,8 @@ def _lines_with(marker: bytes, content: bytes) -> Iterator[bytes]:
 
 
 def find_definitions(folder: Path) -> list[Path]:
-    """Sorted. Links to folders, and whatever is hidden, are passed over."""
-    found, pending = [], [str(folder)]
-    while pending:
-        with os.scandir(pending.pop()) as entries:
-            for entry in entries:
-                name = entry.name
-                if name.startswith(".") or name == "CMakeLists.txt":
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-                elif name.lower().endswith(SOURCE_SUFFIXES) and _is_candidate(entry.path):
-                    found.append(entry.path)
-    return [Path(path) for path in sorted(found)]
+    found = (entry for _, entry in walk(folder, SOURCE_SUFFIXES) if entry.name != "CMakeLists.txt")
+    return [Path(entry.path) for entry in found if _is_candidate(entry.path)]
 
 
 def _is_candidate(path: str) -> bool:
@@ -127,15 +118,37 @@ def _load(path: Path, tree: SourceTree) -> Source | DefinitionFile:
         return DefinitionFile(tree.name(path), problem=error.problems[0])
 
 
+class Opened(NamedTuple):
+    path: Path  # a folder, or a single file
+    within: Path  # where headers may lie
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Opened]:
+    """What a user names. Headers may lie anywhere in its checkout, or only inside an archive."""
+    if path.is_file() and not path.name.lower().endswith(SOURCE_SUFFIXES):
+        # Imported here, as they would slow the start of every command on folders and sources.
+        from tempfile import TemporaryDirectory
+
+        from dashboard.files.archives import is_archive, unpack_tree
+
+        if is_archive(path):
+            with TemporaryDirectory() as scratch:
+                folder = unpack_tree(path, Path(scratch).resolve(), str(path))
+                yield Opened(folder, folder)
+            return
+    yield Opened(path.resolve(), enclosing_checkout(path.resolve()))
+
+
 def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFile]:
-    """A file or a folder that a user names. Its headers may lie anywhere in its checkout."""
-    if path.is_dir():
-        results = read_definitions(path, find_definitions(path), progress, enclosing_checkout(path))
-    else:
-        target = path.resolve()
-        results = read_definitions(None, [target], progress, enclosing_checkout(target))
-        if results[0].problem and not _is_candidate(str(target)):
-            results = []  # a file of another kind, whose "syntax errors" would only mislead
+    """The definitions in a folder, an archive or a file."""
+    with opened(path) as (target, within):
+        if target.is_dir():
+            results = read_definitions(target, find_definitions(target), progress, within)
+        else:
+            results = read_definitions(None, [target], progress, within)
+            if results[0].problem and not _is_candidate(str(target)):
+                results = []  # a file of another kind, whose "syntax errors" would only mislead
     if not any(each.operators or each.flaws or each.problem for each in results):
         raise InputError(say("holds no operator definition"), str(path))
     return results

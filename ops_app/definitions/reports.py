@@ -10,7 +10,7 @@ import msgspec
 from dashboard.phrases import Phrase
 from ops_app.definitions.catalogue import Definition, Entry
 from ops_app.definitions.matrix import Matrix, compact
-from ops_app.definitions.porting import Ported
+from ops_app.definitions.porting import Ported, with_outcome
 
 _PLAIN = frozenset({str, int, bool, type(None)})
 
@@ -28,9 +28,21 @@ def as_json(value: Any) -> Any:
     return value
 
 
-def porting_json(source: str, target: str, rows: Sequence[Ported]) -> dict[str, Any]:
-    counts = Counter(row.outcome for row in rows)
-    return {"source": source, "target": target, "counts": counts, "operators": as_json(rows)}
+def porting_json(
+    source: str,
+    target: str,
+    rows: Sequence[Ported],
+    outcome: str | None = None,
+    page: slice = slice(None),
+) -> dict[str, Any]:
+    chosen = with_outcome(rows, outcome)
+    return {
+        "source": source,
+        "target": target,
+        "counts": Counter(row.outcome for row in rows),
+        "count": len(chosen),
+        "operators": as_json(chosen[page]),
+    }
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:

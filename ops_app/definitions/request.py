@@ -30,16 +30,15 @@ def parse_dtypes(entry: Entry, chip: str, words: Iterable[str]) -> dict[str, str
     for position, word in enumerate(filter(None, ",".join(words).split(","))):
         label, _, dtype = (part.strip() for part in word.rpartition("="))
         if not label and position >= len(labels):
-            raise InputError(
-                say(
-                    "too many dtypes: {entry} has {labels}",
-                    entry=entry.name,
-                    labels=", ".join(labels),
-                )
+            cause = say(
+                "too many dtypes: {operator} has {parameters}",
+                operator=entry.name,
+                parameters=", ".join(labels),
             )
+            raise InputError(cause)
         label = label or labels[position]
         if label in dtypes:
-            raise InputError(say("{label} is given twice", label=label))
+            raise InputError(say("{parameter} is given twice", parameter=label))
         if dtype != "-":
             dtypes[label] = parse_dtype(dtype)
     return dtypes
@@ -61,10 +60,10 @@ class Request(NamedTuple):
         strange = ", ".join(label for label in dtypes if label not in labels)
         raise InputError(
             say(
-                "{entry} has no parameter {strange}; it has {labels}",
-                entry=entry.name,
-                strange=strange,
-                labels=", ".join(labels),
+                "{operator} has no parameter {name}; it has {parameters}",
+                operator=entry.name,
+                name=strange,
+                parameters=", ".join(labels),
             )
         )
 

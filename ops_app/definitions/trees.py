@@ -1,17 +1,14 @@
 """A folder's definitions, READMEs and ops-info files, read together."""
 
-import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
-from dashboard.cpp.preprocessing.sources import digest_of, enclosing_checkout
-from dashboard.files.archives import is_archive, unpack_tree
+from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
@@ -20,10 +17,11 @@ from dashboard.progress import Progress, no_progress
 from ops_app.definitions import ops_info
 from ops_app.definitions.catalogue import README, Definition, Mark, Readme
 from ops_app.definitions.products import read_products
-from ops_app.definitions.reading import find_definitions, read_definitions, unchanged
+from ops_app.definitions.reading import find_definitions, opened, read_definitions, unchanged
 from ops_app.definitions.values import DefinitionFile
 
 MAX_README_BYTES = 1 * MIB
+MAX_NAME_LENGTH = 255  # names are indexed, and PostgreSQL indexes no long text
 
 
 class TreeFile(msgspec.Struct, frozen=True):
@@ -41,6 +39,7 @@ class Tree:
     name: str  # "" for files that were given one by one
     files: list[TreeFile] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # by digest
+    warnings: list[Problem] = field(default_factory=list)
 
     @property
     def definitions(self) -> Iterator[Definition]:
@@ -51,7 +50,7 @@ class Tree:
         return [file.reading.problem for file in self.files if file.reading.problem]
 
     def add_ops_info(self, path: Path, name: str) -> None:
-        self.files.append(TreeFile(ops_info.read_ops_info(path, name), installed=True))
+        self.files.append(TreeFile(_storable(ops_info.read_ops_info(path, name)), installed=True))
 
     def add_definitions(
         self,
@@ -68,9 +67,9 @@ class Tree:
         read = read_definitions(root, list(missing.values()), progress, within)
         readings |= dict(zip(missing, read, strict=True))
         for name, path in paths.items():
-            reading = readings[name]
+            reading = _storable(readings[name])
             if reading.operators or reading.flaws or reading.problem:
-                source = self._keep(path, MAX_FILE_BYTES)
+                source = self._keep_source(path)
                 readme = self._readme(root, name, tables)
                 self.files.append(TreeFile(reading, source=source, readme=readme))
 
@@ -79,48 +78,57 @@ class Tree:
         folders = name.split("/")[:-1]
         ends = [depth for depth, folder in enumerate(folders) if folder.startswith("op_")]
         file = "/".join((*folders[: ends[-1]], README)) if ends else ""
-        digest = self._keep(root / file, MAX_README_BYTES) if file else None
-        if not digest:
+        if not file or (root / file).is_symlink() or not (root / file).is_file():
+            return None  # a link may lead out of the tree
+        try:
+            digest = self._keep(read_bytes(root / file, MAX_README_BYTES))
+        except InputError as error:
+            cause = say("{cause}, so it is left out", cause=error.problems[0].cause)
+            if Problem(cause, file) not in self.warnings:
+                self.warnings.append(Problem(cause, file))
             return None
         if digest not in tables:
             tables[digest] = read_products(self.texts[digest])
         return Readme(file, digest, tables[digest])
 
-    def _keep(self, path: Path, limit: int) -> str | None:
-        """Only for showing, so a comment that is not UTF-8 is replaced rather than refused."""
-        with suppress(InputError, OSError):
-            if stat.S_ISREG(path.lstat().st_mode):  # a link may lead out of the tree
-                content = read_bytes(path, limit)
-                digest = digest_of(content)
-                self.texts[digest] = content.decode("utf-8-sig", "replace").replace("\0", "")
-                return digest
+    def _keep_source(self, path: Path) -> str | None:
+        with suppress(InputError):  # which its reading has reported
+            return self._keep(read_bytes(path, MAX_FILE_BYTES))
         return None
+
+    def _keep(self, content: bytes) -> str:
+        """Only for showing, so a comment that is not UTF-8 is replaced rather than refused."""
+        digest = digest_of(content)
+        self.texts[digest] = content.decode("utf-8-sig", "replace").replace("\0", "")
+        return digest
+
+
+def _storable(reading: DefinitionFile) -> DefinitionFile:
+    for operator in reading.operators:
+        if len(operator.name) > MAX_NAME_LENGTH:
+            cause = say("an operator's name is over {limit} characters", limit=MAX_NAME_LENGTH)
+            return DefinitionFile(reading.file, problem=Problem(cause, reading.file, operator.line))
+    return reading
 
 
 def read_tree(path: Path, progress: Progress = no_progress) -> Tree:
     """A folder, an archive or a file that a user names."""
-    if path.is_dir():
-        tree = _read_folder(path.resolve(), enclosing_checkout(path), progress)
-    elif is_archive(path):
-        with TemporaryDirectory() as scratch:
-            folder = unpack_tree(path, Path(scratch).resolve(), str(path))
-            tree = _read_folder(folder, folder, progress)
-    else:
-        tree, file = Tree(""), path.resolve()
-        if file.suffix.lower() in ops_info.SUFFIXES or ops_info.is_named_ops_info(file.name):
-            tree.add_ops_info(file, file.name)
+    tree = Tree("")
+    with opened(path) as (target, within):
+        if target.is_dir():
+            _add_folder(tree, target, within, progress)
+        elif target.suffix.lower() in ops_info.SUFFIXES or ops_info.is_ops_info_path(target):
+            tree.add_ops_info(target, target.name)
         else:
-            tree.add_definitions(file.parent, {file.name: file}, enclosing_checkout(file))
+            tree.add_definitions(target.parent, {target.name: target}, within)
     if not tree.files:
         raise InputError(say("holds no operator definition"), str(path))
     return tree
 
 
-def _read_folder(root: Path, within: Path, progress: Progress) -> Tree:
-    tree = Tree("")
+def _add_folder(tree: Tree, root: Path, within: Path, progress: Progress) -> None:
     paths = {path.relative_to(root).as_posix(): path for path in find_definitions(root)}
     tree.add_definitions(root, paths, within, progress=progress)
     for name, entry in walk(root, ops_info.SUFFIXES):
-        if ops_info.is_named_ops_info(entry.name):
-            tree.add_ops_info(Path(entry.path), name)
-    return tree
+        if ops_info.is_ops_info_path(file := Path(entry.path)):
+            tree.add_ops_info(file, name)

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from operator import itemgetter
 
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import Row, find_header, read_sheet
@@ -13,6 +14,8 @@ from dashboard.phrases import say
 
 MAX_USAGE_BYTES = 16 * MIB
 MAX_OPERATORS = 20_000
+MAX_ENTRIES = 200_000  # lines, and names with their repeats
+HEADER_WITHIN = 100_000  # characters; a list may be one huge line
 
 Usage = dict[str, float]  # each operator's device time, in any one unit; 0 if it is not known
 
@@ -20,6 +23,7 @@ NAME_COLUMNS = ("op_type", "optype", "type")
 TIME_COLUMNS = ("total_time(us)", "task_duration(us)", "duration(us)")
 BLANKS = ("", "N/A")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+_WORD = re.compile(r"[^\s,;、\"'\[\]]+")
 _LISTED = re.compile(rf"({_NAME.pattern})(?:=([\d.e+-]+))?", re.ASCII)
 _NUMBER_IN_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+\.\d*|\d{1,3}(,\d{3}){2,}")
 
@@ -27,10 +31,15 @@ _NUMBER_IN_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+\.\d*|\d{1,3}(,\d{3}){2,}")
 def read_usage(text: str, name: str = "") -> Usage:
     """A list has names apart by spaces, commas or lines, each with its time as Name=12.5 or not."""
     text = unicodedata.normalize("NFKC", text)  # as a Chinese keyboard types brackets and commas
-    uses = _from_sheet(text, name) if find_header(text, _is_header) else _from_list(text, name)
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_ENTRIES:
+        raise _too_long(name)
+    is_sheet = find_header(text[:HEADER_WITHIN], _is_header)
+    uses = _from_sheet(text, name) if is_sheet else _from_list(text, name)
     spellings: dict[str, str] = {}
     usage: Usage = {}
-    for operator, time in uses:
+    for count, (operator, time) in enumerate(uses, 1):
+        if count > MAX_ENTRIES:
+            raise _too_long(name)
         spelling = spellings.setdefault(squash(operator), operator)
         usage[spelling] = usage.get(spelling, 0) + time
         if len(usage) > MAX_OPERATORS:
@@ -40,6 +49,11 @@ def read_usage(text: str, name: str = "") -> Usage:
     if not usage:
         raise InputError(say("names no operator"), name)
     return usage
+
+
+def _too_long(name: str) -> InputError:
+    cause = say("has more than the limit of {limit:,} lines or names", limit=MAX_ENTRIES)
+    return InputError(cause, name)
 
 
 def write_usage(usage: Usage) -> str:
@@ -57,11 +71,8 @@ def _from_sheet(text: str, name: str) -> Iterator[tuple[str, float]]:
         if operator.upper() in BLANKS:
             continue
         if not _NAME.fullmatch(operator):
-            raise InputError(
-                say("{operator} is not an operator's name", operator=repr(operator[:40])),
-                name,
-                row.line,
-            )
+            cause = say("{name} is not an operator's name", name=repr(operator[:40]))
+            raise InputError(cause, name, row.line)
         yield operator, _time(_first(row, TIME_COLUMNS), name, row.line)
 
 
@@ -71,7 +82,7 @@ def _first(row: Row, columns: tuple[str, ...]) -> str:
 
 def _from_list(text: str, name: str) -> Iterator[tuple[str, float]]:
     for line, content in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        for word in re.findall(r"[^\s,;、\"'\[\]]+", content.partition("#")[0]):
+        for word in map(itemgetter(0), _WORD.finditer(content.partition("#")[0])):
             listed = _LISTED.fullmatch(word)
             if not listed:
                 message = say(

@@ -26,7 +26,7 @@ FlawCode = Literal[
 ]
 
 
-class Parameter(msgspec.Struct, frozen=True):
+class Parameter(msgspec.Struct, frozen=True, gc=False):
     """An input or an output."""
 
     name: str

@@ -1,6 +1,5 @@
 """The list of operators, and the heatmaps that lead to it."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_safe
 from dashboard.accounts.access import public_read
 from dashboard.ui.tables import render_list
 from ops_app.definitions.dtypes import dtype_label, dtype_order
-from ops_app.definitions.facets import Facet, coverage, select
+from ops_app.definitions.index import Facet
 from ops_app.forms import ListForm, parse_query
 from ops_app.releases import search_names
 from ops_app.tables import OperatorTable
@@ -24,13 +23,14 @@ ELSEWHERE_SHOWN = 5
 @require_safe
 @in_release
 def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
-    query, catalogue = parse_query(request.GET), scope.catalogue
-    table = OperatorTable(select(catalogue, query), scope.release, query.chip)
+    query, index = parse_query(request.GET), scope.index
+    operators, counts = index.browse(query)
+    table = OperatorTable(operators, scope.release, query.chip)
     closest = search_names(query.q)[:ELSEWHERE_SHOWN] if query.q else []
     context = {
         "scope": scope,
-        "form": ListForm(query, catalogue, *scope),
-        "elsewhere": [name for name in closest if name not in catalogue.entries],
+        "form": ListForm(query, counts, scope.release, scope.releases),
+        "elsewhere": [name for name in closest if name not in index.keys],
         "unread": scope.release.files.filter(has_problem=True).count(),
     }
     return render_list(request, "operators/list.html", table, "operators", context)
@@ -49,11 +49,12 @@ class HeatRow(NamedTuple):
 
 
 def _heatmap(scope: Scope, facet: Facet, label: Callable[[str], str], order: Any) -> dict[str, Any]:
-    by_chip = coverage(scope.catalogue, facet)
+    by_chip = scope.index.coverage(facet)
     rows = []
-    for value in sorted(sum(by_chip.values(), Counter[str]()), key=order):
-        most = max(counts[value] for counts in by_chip.values())
-        cells = [HeatCell(c, n[value], 100 * n[value] // most) for c, n in by_chip.items()]
+    for value in sorted(set[str]().union(*by_chip.values()), key=order):
+        counts = {chip: counted.get(value, 0) for chip, counted in by_chip.items()}
+        most = max(counts.values())
+        cells = [HeatCell(chip, count, 100 * count // most) for chip, count in counts.items()]
         rows.append(HeatRow(value, label(value), cells))
     return {"facet": facet, "chips": list(by_chip), "rows": rows}
 

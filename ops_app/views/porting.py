@@ -4,24 +4,25 @@ from collections import Counter
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext as _
 
 from dashboard.accounts.access import preferred_chip, public_query
 from dashboard.chips import soc_name
 from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from dashboard.ui.tables import render_list
+from ops_app.definitions.porting import USUAL_MOVE, with_outcome
 from ops_app.definitions.support import known_chip
 from ops_app.definitions.usage import write_usage
 from ops_app.forms import UsageForm, chip_choices
-from ops_app.releases import port_release
+from ops_app.overviews import port_release
+from ops_app.releases import releases_having
 from ops_app.tables import PortingTable
 from ops_app.templatetags.operators import url_with
 from ops_app.views.scope import Scope, in_release
 from ops_app.wording import OUTCOMES
 
-USUAL_MOVE = ("ascend910b", "ascend950")
-MAX_URL_LENGTH = 3500  # gunicorn refuses a request line past 4094
+MAX_URL_LENGTH = 6000  # servers refuse one past 8,190, and the sign-in page escapes it once more
 
 
 @public_query
@@ -37,15 +38,16 @@ def porting(request: HttpRequest, scope: Scope) -> HttpResponse:
         form = UsageForm({"operators": _listed(request)})
     rows = port_release(scope.release, source, target, form.usage) if form.is_valid() else []
     counts = Counter[str](row.outcome for row in rows)
-    outcome = request.GET.get("outcome", "")
-    shown = [row for row in rows if outcome in ("", row.outcome)]
+    shown = with_outcome(rows, request.GET.get("outcome"))
+    unlisted = [row.operator for row in with_outcome(rows, "unlisted")]
     table = PortingTable(shown, scope.release, source, target)
     context = {
         "scope": scope,
         "form": form,
-        "chips": chip_choices([*scope.catalogue.chips, source, target]),
+        "chips": chip_choices([*scope.index.chips, source, target]),
         "source": source,
         "target": target,
+        "elsewhere": [each for each in releases_having(unlisted) if not each.is_starter],
         "total": len(rows),
         "outcomes": [(key, *OUTCOMES[key], counts[key]) for key in OUTCOMES if counts[key]],
     }
@@ -57,7 +59,7 @@ def _chips(request: HttpRequest, scope: Scope) -> tuple[str, str]:
     mine = soc_name(preferred_chip(request))
     source = asked.get("source") or (USUAL_MOVE[0] if mine in ("", *USUAL_MOVE) else mine)
     target = asked.get("target") or USUAL_MOVE[1]
-    declared = [*scope.catalogue.chips, mine]
+    declared = [*scope.index.chips, mine]
     return known_chip(source, declared), known_chip(target, declared)
 
 
@@ -77,5 +79,5 @@ def _listed(request: HttpRequest) -> str:
         return request.GET.get("operators", "")
     listed: str | None = request.session.get("operator_list", {}).get(request.GET["list"])
     if listed is None:
-        raise InputError(_("This list was too long for a link to carry. Send it again."))
+        raise InputError(say("This list was too long for a link to carry. Send it again."))
     return listed

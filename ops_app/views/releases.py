@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import public_read
-from dashboard.names import squash
 from dashboard.ui.tables import render_list
 from ops_app import storing
+from ops_app.definitions.diff import select_changes
+from ops_app.forms import RenameForm
 from ops_app.models import Release
-from ops_app.releases import diff_releases, lint_release, pick_release, trees_of, unread_files
+from ops_app.overviews import diff_releases, lint_release
+from ops_app.releases import pick_release, predecessor, trees_of, unread_files
 from ops_app.tables import ChangeTable, FindingTable
 from ops_app.views.scope import Scope, in_release
 
@@ -34,6 +36,23 @@ def pin_release(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def rename_release(request: HttpRequest, pk: int) -> HttpResponse:
+    release = get_object_or_404(Release, pk=pk)
+    form = RenameForm(request.POST, instance=release)
+    if form.is_valid():
+        storing.rename_release(release, form.cleaned_data["name"])
+    else:
+        messages.error(request, str(form.errors["name"][0]))
+    return redirect("operators:releases")
+
+
+@require_POST
+def remove_tree(request: HttpRequest, pk: int) -> HttpResponse:
+    storing.remove_tree(get_object_or_404(Release, pk=pk), request.POST.get("name", ""))
+    return redirect("operators:releases")
+
+
+@require_POST
 def delete_release(request: HttpRequest, pk: int) -> HttpResponse:
     release = get_object_or_404(Release, pk=pk)
     storing.delete_release(release)
@@ -45,12 +64,11 @@ def delete_release(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @in_release
 def release_diff(request: HttpRequest, scope: Scope) -> HttpResponse:
-    new = pick_release(request.GET.get("new", ""), scope.releases)
-    others = [each for each in scope.releases if each != new and not each.is_starter]
-    old = pick_release(request.GET.get("old") or (others or [new])[0].name, scope.releases)
+    new = pick_release(request.GET.get("new") or scope.release.name, scope.releases)
+    old_name = request.GET.get("old") or predecessor(new, scope.releases).name
+    old = pick_release(old_name, scope.releases)
     changes = diff_releases(old, new)
-    wanted, only_breaking = squash(request.GET.get("q", "")), "breaking" in request.GET
-    shown = [c for c in changes if wanted in squash(c.operator) and c.breaking >= only_breaking]
+    shown = select_changes(changes, request.GET.get("q", ""), "breaking" in request.GET)
     context = {
         "scope": scope,
         "old": old,

@@ -1,24 +1,26 @@
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
-from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from ops_app.definitions.catalogue import Catalogue
+from ops_app.definitions.index import Index
 from ops_app.models import Release
-from ops_app.releases import catalogue_of, pick_release
+from ops_app.overviews import index_of
+from ops_app.releases import pick_release
 
 
-class Scope(NamedTuple):
+@dataclass(frozen=True)
+class Scope:
     """The release that a page is about, and those that it could be about."""
 
     release: Release
     releases: list[Release]
 
     @property
-    def catalogue(self) -> Catalogue:
-        return catalogue_of(self.release)
+    def index(self) -> Index:
+        return index_of(self.release)
 
 
 def in_release(

@@ -49,6 +49,23 @@ def test_porting(get, viewer):
     assert viewer.post(f"/api/v1/{path}", {"profile": profile}).json()["counts"] == {"unknown": 1}
 
 
+def test_a_porting_report_is_paged_and_filtered(get):
+    def report(query):
+        answer = get(f"operator-porting?source=910b&target=950&{query}")
+        assert (answer["release"], answer["counts"]) == ("8.0", {"loses": 1, "unknown": 1})
+        return answer["count"], [row["operator"] for row in answer["operators"]]
+
+    assert report("limit=1") == (2, ["RmsNorm"])
+    assert report("limit=1&offset=1") == (2, ["Gelu"])
+    assert report("outcome=unknown") == (1, ["Gelu"])
+
+
+def test_facets_and_changes_filter_as_their_pages_do(get):
+    assert get("operator-facets?dtype=bf16&format=nd")["chip"] == {"ascend910b": 1}
+    changes = get("operator-changes?old=8.0&new=9.0&q=GE_lu")["items"]
+    assert {change["operator"] for change in changes} == {"Gelu"}
+
+
 def test_releases(get, viewer, engineer):
     older = get("releases")["items"][1]
     assert older["trees"] == [{"name": "ops", "files": 1, "unread": 0}]
@@ -64,6 +81,7 @@ def test_releases(get, viewer, engineer):
     [
         ("operators/Nothing", 404),
         ("operators?release=7", 422),
+        ("operator-porting?source=910b&target=950&limit=1001", 422),
         ("operators/Gelu/check?chip=z", 422),
     ],
 )

@@ -38,6 +38,20 @@ def test_commands_take_imported_releases(opatlas):
     assert "no release 7; there are: 8.0, 9.0" in opatlas("ops", "diff", "7", "9.0").err
 
 
+@pytest.mark.usefixtures("two_releases")
+def test_commands_pass_over_a_release_with_none_of_the_operators(opatlas, imported, tmp_path):
+    imported(repository(tmp_path / "mine", abs=source("Abs")))
+    ported = opatlas("ops", "port", "--from", "910b", "--to", "950", "RmsNorm", "Other")
+    assert (ported.status, ported.out.splitlines()[-1]) == (1, "Release: 8.0")
+    assert "is it Abs?" in opatlas("ops", "check", "Abss", "--chip", "950").err
+
+
+def test_lint_names_the_file_inside_an_archive(opatlas, old_tree, tmp_path):
+    archive = shutil.make_archive(tmp_path / "old", "zip", old_tree.parent)
+    [problem] = json.loads(opatlas("ops", "lint", archive, "--json").out)["problems"]
+    assert problem["file"] == f"{archive}/math/gelu/op_host/gelu_def.cpp"
+
+
 def test_diff_fails_only_on_a_breaking_change(opatlas, old_tree, new_tree, tmp_path):
     archive = shutil.make_archive(tmp_path / "old", "gztar", old_tree.parent)
     assert opatlas("ops", "diff", archive, old_tree).out == "Changes: 0. Breaking: 0.\n"

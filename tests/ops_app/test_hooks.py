@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.template import RequestContext, Template
 
@@ -38,4 +40,22 @@ def test_the_search_box_and_the_home_page(viewer):
     assert 'href="/operators/op/RmsNorm/"' in viewer.get("/search/?q=rms_nrom").text
     home = text(viewer.get("/"))
     assert "Operators in 8.0 2" in home
-    assert "Operators imported into 9.0" in home
+    assert "Operator release 9.0" in home
+
+
+def test_the_home_page_does_not_cite_a_name_that_nobody_gave(viewer, imported, old_tree):
+    imported(old_tree)
+    home = text(viewer.get("/"))
+    assert "Operators imported" in home
+    assert not re.search("(in|into|release) imported", home)
+
+
+def test_an_api_takes_the_latest_version_of_its_operator(viewer, imported, tmp_path):
+    imported(repository(tmp_path / "more", a=source("MixV2"), b=source("MixV3")))
+    apis = "api=torch_npu.npu_mix&api=torch_npu.npu_gelu&api=torch_npu.npu_none"
+    found = viewer.get(f"/api/v1/operator-implementations?{apis}&chip=950").json()
+    assert [(each["operator"], each["release"], each["verdict"]) for each in found] == [
+        ("MixV3", "imported", "yes"),
+        ("Gelu", "8.0", "unknown"),
+        (None, None, None),
+    ]

@@ -117,11 +117,21 @@ def test_bad_input_alone_leaves_the_database_as_it_was(imported, tmp_path, text)
     assert rows() == before
 
 
-def test_a_readme_that_is_a_link_or_too_large_is_left_out(imported, tmp_path):
-    root = repository(tmp_path / "ops", a=source("A"), b=source("B"))
+def test_a_readme_that_is_a_link_is_left_out(imported, tmp_path):
+    root = repository(tmp_path / "ops", a=source("A"))
     (root / "math/a/README.md").symlink_to(write(tmp_path, {"notes": "private"}) / "notes")
-    imported(write(root, {"math/b/README.md": "x" * (trees.MAX_README_BYTES + 1)}))
+    imported(root)
     assert not File.objects.exclude(readme=None).exists()
+
+
+def test_a_custom_operator_project_has_an_ini_for_each_operator(imported, tmp_path):
+    text = "[Blend]\ninput0.name=x\ninput0.dtype=float\n"
+    folders = ("ai_core/ascend310p", "ai_core/sd3403", "vector_core/ascend310p")
+    imported(write(tmp_path, {f"tbe/op_info_cfg/{each}/blend.ini": text for each in folders}))
+    assert [each.chips.keys() for each in find_entry("Blend").definitions] == [
+        {"ascend310p"},
+        {"sd3403"},
+    ]
 
 
 def test_a_name_that_is_not_utf8_is_a_problem(tmp_path):

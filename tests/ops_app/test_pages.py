@@ -6,8 +6,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from ops_app import forms
-from ops_app.models import Release, Text
 from tests.ops_app.definitions.sources import definition
 from tests.ops_app.trees import ops_info_json, repository, source, write
 
@@ -54,6 +52,7 @@ class TestWithReleases:
             "Ascend 310B Unknown, crossed out Ascend 910_93 Yes",
             "dynamicFormat.flag differs",
             "About it",
+            "950 : One of these columns is missing. Not there: bfloat16.",
         ):
             assert part in text(response)
         assert '<a href="#L-3">x</a>' in response.text
@@ -100,20 +99,20 @@ class TestWithReleases:
         exported = viewer.get(f"{url}&outcome=loses&export=csv").text.splitlines()
         assert exported[1:] == ['RmsNorm,0.75,loses,"x, y: bfloat16",yes (aicore),yes (aicore)']
 
-    def test_a_list_too_long_for_a_url_stays_in_the_session(self, viewer, engineer):
-        names = " ".join(f"Operator{i}" for i in range(600))
-        url = viewer.post("/operators/porting/", {"operators": names}).url
-        assert "51–100 of 600" in text(viewer.get(f"{url}&page=2"))
-        assert engineer.get(url).status_code == 422
+    def test_a_bad_profile_says_why(self, viewer):
+        profile = SimpleUploadedFile("op.csv", b"Add\n1,2\n")
+        page = text(viewer.post("/operators/porting/", {"profile": profile}))
+        assert "op.csv:2: '1' is not an operator's name" in page
 
-    def test_a_bad_profile_says_why(self, viewer, monkeypatch):
-        def send():
-            profile = SimpleUploadedFile("op.csv", b"Add\n1,2\n")
-            return text(viewer.post("/operators/porting/", {"profile": profile}))
+    def test_a_lost_dtype_leads_to_its_casts(self, viewer):
+        page = viewer.get("/operators/porting/?operators=aclnnRmsNorm")
+        assert "RmsNorm for aclnnRmsNorm Loses dtypes" in text(page)
+        [url] = re.findall(r'href="([^"]*)">bfloat16<', page.text)
+        assert "x bfloat16 → float16 lossy" in text(viewer.get(unescape(url)))
 
-        assert "op.csv:2: '1' is not an operator's name" in send()
-        monkeypatch.setattr(forms, "MAX_USAGE_BYTES", 4)
-        assert "op.csv: is over the limit" in send()
+    def test_porting_points_to_a_release_that_has_what_this_one_lacks(self, viewer):
+        page = viewer.get("/operators/porting/?release=9.0&operators=RmsNorm")
+        assert "operators that this one lacks: 8.0" in text(page)
 
     def test_the_diff(self, viewer):
         url = "/operators/diff/?old=8.0&new=9.0"
@@ -124,15 +123,6 @@ class TestWithReleases:
 
     def test_lint(self, viewer):
         assert "Gelu On ascend910b, columns repeat: 2 = 1." in text(viewer.get("/operators/lint/"))
-
-    def test_pinning_and_deleting_need_an_engineer(self, viewer, engineer):
-        url = f"/operators/releases/{Release.objects.get(name='9.0').pk}"
-        assert viewer.post(f"{url}/delete/").status_code == 403
-        engineer.post(f"{url}/pin/")
-        assert listed(viewer.get("/operators/")) == ["Gelu"]
-        engineer.post(f"{url}/delete/")
-        assert listed(viewer.get("/operators/")) == ["Gelu", "RmsNorm"]
-        assert Text.objects.count() == 3
 
     def test_strangers_read_only_where_that_is_allowed(self, client, settings):
         assert {client.get(url).status_code for url in PAGES} == {302}
@@ -167,11 +157,16 @@ def test_files_that_were_not_evaluated_are_listed(viewer, opatlas, tmp_path):
 
 def test_markup_and_formulas_stay_text(viewer, imported, tmp_path):
     name = "=<i>Op"
-    info = ops_info_json(name, "<i>", input1={"name": "<i>"}, flag={"<i>": "<i>"})
+    info = ops_info_json(name, input1={"name": "<i>"}, flag={"<i>": "<i>"})
     imported(write(tmp_path / "<i>", {"aic-<i>-ops-info.json": info}), release="<i>")
     for url in (*PAGES, f"/operators/op/{name}/", f"/search/?q={name}"):
         assert "<i>" not in viewer.get(url, follow=True).text.lower()
     assert viewer.get("/operators/?export=csv").text.splitlines()[1].startswith("'=<i>Op")
+
+
+def test_with_no_chip_chosen_a_page_opens_on_a_usual_one(viewer, imported, tmp_path):
+    imported(repository(tmp_path, a=source(chips="ascend310p ascend950")))
+    assert "Signatures on Ascend 950" in text(viewer.get("/operators/op/Op/"))
 
 
 def test_operators_without_columns_show_their_parameters(viewer, imported, tmp_path):

@@ -82,6 +82,8 @@ pages: # by who may read, and who may post
     - /metrics
     - /operators/releases/<int:pk>/delete/
     - /operators/releases/<int:pk>/pin/
+    - /operators/releases/<int:pk>/remove-tree/
+    - /operators/releases/<int:pk>/rename/
     - /rules/<slug:slug>/history/
     - /rules/<slug:slug>/history/<int:number>/
     - /rules/<slug:slug>/history/<int:number>/revert/
@@ -144,6 +146,7 @@ api:
     - POST /api/v1/validation/channels
   engineers:
     - DELETE /api/v1/releases/{pk}
+    - DELETE /api/v1/releases/{pk}/trees
     - DELETE /api/v1/rule-sets/{slug}
     - DELETE /api/v1/rule-sets/{slug}/entries/{pk}
     - DELETE /api/v1/tiling/chips/{name}
@@ -184,7 +187,9 @@ api:
   public:
     - GET /api/v1/operator-changes
     - GET /api/v1/operator-coverage
+    - GET /api/v1/operator-facets
     - GET /api/v1/operator-findings
+    - GET /api/v1/operator-implementations
     - GET /api/v1/operator-porting
     - GET /api/v1/operator-source
     - GET /api/v1/operators

@@ -1,6 +1,7 @@
 import pytest
 
-from ops_app.definitions.facets import Query, count_facet, coverage, select
+from ops_app.definitions.catalogue import Definition
+from ops_app.definitions.index import Index, Query
 from ops_app.definitions.products import read_products
 from tests.ops_app.trees import catalogue, defined, experimental, on_aicpu, support
 
@@ -11,10 +12,11 @@ CATALOGUE = catalogue(
     defined("SparseGroupQuant", "c.cpp", ascend950=HALF),
     on_aicpu("INT8 INT8"),
 )
+INDEX = Index(CATALOGUE.entries.values())
 
 
 def names(**query):
-    return [entry.name for entry in select(CATALOGUE, Query(**query))]
+    return [entry.name for entry in INDEX.browse(Query(**query)).operators]
 
 
 @pytest.mark.parametrize(
@@ -37,12 +39,28 @@ def test_a_dtype_must_be_on_the_chosen_chip():
 
 
 def test_a_count_is_what_choosing_that_value_leaves():
-    assert count_facet(CATALOGUE, Query(dtype="DT_INT8", chip="aicpu"), "chip") == {
+    assert INDEX.browse(Query(dtype="DT_INT8", chip="aicpu")).counts["chip"] == {
         "ascend950": 1,
         "aicpu": 1,
     }
-    for chip, counts in coverage(CATALOGUE, "dtype").items():
+    for chip, counts in INDEX.coverage("dtype").items():
         assert counts == {dtype: len(names(chip=chip, dtype=dtype)) for dtype in counts}
+
+
+def test_counts_keep_the_search_and_a_format_is_on_the_dtypes_chip():
+    counts = INDEX.browse(Query("sparse")).counts
+    assert (counts["chip"], counts["category"]) == ({"ascend950": 1}, {})
+    assert names(dtype="DT_FLOAT16", format="FRACTAL_NZ") == []
+
+
+def test_an_empty_index_has_nothing():
+    assert Index([]).browse(Query("a", "ascend950")).operators == []
+
+
+def test_the_experimental_folder_by_itself_is_still_experimental():
+    operator = defined(ascend950=HALF).operator
+    roles = [Definition(operator, tree).role for tree in ("experimental", "experimental-2", "ops")]
+    assert roles == ["experimental", "experimental", "aicore"]
 
 
 def test_of_two_names_with_one_key_the_stable_is_meant():

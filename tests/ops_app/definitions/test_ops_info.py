@@ -1,6 +1,5 @@
 import pytest
 
-from ops_app.definitions import ops_info
 from ops_app.definitions.ops_info import read_ops_info
 from ops_app.definitions.values import Attribute
 from tests.ops_app.trees import ops_info_json, write
@@ -34,7 +33,7 @@ JSON = ops_info_json(
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda text, name="aic-ascend910b-ops-info.json": read_ops_info(
+    return lambda text, name="aic-ascend910b-ops-info.ini": read_ops_info(
         write(tmp_path, {name: text}) / name, name
     )
 
@@ -66,6 +65,15 @@ def test_the_format_null_leaves_the_choice_open(read):
     assert operator.inputs[1].formats == ()
 
 
+def test_a_format_in_lower_case_is_the_same_format(read):
+    [operator] = read(ops_info_json(input1={"format": "nd, Fractal_NZ"})).operators
+    assert operator.inputs[1].formats == ("ND", "FRACTAL_NZ")
+
+
+def test_json_under_a_stray_line_is_called_bad_json(read):
+    assert "not valid JSON" in read(f"// mine\n{JSON}", "aic-a-ops-info.json").problem.message
+
+
 def test_a_renamed_file_takes_its_chip_from_its_folder(read):
     assert list(read(JSON, "ascend310p/ops.json").operators[0].socs) == ["ascend310p"]
     assert "does not name its chip" in read(JSON, "other/ops.json").problem.message
@@ -85,18 +93,17 @@ def test_a_renamed_file_takes_its_chip_from_its_folder(read):
         ("\n[Op]\ninput0.paramType=often\n", 2, "unknown paramType"),
         (ops_info_json(name="a\0b"), 1, "no name for an operator"),
         (ops_info_json(opFile={"value": "\ud800"}), 1, "not an ops-info file"),
+        (ops_info_json(attr={"list": "axis"}), 2, "there is no attr_axis"),
+        (ops_info_json(input1={"DType": "bool"}), 2, "write DType as dtype"),
+        (ops_info_json(dtypes="float16."), 2, "'float16.' is not a dtype"),
+        (ops_info_json(input1={"name": "x\0"}), 2, "no name for a parameter"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_bad_file_gives_no_operators_and_says_why(read, text, line, message):
     reading = read(text)
     assert (reading.operators, reading.problem.line) == ((), line)
     assert message in reading.problem.message
-
-
-def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(ops_info, "MAX_OPS_INFO_BYTES", 10)
-    assert "over the limit" in read(JSON).problem.message
 
 
 def test_a_comment_after_a_value_is_no_part_of_it(tmp_path):

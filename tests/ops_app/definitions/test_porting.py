@@ -1,8 +1,7 @@
 import pytest
 
 from dashboard.files.problems import InputError
-from ops_app.definitions import usage
-from ops_app.definitions.porting import porting_report
+from ops_app.definitions.porting import USUAL_MOVE, port_all, port_listed
 from ops_app.definitions.usage import read_usage, write_usage
 from tests.ops_app.trees import catalogue, defined, experimental, installed, support
 
@@ -11,7 +10,10 @@ BOTH = support("FLOAT16 FLOAT16", "BF16 BF16")
 
 
 def port(*definitions, listed=None):
-    return porting_report(catalogue(*definitions), "ascend910b", "ascend950", listed)
+    known = catalogue(*definitions)
+    if listed:
+        return port_listed(known, *USUAL_MOVE, listed)
+    return port_all(known.entries.values(), *USUAL_MOVE)
 
 
 def test_each_outcome_and_the_order_of_a_report():
@@ -44,6 +46,27 @@ def test_a_combination_can_be_lost_though_every_dtype_stays():
 def test_a_format_can_be_lost():
     [row] = port(defined(ascend910b=support("FLOAT16/FRACTAL_NZ FLOAT16/NCHW"), ascend950=HALF))
     assert (row.outcome, row.lost_text) == ("formats", "x: FRACTAL_NZ")
+
+
+def test_dtypes_and_formats_are_told_apart():
+    old = support("FLOAT16/FRACTAL_NZ FLOAT16", "INT8 INT8")
+    [row] = port(defined(ascend910b=old, ascend950=HALF))
+    assert row.lost_text == "x, y: int8; x: FRACTAL_NZ"
+
+
+def test_a_parameter_that_the_target_lacks_is_no_lost_dtype():
+    old = support("FLOAT16 FLOAT16 FLOAT16", names="x bias y")
+    [row] = port(defined(ascend910b=old, ascend950=HALF))
+    assert (row.outcome, row.losses, row.lost_text) == ("loses", [], "no parameter bias")
+
+
+@pytest.mark.parametrize(
+    "name", ["aclnnAdd", "aclnnInplaceAdd", "aclnnAdds_AddAiCore_Add", "torch_npu.npu_add"]
+)
+def test_an_api_or_a_kernel_stands_for_its_operator(name):
+    both = defined("Add", ascend910b=HALF), defined("InplaceAdd", ascend910b=HALF)
+    rows = port(*both, listed={name: 2, "inplace_add": 1})
+    assert [(row.operator, row.listed_as) for row in rows] == [("Add", name), ("InplaceAdd", None)]
 
 
 def test_an_installed_file_supplies_the_older_chip_under_its_own_names():
@@ -107,9 +130,8 @@ def test_a_list_in_any_spelling_names_each_operator_once():
         ("OP Type,Total Time(us)\nAdd,soon\n", "ops:2: 'soon' is not a time"),
         ("OP Type,Count\nAdd,1\nall adds,1", "ops:3: 'all adds' is not an operator's name"),
         ("OP Type,Count\n", "names no operator"),
-        (" ".join(f"Op{i}" for i in range(usage.MAX_OPERATORS + 1)), "limit of 20,000"),
     ],
-    ids=["heading", "time", "name", "empty", "limit"],
+    ids=["heading", "time", "name", "empty"],
 )
 def test_a_bad_list_says_where(text, message):
     with pytest.raises(InputError, match=message):

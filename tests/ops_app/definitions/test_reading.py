@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -72,10 +73,16 @@ def test_outside_a_checkout_the_missing_header_is_named(checkout):
     assert str(problem) == "a/a_def.cpp:4: TYPES is not defined; not found: types.h"
 
 
-def test_a_link_out_of_the_tree_is_refused(checkout, tmp_path):
+def test_a_link_is_passed_over_as_an_import_does(checkout, tmp_path):
     (tmp_path / "secret.cpp").write_text(definition(""))
     (checkout / "link_def.cpp").symlink_to(tmp_path / "secret.cpp")
-    assert "outside the folder" in read_path(checkout)[0].problem.message
+    assert [each.file for each in read_path(checkout)] == ["math/a/a_def.cpp", "math/b/pasted.txt"]
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_reads_as_its_folder(checkout, tmp_path, kind):
+    archive = shutil.make_archive(tmp_path / "ops-1.0", kind, tmp_path, "ops")
+    assert read_path(tmp_path / archive) == read_path(checkout)
 
 
 def test_a_path_without_definitions_is_bad_input(checkout):

@@ -1,0 +1,98 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from dashboard.files.text import MIB
+from dashboard.importing.importers import Batch
+from dashboard.importing.pipeline import import_paths
+from ops_app.models import File, Release, Text
+from tests.ops_app.definitions.sources import definition
+from tests.ops_app.test_pages import text
+from tests.ops_app.trees import ops_info_json, repository, source, write
+from tests.support.limits import capped, refusal
+
+pytestmark = pytest.mark.django_db
+
+INFO = "aic-ascend950-ops-info.json"
+COLUMNS = refusal("Operators", "Dtype and format combinations of an operator on one chip")
+NAME = refusal("Operators", "Name of an operator")
+PRODUCT = "".join(f'Input("x{i}").DataTypeList({{DT_FLOAT, DT_INT8}});' for i in range(16))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        pytest.param(
+            "a_def.cpp",
+            lambda: definition(PRODUCT + 'AICore().AddConfig("ascend950");'),
+            "more than 50,000 columns",
+            marks=COLUMNS,
+        ),
+        pytest.param(
+            INFO,
+            lambda: ops_info_json(dtypes=",".join(["int8"] * 50_001)),
+            "over the limit of 50,000 entries",
+            marks=COLUMNS,
+        ),
+        pytest.param(
+            INFO,
+            lambda: ops_info_json().ljust(64 * MIB + 1),
+            "over the limit of 64 MiB",
+            marks=refusal("Operators", "An ops-info file"),
+        ),
+        pytest.param("a_def.cpp", lambda: source("A" * 256), "over 255 characters", marks=NAME),
+        pytest.param(INFO, lambda: ops_info_json("A" * 256), "over 255 characters", marks=NAME),
+    ],
+)
+def test_a_file_past_a_limit_stores_nothing(tmp_path, name, content, message):
+    write(tmp_path, {name: content()})
+    with capped():
+        [problem] = import_paths([tmp_path], Batch())["problems"]
+    assert (problem["file"], message in problem["message"]) == (name, True)
+    assert (Release.objects.count(), Text.objects.count()) == (0, 0)
+
+
+@refusal("Operators", "An operator's README")
+def test_a_large_readme_is_left_out_with_a_warning(tmp_path):
+    repository(tmp_path, a=source("A"), b=source("B"))
+    write(tmp_path, {"math/a/README.md": "x" * MIB, "math/b/README.md": "x" * (MIB + 1)})
+    with capped():
+        [warning] = import_paths([tmp_path], Batch())["warnings"]
+    assert warning["file"] == "math/b/README.md"
+    assert warning["message"] == "is over the limit of 1 MiB for its kind, so it is left out"
+    assert File.objects.get(readme=None).path == "math/b/op_host/b_def.cpp"
+
+
+@refusal("Operators", "A profile or list for porting")
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: "A" * (16 * MIB + 1), "over the limit of 16 MiB"),
+        (lambda: " ".join(f"Op{i}" for i in range(20_001)), "limit of 20,000 operators"),
+        (lambda: "OP Type\n" + "A\n" * (7 * MIB), "limit of 200,000 lines"),
+        (lambda: "A " * (7 * MIB), "limit of 200,000 lines or names"),
+    ],
+)
+def test_a_profile_past_a_limit_is_refused(viewer, imported, tmp_path, content, message):
+    imported(repository(tmp_path, a=source()))
+    profile = SimpleUploadedFile("op.csv", content().encode())
+    with capped():
+        page = viewer.post("/operators/porting/", {"profile": profile})
+    assert message in text(page)
+
+
+@refusal("Operators", "URL of a porting report")
+def test_a_list_too_long_for_a_url_stays_in_the_session(viewer, engineer, imported, tmp_path):
+    imported(repository(tmp_path, a=source()))
+    names = " ".join(f"Operator{i}" for i in range(20_000))
+    with capped():
+        url = viewer.post("/operators/porting/", {"operators": names}).url
+        assert "51–100 of 20,000" in text(viewer.get(f"{url}&page=2"))
+    assert "too long for a link" in engineer.get(url).text
+
+
+@refusal("Operators", "Columns shown in a matrix")
+def test_the_widest_matrix_is_shown_in_part(viewer, imported, tmp_path):
+    imported(write(tmp_path, {INFO: ops_info_json(dtypes=",".join(["int8"] * 49_999 + ["bool"]))}))
+    with capped():
+        assert "1000 of 50000 columns. Choose dtypes" in text(viewer.get("/operators/op/Op/"))
+        assert "1 of 50000 columns" in text(viewer.get("/operators/op/Op/?dtype.x=bool"))
