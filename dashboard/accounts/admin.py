@@ -1,11 +1,16 @@
+from collections.abc import Iterable
+from typing import Any
+
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
+from django.http import HttpRequest
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.access import admins_only
+from dashboard.accounts.links import sign_in_link
 from dashboard.accounts.models import Token, User
 
 admin.site.unregister(Group)  # roles take their place
@@ -35,6 +40,17 @@ class UserAdmin(auth_admin.UserAdmin[User]):
         ),
     )
     inlines = [TokenInline]
+    actions = ["show_links"]
+
+    @admin.action(description=_("Make one-time sign-in links"))
+    def show_links(self, request: HttpRequest, users: Iterable[User]) -> None:
+        for user in users:
+            self.message_user(request, f"{user}: {sign_in_link(user)}")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not (change or obj.has_usable_password()):
+            self.show_links(request, [obj])
 
     def get_urls(self) -> list[URLPattern]:
         urls = super().get_urls()

@@ -1,4 +1,8 @@
+from collections.abc import Mapping
+from typing import Any
+
 from django import forms
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import Token, User
@@ -22,3 +26,24 @@ class TokenForm(forms.ModelForm[Token]):
     class Meta:
         model = Token
         fields = ["name"]
+
+
+class UserForm(forms.ModelForm[User]):
+    """What an admin decides. A new user has no password, and comes in by a link."""
+
+    class Meta:
+        model = User
+        fields = ["username", "email", "role", "is_active"]
+
+    def save(self, commit: bool = True) -> User:
+        if self.instance.pk is None:
+            self.instance.set_unusable_password()
+        return super().save(commit)
+
+
+def password_form(
+    user: User, data: Mapping[str, Any] | None, forgotten: bool = False
+) -> "SetPasswordForm[User]":
+    if forgotten or not user.has_usable_password():
+        return SetPasswordForm(user, data)
+    return PasswordChangeForm(user, data)

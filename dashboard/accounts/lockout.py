@@ -1,9 +1,21 @@
-"""Whom django-axes holds to the limit on failed sign-ins."""
+"""Limits on guessing passwords.
+
+django-axes counts the guesses at one name from one address. This module also counts the names
+tried from one address. A whole team may share that address, so a browser that has signed in under
+a name before is let through.
+"""
 
 from collections.abc import Mapping
+from datetime import timedelta
 
+from axes.models import AccessAttempt
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+MAX_WRONG_NAMES = 20
+KNOWN_BROWSER_COOKIE = "opatlas_known"
+KNOWN_FOR = timedelta(days=365)
 
 
 def client_address(request: HttpRequest) -> str:
@@ -15,3 +27,26 @@ def client_address(request: HttpRequest) -> str:
 def guesses_no_password(request: HttpRequest, credentials: Mapping[str, str] | None) -> bool:
     """Links and single sign-on name no user, so their failures would add up and lock out all."""
     return not (credentials and credentials.get("username"))
+
+
+def tries_too_many_names(request: HttpRequest, username: str) -> bool:
+    if request.get_signed_cookie(KNOWN_BROWSER_COOKIE, None, salt=username, max_age=KNOWN_FOR):
+        return False
+    failures = AccessAttempt.objects.filter(
+        ip_address=client_address(request),
+        attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME,
+    )
+    return failures.values("username").distinct().count() >= MAX_WRONG_NAMES
+
+
+def remember_browser(response: HttpResponse, username: str) -> HttpResponse:
+    response.set_signed_cookie(
+        KNOWN_BROWSER_COOKIE,
+        "yes",
+        salt=username,
+        max_age=KNOWN_FOR,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response

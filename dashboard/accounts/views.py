@@ -1,25 +1,16 @@
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from sesame.views import LoginView
 
 from dashboard.accounts.access import any_role, signed_in_user
-from dashboard.accounts.forms import PreferencesForm, TokenForm
+from dashboard.accounts.forms import PreferencesForm, TokenForm, password_form
 from dashboard.accounts.models import Token
+from dashboard.accounts.sign_in import CAME_BY_LINK
 from dashboard.ui.forms import posted
-
-
-class LinkView(LoginView):
-    def login_failed(self) -> HttpResponse:
-        if self.request.user.is_authenticated:
-            return redirect("home")
-        messages.error(self.request, _("That sign-in link is used up or has expired."))
-        return redirect("accounts:sign-in")
 
 
 @any_role
@@ -35,10 +26,10 @@ def account(request: HttpRequest) -> HttpResponse:
 @any_role
 def password(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
-    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
-    form = form_class(user, posted(request))
+    form = password_form(user, posted(request), forgotten=CAME_BY_LINK in request.session)
     if form.is_valid():
         form.save()
+        request.session.pop(CAME_BY_LINK, None)
         update_session_auth_hash(request, user)
         messages.success(request, _("Your password is set."))
         return redirect("accounts:account")

@@ -1,8 +1,9 @@
 import click
-from django.core.exceptions import ValidationError
 
+from dashboard.accounts.forms import UserForm
 from dashboard.accounts.links import sign_in_link
 from dashboard.accounts.models import Role, Token, User
+from dashboard.api.forms import validated
 from dashboard.files.problems import InputError
 
 
@@ -19,14 +20,8 @@ def find_user(name: str) -> User:
 @click.option("--email", default="")
 def add(name: str, role: Role, email: str) -> None:
     """Add a user, and print a one-time sign-in link to pass on."""
-    user = User(username=name, role=role, email=email)
-    user.set_unusable_password()
-    try:
-        user.full_clean()
-    except ValidationError as error:
-        raise InputError(" ".join(error.messages)) from error
-    user.save()
-    click.echo(sign_in_link(user))
+    form = UserForm({"username": name, "role": role, "email": email, "is_active": True})
+    click.echo(sign_in_link(validated(form).save()))
 
 
 @click.command()

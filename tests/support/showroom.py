@@ -163,5 +163,5 @@ def _validation(api, room):
 
 def _account(api, room):
     token = api.post("/account/tokens", name=MARKUP)["token"]
-    room.values |= {"tokens": token["id"], "user": 1}
+    room.values |= {"tokens": token["id"], "user": 1, "users": 1}
     room.queries |= {route: {"q": "onerror"} for route in ("/search/", "/api/v1/search")}

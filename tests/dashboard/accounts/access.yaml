@@ -141,6 +141,14 @@ pages: # by who may read, and who may post
 
 api:
   admins:
+    - DELETE /api/v1/users/{pk}
+    - DELETE /api/v1/users/{pk}/tokens/{token_pk}
+    - GET /api/v1/users
+    - GET /api/v1/users/{pk}
+    - GET /api/v1/users/{pk}/tokens
+    - PATCH /api/v1/users/{pk}
+    - POST /api/v1/users
+    - POST /api/v1/users/{pk}/link
     - DELETE /api/v1/validation/channels/{pk}
     - GET /api/v1/validation/channels
     - POST /api/v1/validation/channels
@@ -213,6 +221,8 @@ api:
     - GET /api/v1/account/tokens
     - GET /api/v1/jobs
     - GET /api/v1/jobs/{pk}
+    - GET /api/v1/jobs/{pk}/parts
+    - GET /api/v1/queues
     - GET /api/v1/rule-sets/{slug}/revisions
     - GET /api/v1/rule-sets/{slug}/revisions/{number}
     - GET /api/v1/tiling/calibrations
@@ -256,3 +266,4 @@ api:
     - POST /api/v1/tiling/models/check
     - POST /api/v1/tiling/solves/{pk}/compare
     - PUT /api/v1/account
+    - PUT /api/v1/account/password

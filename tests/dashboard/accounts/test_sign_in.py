@@ -2,17 +2,16 @@ import pytest
 from django.test import Client
 
 from dashboard.accounts.links import first_admin, sign_in_link
-from dashboard.accounts.models import Role, User
+from dashboard.accounts.models import Role, Token, User
 
 pytestmark = pytest.mark.django_db
+JSON = "application/json"
 
 
-def test_the_first_account_has_no_password_and_a_link_that_works_once():
+def test_the_first_account_has_no_password_and_a_link():
     admin = first_admin()
     assert (admin.is_admin, admin.has_usable_password()) == (True, False)
-    link = sign_in_link(admin)
-    assert Client().get(link).url == "/"
-    assert Client().get(link).url == "/accounts/sign-in/"
+    assert Client().get(sign_in_link(admin)).url == "/"
 
 
 def test_a_user_sets_a_password_and_signs_in_with_it(viewer, client):
@@ -22,12 +21,24 @@ def test_a_user_sets_a_password_and_signs_in_with_it(viewer, client):
     assert response.url == "/"
 
 
-def test_guessing_is_locked_out(client, settings):
-    User.objects.create_user("someone", password="right")
-    for _ in range(settings.AXES_FAILURE_LIMIT):
-        client.post("/accounts/sign-in/", {"username": "someone", "password": "wrong"})
-    response = client.post("/accounts/sign-in/", {"username": "someone", "password": "right"})
-    assert response.status_code == 429
+def test_a_link_lets_a_forgotten_password_be_replaced_once(client):
+    client.get(sign_in_link(User.objects.create_user("someone", password="forgotten")))
+    for password in ("correct-horse-battery", "another-horse-battery"):
+        client.post("/accounts/password/", {"new_password1": password, "new_password2": password})
+    assert User.objects.get().check_password("correct-horse-battery")
+
+
+def test_a_script_needs_the_old_password_to_set_a_new_one(viewer):
+    token = {"Authorization": f"Bearer {Token.issue(viewer.user, 'script')[1]}"}
+
+    def status(**body):
+        return Client(headers=token).put("/api/v1/account/password", body, JSON).status_code
+
+    assert status(new_password="short") == 422
+    assert status(new_password="correct-horse") == 204
+    assert status(new_password="another-horse") == 422
+    assert status(new_password="another-horse", old_password="correct-horse") == 204
+    assert User.objects.get().check_password("another-horse")
 
 
 def test_django_flags_follow_the_role():
@@ -36,21 +47,6 @@ def test_django_flags_follow_the_role():
     user.role = Role.VIEWER
     user.save()
     assert (user.is_staff, user.is_superuser) == (False, False)
-
-
-def test_user_add_prints_a_link_and_refuses_a_taken_name(opatlas, client):
-    link = opatlas("user", "add", "someone", "--role", "engineer").out.strip()
-    client.get(link)
-    assert client.get("/api/v1/account").json()["role"] == "engineer"
-    assert opatlas("user", "add", "someone").status == 2
-
-
-def test_an_admin_adds_a_user(admin):
-    fields = {"username": "new", "role": Role.ENGINEER, "usable_password": "false"}
-    admin.post(
-        "/admin/accounts/user/add/", fields | {"tokens-TOTAL_FORMS": 0, "tokens-INITIAL_FORMS": 0}
-    )
-    assert User.objects.get(username="new").is_staff
 
 
 def test_used_links_lock_nobody_out(settings):

@@ -1,3 +1,5 @@
+"""The twin of the account pages."""
+
 from datetime import date, datetime
 
 from django.db.models import QuerySet
@@ -7,7 +9,7 @@ from ninja import Router, Schema, Status
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import any_role, signed_in_user
-from dashboard.accounts.forms import PreferencesForm, TokenForm
+from dashboard.accounts.forms import PreferencesForm, TokenForm, password_form
 from dashboard.accounts.models import Role, Token, User
 from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
@@ -26,6 +28,11 @@ class Account(Preferences):
     @staticmethod
     def resolve_role(user: User) -> str:
         return Role(user.role).name.lower()
+
+
+class NewPassword(Schema):
+    old_password: str = ""
+    new_password: str
 
 
 class TokenName(Schema):
@@ -51,6 +58,14 @@ def get_account(request: HttpRequest) -> User:
 @router.put("/account", response=Account)
 def set_preferences(request: HttpRequest, body: Preferences) -> User:
     return validated(PreferencesForm(body.dict(), instance=signed_in_user(request))).save()
+
+
+@router.put("/account/password", response={204: None})
+def set_password(request: HttpRequest, body: NewPassword) -> Status[None]:
+    """It ends the account's sessions. Its tokens stay valid."""
+    twice = dict.fromkeys(("new_password1", "new_password2"), body.new_password)
+    validated(password_form(signed_in_user(request), body.dict() | twice)).save()
+    return Status(204, None)
 
 
 @router.get("/account/tokens", response=list[TokenOut])
