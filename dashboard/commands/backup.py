@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ def backup(file: Path) -> None:
         raise InputError("this installation is empty; is OPATLAS_HOME or DATABASE_URL set?")
     if not file.parent.is_dir():
         raise InputError("is not a folder", str(file.parent))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as on Ctrl-C
     with progress_bar() as progress:
         back_up(file, progress=progress)
     click.echo(f"Backed up to {file}")

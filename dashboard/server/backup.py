@@ -3,6 +3,7 @@
 It names the migrations that its tables have had, so a later release can restore and upgrade it.
 """
 
+import fcntl
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
@@ -26,6 +28,7 @@ from dashboard.storage import stored_names
 MANIFEST = "opatlas-backup.json"
 TABLES = "tables/"
 FILES = "files/"
+PARTIAL = ".opatlas-partial"
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -36,12 +39,29 @@ class Manifest(msgspec.Struct, frozen=True):
 
 def back_up(path: Path, with_files: bool = True, progress: Progress = no_progress) -> None:
     """Safe while the server runs. The file appears only once it is whole."""
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
+    _delete_abandoned(path.parent)
+    with _replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        _write_tables(archive, progress)
+        if with_files:  # after the tables, as a file is stored before its row
+            _write_files(archive, progress)
+
+
+def _delete_abandoned(folder: Path) -> None:
+    """What killed backups have left. One that still runs holds a lock on its file."""
+    for path in folder.glob(f"*{PARTIAL}"):
+        with suppress(OSError), path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    with NamedTemporaryFile(
+        dir=path.parent, prefix=f"{path.name}.", suffix=PARTIAL, delete=False
+    ) as partial:
         try:
-            with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                _write_tables(archive, progress)
-                if with_files:  # after the tables, as a file is stored before its row
-                    _write_files(archive, progress)
+            fcntl.flock(partial, fcntl.LOCK_EX)
+            yield partial
             partial.flush()
             os.fsync(partial.fileno())
             Path(partial.name).replace(path)

@@ -107,7 +107,9 @@ def _replace_rows(model: type[Model], columns: list[str], lines: Iterable[bytes]
 
 
 def _read_files(archive: ZipFile, progress: Progress) -> None:
-    entries = [entry for entry in archive.infolist() if entry.filename.startswith(FILES)]
+    # A backup that was unpacked and packed again has entries for its folders too.
+    files = (entry for entry in archive.infolist() if not entry.is_dir())
+    entries = [entry for entry in files if entry.filename.startswith(FILES)]
     for done, entry in enumerate(entries):
         name = entry.filename.removeprefix(FILES)
         progress(done, len(entries), name)

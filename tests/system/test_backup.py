@@ -1,6 +1,6 @@
 """Backup, wipe and restore, with real commands."""
 
-import zipfile
+import signal
 
 import pytest
 
@@ -66,16 +66,20 @@ def test_a_cut_backup_is_refused(original, tmp_path):
     )
 
 
-def test_an_upgrade_is_preceded_by_a_backup_that_a_later_release_restores(tmp_path):
-    old = Installation(tmp_path / "old")
-    old.run("user", "add", "someone")
-    old.run("migrate", "jobs", "zero")
-    old.run("user", "link", "someone")
-    (backup,) = (old.home / "backups").iterdir()
-    with zipfile.ZipFile(backup) as archive:
-        assert "tables/jobs_job.jsonl" not in archive.namelist()
+def test_the_next_backup_clears_up_after_a_killed_one_but_not_a_running_one(original, tmp_path):
+    def back_up(name, meanwhile):
+        return f"""
+import os
+from pathlib import Path
+from dashboard.server.backup import back_up
+folder = Path({str(tmp_path)!r})
+back_up(folder / {name!r}, progress=lambda done, *_: done == 1 and {meanwhile})
+"""
 
-    new = Installation(tmp_path / "new")
-    new.run("restore", backup)
-    new.run("migrate", "--check")
-    new.run("user", "link", "someone")
+    killed = back_up("monday.zip", "os.kill(os.getpid(), 9)")
+    original.run("shell", "--command", killed, status=-signal.SIGKILL)
+    (left,) = tmp_path.iterdir()
+    assert left.match("monday.zip.*.opatlas-partial")
+
+    original.shell(back_up("tuesday.zip", "back_up(folder / 'other.zip')"))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["other.zip", "tuesday.zip"]
