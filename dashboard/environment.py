@@ -41,6 +41,10 @@ def site_url(folder: Path) -> str:
     return parts.geturl().rstrip("/")
 
 
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+
+
 def positive_number(variable: str, default: int) -> int:
     text = os.environ.get(variable) or str(default)
     if not (text.isdecimal() and int(text)):

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from http import HTTPStatus
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
-from django.views import defaults
 
 from dashboard.files.problems import Problem
 
@@ -20,7 +21,8 @@ def error_response(
 ) -> HttpResponse:
     if wants_json(request):
         error = {"message": message, "problems": [problem.as_json() for problem in problems]}
-        return JsonResponse({"error": error}, status=status)
+        challenge = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else {}
+        return JsonResponse({"error": error}, status=status, headers=challenge)
     template = (
         "dashboard/error_text.html" if "HX-Request" in request.headers else "dashboard/error.html"
     )
@@ -29,9 +31,17 @@ def error_response(
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if wants_json(request):
-        return error_response(request, HTTPStatus.BAD_REQUEST, _("The request is malformed."))
-    return defaults.bad_request(request, exception)
+    message = (
+        _("This server is not set up for this host name. Set OPATLAS_URL to the address in use.")
+        if isinstance(exception, DisallowedHost)
+        else _("The request is malformed.")
+    )
+    return _bare_error(request, HTTPStatus.BAD_REQUEST, message)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = _("This form has expired. Load the page again, and send it once more.")
+    return error_response(request, HTTPStatus.FORBIDDEN, message, [Problem(reason)])
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -44,7 +54,13 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if wants_json(request):
-        message = _("The server failed. Its log has the cause.")
-        return error_response(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
-    return defaults.server_error(request)
+    message = _("The server failed. Its log has the cause.")
+    return _bare_error(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
+
+
+def _bare_error(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """Without the menu, which needs the database and a known user."""
+    if wants_json(request) or "HX-Request" in request.headers:
+        return error_response(request, status, message)
+    page = render_to_string("dashboard/error_bare.html", {"status": status, "message": message})
+    return HttpResponse(page, status=status)

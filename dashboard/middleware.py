@@ -1,3 +1,4 @@
+import errno
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -5,10 +6,12 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DataError
 from django.http import HttpRequest, HttpResponse
+from django.middleware.locale import LocaleMiddleware
+from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from dashboard.errors import error_response
+from dashboard.errors import error_response, wants_json
 from dashboard.files.problems import InputError
 from dashboard.files.text import format_size
 
@@ -20,12 +23,25 @@ def _length(request: HttpRequest) -> int:
     return int(length) if length.isdecimal() else 0
 
 
+class PageLocaleMiddleware(LocaleMiddleware):
+    """Pages are in their reader's language. The API is in English, so scripts can rely on it."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if wants_json(request):
+            translation.activate(settings.LANGUAGE_CODE)
+        else:
+            super().process_request(request)
+
+
 class BadInputMiddleware(MiddlewareMixin):
     """Turns bad input into a stated cause, so that no view has to."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if _length(request) > settings.OPATLAS_MAX_UPLOAD:
             return self.too_large(request)
+        if "Transfer-Encoding" in request.headers:  # Django would take the body to be empty
+            message = _("Send the request with a Content-Length, not in chunks.")
+            return error_response(request, HTTPStatus.LENGTH_REQUIRED, message)
         if "\0" in unquote(request.get_full_path()):  # PostgreSQL cannot compare such text
             return self.malformed(request)
         return None
@@ -40,8 +56,10 @@ class BadInputMiddleware(MiddlewareMixin):
             return None  # not yet known to be allowed, so the body stays unread
         try:
             fields = request.POST.lists()  # parsing the body is what checks its limits
-        except OVER_A_LIMIT:
-            return self.too_large(request)
+        except (*OVER_A_LIMIT, OSError) as error:
+            if refusal := self.process_exception(request, error):
+                return refusal
+            raise
         if any("\0" in text for _name, texts in fields for text in texts):
             return self.malformed(request)
         return None
@@ -49,6 +67,9 @@ class BadInputMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OVER_A_LIMIT):
             return self.too_large(request)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message = _("The server’s disk is full, so nothing was stored. Tell an admin.")
+            return error_response(request, HTTPStatus.INSUFFICIENT_STORAGE, message)
         if isinstance(error, DataError | OverflowError):
             error = InputError(_("A number or a text is too large to be stored or looked up."))
         if isinstance(error, InputError):
@@ -71,9 +92,10 @@ class BadInputMiddleware(MiddlewareMixin):
     def too_large(self, request: HttpRequest) -> HttpResponse:
         message = _(
             "This is over the limit for one request: %(files)d files of %(size)s in all, and "
-            "%(text)s of text. Many files can go in one archive."
+            "%(fields)s fields with %(text)s of text. Many files can go in one archive."
         ) % {
             "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+            "fields": f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,}",
             "size": format_size(settings.OPATLAS_MAX_UPLOAD),
             "text": format_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
         }

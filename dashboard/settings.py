@@ -13,6 +13,7 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 from dashboard import FEATURE_APPS, __version__
 from dashboard.environment import (
     database_url_is_set,
+    is_loopback,
     positive_number,
     prepare_home,
     site_url,
@@ -70,7 +71,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
+    "dashboard.middleware.PageLocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -185,6 +186,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 SECRET_KEY = env.str("OPATLAS_SECRET_KEY", "") or stored_secret_key(OPATLAS_DATA)
 ALLOWED_HOSTS = [urlsplit(OPATLAS_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [OPATLAS_URL]
+CSRF_FAILURE_VIEW = "dashboard.errors.stale_form"
 # Cookies are shared among the ports of a host, so the usual names would clash with other tools.
 CSRF_COOKIE_NAME = "opatlas_csrf"
 SESSION_COOKIE_NAME = "opatlas_session"
@@ -197,6 +199,9 @@ if OPATLAS_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+elif is_loopback(OPATLAS_URL):
+    # These four ask for HTTPS. No other host name is served, so no request crosses a network.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -1,5 +1,5 @@
 # A team server on one machine. Put OPATLAS_URL and POSTGRES_PASSWORD in a .env file beside this
-# one, and a proxy with HTTPS (see nginx.conf) in front of port 8000.
+# one, with any other settings, and a proxy with HTTPS (see nginx.conf) in front of port 8000.
 name: opatlas
 
 x-opatlas: &opatlas
@@ -8,6 +8,7 @@ x-opatlas: &opatlas
     dockerfile: deploy/Dockerfile
   restart: unless-stopped
   init: true
+  env_file: .env
   environment:
     OPATLAS_URL: ${OPATLAS_URL:?the address that users will open}
     DATABASE_URL: postgres://opatlas@database/opatlas

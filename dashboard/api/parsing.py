@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 from django.http import HttpRequest
-from django.utils.translation import gettext as _
 from ninja import Field
 from ninja.pagination import LimitOffsetPagination
 from ninja.parser import Parser
@@ -17,8 +16,11 @@ class StrictParser(Parser):
     def parse_body(self, request: HttpRequest) -> dict[str, Any]:
         """Unlike `json`, msgspec refuses NaN, infinity and half a surrogate pair."""
         if b"u0000" in ESCAPE.findall(request.body):
-            raise ValueError(_("Text cannot hold a NUL character."))
-        return msgspec.json.decode(request.body, type=dict[str, Any])
+            raise ValueError("Text cannot hold a NUL character.")
+        try:
+            return msgspec.json.decode(request.body, type=dict[str, Any])
+        except RecursionError:
+            raise ValueError("The JSON is nested too deeply.") from None
 
 
 class Pagination(LimitOffsetPagination):

@@ -6,19 +6,21 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.module_loading import module_has_submodule
 from django.utils.translation import gettext as _
-from ninja import NinjaAPI, Swagger
+from ninja import Swagger
 from ninja.errors import HttpError, ValidationError
 
 from dashboard import FEATURE_APPS, errors
 from dashboard.api.auth import ApiAuth
 from dashboard.api.parsing import StrictParser
+from dashboard.api.spec import ApiWithErrorForm
 from dashboard.files.problems import Problem
 
-api = NinjaAPI(
+api = ApiWithErrorForm(
     title="OpAtlas",
     version="1",
     description="Make a token on your account page, and send it as `Authorization: Bearer`. "
-    'Every error is `{"error": {"message", "problems": [{"file", "line", "message"}]}}`.',
+    "Lists take `limit` and `offset`, and give `items` and `count`. "
+    "Slow work answers 202, with a job to poll.",
     urls_namespace="api",
     auth=ApiAuth(),
     parser=StrictParser(),

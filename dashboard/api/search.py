@@ -1,5 +1,6 @@
 from django.http import HttpRequest
 from ninja import Router, Schema
+from ninja.pagination import paginate
 
 from dashboard.accounts.access import public_read
 from dashboard.api.auth import ApiAuth
@@ -21,5 +22,6 @@ class SearchHit(Schema):
 
 
 @router.get("/search", response=list[SearchHit])
+@paginate
 def search_everything(request: HttpRequest, q: str) -> list[Hit]:
     return search(request, q)

@@ -7,13 +7,14 @@ from ninja.pagination import paginate
 from dashboard.api.forms import validated
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import Job, Process
-from dashboard.jobs.schemas import JobOut, JobWithResult, ProcessOut
+from dashboard.jobs.queues import Queue, queues
+from dashboard.jobs.schemas import JobOut, JobWithResult, ListedJob, ProcessOut, QueueOut
 from dashboard.jobs.tables import JobFilters
 
 router = Router(tags=["jobs"])
 
 
-@router.get("/jobs", response=list[JobOut])
+@router.get("/jobs", response=list[ListedJob])
 @paginate
 def list_jobs(request: HttpRequest, q: str = "", state: str = "", kind: str = "") -> QuerySet[Job]:
     filters = JobFilters({"q": q, "state": state, "kind": kind}, Job.objects.listed())
@@ -27,6 +28,14 @@ def get_job(request: HttpRequest, pk: int) -> Job:
     return get_object_or_404(Job, pk=pk)
 
 
+@router.get("/jobs/{int:pk}/parts", response=list[ListedJob])
+@paginate
+def list_parts(request: HttpRequest, pk: int, state: Job.State | None = None) -> QuerySet[Job]:
+    """What a big job, such as a sweep, is split into."""
+    parts = get_object_or_404(Job, pk=pk).parts.summaries().order_by("pk")
+    return parts.filter(state=state) if state else parts
+
+
 @router.post("/jobs/{int:pk}/cancel", response=JobOut)
 def cancel_job(request: HttpRequest, pk: int) -> Job:
     lifecycle.cancel(get_object_or_404(Job, pk=pk))
@@ -37,6 +46,12 @@ def cancel_job(request: HttpRequest, pk: int) -> Job:
 def retry_job(request: HttpRequest, pk: int) -> Job:
     lifecycle.retry(get_object_or_404(Job, pk=pk))
     return Job.objects.get(pk=pk)
+
+
+@router.get("/queues", response=list[QueueOut])
+@paginate
+def list_queues(request: HttpRequest) -> list[Queue]:
+    return queues()
 
 
 @router.get("/workers", response=list[ProcessOut])

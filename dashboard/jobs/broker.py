@@ -25,6 +25,11 @@ class Channel(sqlalchemy.Channel):
         self._engines: dict[str, Any] = {}
         super().__init__(connection, **kwargs)
 
+    def close(self) -> None:
+        super().close()
+        if self._session:  # kombu leaves it, and its open file, to the garbage collector
+            self._session.close()
+
     def _engine_from_config(self) -> Engine:
         url = self.connection.client.hostname
         return create_engine(url, poolclass=NullPool, connect_args={"timeout": 30})

@@ -7,7 +7,7 @@ from django_stubs_ext import StrOrPromise
 
 from dashboard.files.problems import InputError
 from dashboard.jobs.models import SHORT, Job, Schedule
-from dashboard.phrases import say
+from dashboard.phrases import join, say
 from dashboard.progress import Progress
 from dashboard.registry import Registry
 
@@ -34,13 +34,8 @@ class JobKind(Generic[Result]):
     def gather(self, job: Job) -> None:
         """Runs in the transaction that ends the last part. By default, one failure fails all."""
         if part := job.parts.exclude(state=Job.State.SUCCEEDED).last():
-            raise InputError(
-                say(
-                    "{part}: {value}",
-                    part=part,
-                    value=part.problems[0] if part.errors else part.state,
-                )
-            )
+            cause = part.problems[0] if part.errors else say("it was cancelled")
+            raise InputError(join(": ", [part, cause]))
 
     def start_scheduled(self, schedule: Schedule) -> Job:
         """Enqueues one job, in the transaction that moves the schedule on."""
@@ -56,5 +51,5 @@ def find_kind(name: str) -> JobKind[Any]:
         if kind.name == name:
             return kind
     raise InputError(
-        say("this worker does not know the job kind {name}; is it an older release?", name=name)
+        say("this worker does not know the job kind {kind}; is it an older release?", kind=name)
     )

@@ -14,7 +14,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.kinds import JobKind, find_kind
 from dashboard.jobs.models import Job, lease_start
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, join, say
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def finish(job: Job, save: Callable[[], None]) -> None:
     if not lock(job):
         return
     save()
-    held(job).update(url=job.url, result=job.result)
+    held(job).update(url=job.url, result=job.result, fraction=1)
     if job.parts.unfinished().exists():
         held(job).update(state=State.WAITING, fraction=0, note="")
     else:
@@ -111,20 +111,13 @@ def fail(job: Job, problems: Sequence[Problem]) -> None:
 
 
 @transaction.atomic
-def requeue(job: Job, cause: str) -> None:
+def requeue(job: Job, cause: Phrase) -> None:
     """For a job whose attempt was lost through no known fault of its own."""
     if not lock(job):
         return
     if job.losses + 1 >= MAX_LOSSES:
-        _end(
-            job,
-            State.FAILED,
-            [
-                Problem(
-                    say("given up after {limit} attempts: {cause}", limit=MAX_LOSSES, cause=cause)
-                )
-            ],
-        )
+        given_up = say("given up after {count} attempts: {cause}", count=MAX_LOSSES, cause=cause)
+        _end(job, State.FAILED, [Problem(given_up)])
         return
     held(job).update(
         state=State.QUEUED, losses=job.losses + 1, fraction=None, note="", seen_at=Now()
@@ -168,7 +161,7 @@ def causes(error: Exception) -> list[Problem]:
     if isinstance(error, InputError):
         return error.problems
     logger.error("A job failed unexpectedly", exc_info=error)
-    return [Problem(say("{name}: {cause}", name=type(error).__name__, cause=error))]
+    return [Problem(join(": ", [type(error).__name__, error]))]
 
 
 def _locked_afresh(job: Job) -> Job:

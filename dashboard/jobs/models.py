@@ -32,9 +32,12 @@ def lease_start() -> models.Expression:
 
 
 class JobQuerySet(models.QuerySet["Job"]):
+    def summaries(self) -> "JobQuerySet":
+        return self.select_related("created_by").defer("params", "result")
+
     def listed(self) -> "JobQuerySet":
         """Whole jobs, without the parts that a big one is split into."""
-        return self.filter(parent=None).select_related("created_by").defer("params", "result")
+        return self.filter(parent=None).summaries()
 
     def unfinished(self) -> "JobQuerySet":
         return self.exclude(state__in=Job.ENDED)
@@ -99,6 +102,10 @@ class Job(models.Model):
     @property
     def succeeded(self) -> bool:
         return self.state == self.State.SUCCEEDED
+
+    @property
+    def can_cancel(self) -> bool:
+        return not (self.has_ended or self.parent_id)
 
     @property
     def can_retry(self) -> bool:

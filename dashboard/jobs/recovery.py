@@ -49,7 +49,7 @@ def requeue_abandoned() -> None:
             # Asked again under the lock, as a heartbeat may have come since.
             if lifecycle.lock(job) and abandoned.filter(pk=job.pk).exists():
                 logger.warning("Job %s has lost its worker, %s", job.pk, job.worker)
-                lifecycle.requeue(job, "its worker died, perhaps for lack of memory")
+                lifecycle.requeue(job, say("its worker died, perhaps for lack of memory"))
 
 
 def resend_lost() -> None:
@@ -57,9 +57,8 @@ def resend_lost() -> None:
     overdue = Job.objects.filter(state=Job.State.QUEUED, seen_at__lt=lease_start())
     for job in _not_in_line(overdue).order_by("pk")[:RESEND_BATCH]:
         if job.sends >= MAX_SENDS:
-            lifecycle.fail(
-                job, [Problem(say("no worker received it; do all use the same broker?"))]
-            )
+            cause = say("no worker received it; do all use the same broker?")
+            lifecycle.fail(job, [Problem(cause)])
         elif overdue.filter(pk=job.pk).update(seen_at=Now()):
             if not lifecycle.send(job):
                 return

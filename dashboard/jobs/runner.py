@@ -13,7 +13,7 @@ from django.db import connection
 from dashboard.jobs import lifecycle
 from dashboard.jobs.kinds import find_kind
 from dashboard.jobs.models import AfterWaiting, Job
-from dashboard.phrases import storable_text
+from dashboard.phrases import say, storable_text
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +82,6 @@ def run_job(job_id: int, worker: str) -> None:
         logger.warning("Job %s lost the database: %s", job.pk, error)
         connection.close()
         with suppress(*lifecycle.DATABASE_OUTAGES):  # its lease then runs out, to the same end
-            lifecycle.requeue(job, f"the database failed: {error}")
+            lifecycle.requeue(job, say("the database failed: {cause}", cause=error))
     except Exception as error:
         lifecycle.fail(job, lifecycle.causes(error))

@@ -1,14 +1,9 @@
 from datetime import datetime
 
-from ninja import Schema
+from ninja import Field, Schema
 
+from dashboard.api.spec import ProblemOut
 from dashboard.jobs.models import Job
-
-
-class ProblemOut(Schema):
-    file: str
-    line: int | None
-    message: str
 
 
 class JobOut(Schema):
@@ -28,7 +23,14 @@ class JobOut(Schema):
     ended_at: datetime | None
 
 
-class JobWithResult(JobOut):
+class ListedJob(JobOut):
+    created_by: str | None = Field(None, alias="created_by.username")
+    parent_id: int | None
+    worker: str
+    attempt: int
+
+
+class JobWithResult(ListedJob):
     result: dict[str, object]
 
 
@@ -38,3 +40,11 @@ class ProcessOut(Schema):
     queues: list[str]
     slots: int
     seen_at: datetime
+
+
+class QueueOut(Schema):
+    name: str
+    workers: int
+    running: int
+    waiting: int
+    waiting_since: datetime | None

@@ -19,6 +19,12 @@ class JobTable(Table):
     id = tables.Column("#", linkify=True)
     title = tables.Column(_("Job"), linkify=lambda record: record.url or record.get_absolute_url())
     state = tables.TemplateColumn("{% job_state record %}", verbose_name=_("State"))
+    action = tables.TemplateColumn(
+        template_name="jobs/action.html",
+        verbose_name=_("Action"),
+        orderable=False,
+        exclude_from_export=True,
+    )
     kind = tables.TemplateColumn("{{ value|job_label }}", verbose_name=_("Kind"))
     queue = tables.Column(_("Queue"))
     created_by = tables.Column(_("By"), order_by="created_by__username")
@@ -28,4 +34,10 @@ class JobTable(Table):
     )
 
     class Meta(Table.Meta):
+        row_attrs = {"id": lambda record: f"job-{record.pk}"}
         empty_text = _("No jobs here. Imports, searches for a tiling and validation runs are jobs.")
+
+    def live_rows(self) -> str:
+        """A selector of the rows on this page that will still change."""
+        jobs = (row.record for row in self.paginated_rows)
+        return ",".join(f"#job-{job.pk}" for job in jobs if not job.has_ended)

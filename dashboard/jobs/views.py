@@ -1,12 +1,14 @@
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import Job, Process
+from dashboard.jobs.queues import queues
 from dashboard.jobs.tables import JobFilters, JobTable
+from dashboard.server.health import broker_answers
 from dashboard.ui.tables import render_list
 
 PARTS_SHOWN = 100
@@ -15,11 +17,12 @@ PARTS_SHOWN = 100
 @require_safe
 def job_list(request: HttpRequest) -> HttpResponse:
     filters = JobFilters(request.GET, Job.objects.listed())
-    queued = Job.objects.filter(state=Job.State.QUEUED).values("queue").annotate(jobs=Count("pk"))
+    standing = queues()
     context = {
         "filters": filters,
         "processes": Process.objects.alive(),
-        "queued": queued.order_by("queue"),
+        "queues": standing,
+        "broker_is_down": any(queue.waiting for queue in standing) and not broker_answers(),
     }
     return render_list(request, "jobs/list.html", JobTable(filters.qs), "jobs", context)
 
@@ -27,7 +30,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def job_detail(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
-    parts = job.parts.exclude(state=Job.State.SUCCEEDED).order_by("pk")[:PARTS_SHOWN]
+    parts = job.parts.summaries().exclude(state=Job.State.SUCCEEDED).order_by("pk")[:PARTS_SHOWN]
     return render(request, "jobs/detail.html", {"job": job, "parts": parts})
 
 
@@ -44,11 +47,18 @@ def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
 def cancel_job(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
     lifecycle.cancel(job)
-    return redirect(job.url or job)
+    return _back(request, job)
 
 
 @require_POST
 def retry_job(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
     lifecycle.retry(job)
+    return _back(request, job)
+
+
+def _back(request: HttpRequest, job: Job) -> HttpResponse:
+    """To the list with its filters, if the button was there."""
+    if (query := request.POST.get("list")) is not None:
+        return redirect(reverse("jobs:list", query=QueryDict(query)))
     return redirect(job.url or job)

@@ -15,6 +15,7 @@ from dashboard.jobs import recovery, runner
 from dashboard.jobs.broker import no_fork
 from dashboard.jobs.kinds import chores, job_kinds
 from dashboard.jobs.models import Process
+from dashboard.storage import delete_abandoned_scratch
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,12 @@ def run_chores() -> None:
 def import_job_kinds(**kwargs: Any) -> None:
     """Before the fork, so that the first job of each child does not pay for it."""
     list(job_kinds)
+
+
+@signals.worker_init.connect
+def clear_scratch(**kwargs: Any) -> None:
+    """The hourly chore reaches one machine only, and a worker may have been killed on this one."""
+    delete_abandoned_scratch()
 
 
 @signals.worker_ready.connect

@@ -6,14 +6,17 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.checks.security.base import check_secret_key
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from dashboard.celery import app
+from dashboard.celery import app, declare_queues
+from dashboard.environment import is_loopback
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, format_size
-from dashboard.jobs.models import LONG, SHORT, Job, Process
+from dashboard.jobs.models import SHORT, Process
+from dashboard.jobs.queues import queues
 from dashboard.server.schema import applied_migrations, pending_migrations
 
 LEAST_FREE_SPACE = GIB
@@ -35,11 +38,19 @@ def check_home() -> str:
 
 def check_address() -> str:
     url = urlsplit(settings.OPATLAS_URL)
-    if url.scheme != "https" and url.hostname not in ("127.0.0.1", "localhost", "::1"):
+    if url.scheme != "https" and not is_loopback(settings.OPATLAS_URL):
         raise InputError("OPATLAS_URL is not https, so passwords and traces travel in the clear")
     if url.path:
         raise InputError("OPATLAS_URL has a path; OpAtlas needs a host or port of its own")
     return settings.OPATLAS_URL
+
+
+def check_secrets() -> str:
+    if settings.DEBUG:
+        raise InputError("OPATLAS_DEBUG is on, so an error page shows settings and code")
+    if check_secret_key(None):
+        raise InputError("OPATLAS_SECRET_KEY can be guessed; take one from `openssl rand -hex 32`")
+    return "the key is strong, and debug pages are off"
 
 
 def check_database() -> str:
@@ -51,10 +62,8 @@ def check_database() -> str:
 
 
 def check_broker() -> str:
-    with app.connection_for_write() as broker:
-        broker.ensure_connection(max_retries=0)
-        broker.default_channel.queue_declare(SHORT)
-        return str(broker.as_uri(include_password=False))
+    declare_queues(SHORT)
+    return str(app.connection_for_write().as_uri(include_password=False))
 
 
 def check_storage() -> str:
@@ -68,12 +77,11 @@ def check_storage() -> str:
 
 
 def check_workers() -> str:
-    wanted = {SHORT, LONG, *Job.objects.filter(state="queued").values_list("queue", flat=True)}
-    served = Process.objects.served_queues()
-    if missing := sorted(wanted - served):
+    workers = {queue.name: queue.workers for queue in queues()}
+    if missing := [name for name, count in workers.items() if not count]:
         options = " ".join(f"--queue {queue}" for queue in missing)
         raise InputError(f"a queue has no live worker; run `opatlas worker {options}`")
-    return f"live on the queues {', '.join(sorted(served))}"
+    return f"live on the queues {', '.join(workers)}"
 
 
 def check_beat() -> str:
@@ -87,6 +95,7 @@ def diagnose() -> list[Finding]:
     findings = [
         _run("home", check_home),
         _run("address", check_address),
+        _run("secrets", check_secrets),
         database,
         _run("broker", check_broker),
         _run("storage", check_storage),

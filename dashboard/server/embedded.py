@@ -8,10 +8,11 @@ import click
 from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock, Timeout
+from kombu.exceptions import OperationalError
 
 from dashboard.accounts.links import first_admin, sign_in_link
 from dashboard.accounts.models import User
-from dashboard.celery import app
+from dashboard.celery import declare_queues
 from dashboard.cli.output import print_problems
 from dashboard.environment import SERVED_URL
 from dashboard.files.problems import InputError
@@ -66,9 +67,10 @@ def _prepare() -> None:
         first_admin()
     # Heartbeats of a server that was killed would pass for those of this one.
     Process.objects.all().delete()
-    with app.connection_for_write() as broker:  # or the children race to make the queues
-        for queue in (SHORT, LONG):
-            broker.default_channel.queue_declare(queue)
+    try:
+        declare_queues(SHORT, LONG)  # or the children race to make them
+    except OperationalError as error:
+        raise InputError(f"the broker cannot be used: {error}") from error
 
 
 class Announcement:

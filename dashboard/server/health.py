@@ -1,15 +1,25 @@
 from django.db import Error
 
+from dashboard.celery import declare_queues
 from dashboard.jobs.models import LONG, SHORT, Process
 
 
 def health() -> dict[str, bool]:
     try:
-        alive = list(Process.objects.alive())
+        database, alive = True, list(Process.objects.alive())
     except Error:
-        return {"database": False, "worker": False, "beat": False}
+        database, alive = False, []
     return {
-        "database": True,
+        "database": database,
+        "broker": broker_answers(),
         "worker": {SHORT, LONG} <= {queue for process in alive for queue in process.queues},
         "beat": any(process.kind == Process.Kind.BEAT for process in alive),
     }
+
+
+def broker_answers() -> bool:
+    try:
+        declare_queues(SHORT)
+    except Exception:  # each transport has errors of its own
+        return False
+    return True

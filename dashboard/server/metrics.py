@@ -1,15 +1,16 @@
 """Prometheus metrics. They are read from rows, so every web process gives the same answer."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Count, F, Min, Sum
+from django.db.models import Count, F, Sum
 from django.utils import timezone
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
-from dashboard.jobs.models import LONG, SHORT, Job, Process
+from dashboard.jobs.models import Job, Process
+from dashboard.jobs.queues import queues
+from dashboard.server.health import broker_answers
 
 
 class JobCollector(Collector):
@@ -27,20 +28,16 @@ class JobCollector(Collector):
         wait = Gauge(
             "opatlas_queue_wait_seconds", "Age of the oldest queued job.", labels=["queue"]
         )
-        queued = Job.objects.filter(state=Job.State.QUEUED).order_by().values_list("queue")
-        for queue, oldest in queued.annotate(oldest=Min("created_at")):
-            wait.add_metric([queue], (timezone.now() - oldest).total_seconds())
-        yield wait
-
-        alive = list(Process.objects.alive())
         workers = Gauge("opatlas_workers", "Live workers.", labels=["queue"])
-        counts = Counter({SHORT: 0, LONG: 0})
-        counts.update(queue for process in alive for queue in process.queues)
-        for queue, count in counts.items():
-            workers.add_metric([queue], count)
-        yield workers
-        beats = sum(process.kind == Process.Kind.BEAT for process in alive)
+        now = timezone.now()
+        for queue in queues():
+            wait.add_metric([queue.name], (now - (queue.waiting_since or now)).total_seconds())
+            workers.add_metric([queue.name], queue.workers)
+        yield from (wait, workers)
+
+        beats = Process.objects.alive().filter(kind=Process.Kind.BEAT).count()
         yield Gauge("opatlas_beats", "Live schedulers.", beats)
+        yield Gauge("opatlas_broker_up", "1 if the broker answers.", int(broker_answers()))
 
 
 def exposition() -> bytes:

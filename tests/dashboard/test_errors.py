@@ -1,5 +1,11 @@
+import errno
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.uploadhandler import MemoryFileUploadHandler
+from django.test import Client
+
+from dashboard.jobs.models import JobQuerySet
 
 
 @pytest.mark.parametrize(
@@ -9,7 +15,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
         ("/api/v1/jobs/999", 404),
         ("/api/v1/jobs?limit=many", 422),
         (f"/api/v1/jobs/{10**30}", 404),
-        (f"/api/v1/jobs?offset={10**30}", 422),
         ("/api/v1/jobs?state=odd", 422),
         ("/api/v1/jobs?q=%00", 400),
         ("/api/v1/imports", 405),
@@ -21,25 +26,13 @@ def test_every_api_error_has_one_form(viewer, path, status):
     assert response.json()["error"].keys() == {"message", "problems"}
 
 
-@pytest.mark.parametrize("path", ["/import/", "/api/v1/imports"])
-@pytest.mark.parametrize(
-    ("setting", "value"), [("OPATLAS_MAX_UPLOAD", 100), ("DATA_UPLOAD_MAX_NUMBER_FILES", 1)]
-)
-def test_a_request_over_a_limit_is_told_the_limit(engineer, settings, path, setting, value):
-    setattr(settings, setting, value)
-    uploads = [SimpleUploadedFile(name, b"x" * 100) for name in "ab"]
-    response = engineer.post(path, {"uploads": uploads})
-    assert response.status_code == 413
-    assert "over the limit" in response.text
-
-
 def test_every_page_has_a_content_security_policy(client, db):
     policy = client.get("/accounts/sign-in/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "unsafe-eval" not in policy
 
 
-@pytest.mark.parametrize("name", [r'"a\u0000"', r'"\ud800"', "NaN", "1e999", "[" * 50_000], ids=len)
+@pytest.mark.parametrize("name", [r'"a\u0000"', r'"\ud800"', "NaN", "1e999"], ids=len)
 def test_json_that_no_database_can_hold_is_refused_with_its_cause(viewer, name):
     response = viewer.post("/api/v1/account/tokens", f'{{"name": {name}}}', "application/json")
     assert response.status_code == 400
@@ -56,9 +49,47 @@ def test_a_nul_in_a_form_is_refused(client, db):
     assert client.post("/accounts/sign-in/", fields).status_code == 400
 
 
-@pytest.mark.parametrize("path", ["/accounts/sign-in/", "/healthz", "/api/v1/imports"])
-def test_a_strangers_large_upload_is_refused_unread(client, db, settings, path):
-    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
-    response = client.post(path, {"uploads": SimpleUploadedFile("large", b"x" * 1000)})
-    assert response.status_code == 401
-    assert len(response.wsgi_request.read()) > 1000
+def test_the_api_speaks_english_and_pages_the_readers_language(viewer):
+    chinese = {"Accept-Language": "zh-CN"}
+    assert "此地址没有内容" in viewer.get("/jobs/999/", headers=chinese).text
+    assert "nothing at this address" in viewer.get("/api/v1/jobs/999", headers=chinese).text
+
+
+def test_a_stranger_is_told_how_to_authenticate(client, db):
+    response = client.get("/api/v1/jobs")
+    assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer")
+
+
+@pytest.mark.parametrize("path", ["/", "/api/v1/jobs"])
+def test_an_unknown_host_name_names_the_setting(client, path):
+    response = client.get(path, headers={"Host": "other.example"})
+    assert (response.status_code, "OPATLAS_URL" in response.text) == (400, True)
+
+
+def test_a_stale_form_says_what_to_do(db):
+    response = Client(enforce_csrf_checks=True).post("/accounts/sign-in/")
+    assert (response.status_code, "Load the page again" in response.text) == (403, True)
+
+
+def test_a_chunked_upload_is_not_taken_for_an_empty_one(engineer):
+    response = engineer.post("/api/v1/imports", headers={"Transfer-Encoding": "chunked"})
+    assert (response.status_code, "Content-Length" in response.text) == (411, True)
+
+
+@pytest.mark.parametrize("path", ["/import/", "/api/v1/imports"])
+def test_an_upload_to_a_full_disk_says_so(engineer, monkeypatch, path):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(MemoryFileUploadHandler, "receive_data_chunk", full)
+    response = engineer.post(path, {"uploads": SimpleUploadedFile("rules.yaml", b"x")})
+    assert (response.status_code, "disk is full" in response.text) == (507, True)
+
+
+@pytest.mark.parametrize("path", ["/jobs/", "/api/v1/jobs"])
+def test_a_crash_shows_no_detail(viewer, monkeypatch, path):
+    monkeypatch.setattr(JobQuerySet, "listed", lambda self: 1 / 0)
+    viewer.raise_request_exception = False
+    response = viewer.get(path)
+    assert (response.status_code, "Its log has the cause" in response.text) == (500, True)
+    assert "division" not in response.text

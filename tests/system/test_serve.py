@@ -4,6 +4,7 @@ import socket
 import psutil
 import pytest
 
+from tests.conftest import ROOT
 from tests.support.servers import Installation
 from tests.support.services import wait_for
 
@@ -33,7 +34,7 @@ def test_ctrl_c_stops_every_process_and_a_restart_finds_all_data(tmp_path):
     assert {check["check"] for check in checks if not check["ok"]} == {"workers", "beat"}
 
     with installation.serving() as serve:
-        assert found
+        assert found["items"]
         assert api.get("/search", q="rms") == found
         processes = psutil.Process(serve.pid).children(recursive=True)
         serve.kill()
@@ -55,6 +56,34 @@ def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp
     checks = json.loads(installation.run("doctor", "--json", status=1))["checks"]
     assert {check["check"] for check in checks if not check["ok"]} == {"database", "broker"}
     assert "the database cannot be used" in installation.refusal("web")
+
+
+def test_healthz_metrics_and_the_jobs_page_follow_the_broker(redis, tmp_path):
+    installation = Installation(tmp_path, REDIS_URL=redis.new_url(), OPATLAS_LEASE_SECONDS="6")
+    with installation.serving():
+        api = installation.api()
+        redis.stop()
+        job = api.upload("/imports", ROOT / "tiling_app/starter/matmul.yaml")
+        health = api.session.get(f"{installation.url}/healthz")
+        assert health.status_code == 503
+        assert [part for part, is_up in health.json().items() if not is_up] == ["broker"]
+        assert "opatlas_broker_up 0.0" in api.session.get(f"{installation.url}/metrics").text
+        assert "broker does not answer" in api.session.get(f"{installation.url}/jobs/").text
+        redis.start()
+        installation.wait_until_healthy()
+        assert api.ended(job["id"])["state"] == "succeeded"
+
+
+def test_check_deploy_asks_for_https_unless_the_address_is_loopback(tmp_path):
+    check = ("check", "--deploy", "--fail-level", "WARNING")
+    Installation(tmp_path, OPATLAS_URL="").run(*check)
+    Installation(tmp_path, OPATLAS_URL="http://opatlas.example.com").run(*check, status=1)
+    Installation(tmp_path, OPATLAS_DEBUG="1").run(*check, status=1)
+
+
+def test_doctor_names_a_key_that_can_be_guessed(tmp_path):
+    installation = Installation(tmp_path, OPATLAS_SECRET_KEY="secret")
+    assert "OPATLAS_SECRET_KEY can be guessed" in installation.run("doctor", "--json", status=1)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from unittest.mock import Mock
 
+import psutil
 import pytest
 from django.core.cache import cache
 from kombu import Connection
@@ -28,6 +29,14 @@ def test_a_delivered_message_is_not_kept(tmp_path):
             queue.get_nowait()
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT * FROM kombu_message").fetchall() == []
+
+
+def test_a_closed_connection_keeps_no_file_open(tmp_path):
+    path = tmp_path / "broker.sqlite3"
+    for _ in range(3):
+        with Connection(f"sqlite:///{path}", transport=Transport) as connection:
+            connection.default_channel.queue_declare("short")
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
 
 
 def test_a_broker_that_has_just_failed_is_not_waited_for_again(monkeypatch, request):

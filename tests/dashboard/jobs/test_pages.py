@@ -25,6 +25,40 @@ def test_cancel_and_retry(engineer):
     assert engineer.post(f"/api/v1/jobs/{job.pk}/retry").json()["state"] == "queued"
 
 
+def test_the_list_cancels_and_retries_and_keeps_its_filters(engineer, viewer):
+    job = lifecycle.enqueue(ProbeJob, "probe")
+    assert "/cancel/" not in viewer.get("/jobs/").text
+    page = engineer.get("/jobs/").text
+    assert f'action="/jobs/{job.pk}/cancel/"' in page
+    assert f'hx-select-oob="#job-{job.pk}"' in page
+
+    assert engineer.post(f"/jobs/{job.pk}/cancel/", {"list": "q=pro"}).url == "/jobs/?q=pro"
+    page = engineer.get("/jobs/").text
+    assert f'action="/jobs/{job.pk}/retry/"' in page
+    assert "every 2s" not in page
+
+
+def test_the_api_has_parts_and_who_ran_what(viewer, run_jobs):
+    job = lifecycle.enqueue(ProbeJob, "probe", {"parts": [{}, {"refuse": "no"}]}, user=viewer.user)
+    run_jobs()
+    assert viewer.get(f"/api/v1/jobs/{job.pk}").json()["created_by"] == "viewer"
+    parts = viewer.get(f"/api/v1/jobs/{job.pk}/parts", {"state": "succeeded"}).json()["items"]
+    assert [(p["parent_id"], p["created_by"], p["fraction"]) for p in parts] == [(job.pk, None, 1)]
+
+
+def test_queues_count_their_jobs_and_workers(viewer):
+    recovery.check_in("worker", Process.Kind.WORKER, ["short"], 1)
+    for queue in ("short", "short", "short", "device"):
+        lifecycle.enqueue(ProbeJob, "probe", queue=queue)
+    lifecycle.claim(Job.objects.last().pk, "worker")
+    queues = viewer.get("/api/v1/queues").json()["items"]
+    assert [(q["name"], q["workers"], q["running"], q["waiting"]) for q in queues] == [
+        ("short", 1, 1, 2),
+        ("long", 0, 0, 0),
+        ("device", 0, 0, 1),
+    ]
+
+
 def test_the_list_filters_and_exports_formulas_as_text(viewer):
     lifecycle.enqueue(ProbeJob, "=SUM(A1)")
     lifecycle.enqueue(ProbeJob, "other")

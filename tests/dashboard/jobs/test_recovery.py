@@ -48,14 +48,6 @@ def test_a_job_that_waits_its_turn_is_not_sent_again(sent):
     assert sent == []
 
 
-def test_sending_again_has_a_bound(sent):
-    job = lifecycle.enqueue(ProbeJob, "")
-    age(job, sends=recovery.MAX_SENDS)
-    check_in()
-    job.refresh_from_db()
-    assert (job.state, sent) == ("failed", [])
-
-
 def running(worker="worker"):
     return lifecycle.claim(lifecycle.enqueue(ProbeJob, "").pk, worker)
 

@@ -1,0 +1,38 @@
+"""Puts the one form of an error into the OpenAPI spec, where generated clients find it."""
+
+from typing import Any
+
+from ninja import NinjaAPI, Schema
+from ninja.openapi.schema import REF_TEMPLATE, OpenAPISchema
+
+
+class ProblemOut(Schema):
+    file: str
+    line: int | None
+    message: str
+
+
+class ErrorDetail(Schema):
+    message: str
+    problems: list[ProblemOut]
+
+
+class ErrorOut(Schema):
+    error: ErrorDetail
+
+
+ERROR_RESPONSE = {
+    "description": "An error",
+    "content": {"application/json": {"schema": {"$ref": REF_TEMPLATE.format(model="ErrorOut")}}},
+}
+
+
+class ApiWithErrorForm(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        spec = super().get_openapi_schema(**options)
+        error = ErrorOut.model_json_schema(ref_template=REF_TEMPLATE)
+        spec["components"]["schemas"] |= {**error.pop("$defs"), "ErrorOut": error}
+        for operations in spec["paths"].values():
+            for operation in operations.values():
+                operation["responses"]["default"] = ERROR_RESPONSE
+        return spec
