@@ -16,7 +16,8 @@ STYLES = {
 }
 # A logarithmic axis has no place for zero, so exact results get a line of their own below it.
 EXACT, LEAST_DECADE, GREATEST_DECADE = -10, -8, 2
-WRONG_SCALE = ((0, "var(--sunken)"), (1e-12, WARN), (1, BAD))
+SUNKEN = "var(--sunken)"
+MAX_POINTS = 500
 MAX_TICKS = 8
 BARS_AT_LEAST = 12
 
@@ -84,17 +85,22 @@ def heatmap(diagnosis: Diagnosis) -> Chart:
     """Of the wrong elements if there are any, and otherwise of the error."""
     grid = diagnosis.heatmap
     label = _("Wrong elements") if diagnosis.wrong else _("Greatest error")
+    cells = grid.wrong if diagnosis.wrong else grid.max_error
+    greatest = max(map(max, cells)) or 1
+    # One wrong element must stand out from none, however many another cell has.
+    edge = 0.5 / greatest
+    wrong_scale = (0, SUNKEN), (edge, SUNKEN), (edge, WARN), (1, BAD)
     trace = {
         "type": "heatmap",
         "x": grid.column_starts,
         "y": grid.row_starts,
-        "z": grid.wrong if diagnosis.wrong else grid.max_error,
+        "z": cells,
         "zmin": 0,
-        "zmax": max(map(max, grid.wrong if diagnosis.wrong else grid.max_error)) or 1,
-        "colorscale": WRONG_SCALE if diagnosis.wrong else HEAT,
+        "zmax": greatest,
+        "colorscale": wrong_scale if diagnosis.wrong else HEAT,
         "colorbar": {"thickness": 10, "exponentformat": "e", "outlinewidth": 0}
         | {"title": {"text": label, "side": "right"}}
-        | (_whole_ticks(max(map(max, grid.wrong))) if diagnosis.wrong else {}),
+        | (_whole_ticks(greatest) if diagnosis.wrong else {}),
         "hovertemplate": _("From row {y}, column {x}: {z}").replace("{", "%{") + "<extra></extra>",
     }
     plain = {"showgrid": False, "zeroline": False}
@@ -121,15 +127,15 @@ def histogram(bins: Sequence[Bin], title: str) -> Chart:
     # Starts below 1, or one wrong element among millions would be a bar of no height.
     span = [-0.5, math.log10(max(*counts, 1)) + 0.6]
     layout = {
-        "xaxis": {"type": "category", "title": {"text": title}},
+        "xaxis": {"type": "category", "tickangle": -90, "title": {"text": title}},
         "yaxis": {"type": "log", "range": span, "dtick": 1, "title": {"text": _("Elements")}},
     }
-    return Chart(title, [trace], layout, height=250)
+    return Chart(title, [trace], layout, height=280)
 
 
 def _decade(error: float | None) -> float:
     return min(max(math.log10(error), LEAST_DECADE - 1), GREATEST_DECADE + 0.5) if error else EXACT
 
 
-def _whole_ticks(greatest: int) -> dict[str, object]:
+def _whole_ticks(greatest: float) -> dict[str, object]:
     return {"dtick": 1} if greatest <= MAX_TICKS else {}

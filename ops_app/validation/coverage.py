@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from django.db.models import Count
+from django.db.models import Count, Min
 
 from dashboard.chips import soc_name
 from ops_app.definitions.matrix import Column
@@ -36,8 +36,12 @@ def coverage(operator: str, chip: str, columns: Sequence[Column]) -> list[Column
     for signature, count in cases.values_list("signature").annotate(Count("pk")):
         for column in place(signature):
             column.cases += count
-    results = Result.objects.current().filter(op_key=op_key(operator))
-    results = results.filter(run__chip__in=("", soc_name(chip))).failures_first()
+    current = Result.objects.current().filter(
+        op_key=op_key(operator), run__chip__in=("", soc_name(chip))
+    )
+    alike = current.order_by().values("signature", "run__candidate", "status")
+    one_of_each = alike.annotate(first=Min("pk")).values("first")
+    results = Result.objects.filter(pk__in=one_of_each).failures_first()
     for result in results.select_related("run").only(*RESULT_FIELDS):
         for column in place(result.signature):
             if result.run.candidate == SIMULATION:

@@ -8,10 +8,13 @@ from django_stubs_ext import StrOrPromise
 
 from dashboard.accounts.models import User
 from dashboard.chips import FAMILIES, soc_name
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
+from dashboard.jobs.models import Schedule
 from dashboard.jobs.validators import time_zones
+from dashboard.ui.formats import phrase
 from dashboard.ui.forms import FilesField
 from ops_app.validation.engine.case_files import MAX_NAME_LENGTH, from_cells, read_cases
+from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import STANDARDS, Case
 from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.jobs.dumps import TENSOR_FILE
@@ -127,6 +130,14 @@ class ScheduleForm(CandidateForm, forms.ModelForm[SuiteSchedule]):
         self.initial["candidate"] = instance.candidate or self.fields["candidate"].initial
 
 
+class CronForm(forms.ModelForm[Schedule]):
+    """Enough of a schedule to tell when it would run."""
+
+    class Meta:
+        model = Schedule
+        fields = ["cron", "time_zone"]
+
+
 def new_schedule(suite: Suite, user: User) -> SuiteSchedule:
     """Nightly, in the time zone that was chosen last."""
     zone = SuiteSchedule.objects.values_list("time_zone", flat=True).last() or "UTC"
@@ -147,12 +158,14 @@ class SuiteForm(forms.Form):
 
     def clean_cases(self) -> list[Case]:
         try:
-            return read_cases(self.cleaned_data["cases"], "")
+            return read_cases(self.cleaned_data["cases"], "", for_suite=True)
         except InputError as error:
-            line = _("Line %(line)s: %(message)s")
-            raise forms.ValidationError(
-                [line % each.as_json() for each in error.problems]
-            ) from None
+            raise forms.ValidationError(list(map(_on_its_line, error.problems))) from None
+
+
+def _on_its_line(problem: Problem) -> str:
+    values = {"line": problem.line, "message": phrase(problem.cause)}
+    return _("Line %(line)s: %(message)s") % values if problem.line else phrase(problem.cause)
 
 
 def _cell(label: StrOrPromise, example: str = "", *, required: bool = False) -> forms.CharField:
@@ -191,12 +204,22 @@ class CaseForm(forms.Form):
         try:
             self.case = from_cells({**self.initial, **self.cleaned_data})
         except InputError as error:
-            column, _colon, message = str(error).partition(": ")
-            self.add_error(*((column, message) if column in self.fields else (None, str(error))))
+            self.refuse(error)
+
+    def refuse(self, error: InputError) -> None:
+        if isinstance(error, CellError) and error.column in self.fields:
+            self.add_error(error.column, phrase(error.cause))
+        else:
+            self.add_error(None, phrase(error))
+
+
+class SuiteField(forms.ModelChoiceField[Suite]):
+    def label_from_instance(self, suite: Suite) -> str:
+        return f"{suite} ({suite.place})" if suite.place else suite.name
 
 
 class ChannelForm(forms.ModelForm[Channel]):
-    suite = forms.ModelChoiceField(
+    suite = SuiteField(
         Suite.objects.all().in_use_first(),
         label=_("Suite"),
         required=False,

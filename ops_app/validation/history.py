@@ -102,19 +102,29 @@ def pick_track(latest: Sequence[Run], candidate: str | None, chip: str) -> Run |
     return next(named, None)
 
 
+class Excerpt(NamedTuple):
+    results: list[Result]
+    total: int
+
+
 class History(NamedTuple):
     runs: list[Run]  # oldest first
-    failing: list[Result]
-    fixed: list[Result]  # by their last run
-    flaky: list[Result]
+    failing: Excerpt  # the latest to break come first
+    fixed: Excerpt  # by their last run
+    flaky: Excerpt
 
 
-def history_of(latest: Run) -> History:
-    current = list(current_results(latest).listed().select_related("failing_since"))
-    failing = [each for each in current if each.is_failing]
+def history_of(latest: Run, limit: int, offset: int = 0) -> History:
+    """`limit` and `offset` apply to each list of cases."""
+
+    def excerpt(results: ResultQuerySet) -> Excerpt:
+        shown = results.listed().select_related("failing_since")[offset : offset + limit]
+        return Excerpt(list(shown), results.count())
+
+    current = current_results(latest)
     return History(
         list(latest.track.concluded()[:TREND_RUNS])[::-1],
-        sorted(failing, key=lambda each: -(each.failing_since_id or 0)),
-        [each for each in current if each.change == Result.Change.FIXED],
-        [each for each in current if each.is_flaky],
+        excerpt(current.failing().order_by("-failing_since_id", "position")),
+        excerpt(current.filter(change=Result.Change.FIXED)),
+        excerpt(current.flaky()),
     )

@@ -10,9 +10,9 @@ from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from ops_app.definitions.matrix import Column
 from ops_app.validation.coverage import coverage
 from ops_app.validation.engine.cases import op_key
+from ops_app.validation.filters import matching_suites
 from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.models import Result, Run, Status, Suite, SuiteSchedule
-from ops_app.validation.tables import matching_suites
 
 SUITES_ON_A_CARD = 6
 

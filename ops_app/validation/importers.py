@@ -73,7 +73,7 @@ def _read(file: SourceFile, stored: dict[tuple[str, str], Suite]) -> CaseFile:
     if suite := stored.get((source, digest)):
         return CaseFile(suite, [])
     name = (path.stem.removeprefix("ttk_kernel_") or path.stem)[:MAX_NAME_LENGTH]
-    rows = as_rows(read_cases(decode(content, file.name), file.name), file.name)
+    rows = as_rows(read_cases(decode(content, file.name), file.name, for_suite=True))
     return CaseFile(Suite(name=name, origin=file.origin, source=source, digest=digest), rows)
 
 

@@ -16,7 +16,7 @@ from ops_app.validation.engine.external.discovery import Script
 from ops_app.validation.models import Command, GoldenScript
 
 if TYPE_CHECKING:
-    from ops_app.validation.engine.candidates import Candidate
+    from ops_app.validation.engine.external.device import DeviceCommand
     from ops_app.validation.engine.references import Reference
 
 
@@ -57,7 +57,7 @@ def find_command(name: str) -> Command:
     )
 
 
-def command_candidate(command: Command, progress: Progress, scratch: Path) -> "Candidate":
+def command_candidate(command: Command, progress: Progress, scratch: Path) -> "DeviceCommand":
     from ops_app.validation.engine.external.device import DeviceCommand
 
     folder = Path(command.folder)

@@ -15,20 +15,20 @@ from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
 from ops_app.definitions.values import Operator
 from ops_app.releases import find_entries, find_entry
-from ops_app.validation.engine.case_files import COLUMNS, to_cells, write_cases
+from ops_app.validation.engine.case_files import COLUMNS, check_count, to_cells, write_cases
+from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import Case, op_key
 from ops_app.validation.engine.suites import generate_cases, signature_of
 from ops_app.validation.installed import kernel_names
 from ops_app.validation.models import Result, Suite, SuiteCase
 
-MAX_CASES = 10_000
 GENERATED = "dtype matrix"
 # Where these say the same they are left out, so that they follow an edit of the plain column.
 ORIGINAL_COLUMNS = {column: column.replace("_ori", "") for column in COLUMNS if "_ori_" in column}
 
 
-def as_rows(cases: Sequence[Case], file: str = "") -> list[SuiteCase]:
-    check_count(len(cases), file)
+def as_rows(cases: Sequence[Case]) -> list[SuiteCase]:
+    check_count(len(cases))
     return [as_row(case, position) for position, case in enumerate(cases, 1)]
 
 
@@ -44,18 +44,6 @@ def as_row(case: Case, position: int) -> SuiteCase:
         signature=str(signature_of(case)),
         cells=cells,
     )
-
-
-def check_count(count: int, file: str = "") -> None:
-    if count > MAX_CASES:
-        raise InputError(
-            say(
-                "{count:,} cases are over a suite's limit of {limit:,}",
-                count=count,
-                limit=MAX_CASES,
-            ),
-            file,
-        )
 
 
 def export_cases(suite: Suite) -> str:
@@ -87,7 +75,11 @@ def find_matrix(operator: str, chip: str) -> tuple[Entry, Operator, Matrix]:
     for definition, matrix in entry.declarations.get(soc_name(chip or preferred), ()):
         return entry, definition.operator, matrix
     raise InputError(
-        say("{entry} has no dtype matrix for {chip}", entry=entry.name, chip=chip or "any chip")
+        say(
+            "{operator} has no dtype matrix for {chip}",
+            operator=entry.name,
+            chip=chip or say("any chip"),
+        )
     )
 
 
@@ -97,7 +89,7 @@ def generate_suite(operator: str, chip: str = "") -> Suite:
     cases = generate_cases(defined, matrix)
     if not cases:
         raise InputError(
-            say("no column of {entry}'s matrix has only numeric dtypes", entry=entry.name)
+            say("no column of {operator}'s matrix has only numeric dtypes", operator=entry.name)
         )
     # Chips with equal matrices share one suite.
     chips = [each for each in entry.chips if entry.matrices(each)[0].columns == matrix.columns]
@@ -137,7 +129,7 @@ def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> S
     others = suite.cases.exclude(pk=replacing.pk) if replacing else suite.cases.all()
     check_count(others.count() + 1)
     if others.filter(name=case.name).exists():
-        raise InputError(say("testcase_name: the suite already has a case {case}", case=case.name))
+        raise CellError("testcase_name", say("the suite already has a case {name}", name=case.name))
     last = others.aggregate(last=Max("position"))["last"] or 0
     row = as_row(case, replacing.position if replacing else last + 1)
     row.pk, row.suite = replacing.pk if replacing else None, suite

@@ -1,65 +1,40 @@
 from collections.abc import Mapping
 from typing import Any
 
-import django_filters
 import django_tables2 as tables
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from dashboard.ui.formats import phrase
+from dashboard.ui.formats import number
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
 from dashboard.ui.templatetags.ui import badge
-from ops_app.validation.engine.cases import op_key
 from ops_app.validation.history import Failing
-from ops_app.validation.models import Result, Status, Suite, SuiteCase
-from ops_app.validation.templatetags.validation import operands, verdict
+from ops_app.validation.models import Result, Run, Suite, SuiteCase, SuiteSchedule
+from ops_app.validation.models.runs import ResultQuerySet
+from ops_app.validation.templatetags.validation import (
+    finding,
+    operands,
+    result_verdict,
+    run_verdict,
+    tally,
+    verdict,
+)
 
 MONO = {"td": {"class": "mono"}}
 NOWRAP = {"td": {"class": "nowrap"}}
 
 
-def cell(code: str, label: StrOrPromise, **options: Any) -> tables.TemplateColumn:
-    return tables.TemplateColumn("{% load validation %}" + code, verbose_name=label, **options)
-
-
-def status_filter(field: str) -> django_filters.ChoiceFilter:
-    return django_filters.ChoiceFilter(
-        field, label=_("Verdict"), choices=Status.choices, empty_label=_("Any")
-    )
-
-
-def _origins() -> list[tuple[str, str]]:
-    origins = Suite.objects.exclude(origin="").order_by("origin").values_list("origin", flat=True)
-    return [(origin, origin) for origin in origins.distinct()]
-
-
-def matching_suites(suites: QuerySet[Suite], query: str) -> QuerySet[Suite]:
-    return suites.filter(Q(name__icontains=query) | Q(op_key__contains=op_key(query) or query))
-
-
-class SuiteFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter(
-        label=_("Name or operator"), method=lambda suites, _name, q: matching_suites(suites, q)
-    )
-    status = status_filter("last_run__status")
-    origin = django_filters.ChoiceFilter(
-        label=_("Imported from"), choices=_origins, empty_label=_("Anywhere")
-    )
+def link(url: str, text: StrOrPromise) -> str:
+    return format_html('<a href="{}">{}</a>', url, text)
 
 
 class SuiteTable(Table):
     name = tables.Column(_("Suite"), linkify=True)
-    status = cell(
-        "{% if record.last_run %}<a href='{{ record.last_run.get_absolute_url }}'>"
-        "{{ record.last_run.status|verdict }}</a> "
-        "<small>{{ record.last_run|tally }}</small>{% endif %}",
-        _("Last verdict"),
-        accessor="last_run__status",
-        attrs=NOWRAP,
-    )
+    status = tables.Column(_("Last verdict"), accessor="last_run__status", attrs=NOWRAP)
     failing = tables.Column(_("Failing now"), empty_values=(), orderable=False)
     candidate = tables.Column(
         _("Candidate"), accessor="last_run__candidate_label", order_by="last_run__candidate"
@@ -76,19 +51,24 @@ class SuiteTable(Table):
         super().__init__(suites)
         self.failing_by_suite = failing
 
+    def render_status(self, record: Suite) -> str:
+        run = record.last_run
+        assert run is not None
+        return format_html(
+            "{} <small>{}</small>", link(run.get_absolute_url(), verdict(run.status)), tally(run)
+        )
+
+    def value_status(self, value: str) -> str:
+        return value
+
     def render_failing(self, record: Suite) -> str:
         if failing := self.failing_by_suite.get(record.pk):
             url = reverse("validation:run", args=[failing.last_run])
-            return format_html('<a href="{}">{}</a>', url, badge(f"{failing.cases:,}", "bad"))
+            return link(url, badge(f"{failing.cases:,}", "bad"))
         return str(self.default)
 
     def value_failing(self, record: Suite) -> int:
         return self.failing_by_suite[record.pk].cases if record.pk in self.failing_by_suite else 0
-
-
-class CaseFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("name", "icontains", label=_("Search cases"))
-    dtype = django_filters.CharFilter("signature", "icontains", label=_("Dtype"))
 
 
 class CaseTable(Table):
@@ -100,14 +80,15 @@ class CaseTable(Table):
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
 
-    def __init__(self, cases: QuerySet[SuiteCase], results: Mapping[str, Result]) -> None:
+    def __init__(self, cases: QuerySet[SuiteCase], results: ResultQuerySet) -> None:
         super().__init__(cases)
-        self.results = results
+        rows = results.order_by().values_list("name", "status", "run", "position", named=True)
+        self.results = {row.name: row for row in rows}
 
     def render_verdict(self, record: SuiteCase) -> StrOrPromise:
         if result := self.results.get(record.name):
-            link = result.get_absolute_url(), verdict(result.status)
-            return format_html('<a href="{}">{}</a>', *link)
+            url = reverse("validation:result", args=[result.run, result.position])
+            return link(url, verdict(result.status))
         return "–" if record.case.enabled else _("Disabled")
 
     def value_verdict(self, record: SuiteCase) -> str:
@@ -119,17 +100,11 @@ class CaseTable(Table):
     render_outputs = render_inputs
 
 
-class RunFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("suite__name", "icontains", label=_("Suite"))
-    status = status_filter("status")
-    candidate = django_filters.CharFilter("candidate", "icontains", label=_("Candidate"))
-
-
 class RunTable(Table):
-    id = cell("#{{ value }}", _("Run"), linkify=True)
+    id = tables.Column(_("Run"), linkify=True)
     suite = tables.Column(_("Suite"), linkify=True, order_by="suite__name")
-    status = cell("{{ record|run_verdict }}", _("Verdict"))
-    counts = cell("{{ record|tally }}", _("Cases"), orderable=False, attrs=NOWRAP)
+    status = tables.Column(_("Verdict"))
+    counts = tables.Column(_("Cases"), orderable=False, attrs=NOWRAP)
     changes = tables.TemplateColumn(
         template_name="validation/run_changes.html", verbose_name=_("Change"), orderable=False
     )
@@ -140,20 +115,24 @@ class RunTable(Table):
     class Meta(Table.Meta):
         empty_text = _("No runs here. Open a suite to run it.")
 
+    def render_id(self, value: int) -> str:
+        return f"#{value}"
 
-class ResultFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("name", "icontains", label=_("Search cases"))
-    status = status_filter("status")
-    change = django_filters.ChoiceFilter(
-        label=_("Change"), choices=Result.Change.choices, empty_label=_("Any")
-    )
+    def render_status(self, record: Run) -> str:
+        return run_verdict(record)
+
+    def value_status(self, value: str) -> str:
+        return value
+
+    def render_counts(self, record: Run) -> str:
+        return tally(record)
 
 
 class ResultTable(Table):
     name = tables.Column(_("Case"), linkify=True)
-    status = cell("{{ record|result_verdict }}", _("Verdict"))
+    status = tables.Column(_("Verdict"))
     findings = tables.Column(_("Finding"), orderable=False, attrs={"td": {"class": "finding"}})
-    max_error = cell("{{ value|number:3 }}", _("Greatest error"), attrs=NUMERIC)
+    max_error = tables.Column(_("Greatest error"), attrs=NUMERIC)
     history = tables.TemplateColumn(
         template_name="validation/result_history.html",
         verbose_name=_("History"),
@@ -163,8 +142,55 @@ class ResultTable(Table):
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
 
-    def render_findings(self, value: list[dict[str, Any]]) -> str:
-        return " ".join(map(phrase, value))
+    def render_status(self, record: Result) -> str:
+        return result_verdict(record)
+
+    def value_status(self, value: str) -> str:
+        return value
+
+    def render_max_error(self, value: float) -> str:
+        return number(value, 3)
+
+    def value_history(self, record: Result) -> str:
+        since = record.failing_since_id
+        return gettext("since run %s") % since if since else record.get_change_display()
+
+    def render_findings(self, value: list[object]) -> str:
+        return " ".join(map(finding, value))
 
     def value_max_error(self, value: float | None) -> float | None:
+        return value
+
+
+class ScheduleTable(Table):
+    """Its rows have `last`, the id of their last run, which is among `runs`."""
+
+    suite = tables.Column(_("Suite"), linkify=True, order_by="suite__name")
+    candidate = tables.Column(_("Candidate"), accessor="candidate_label", order_by="candidate")
+    cron = tables.Column(_("When"), attrs={"td": {"class": "mono nowrap"}})
+    time_zone = tables.Column(_("Time zone"))
+    next_run_at = MomentColumn(_("Next run"), default=_("Paused"))
+    last = tables.Column(_("Last run"), attrs=NOWRAP)
+    actions = tables.TemplateColumn(
+        template_name="validation/schedule_actions.html",
+        verbose_name=_("Actions"),
+        orderable=False,
+        exclude_from_export=True,
+        attrs=NOWRAP,
+    )
+
+    class Meta(Table.Meta):
+        empty_text = _("No schedules here. Open a suite, and add one there.")
+
+    def __init__(
+        self, schedules: QuerySet[SuiteSchedule], runs: Mapping[int, Run], **options: Any
+    ) -> None:
+        super().__init__(schedules, **options)
+        self.runs = runs
+
+    def render_last(self, value: int) -> str:
+        run = self.runs[value]
+        return format_html("{} {}", link(run.get_absolute_url(), str(run)), run_verdict(run))
+
+    def value_last(self, value: int) -> int:
         return value

@@ -11,3 +11,7 @@ def filtered(filters: FilterSet) -> QuerySet[Any]:
     validated(filters.form)
     rows: QuerySet[Any] = filters.qs
     return rows
+
+
+def given(**lookups: object) -> dict[str, object]:
+    return {name: value for name, value in lookups.items() if value is not None}

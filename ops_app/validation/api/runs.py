@@ -1,18 +1,19 @@
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, Schema, Status, UploadedFile
+from ninja import File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
+from dashboard.api.parsing import Pagination
 from ops_app.validation import history
-from ops_app.validation.api.lists import filtered
+from ops_app.validation.api.lists import filtered, given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
+from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
-from ops_app.validation.tables import ResultFilters, RunFilters
 from ops_app.validation.views import runs as pages
 
 router = Router()
@@ -42,13 +43,41 @@ def add_run(
 
 @router.get("/suites/{int:pk}/history", response=HistoryOut)
 def get_history(
-    request: HttpRequest, pk: int, candidate: str = "", chip: str = ""
+    request: HttpRequest,
+    pk: int,
+    page: Query[Pagination.Input],
+    candidate: str = "",
+    chip: str = "",
 ) -> history.History:
-    """Of one candidate on one chip: by default, the one that ran last."""
+    """Of one candidate on one chip: by default, the one that ran last.
+
+    `limit` and `offset` page each of its three lists of cases.
+    """
     tracks = history.latest_of_each_track(get_object_or_404(Suite, pk=pk))
     if latest := history.pick_track(list(tracks), candidate, chip):
-        return history.history_of(latest)
+        return history.history_of(latest, page.limit, page.offset)
     raise Http404
+
+
+@router.get("/suites/{int:pk}/results", response=list[ResultOut])
+@paginate
+def list_suite_results(
+    request: HttpRequest,
+    pk: int,
+    case: str | None = None,
+    candidate: str | None = None,
+    chip: str | None = None,
+    current: bool = False,
+    q: str = "",
+    status: str = "",
+    change: str = "",
+    flaky: bool = False,
+) -> QuerySet[Result]:
+    """Across its runs, the newest first. `current` keeps only each case's last verdicts."""
+    results = Result.objects.filter(run__suite=get_object_or_404(Suite, pk=pk)).listed()
+    results = results.filter(**given(name=case, run__candidate=candidate, run__chip=chip))
+    results = results.current() if current else results
+    return filtered(ResultFilters(request.GET, results.order_by("-run_id", "position")))
 
 
 @router.get("/runs", response=list[RunOut])
@@ -56,11 +85,12 @@ def get_history(
 def list_runs(
     request: HttpRequest,
     suite: int | None = None,
+    chip: str | None = None,
     q: str = "",
     status: str = "",
     candidate: str = "",
 ) -> QuerySet[Run]:
-    runs = Run.objects.all() if suite is None else Run.objects.filter(suite=suite)
+    runs = Run.objects.filter(**given(suite=suite, chip=chip))
     return filtered(RunFilters(request.GET, runs))
 
 
@@ -77,7 +107,12 @@ def get_junit(request: HttpRequest, pk: int) -> HttpResponse:
 @router.get("/runs/{int:pk}/cases", response=list[ResultOut])
 @paginate
 def list_results(
-    request: HttpRequest, pk: int, q: str = "", status: str = "", change: str = ""
+    request: HttpRequest,
+    pk: int,
+    q: str = "",
+    status: str = "",
+    change: str = "",
+    flaky: bool = False,
 ) -> QuerySet[Result]:
     results = get_object_or_404(Run, pk=pk).results.all().failures_first().listed()
     return filtered(ResultFilters(request.GET, results))

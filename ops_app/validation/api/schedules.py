@@ -1,23 +1,46 @@
+from datetime import datetime
+
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router, Status
+from ninja import Router, Schema, Status
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
+from dashboard.jobs.models import Schedule
 from dashboard.jobs.schedules import start_now
+from ops_app.validation.api.lists import filtered, given
 from ops_app.validation.api.schemas import RunOut, ScheduleIn, ScheduleOut
-from ops_app.validation.forms import ScheduleForm, new_schedule
+from ops_app.validation.filters import ScheduleFilters
+from ops_app.validation.forms import CronForm, ScheduleForm, new_schedule
 from ops_app.validation.models import Run, Suite, SuiteSchedule
 
 router = Router()
 
 
+class UpcomingOut(Schema):
+    upcoming: list[datetime]
+
+
 @router.get("/schedules", response=list[ScheduleOut])
 @paginate
-def list_schedules(request: HttpRequest) -> QuerySet[SuiteSchedule]:
-    return SuiteSchedule.objects.all()
+def list_schedules(
+    request: HttpRequest, suite: int | None = None, q: str = "", candidate: str = ""
+) -> QuerySet[SuiteSchedule]:
+    schedules = SuiteSchedule.objects.filter(**given(suite=suite))
+    return filtered(ScheduleFilters(request.GET, schedules))
+
+
+@router.get("/schedules/upcoming", response=UpcomingOut)
+def preview_schedule(request: HttpRequest, cron: str, time_zone: str = "UTC") -> Schedule:
+    """When such a schedule would run. Nothing is saved."""
+    return validated(CronForm({"cron": cron, "time_zone": time_zone})).instance
+
+
+@router.get("/schedules/{int:pk}", response=ScheduleOut)
+def get_schedule(request: HttpRequest, pk: int) -> SuiteSchedule:
+    return get_object_or_404(SuiteSchedule, pk=pk)
 
 
 @router.post("/suites/{int:pk}/schedules", response={201: ScheduleOut})

@@ -4,8 +4,8 @@ from typing import Any
 import msgspec
 from ninja import Field, Schema
 
-from dashboard.phrases import Phrase
-from ops_app.validation.commands.reporting import as_plain_json
+from dashboard.phrases import Message
+from ops_app.validation.engine.results import as_plain_json
 from ops_app.validation.models import Result, Status, SuiteSchedule
 
 
@@ -18,6 +18,7 @@ class SuiteOut(Schema):
     revision: int
     case_count: int
     last_run_id: int | None
+    is_edited: bool
     updated_at: datetime
 
 
@@ -60,6 +61,7 @@ class ResultOut(Schema):
     findings: list[str]
     max_error: float | None
     change: str
+    trail: str = Field(description="Its last verdicts up to this one, oldest first: p or f.")
     is_flaky: bool
     failing_since_id: int | None
     last_passed_id: int | None
@@ -67,7 +69,9 @@ class ResultOut(Schema):
 
     @staticmethod
     def resolve_findings(result: Result) -> list[str]:
-        return list(map(str, msgspec.convert(result.findings, list[Phrase])))
+        return [
+            str(each).partition("\n")[0] for each in msgspec.convert(result.findings, list[Message])
+        ]
 
 
 class ResultDetail(ResultOut):
@@ -81,9 +85,12 @@ class ResultDetail(ResultOut):
 
 class HistoryOut(Schema):
     runs: list[RunOut]
-    failing: list[ResultOut]
-    fixed: list[ResultOut]
-    flaky: list[ResultOut]
+    failing: list[ResultOut] = Field(alias="failing.results")
+    fixed: list[ResultOut] = Field(alias="fixed.results")
+    flaky: list[ResultOut] = Field(alias="flaky.results")
+    failing_count: int = Field(alias="failing.total")
+    fixed_count: int = Field(alias="fixed.total")
+    flaky_count: int = Field(alias="flaky.total")
 
 
 class CoverageOut(Schema):

@@ -13,10 +13,11 @@ from ops_app.validation.api.lists import filtered
 from ops_app.validation.api.schemas import CaseOut, CoverageOut, SuiteIn, SuiteOut
 from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
+from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import SuiteForm
-from ops_app.validation.jobs import files
+from ops_app.validation.jobs import retention
+from ops_app.validation.jobs.data import start_data
 from ops_app.validation.models import Suite, SuiteCase
-from ops_app.validation.tables import CaseFilters, SuiteFilters
 from ops_app.validation.views import suites as pages
 
 router = Router()
@@ -54,7 +55,7 @@ def replace_suite(request: HttpRequest, pk: int, body: SuiteIn) -> Suite:
 
 @router.delete("/suites/{int:pk}", response={204: None})
 def delete_suite(request: HttpRequest, pk: int) -> None:
-    files.delete_suite(get_object_or_404(Suite, pk=pk))
+    retention.delete_suite(get_object_or_404(Suite, pk=pk))
 
 
 @router.get("/suites/{int:pk}/cases.csv")
@@ -74,6 +75,11 @@ def add_case(request: HttpRequest, pk: int, cells: Body[dict[str, str]]) -> Stat
     return Status(201, suites.save_case(get_object_or_404(Suite, pk=pk), from_cells(cells)))
 
 
+@router.get("/suites/{int:pk}/cases/{int:case_pk}", response=CaseOut)
+def get_case(request: HttpRequest, pk: int, case_pk: int) -> SuiteCase:
+    return get_object_or_404(SuiteCase, suite=pk, pk=case_pk)
+
+
 @router.patch("/suites/{int:pk}/cases/{int:case_pk}", response=CaseOut)
 def edit_case(
     request: HttpRequest, pk: int, case_pk: int, cells: Body[dict[str, str]]
@@ -91,7 +97,7 @@ def delete_case(request: HttpRequest, pk: int, case_pk: int) -> None:
 def prepare_data(request: HttpRequest, pk: int, case: str = "") -> Status[Job]:
     """Inputs and goldens. When the job has succeeded, get `/validation/data/{job id}`."""
     suite = get_object_or_404(Suite, pk=pk)
-    return Status(202, files.start_data(suite, signed_in_user(request), case))
+    return Status(202, start_data(suite, signed_in_user(request), case))
 
 
 @router.get("/data/{int:pk}")
@@ -100,6 +106,7 @@ def download_data(request: HttpRequest, pk: int) -> FileResponse:
 
 
 @router.get("/coverage/{operator}", response=list[CoverageOut])
+@paginate
 def get_coverage(request: HttpRequest, operator: str, chip: str = "") -> list[ColumnCoverage]:
     """For each column of the operator's dtype matrix, its cases and their current verdict."""
     entry, _operator, matrix = suites.find_matrix(operator, chip)

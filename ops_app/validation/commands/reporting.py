@@ -1,12 +1,8 @@
 """What `validate` and `compare` have in common: an option, and how results are printed."""
 
-from typing import Any
-
 import click
-import msgspec
 
 from dashboard.cli.output import print_table
-from dashboard.phrases import Phrase
 from ops_app.validation.engine.cases import STANDARDS
 from ops_app.validation.engine.results import OutputResult
 
@@ -15,17 +11,6 @@ standard_option = click.option(
     type=click.Choice(STANDARDS, case_sensitive=False),
     help="The precision standard, in place of the dtype's default.",
 )
-
-
-def as_plain_json(value: object) -> Any:
-    """Sentences become text, as a script has no use for their templates."""
-    if isinstance(value, Phrase):
-        return str(value)
-    if isinstance(value, msgspec.Struct):
-        return {name: as_plain_json(each) for name, each in msgspec.structs.asdict(value).items()}
-    if isinstance(value, list) and value and isinstance(value[0], msgspec.Struct):
-        return list(map(as_plain_json, value))
-    return value
 
 
 def print_worst(output: OutputResult, count: int) -> None:

@@ -15,7 +15,7 @@ from dashboard.cli.options import (
     json_option,
 )
 from dashboard.cli.output import print_json, print_table, progress_bar
-from ops_app.validation.commands.reporting import as_plain_json, print_worst, standard_option
+from ops_app.validation.commands.reporting import print_worst, standard_option
 from ops_app.validation.commands.sources import (
     case_option,
     chip_option,
@@ -25,7 +25,7 @@ from ops_app.validation.commands.sources import (
 )
 from ops_app.validation.engine.candidates import Dumps, Simulation
 from ops_app.validation.engine.junit import junit_report
-from ops_app.validation.engine.results import CaseResult, overall
+from ops_app.validation.engine.results import CaseResult, as_plain_json, overall
 
 
 @click.command()

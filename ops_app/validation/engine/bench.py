@@ -32,7 +32,7 @@ class Bench:
             reference = self.reference(case, candidate)
             return run_case(case, reference, candidate, keep_failed=keep_failed)
         except InputError as error:
-            return CaseResult(case.name, case.op, "error", str(error))
+            return CaseResult(case.name, case.op, "error", error.phrase)
 
     def reference(self, case: Case, candidate: Candidate | Simulation | None = None) -> Reference:
         """A kernel, or else the golden files beside the dumps, or else a golden script."""

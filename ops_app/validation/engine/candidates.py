@@ -74,7 +74,7 @@ class StoredGoldens:
     """A reference made of the `golden_*` files that lie beside the dumps."""
 
     dumps: Dumps
-    label: str = "golden files"
+    label = say("golden files")
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
         return inputs
@@ -82,7 +82,7 @@ class StoredGoldens:
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
         files = find_files(self.dumps.folder(case), "golden")
         if missing := set(range(len(case.outputs))) - set(files):
-            raise InputError(say("there is no file golden_{missing}_*", missing=min(missing)))
+            raise InputError(say("there is no file golden_{index}_*", index=min(missing)))
         return [self._golden(case, n, files.get(n)) for n in range(max(files, default=-1) + 1)]
 
     def _golden(self, case: Case, index: int, path: Path | None) -> Golden | None:
@@ -114,13 +114,9 @@ def open_outputs(folder: Path, wanted: Wanted, role: Role = "output") -> dict[in
 def _read_input(case: Case, index: int, path: Path) -> Tensor | None:
     spec = case.inputs[index] if index < len(case.inputs) else Operand("", None)
     if marks_absence(path) != (spec.shape is None):
-        state = "absent" if spec.shape is None else "present"
-        raise InputError(
-            say(
-                "does not fit the case, in which input {index} is {state}", index=index, state=state
-            ),
-            path.name,
-        )
+        absent = say("does not fit the case, in which input {index} is absent", index=index)
+        present = say("does not fit the case, in which input {index} is present", index=index)
+        raise InputError(absent if spec.shape is None else present, path.name)
     if spec.shape is None:
         return None
     return open_tensor(path, spec.dtype, spec.shape).load().reshape(spec.shape)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.files.sheets import find_header, read_sheet, write_sheet
+from dashboard.files.sheets import Row, find_header, read_sheet, write_sheet
 from dashboard.files.text import MIB
 from dashboard.phrases import say
 from ops_app.validation.engine.case_operands import (
+    CellError,
     in_column,
     read_inputs,
     read_outputs,
@@ -18,6 +20,8 @@ from ops_app.validation.engine.cases import STANDARDS, Case
 from ops_app.validation.engine.literals import parse_literal
 
 MAX_CASE_FILE_BYTES = 32 * MIB
+MAX_CASES = 10_000  # of a suite
+MAX_TENSORS = 500_000  # of all cases: a short cell can stand for thousands
 MAX_CELL_LENGTH = 250_000
 MAX_NAME_LENGTH = 255
 MAX_PROBLEMS = 20
@@ -40,32 +44,44 @@ def is_case_file(text: str) -> bool:
     return find_header(text, _is_header) is not None
 
 
-def read_cases(text: str, name: str) -> list[Case]:
+def read_cases(text: str, name: str, *, for_suite: bool = False) -> list[Case]:
     """All the file's cases, or an error that names each faulty row."""
+    rows: Iterable[Row] = read_sheet(text, name, _is_header, "op_name and input_dtypes")
+    if for_suite:
+        rows = list(islice(rows, MAX_CASES + 1))
+        check_count(len(rows), name)
     cases: list[Case] = []
     problems: list[Problem] = []
     lines: dict[str, int] = {}
-    for row in read_sheet(text, name, _is_header, "op_name and input_dtypes"):
+    tensors = 0
+    for row in rows:
         try:
             case = from_cells(row.cells, f"auto_testcase_name_{len(cases) + 1}")
             if (first := lines.setdefault(case.name, row.line)) != row.line:
                 raise InputError(
                     say(
-                        "the name {case} is already used on line {first}",
-                        case=case.name,
-                        first=first,
+                        "the name {name} is already used on line {line}", name=case.name, line=first
                     )
                 )
             cases.append(case)
+            tensors += len(case.inputs) + len(case.outputs)
         except InputError as error:
             problems.append(Problem(error.phrase, name, row.line))
-            if len(problems) == MAX_PROBLEMS:
-                break
+        if len(problems) == MAX_PROBLEMS:
+            break
+        if tensors > MAX_TENSORS:
+            cause = say("its cases have more than {limit:,} tensors in all", limit=MAX_TENSORS)
+            raise InputError(cause, name, row.line)
     if problems:
         raise InputError.of(problems)
     if not cases:
         raise InputError(say("has a header but no cases"), name, 1)
     return cases
+
+
+def check_count(count: int, name: str = "") -> None:
+    if count > MAX_CASES:
+        raise InputError(say("a suite may have at most {limit:,} cases", limit=MAX_CASES), name)
 
 
 def write_cases(cases: Iterable[Case]) -> str:
@@ -80,21 +96,15 @@ def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
     for column, cell in cells.items():
         limit = MAX_NAME_LENGTH if column in ("testcase_name", "op_name") else MAX_CELL_LENGTH
         if len(cell) > limit:
-            raise InputError(
-                say("{column}: is longer than {limit:,} characters", column=column, limit=limit)
-            )
+            raise CellError(column, say("is longer than {limit:,} characters", limit=limit))
         if control := _CONTROL_CHARACTER.search(cell):
-            raise InputError(
-                say(
-                    "{column}: holds the control character {control}",
-                    column=column,
-                    control=repr(control[0]),
-                )
+            raise CellError(
+                column, say("holds the control character {code}", code=repr(control[0]))
             )
     cells.setdefault("testcase_name", default_name)
     for column in ("testcase_name", "op_name", "input_shapes"):
         if not cells.get(column):
-            raise InputError(say("{column}: is empty", column=column))
+            raise CellError(column, say("is empty"))
     inputs, input_groups = read_inputs(cells)
     outputs, output_groups = read_outputs(cells, inputs)
     return Case(
@@ -158,7 +168,7 @@ def _attributes(text: str) -> dict[str, object]:
 
 def _seed(text: str) -> int:
     if not (text.isdecimal() and len(text) <= 18):
-        raise InputError(say("seed: {text} is not a whole number of at most 18 digits", text=text))
+        raise CellError("seed", say("{text} is not a whole number of at most 18 digits", text=text))
     return int(text)
 
 
@@ -166,15 +176,15 @@ def _standard(text: str) -> str:
     for standard in ("", *STANDARDS):
         if standard.casefold() == text.casefold():
             return standard
-    raise InputError(
-        say("standard: {text} is none of {standards}", text=text, standards=", ".join(STANDARDS))
+    raise CellError(
+        "standard", say("{text} is none of {standards}", text=text, standards=", ".join(STANDARDS))
     )
 
 
 def _enabled(text: str) -> bool:
     switch = text.casefold().removesuffix(".0")
     if switch not in SWITCHES:
-        raise InputError(say("is_enabled: {text} is neither True nor False", text=text))
+        raise CellError("is_enabled", say("{text} is neither True nor False", text=text))
     return SWITCHES[switch]
 
 

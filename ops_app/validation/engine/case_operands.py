@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any, TypeGuard, TypeVar
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, join, say
 from ops_app.validation.engine.cases import (
     DEFAULT_ATOL,
     Input,
@@ -29,12 +29,21 @@ MAX_OPERANDS = 4096
 CELLS_KEPT = 64  # as read: most cells of a file repeat from row to row
 
 
+class CellError(InputError):
+    """Keeps its column apart, so that a form can show the cause beside that field."""
+
+    def __init__(self, column: str, cause: Phrase) -> None:
+        super().__init__(join(": ", (column, cause)))
+        self.column = column
+        self.cause = cause
+
+
 @contextmanager
 def in_column(column: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(say("{column}: {cause}", column=column, cause=error)) from None
+        raise CellError(column, error.phrase) from None
 
 
 def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
@@ -108,11 +117,8 @@ def _read_operands(
     ori_shapes = [] if as_shapes else _read_shapes(cells, ori_column)[0][: len(shapes)]
     for index, (shape, ori_shape) in enumerate(zip_longest(shapes, ori_shapes)):
         if shape is not None and not dtypes[index]:
-            raise InputError(
-                say(
-                    "{side}_dtypes: {side} {index} has a shape but no dtype", side=side, index=index
-                )
-            )
+            cause = say("{side} {index} has a shape but no dtype", side=side, index=index)
+            raise CellError(f"{side}_dtypes", cause)
         layout = formats[index] or ori_formats[index] or "ND"
         ori_layout = "" if ori_formats[index] == layout else ori_formats[index]
         yield dtypes[index], shape, layout, None if ori_shape == shape else ori_shape, ori_layout

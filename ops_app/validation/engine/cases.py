@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from dashboard.chips import soc_name
+from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.formats import Shape, format_named
 
 T = TypeVar("T")
@@ -83,10 +84,12 @@ class Case(msgspec.Struct, frozen=True):
         """An output that the case does not list takes the tolerance of the last one it does."""
         return self.outputs[: index + 1][-1].tolerance if self.outputs else Tolerance()
 
-    def reason_to_skip(self, chip: str) -> str:
+    def reason_to_skip(self, chip: str) -> Phrase | None:
         if not self.enabled:
-            return "the case is disabled"
-        return f"the case is not for {chip}" if chip and not self.runs_on(chip) else ""
+            return say("the case is disabled")
+        if chip and not self.runs_on(chip):
+            return say("the case is not for {chip}", chip=chip)
+        return None
 
     def runs_on(self, chip: str) -> bool:
         """`soc_series` lists chips to run on, and with a leading "-" chips to leave out."""

@@ -34,9 +34,9 @@ def find_files(folder: Path, role: Role) -> dict[int, Path]:
         if index in found:
             raise InputError(
                 say(
-                    "{name} and {path} are both {role} {index}",
-                    name=found[index].name,
-                    path=path.name,
+                    "{first} and {second} are both {role} {index}",
+                    first=found[index].name,
+                    second=path.name,
                     role=role,
                     index=index,
                 )
@@ -58,7 +58,7 @@ def read_inputs(folder: Path) -> list[Tensor | None]:
         )
     paths = [files.get(index) for index in range(max(files) + 1)]
     stored = [open_tensor(path) if path and not marks_absence(path) else None for path in paths]
-    check_size(sum(each.size * each.dtype.itemsize for each in stored if each), "the inputs")
+    check_size(sum(each.size * each.dtype.itemsize for each in stored if each), say("the inputs"))
     return [each.load() if each else None for each in stored]
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, format_size
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 
 MAX_CASE_BYTES = 8 * GIB
 MAX_RANK = 32
@@ -61,7 +61,7 @@ def find_format(name: str) -> NumberFormat | None:
 def format_named(name: str) -> NumberFormat:
     if found := find_format(name):
         return found
-    raise InputError(say("{name} is not a known dtype", name=repr(name)))
+    raise InputError(say("{name!r} is not a known dtype", name=name))
 
 
 def shape_text(shape: Shape) -> str:
@@ -76,7 +76,7 @@ def check_shape(shape: Shape) -> None:
         )
 
 
-def check_size(size: int, what: str) -> None:
+def check_size(size: int, what: Message) -> None:
     if size > MAX_CASE_BYTES:
         limit = format_size(MAX_CASE_BYTES)
         raise InputError(

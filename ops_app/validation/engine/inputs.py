@@ -28,7 +28,7 @@ ELEMENTS_PER_PLANTED_VALUE = 512
 
 def generate_inputs(case: Case, given: Mapping[int, Tensor | None] = {}) -> list[Tensor | None]:
     """Each input has a stream of its own, so one that is `given` changes none of the others."""
-    check_size(case.memory_bytes, "the case")
+    check_size(case.memory_bytes, say("the case"))
     name = zlib.crc32(case.name.encode())
     return [
         given[index]

@@ -22,7 +22,7 @@ def parse_literal(text: str, *, bare_words: bool = False) -> object:
             return _value(ast.parse(text.strip(), mode="eval").body, MAX_DEPTH, bare_words)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         shown = text if len(text) <= 60 else f"{text[:57]}..."
-        raise InputError(say("{shown} is not a Python literal", shown=shown)) from None
+        raise InputError(say("{text} is not a Python literal", text=shown)) from None
 
 
 def _value(node: ast.expr | None, depth: int, bare_words: bool) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from dashboard.phrases import Message
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.tensors import Tensor
 
@@ -24,7 +25,7 @@ class Reference(Protocol):
     """Both methods raise `InputError` for a case that they cannot do."""
 
     @property
-    def label(self) -> str:
+    def label(self) -> Message:
         """Says in a result which reference it was."""
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:

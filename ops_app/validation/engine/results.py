@@ -1,11 +1,11 @@
 """What a comparison and a case come to. All of it is small, and stores as JSON."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Message, Phrase
 
 Status = Literal["passed", "failed", "error", "skipped"]
 
@@ -68,9 +68,9 @@ class CaseResult(msgspec.Struct, frozen=True):
     name: str
     op: str
     status: Status
-    message: str = ""  # why it is an error or was skipped
+    message: Message = ""  # why it is an error or was skipped
     outputs: list[OutputResult] = []
-    reference: str = ""
+    reference: Message = ""
     candidate: str = ""
     simulated: bool = False
     seed: int = 0
@@ -80,7 +80,7 @@ class CaseResult(msgspec.Struct, frozen=True):
 
     def explain(self) -> list[str]:
         """Why the case did not pass, a line at a time."""
-        lines = [self.message] if self.message else []
+        lines = [str(self.message)] if self.message else []
         for output in self.outputs:
             if output.status == "failed":
                 lines.append(f"output {output.index}: {output.summary}")
@@ -94,3 +94,14 @@ def overall(statuses: Iterable[Status]) -> Status:
     present = set(statuses)
     order: tuple[Status, ...] = ("error", "failed", "passed")
     return next((status for status in order if status in present), "skipped")
+
+
+def as_plain_json(value: object) -> Any:
+    """Sentences become text, as a script has no use for their templates."""
+    if isinstance(value, Phrase):
+        return str(value)
+    if isinstance(value, msgspec.Struct):
+        return {name: as_plain_json(each) for name, each in msgspec.structs.asdict(value).items()}
+    if isinstance(value, list) and value and isinstance(value[0], msgspec.Struct):
+        return list(map(as_plain_json, value))
+    return value

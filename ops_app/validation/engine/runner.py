@@ -1,5 +1,6 @@
 """Runs one case: inputs, goldens, the candidate's outputs, and a result for each output."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.candidates import (
     Candidate,
     Dumps,
@@ -20,7 +21,7 @@ from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare import applies, compare
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.folders import folder_name, write_tensors
-from ops_app.validation.engine.formats import check_size
+from ops_app.validation.engine.formats import check_size, format_named
 from ops_app.validation.engine.inputs import generate_inputs
 from ops_app.validation.engine.kernels.base import Kernel
 from ops_app.validation.engine.references import Golden, Inputs, Reference
@@ -62,7 +63,7 @@ def run_case(
         trial = _try(case, reference, candidate)
         outputs = _compare_outputs(case, trial)
         status = overall(output.status for output in outputs)
-        message = "there was nothing to compare" if status == "skipped" else ""
+        message = say("there was nothing to compare") if status == "skipped" else ""
         result = replace(
             result, status=status, message=message, outputs=outputs, given_inputs=trial.given
         )
@@ -73,9 +74,11 @@ def run_case(
         if keep_failed and status == "failed":
             _keep(keep_failed / folder_name(case.name), trial)
     except InputError as error:
-        result = replace(result, status="error", message=str(error))
+        result = replace(result, status="error", message=error.phrase)
     except MemoryError:
-        result = replace(result, status="error", message="there is not enough memory for the case")
+        result = replace(
+            result, status="error", message=say("there is not enough memory for the case")
+        )
     return replace(result, seconds=round(time.perf_counter() - started, 4))
 
 
@@ -88,22 +91,24 @@ def make_inputs(
 
 def write_case_data(case: Case, reference: Reference, root: Path) -> Path:
     """Writes the case's inputs and goldens under `root`, in TTK's form, and returns the folder."""
-    check_size(case.memory_bytes, "the case")
+    check_size(case.memory_bytes, say("the case"))
     inputs = make_inputs(case, reference)
     folder = root / folder_name(case.name)
     _write_data(folder, inputs, reference.expect(case, inputs))
     return folder
 
 
-def cannot_simulate(op: str) -> str:
-    return f"{op} has no kernel to simulate: it needs dumps or a command"
+def cannot_simulate(op: str) -> Phrase:
+    return say("{op} has no kernel to simulate: it needs dumps or a command", op=op)
 
 
 def _try(case: Case, reference: Reference, candidate: Candidate | Simulation) -> Trial:
-    check_size(case.memory_bytes, "the case")
+    check_size(case.memory_bytes, say("the case"))
     if isinstance(candidate, Simulation):
         if not isinstance(reference, Kernel):
             raise InputError(cannot_simulate(case.op))
+        if reference.twin is None:
+            check_size(_bytes_in_float64(case), say("the inputs in float64"))
         inputs = make_inputs(case, reference)
         precise, own = reference.simulate(case, inputs)
         return Trial(inputs, [], precise, {n: each.tensor for n, each in enumerate(own) if each})
@@ -112,6 +117,15 @@ def _try(case: Case, reference: Reference, candidate: Candidate | Simulation) ->
     goldens = reference.expect(case, inputs)
     outputs = candidate.outputs(case, inputs, _wanted(goldens))
     return Trial(inputs, sorted(given), goldens, outputs, candidate.folder(case))
+
+
+def _bytes_in_float64(case: Case) -> int:
+    shapes = (
+        each.shape
+        for each in case.inputs
+        if each.shape and format_named(each.dtype).kind == "float"
+    )
+    return 8 * sum(map(math.prod, shapes))
 
 
 def _wanted(goldens: Sequence[Golden | None]) -> dict[int, Operand]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.matrix import Cell, Matrix
 from ops_app.definitions.matrix import Column as MatrixColumn
 from ops_app.definitions.values import Attribute, ChipSupport, Operator
@@ -82,7 +82,7 @@ def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
     required = sum(each.kind != "optional" for each in inputs)
     if kernel and kernel.propose and not kernel.takes(required, len(inputs)):
         names = ", ".join(each.name for each in inputs)
-        raise _misfit(operator, f"its inputs are ({names})")
+        raise _misfit(operator, say("its inputs are ({names})", names=names))
     cases = []
     for number, column in _usable(matrix):
         for edge in Edge:
@@ -114,10 +114,13 @@ def _proposed(
     except (LookupError, StopIteration, ValueError) as error:
         # A kernel unpacks the parameters, and looks up the dtypes, that it was written for.
         inputs, outputs = map(", ".join, column.dtypes)
-        raise _misfit(operator, f"there is no case for ({inputs}) to ({outputs})") from error
+        raise _misfit(
+            operator,
+            say("there is no case for ({inputs}) to ({outputs})", inputs=inputs, outputs=outputs),
+        ) from error
 
 
-def _misfit(operator: Operator, cause: str) -> InputError:
+def _misfit(operator: Operator, cause: Phrase) -> InputError:
     message = say(
         "this definition of {operator} does not fit its kernel: {cause}",
         operator=operator.name,

@@ -99,9 +99,9 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
         if dtype and label.dtype and format_named(dtype).name != label.dtype:
             raise InputError(
                 say(
-                    "is named as {dtype}, but {other_dtype} is expected",
+                    "is named as {dtype}, but {wanted} is expected",
                     dtype=label.dtype,
-                    other_dtype=dtype,
+                    wanted=dtype,
                 )
             )
         if not label.dtype and (word := _DTYPE_WORD.fullmatch(path.stem)):
@@ -177,7 +177,9 @@ def _read_npy_header(path: Path) -> tuple[str, bool, Shape, int]:
         try:
             major, _ = np.lib.format.read_magic(file)
             length = int.from_bytes(file.read(2 if major == 1 else 4), "little")
-            header = ast.literal_eval(file.read(min(length, MAX_NPY_HEADER)).decode("latin-1"))
+            if length > MAX_NPY_HEADER:
+                raise InputError(say("has a header of over {limit:,} bytes", limit=MAX_NPY_HEADER))
+            header = ast.literal_eval(file.read(length).decode("latin-1"))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             header = None
         match header:
@@ -208,16 +210,20 @@ def _npy_format(descr: str, dtype: str | None) -> NumberFormat:
         return number
     raise InputError(
         say(
-            "holds {native} values, but {number} is expected",
-            native=native or descr,
-            number=number.name,
+            "holds {found} values, but {wanted} is expected",
+            found=native or descr,
+            wanted=number.name,
         )
     )
 
 
 def _check_length(size: int, expected: int, number: NumberFormat, shape: Shape) -> None:
     if size != expected:
-        needed = f"{number.name} of shape {shape_text(shape)} takes {expected:,}"
-        raise InputError(
-            say("holds {size:,} bytes of data, but {needed}", size=size, needed=needed)
+        cause = say(
+            "holds {size:,} bytes of data, but {dtype} of shape {shape} takes {expected:,}",
+            size=size,
+            dtype=number.name,
+            shape=shape_text(shape),
+            expected=expected,
         )
+        raise InputError(cause)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from dashboard.phrases import say
 from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import NumberFormat, Shape, check_size, format_named
 
@@ -31,7 +32,7 @@ def format_of(dtype: DType) -> NumberFormat:
 
 def allocate(shape: Shape, dtype: DTypeLike) -> Tensor:
     """Zero bits, or a refusal if broadcasting asks for more than a case may take."""
-    check_size(format_of(np.dtype(dtype)).memory_bytes(shape), "an output")
+    check_size(format_of(np.dtype(dtype)).memory_bytes(shape), say("an output"))
     return np.zeros(shape, dtype)
 
 

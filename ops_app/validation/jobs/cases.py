@@ -11,14 +11,14 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import GIB
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import Job
-from dashboard.phrases import Phrase, say
+from dashboard.phrases import Message, say
 from dashboard.progress import Progress
 from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.installed import command_candidate, find_command, script_reference
+from ops_app.validation.jobs.archives import store_archive
 from ops_app.validation.jobs.dumps import dumps_folder
-from ops_app.validation.jobs.files import store_archive
 from ops_app.validation.models import DUMPS, Result, Run
 
 MAX_KEPT_BYTES = 1 * GIB  # of a case whose tensors are kept when it fails
@@ -28,6 +28,7 @@ MAX_FINDINGS = 3
 class Tried(NamedTuple):
     result: Result
     outcome: CaseResult
+    note: str
 
 
 class CaseJob(JobKind[Tried]):
@@ -40,13 +41,15 @@ class CaseJob(JobKind[Tried]):
         case = replace(result.case, standard=run.standard or result.case.standard)
         with scratch_folder() as scratch:
             kept = scratch / "kept"
-            outcome = _try(run, case, scratch, progress, kept)
+            outcome, note = _try(run, case, scratch, progress, kept)
             if kept.is_dir():
                 result.tensors = store_archive(run.folder, kept)
-        return Tried(result, outcome)
+        return Tried(result, outcome, note)
 
     def save(self, job: Job, result: Tried) -> None:
-        record(*result)
+        record(result.result, result.outcome)
+        if result.note:  # a note that someone typed comes first
+            Run.objects.filter(pk=result.result.run_id, note="").update(note=result.note)
 
 
 def run_of(job: Job) -> Run:
@@ -69,9 +72,9 @@ def record(result: Result, outcome: CaseResult) -> None:
     result.save()
 
 
-def _findings(outcome: CaseResult) -> list[Phrase]:
+def _findings(outcome: CaseResult) -> list[Message]:
     if outcome.message:
-        return [say("{message}", message=outcome.message.partition("\n")[0])]
+        return [outcome.message]
     failed = [output for output in outcome.outputs if output.status == "failed"]
     patterns = [each for out in failed if out.diagnosis for each in out.diagnosis.patterns]
     phrases = [each.statement for each in patterns] or [output.summary for output in failed]
@@ -79,7 +82,10 @@ def _findings(outcome: CaseResult) -> list[Phrase]:
     return list({str(phrase): phrase for phrase in phrases}.values())
 
 
-def _try(run: Run, case: Case, scratch: Path, progress: Progress, kept: Path) -> CaseResult:
+def _try(
+    run: Run, case: Case, scratch: Path, progress: Progress, kept: Path
+) -> tuple[CaseResult, str]:
+    """With a command's note."""
     # These import NumPy, which the web process starts without.
     from ops_app.validation.engine.bench import Bench
     from ops_app.validation.engine.candidates import Dumps, Simulation
@@ -89,12 +95,12 @@ def _try(run: Run, case: Case, scratch: Path, progress: Progress, kept: Path) ->
     keep = kept if case.memory_bytes <= MAX_KEPT_BYTES else None
     root = scratch / "cases"
     if run.is_simulation:
-        return bench.check(case, Simulation(), keep)
+        return bench.check(case, Simulation(), keep), ""
     if run.candidate != DUMPS:
         command = command_candidate(find_command(run.candidate), progress, root)
-        return bench.check(case, command, keep)
+        return bench.check(case, command, keep), command.note(case)
     name = folder_name(case.name)
     with local_folder(dumps_folder(run, name)) as uploaded:
         root.mkdir()
         (root / name).symlink_to(uploaded)
-        return bench.check(case, Dumps(root), keep)
+        return bench.check(case, Dumps(root), keep), ""

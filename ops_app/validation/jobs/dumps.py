@@ -81,10 +81,10 @@ def _of_the_run(found: Sorted, names: list[str]) -> Sorted:
     if not chosen:
         raise InputError(
             say(
-                "no outputs lie in a folder named after a case of this run, such as {names}/. "
+                "no outputs lie in a folder named after a case of this run, such as {name}/. "
                 "Upload an archive of such folders, or choose the one case that the files "
                 "belong to",
-                names=names[0],
+                name=names[0],
             )
         )
     for name, paths in chosen.items():

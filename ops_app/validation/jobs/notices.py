@@ -1,11 +1,15 @@
-"""Tells each channel when a run changes the state of a case."""
+"""Tells each channel when a run changes the state of a case.
+
+A worker that dies just after sending cannot know that it did, so a notice may arrive twice. Both
+then carry the same id: the run's key.
+"""
 
 import json
 from http.client import HTTPException
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.db.models import Q
 from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext_lazy as _
@@ -35,9 +39,9 @@ class NoticeJob(JobKind[None]):
         run = run_of(job)
         try:
             if channel.is_webhook:
-                _post(channel.target, _as_json(run))
+                _post(channel.target, run)
             else:
-                send_mail(_subject(run), _text(run), None, [channel.target])
+                _mail(channel, run)
         except (OSError, HTTPException) as error:
             raise InputError(say("it was not delivered: {cause}", cause=error)) from error
 
@@ -70,6 +74,7 @@ def _changed(run: Run, change: str) -> list[Result]:
 
 def _text(run: Run) -> str:
     lines = [_subject(run), settings.OPATLAS_URL + run.get_absolute_url()]
+    lines += filter(None, [run.note])
     for change, label in Result.Change.choices:
         for result in _changed(run, change):
             lines += ["", f"{label}: {result}", *result.outcome.explain()]
@@ -78,12 +83,14 @@ def _text(run: Run) -> str:
 
 def _as_json(run: Run) -> dict[str, object]:
     return {
+        "id": str(run.key),
         "text": _text(run),
         "run": run.pk,
         "url": settings.OPATLAS_URL + run.get_absolute_url(),
         "suite": run.suite.name,
         "candidate": run.candidate,
         "chip": run.chip,
+        "note": run.note,
         "status": run.status,
         "counts": run.counts,
         **{
@@ -99,8 +106,12 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def _post(url: str, body: dict[str, object]) -> None:
-    request = Request(
-        iri_to_uri(url), json.dumps(body).encode(), {"Content-Type": "application/json"}
-    )
+def _post(url: str, run: Run) -> None:
+    headers = {"Content-Type": "application/json", "Idempotency-Key": f'"{run.key}"'}
+    request = Request(iri_to_uri(url), json.dumps(_as_json(run)).encode(), headers)
     build_opener(_NoRedirects).open(request, timeout=WEBHOOK_SECONDS).close()
+
+
+def _mail(channel: Channel, run: Run) -> None:
+    headers = {"Message-ID": f"<{run.key}.{channel.pk}@opatlas.invalid>"}
+    EmailMessage(_subject(run), _text(run), to=[channel.target], headers=headers).send()

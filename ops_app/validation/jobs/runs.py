@@ -12,6 +12,7 @@ from dashboard.files.problems import InputError
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import LONG, SHORT, Job, Schedule
+from dashboard.phrases import join, say
 from dashboard.progress import Progress
 from dashboard.storage import Upload, delete_folder, store_uploads
 from ops_app.validation import history
@@ -32,7 +33,7 @@ from ops_app.validation.models import (
 )
 
 COPIED_FIELDS = ("position", "name", "op_key", "signature", "cells")
-LACKING = "the upload has no outputs for this case"
+LACKING = say("the upload has no outputs for this case")
 
 
 class RunJob(JobKind[set[str] | None]):
@@ -59,7 +60,7 @@ class RunJob(JobKind[set[str] | None]):
         run = run_of(job)
         for part in job.parts.exclude(state=Job.State.SUCCEEDED):
             result = run.results.get(pk=part.params["result"])
-            cause = "\n".join(map(str, part.problems)) or "it was cancelled"
+            cause = join("\n", part.problems or [say("it was cancelled")])
             record(result, CaseResult(result.name, result.cells["op_name"], "error", cause))
         if history.conclude(run, set(job.parts.values_list("params__result", flat=True))):
             announce(run)
@@ -95,7 +96,7 @@ def start_run(
     cases = suite.cases.filter(name=case) if case else suite.cases.all()
     rows = list(cases.values(*COPIED_FIELDS))
     if not rows:
-        raise InputError(f"{suite} has no case {case}".strip())
+        raise InputError(say("{suite} has no such case, or none at all", suite=suite))
     run = Run(
         suite=suite,
         candidate=candidate,

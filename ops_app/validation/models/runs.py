@@ -1,9 +1,11 @@
-from itertools import pairwise
+import re
+from collections.abc import Iterator
 from typing import Self
 from uuid import uuid4
 
 import msgspec
 from django.db import models
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
@@ -11,6 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.jobs.models import Job, Schedule
+from dashboard.phrases import say
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.models.suites import CaseRow, Suite
 
@@ -19,7 +22,7 @@ SIMULATION = "simulation"
 DUMPS = "dumps"
 
 TRAIL_LENGTH = 10
-FLAKY_FLIPS = 3  # two flips are a fault and its fix
+FLAKY_TRAIL = "p+f+p+f|f+p+f+p"  # three changes, as two are a fault and its fix
 
 
 class Status(models.TextChoices):
@@ -31,6 +34,9 @@ class Status(models.TextChoices):
 
 
 FAILING = (Status.FAILED, Status.ERROR)
+FAILED_FIRST = models.ExpressionWrapper(
+    models.Q(status=Status.FAILED), models.BooleanField()
+).desc()
 IS_CURRENT = models.Q(is_current=True)
 
 
@@ -124,9 +130,11 @@ class ResultQuerySet(models.QuerySet["Result"]):
 
     def failures_first(self) -> Self:
         """Wrong values come before errors, of which one cause often makes many."""
-        is_failed = models.Q(status=Status.FAILED)
-        first = models.ExpressionWrapper(is_failed, models.BooleanField()).desc()
-        return self.order_by(first, "status", "position")  # "error" sorts before the others
+        return self.order_by(FAILED_FIRST, "status", "position")  # "error" sorts before the others
+
+    def worst_first(self) -> Self:
+        """Those that have an error to show: the failures, then the passes that came nearest."""
+        return self.exclude(max_error=None).order_by(FAILED_FIRST, "-max_error", "position")
 
     def current(self) -> Self:
         """The last verdict of each case, on each track."""
@@ -134,6 +142,14 @@ class ResultQuerySet(models.QuerySet["Result"]):
 
     def failing(self) -> Self:
         return self.filter(status__in=FAILING)
+
+    def flaky(self) -> Self:
+        return self.filter(trail__regex=FLAKY_TRAIL)
+
+    def outcomes(self) -> Iterator[CaseResult]:
+        """Of a run that has ended. Decoding the JSON's text is ten times quicker than `outcome`."""
+        texts = self.values_list(Cast("detail", models.TextField()), flat=True)
+        return (msgspec.json.decode(text, type=CaseResult) for text in texts.iterator(200))
 
 
 class Result(CaseRow):
@@ -163,6 +179,7 @@ class Result(CaseRow):
             models.Index(fields=["name", "run"], name="result_by_case"),
             models.Index(fields=["op_key"], condition=IS_CURRENT, name="current_by_operator"),
             models.Index(fields=["status"], condition=IS_CURRENT, name="current_by_status"),
+            models.Index(fields=["run", "status"], condition=IS_CURRENT, name="current_by_run"),
         ]
 
     def get_absolute_url(self) -> str:
@@ -174,10 +191,12 @@ class Result(CaseRow):
 
     @property
     def is_flaky(self) -> bool:
-        return sum(before != after for before, after in pairwise(self.trail)) >= FLAKY_FLIPS
+        return bool(re.search(FLAKY_TRAIL, self.trail))
 
     @property
     def outcome(self) -> CaseResult:
         if self.detail is None:
-            return CaseResult(self.name, self.cells["op_name"], "skipped", "it has not been run")
+            return CaseResult(
+                self.name, self.cells["op_name"], "skipped", say("it has not been run")
+            )
         return msgspec.convert(self.detail, CaseResult)

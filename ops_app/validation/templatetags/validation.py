@@ -4,6 +4,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
+from dashboard.ui.formats import phrase
 from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.engine.cases import Operand
 from ops_app.validation.history import FAIL
@@ -32,6 +33,12 @@ def run_verdict(run: Run) -> str:
 def result_verdict(result: Result) -> str:
     is_waiting = result.status == Status.PENDING
     return run_verdict(result.run) if is_waiting else verdict(result.status)
+
+
+@register.filter
+def finding(stored: object) -> str:
+    """Without the log that follows an error's first line."""
+    return phrase(stored).partition("\n")[0]
 
 
 @register.filter

@@ -23,7 +23,7 @@ def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpRespo
             save_case(suite, form.case, row)
             return redirect(suite)
         except InputError as error:
-            form.add_error(None, str(error))
+            form.refuse(error)
     results = Result.objects.filter(run__suite=suite, name=row.name if row else None).listed()
     context = {
         "suite": suite,

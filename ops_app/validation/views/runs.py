@@ -10,11 +10,13 @@ from dashboard.ui.tables import render_list
 from ops_app.validation import charts
 from ops_app.validation.engine.junit import junit_report
 from ops_app.validation.engine.results import OutputResult
+from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
-from ops_app.validation.jobs.files import KEEP_TENSORS, download_archive
+from ops_app.validation.jobs.archives import download_archive
+from ops_app.validation.jobs.retention import KEEP_TENSORS
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Status, Suite
-from ops_app.validation.tables import ResultFilters, ResultTable, RunFilters, RunTable
+from ops_app.validation.tables import ResultTable, RunTable
 
 FAILURES_ON_TOP = 3
 
@@ -40,10 +42,12 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("suite", "job__created_by"), pk=pk)
     results = run.results.all().failures_first()
     filters = ResultFilters(request.GET, results.listed())
+    plotted = list(run.results.all().worst_first().briefly()[: charts.MAX_POINTS])
     context = {
         "run": run,
         "filters": filters,
-        "chart": charts.errors_by_case(list(results.briefly())),
+        "chart": charts.errors_by_case(plotted),
+        "plotted": len(plotted) if len(plotted) == charts.MAX_POINTS else None,
         "failures": results.failing().listed().select_related("failing_since")[:FAILURES_ON_TOP],
         "previous": run.track.filter(pk__lt=pk).first(),
         "next": run.track.filter(pk__gt=pk).last(),
@@ -55,7 +59,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def junit(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.exclude(status=Status.PENDING), pk=pk)
-    outcomes = [result.outcome for result in run.results.all()]
+    outcomes = run.results.all().outcomes()
     return download(junit_report(run.suite.name, outcomes), f"run-{pk}.xml", "application/xml")
 
 

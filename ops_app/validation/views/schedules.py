@@ -1,23 +1,28 @@
-from django.core.exceptions import ValidationError
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import engineers_only, signed_in_user
-from dashboard.jobs.models import Schedule
 from dashboard.jobs.schedules import start_now
 from dashboard.ui.forms import posted
-from ops_app.validation.forms import ScheduleForm, new_schedule
+from dashboard.ui.tables import render_list
+from ops_app.validation.filters import ScheduleFilters
+from ops_app.validation.forms import CronForm, ScheduleForm, new_schedule
 from ops_app.validation.models import Run, Suite, SuiteSchedule
+from ops_app.validation.tables import ScheduleTable
 
 
 @require_safe
 def schedule_list(request: HttpRequest) -> HttpResponse:
-    schedules = list(SuiteSchedule.objects.select_related("suite").annotate(last=Max("runs")))
-    runs = Run.objects.all().listed().in_bulk([each.last for each in schedules if each.last])
-    rows = [(schedule, runs.get(schedule.last)) for schedule in schedules]
-    return render(request, "validation/schedules.html", {"rows": rows})
+    schedules = SuiteSchedule.objects.select_related("suite").annotate(last=Max("runs"))
+    filters = ScheduleFilters(request.GET, schedules.order_by("pk"))
+    runs = Run.objects.all().listed().filter(pk__in=schedules.values("last")).in_bulk()
+    hidden = [] if signed_in_user(request).is_engineer else ["actions"]
+    table = ScheduleTable(filters.qs, runs, exclude=hidden)
+    return render_list(
+        request, "validation/schedules.html", table, "schedules", {"filters": filters}
+    )
 
 
 @engineers_only
@@ -42,12 +47,9 @@ def _edit(request: HttpRequest, schedule: SuiteSchedule) -> HttpResponse:
 @require_safe
 def upcoming(request: HttpRequest) -> HttpResponse:
     """The next runs of a schedule that is being typed."""
-    schedule = Schedule(**{name: request.GET.get(name, "") for name in ("cron", "time_zone")})
-    try:
-        schedule.clean_fields(exclude=["kind", "params"])
-    except ValidationError as error:
-        return render(request, "validation/upcoming.html", {"errors": error.messages})
-    return render(request, "validation/upcoming.html", {"times": schedule.upcoming()})
+    form = CronForm(request.GET)
+    times = form.instance.upcoming() if form.is_valid() else []
+    return render(request, "validation/upcoming.html", {"form": form, "times": times})
 
 
 @require_POST

@@ -8,18 +8,23 @@ from dashboard.accounts.access import engineers_only, signed_in_user
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.models import Job
 from dashboard.ui.downloads import download
+from dashboard.ui.formats import phrase
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
 from ops_app.releases import find_entry
 from ops_app.validation import charts, history
+from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import RunForm, SuiteForm
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.jobs.files import DataJob, delete_suite, download_archive, start_data
+from ops_app.validation.jobs.archives import download_archive
+from ops_app.validation.jobs.data import DataJob, start_data
+from ops_app.validation.jobs.retention import delete_suite
 from ops_app.validation.jobs.runs import start_run
-from ops_app.validation.models import SIMULATION, Suite
+from ops_app.validation.models import SIMULATION, Result, Suite
 from ops_app.validation.suites import export_cases, generate_suite, save_suite, suggested_operators
-from ops_app.validation.tables import CaseFilters, CaseTable, RunTable, SuiteFilters, SuiteTable
+from ops_app.validation.tables import CaseTable, RunTable, SuiteTable
 
+CASES_LISTED = 20
 EXAMPLE = """testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes
 first,rms_norm,"((8, 256), (256,))","('float16',)","((8, 256), (8, 1))","('float16', 'float32')",{}
 """
@@ -37,8 +42,8 @@ def suite_list(request: HttpRequest) -> HttpResponse:
 def suite_detail(request: HttpRequest, pk: int) -> HttpResponse:
     suite = get_object_or_404(Suite.objects.select_related("last_run"), pk=pk)
     filters = CaseFilters(request.GET, suite.cases.all())
-    results = history.current_results(suite.last_run).briefly() if suite.last_run else ()
-    table = CaseTable(filters.qs, {each.name: each for each in results})
+    results = history.current_results(suite.last_run) if suite.last_run else Result.objects.none()
+    table = CaseTable(filters.qs, results)
     context = {
         **suite_context(suite),
         "filters": filters,
@@ -63,7 +68,7 @@ def suite_history(request: HttpRequest, pk: int) -> HttpResponse:
     latest = history.pick_track(tracks, request.GET.get("candidate"), request.GET.get("chip", ""))
     context = {**suite_context(suite), "tracks": tracks, "latest": latest}
     if latest:
-        past = history.history_of(latest)
+        past = history.history_of(latest, CASES_LISTED)
         context |= {"history": past, "trend": charts.trend(past.runs)}
     runs = latest.track if latest else suite.runs.all()
     table = RunTable(runs.listed(), exclude=["suite", "candidate"])
@@ -80,7 +85,7 @@ def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         try:
             return redirect(save_suite(suite, **form.cleaned_data))
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, phrase(error))
     return render(request, "validation/edit_suite.html", {"suite": suite, "form": form})
 
 
@@ -90,7 +95,7 @@ def generate(request: HttpRequest) -> HttpResponse:
     try:
         suite = generate_suite(request.POST.get("operator", ""), request.POST.get("chip", ""))
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, phrase(error))
         return redirect("validation:suites")
     if has_kernel(suite.op):
         return redirect(start_run(suite, signed_in_user(request), SIMULATION))

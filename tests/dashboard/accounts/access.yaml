@@ -255,12 +255,16 @@ api:
     - GET /api/v1/validation/runs/{pk}/cases/{position}/tensors.zip
     - GET /api/v1/validation/runs/{pk}/junit.xml
     - GET /api/v1/validation/schedules
+    - GET /api/v1/validation/schedules/upcoming
+    - GET /api/v1/validation/schedules/{pk}
     - GET /api/v1/validation/setup
     - GET /api/v1/validation/suites
     - GET /api/v1/validation/suites/{pk}
     - GET /api/v1/validation/suites/{pk}/cases
     - GET /api/v1/validation/suites/{pk}/cases.csv
+    - GET /api/v1/validation/suites/{pk}/cases/{case_pk}
     - GET /api/v1/validation/suites/{pk}/history
+    - GET /api/v1/validation/suites/{pk}/results
     - GET /api/v1/workers
     - POST /api/v1/account/tokens
     - POST /api/v1/tiling/models/check

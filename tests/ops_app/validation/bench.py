@@ -19,6 +19,7 @@ folder = pathlib.Path(sys.argv[-1])
 case = json.loads((folder / "case.json").read_text())
 switch = pathlib.Path(__file__).with_name(case["name"])
 fault = switch.read_text() if switch.exists() else ""
+(folder / "note.txt").write_bytes(b"build 7\\0\\r\\nmore")
 if fault == "crash":
     print("the device fell over", flush=True)
     os.abort()

@@ -15,7 +15,7 @@ from ops_app.validation.engine.compare.evidence import Evidence
 from ops_app.validation.engine.compare.pairs import Pair, Source, read_pairs
 from ops_app.validation.engine.compare.patterns import find_patterns
 from ops_app.validation.engine.compare.standards import Standard, Verdict
-from ops_app.validation.engine.compare.survey import Survey
+from ops_app.validation.engine.compare.survey import COARSE_GRID, FINE_GRID, Survey
 from ops_app.validation.engine.formats import NumberFormat, shape_text
 from ops_app.validation.engine.results import Diagnosis, OutputResult
 from ops_app.validation.engine.tensor_files import same_shape
@@ -94,9 +94,10 @@ def compare(
         judge.add(pair)
     verdict = _verdict(judge, compared)
 
-    if verdict.passed and not verdict.metrics.get("wrong"):
+    is_clean = verdict.passed and not verdict.metrics.get("wrong")
+    if is_clean:
         parts = parts[:: -(-len(parts) // PIECES_SURVEYED_OF_A_PASS)]
-    survey = Survey(golden.shape, spans, len(parts))
+    survey = Survey(golden.shape, spans, len(parts), COARSE_GRID if is_clean else FINE_GRID)
     _examine(survey, judge, read_pairs(actual, golden, None, parts))
     diagnosis = survey.diagnosis(find_patterns(survey.evidence))
     if verdict.passed and not standard and (fault := _slipped(diagnosis, survey.evidence, judge)):
@@ -136,9 +137,9 @@ def _judge(standard: str, number: NumberFormat, tolerance: Tolerance) -> Standar
     if not applies(name, number):
         raise InputError(
             say(
-                "cross_check is for {small_values}, not {number}",
-                small_values=", ".join(SMALL_VALUES),
-                number=number.name,
+                "cross_check is for {dtypes}, not {dtype}",
+                dtypes=", ".join(SMALL_VALUES),
+                dtype=number.name,
             )
         )
     return CrossCheck(number, tolerance, level or "L1")

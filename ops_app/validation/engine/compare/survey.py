@@ -10,7 +10,8 @@ from ops_app.validation.engine.formats import Shape
 from ops_app.validation.engine.results import Bin, Diagnosis, Element, Heatmap, Pattern
 from ops_app.validation.engine.tensors import Tensor, format_of, widen
 
-GRID_ROWS, GRID_COLUMNS = 32, 64
+# Rows and columns of the heatmap. It is most of a result's size, and most results are passes.
+FINE_GRID, COARSE_GRID = (32, 64), (8, 16)
 WORST_ELEMENTS = 20
 DECADES = range(-7, 3)
 ERROR_EDGES = np.array([10.0**decade for decade in DECADES], np.float32)
@@ -20,13 +21,15 @@ ULP_LABELS = "0 1 2 3 4-7 8-15 16-63 64-255 256-1023 ≥1024 NaN/Inf".split()  #
 
 
 class Survey:
-    def __init__(self, shape: Shape, spans: tuple[range, ...], pieces: int) -> None:
+    def __init__(
+        self, shape: Shape, spans: tuple[range, ...], pieces: int, cells: tuple[int, int]
+    ) -> None:
         self.shape = shape
         # A last axis of 1, or the pairs of an MX scale, would make a map one cell wide.
         self.width = next((n for n in _trailing_sizes(shape) if n > 2), math.prod(shape))
         self.height = math.prod(shape) // self.width
-        self.cell_height = -(-self.height // GRID_ROWS)
-        self.cell_width = -(-self.width // GRID_COLUMNS)
+        self.cell_height = -(-self.height // cells[0])
+        self.cell_width = -(-self.width // cells[1])
         grid = -(-self.height // self.cell_height), -(-self.width // self.cell_width)
         self.wrong_by_cell = np.zeros(grid, np.int64)
         self.error_by_cell = np.zeros(grid, np.float32)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.candidates import Wanted, open_outputs
 from ops_app.validation.engine.case_files import write_cases
@@ -14,6 +15,9 @@ from ops_app.validation.engine.external.processes import Child, Limits
 from ops_app.validation.engine.folders import folder_name, write_tensors
 from ops_app.validation.engine.references import Inputs
 from ops_app.validation.engine.tensors import Tensor, format_of
+
+NOTE_FILE = "note.txt"
+MAX_NOTE_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,18 @@ class DeviceCommand:
         (folder / "case.json").write_text(json.dumps(description, indent=2, default=str))
         (folder / "case.csv").write_text(write_cases([case]), "utf-8")
         command = [*self.arguments, str(folder)]
-        Child(self.label, command, self.cwd, self.limits).finish(self.progress)
+        Child(say("command {name}", name=self.name), command, self.cwd, self.limits).finish(
+            self.progress
+        )
         return open_outputs(folder, wanted)
+
+    def note(self, case: Case) -> str:
+        """What the command said of itself, such as the commit that it was built from."""
+        path = self.folder(case) / NOTE_FILE
+        if not path.is_file():
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return "".join(filter(str.isprintable, file.readline(MAX_NOTE_LENGTH))).strip()
 
 
 def _file(name: str, tensor: Tensor) -> dict[str, object]:

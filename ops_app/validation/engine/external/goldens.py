@@ -17,7 +17,7 @@ import numpy as np
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.cases import Case, Operand, regroup
 from ops_app.validation.engine.external import golden_host
@@ -61,7 +61,7 @@ class LastHost:
             self.stop()
             root, python, limits = checkout
             command = [python, golden_host.__file__, *frameworks]
-            self.child = Child("the golden script", command, root, limits, talks=True)
+            self.child = Child(say("the golden script"), command, root, limits, talks=True)
         self.key, self.used_at = key, time.monotonic()
         return self.child
 
@@ -82,11 +82,15 @@ class VendorGolden:
     progress: Progress = no_progress
 
     @cached_property
-    def label(self) -> str:
+    def label(self) -> Phrase:
         digest = hashlib.sha256()
         for target in filter(None, (self.script.golden, self.script.prepare)):
             digest.update(read_bytes(self.checkout.root / target.file, MAX_SCRIPT_BYTES))
-        return f"golden script {self.script.golden.file} ({digest.hexdigest()[:12]})"
+        return say(
+            "golden script {file} ({digest})",
+            file=self.script.golden.file,
+            digest=digest.hexdigest()[:12],
+        )
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
         inputs = with_attribute_values(case, inputs, self._parameters)
@@ -96,9 +100,9 @@ class VendorGolden:
         prepared = self._call(target, case, inputs)
         if len(prepared) < len(inputs):
             message = say(
-                "returned {count} inputs, but the case has {other_count}",
+                "returned {count} inputs, but the case has {stated}",
                 count=len(prepared),
-                other_count=len(inputs),
+                stated=len(inputs),
             )
             raise InputError(message, target.file)
         return [_conform(*pair) for pair in zip(prepared, case.inputs, strict=False)]
@@ -122,7 +126,7 @@ class VendorGolden:
         target = self.script.golden
         names: list[str] | None = self._ask(target)
         if names is None:
-            raise InputError(say("has no function {target}", target=target.name), target.file)
+            raise InputError(say("has no function {name}", name=target.name), target.file)
         return names
 
     def _call(self, target: Target, case: Case, inputs: Inputs) -> list[Tensor | None]:

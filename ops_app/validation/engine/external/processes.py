@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Message, Phrase, join, say
 from dashboard.progress import Progress
 
 POLL_SECONDS = 0.2
@@ -49,16 +49,22 @@ class Child:
     """`name` is what messages call it. With `talks`, its input and output are pipes."""
 
     def __init__(
-        self, name: str, command: Sequence[str], cwd: Path, limits: Limits, *, talks: bool = False
+        self,
+        name: Message,
+        command: Sequence[str],
+        cwd: Path,
+        limits: Limits,
+        *,
+        talks: bool = False,
     ) -> None:
         self.name = name
         self.limits = limits
         if not cwd.is_dir():
             raise InputError(
                 say(
-                    "{name} was registered in {cwd}, which this worker's machine lacks",
+                    "{name} was registered in {folder}, which this worker's machine lacks",
                     name=name,
-                    cwd=cwd,
+                    folder=cwd,
                 )
             )
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
@@ -126,9 +132,15 @@ class Child:
     def _wait(self, is_ready: Callable[[], object], progress: Progress) -> None:
         deadline = time.monotonic() + self.limits.seconds
         while not is_ready():
-            progress(0, 0, self.name)
+            progress(0, 0, str(self.name))
             if time.monotonic() > deadline:
-                raise self._error(f"was stopped at its limit of {self.limits.seconds} s")
+                raise self._error(
+                    say(
+                        "{name} was stopped at its limit of {seconds} s",
+                        name=self.name,
+                        seconds=self.limits.seconds,
+                    )
+                )
 
     def _ends_soon(self) -> bool:
         with suppress(subprocess.TimeoutExpired):
@@ -138,10 +150,17 @@ class Child:
     def _failure(self) -> InputError:
         status = self._process.returncode
         if status < 0:
-            return self._error(f"was killed by signal {-status} ({signal.strsignal(-status)})")
-        return self._error(f"exited with status {status}")
+            return self._error(
+                say(
+                    "{name} was killed by signal {number} ({meaning})",
+                    name=self.name,
+                    number=-status,
+                    meaning=signal.strsignal(-status),
+                )
+            )
+        return self._error(say("{name} exited with status {status}", name=self.name, status=status))
 
-    def _error(self, what: str) -> InputError:
+    def _error(self, what: Phrase) -> InputError:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
         tail = self._log.read().decode(errors="replace").replace("\0", "").strip()
-        return InputError(f"{self.name} {what}\n{tail}".strip())
+        return InputError(join("\n", filter(None, (what, tail))))

@@ -1,7 +1,7 @@
 """Decides when Numba is worth loading, and offers the two loops that NumPy cannot vectorize.
 
-Loading takes longer than NumPy needs for one large tensor, so a command with one job does without.
-A process that meets a second large tensor is a worker or a long suite, and will meet more.
+Loading takes longer than NumPy needs for most commands. So a process keeps count of the time that
+compiled loops would have saved it, and loads Numba once that is what loading costs.
 """
 
 from collections.abc import Callable
@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LARGE = 2**24  # elements
+LARGE = 2**20  # elements; a smaller tensor is never worth compiling for
+LOADING_SECONDS = 1.0  # with the compiling that the first run after an install adds
 
-_large_jobs = 0
+_seconds_lost = 0.0
 
 
-def announce(size: int) -> bool:
-    """Called by a kernel before its work. Says whether that work should be compiled."""
-    global _large_jobs
+def announce(size: int, nanoseconds_saved: float) -> bool:
+    """Whether to compile a kernel's coming work, given what that saves on each element."""
+    global _seconds_lost
     if size < LARGE:
         return False
-    _large_jobs += 1
+    _seconds_lost += size * nanoseconds_saved / 1e9
     return _is_on()
 
 
@@ -53,4 +54,4 @@ def run_maxima(values: NDArray[Any], length: int) -> NDArray[Any]:
 
 
 def _is_on() -> bool:
-    return _large_jobs > 1
+    return _seconds_lost >= LOADING_SECONDS

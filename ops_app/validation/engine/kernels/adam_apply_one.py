@@ -46,12 +46,20 @@ def adam_apply_one(
     inputs = input0, input1, input2, input3, input4, mul0_x, mul1_x, mul2_x, mul3_x, add2_y
     shape = input0.shape
     for name, tensor in zip(NAMES, inputs, strict=True):
-        require(tensor.dtype == input0.dtype, f"{name} must be {input0.dtype}, as input0 is")
+        require(
+            tensor.dtype == input0.dtype,
+            say("{name} must be {dtype}, as input0 is", name=name, dtype=input0.dtype),
+        )
         try:
             shape = np.broadcast_shapes(shape, tensor.shape)
         except ValueError:
-            shapes = f"{shape_text(tensor.shape)} does not broadcast with {shape_text(shape)}"
-            raise InputError(say("{name} of shape {shapes}", name=name, shapes=shapes)) from None
+            cause = say(
+                "{name} of shape {own} does not broadcast with {others}",
+                name=name,
+                own=shape_text(tensor.shape),
+                others=shape_text(shape),
+            )
+            raise InputError(cause) from None
     return elementwise.apply(step, inputs, 3)
 
 

@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from ops_app.validation.engine.cases import Case, regroup
 from ops_app.validation.engine.edges import Column, Edge
-from ops_app.validation.engine.formats import check_size, shape_text
+from ops_app.validation.engine.formats import shape_text
 from ops_app.validation.engine.inputs import with_attribute_values
 from ops_app.validation.engine.references import Golden, Inputs
 from ops_app.validation.engine.tensor_files import same_shape
@@ -25,7 +25,7 @@ Function = Callable[..., Result | Sequence[Result]]
 FLOATS = ("float32", "float16", "bfloat16")
 
 
-def require(condition: object, message: str) -> None:
+def require(condition: object, message: Message) -> None:
     """Refuses an argument that the operator forbids. The message names the argument."""
     if not condition:
         raise InputError(message)
@@ -44,8 +44,8 @@ class Kernel:
     twin: Function | None = None
 
     @property
-    def label(self) -> str:
-        return f"kernel {self.function.__name__}"
+    def label(self) -> Message:
+        return say("kernel {name}", name=self.function.__name__)
 
     def takes(self, required: int, total: int) -> bool:
         """Whether it suits an operator with that many inputs."""
@@ -73,8 +73,7 @@ class Kernel:
         if self.twin:
             return own, _call(self.twin, arguments, attributes)
         narrower = [each for each in inputs if _is_narrower(each)]
-        require(narrower, "no input is a float below float64, so there is nothing to simulate")
-        check_size(sum(8 * each.size for each in narrower), "the inputs in float64")
+        require(narrower, say("no input is a float below float64, so there is nothing to simulate"))
         precise = _call(self.function, list(map(_in_float64, arguments)), attributes)
         return [
             replace(golden, tensor=narrow(golden.tensor, result.tensor.dtype))
@@ -101,28 +100,54 @@ class Kernel:
         names = list(self._inputs)
         require(
             all(extra is None for extra in given[len(names) :]),
-            f"there are {len(given)} inputs, but the operator has {len(names)}: {', '.join(names)}",
+            say(
+                "there are {given} inputs, but the operator has {count}: {names}",
+                given=len(given),
+                count=len(names),
+                names=", ".join(names),
+            ),
         )
         arguments = [*given, *[None] * len(names)][: len(names)]
         for index, (name, value) in enumerate(zip(names, arguments, strict=True)):
             if value is None:
-                require(self._inputs[name].default is None, f"input {index} ({name}) is missing")
+                require(
+                    self._inputs[name].default is None,
+                    say("input {index} ({name}) is missing", index=index, name=name),
+                )
             elif isinstance(value, list):
-                require(self._inputs[name].annotation != Tensor, f"{name} cannot be a list")
+                require(
+                    self._inputs[name].annotation != Tensor,
+                    say("{name} cannot be a list", name=name),
+                )
             elif allowed := self.dtypes.get(name):
                 dtype = format_of(value.dtype).name
-                require(dtype in allowed, f"{name} must be {' or '.join(allowed)}, not {dtype}")
+                require(
+                    dtype in allowed,
+                    say(
+                        "{name} must be {allowed}, not {dtype}",
+                        name=name,
+                        allowed=" or ".join(allowed),
+                        dtype=dtype,
+                    ),
+                )
         return arguments
 
     def _bind_attributes(self, given: Mapping[str, object]) -> dict[str, object]:
         known = {name: each for name, each in self._parameters.items() if name not in self._inputs}
         for name, parameter in known.items():
             is_set = name in given or parameter.default is not parameter.empty
-            require(is_set, f"attribute {name} is missing")
+            require(is_set, say("attribute {name} is missing", name=name))
         attributes = {}
         for name, value in given.items():
             choices = ", ".join(known) or "none"
-            require(name in known, f"there is no attribute {name}; the operator has {choices}")
+            require(
+                name in known,
+                say(
+                    "there is no attribute {name}; the operator has {choices}",
+                    name=name,
+                    choices=choices,
+                ),
+            )
             if value is None and known[name].default is not known[name].empty:
                 continue  # not set, so it keeps its default
             try:
@@ -158,20 +183,37 @@ def _call(
 
 
 def _check_outputs(case: Case, goldens: Sequence[Golden | None]) -> None:
-    counts = f"the case has {len(case.outputs)} outputs, but the operator has {len(goldens)}"
     require(
         all(extra.shape is None and not extra.dtype for extra in case.outputs[len(goldens) :]),
-        counts,
+        say(
+            "the case has {stated} outputs, but the operator has {count}",
+            stated=len(case.outputs),
+            count=len(goldens),
+        ),
     )
     for index, (stated, golden) in enumerate(zip(case.outputs, goldens, strict=False)):
         if golden is None or golden.defined == ():
             continue
         dtype, shape = format_of(golden.tensor.dtype).name, golden.tensor.shape
-        says = f"the case says that output {index}"
-        require(stated.dtype in ("", dtype), f"{says} is {stated.dtype}, but it is {dtype}")
+        require(
+            stated.dtype in ("", dtype),
+            say(
+                "the case says that output {index} is {stated}, but it is {dtype}",
+                index=index,
+                stated=stated.dtype,
+                dtype=dtype,
+            ),
+        )
         if stated.shape is not None and not stated.shape_varies:
-            message = f"{says} has shape {shape_text(stated.shape)}, but it has {shape_text(shape)}"
-            require(same_shape(stated.shape, shape), message)
+            require(
+                same_shape(stated.shape, shape),
+                say(
+                    "the case says that output {index} has shape {stated}, but it has {shape}",
+                    index=index,
+                    stated=shape_text(stated.shape),
+                    shape=shape_text(shape),
+                ),
+            )
 
 
 def _is_narrower(value: object) -> TypeGuard[Tensor]:

@@ -50,6 +50,9 @@ def mx_fp4_blocks(values: Tensor, dtype: DType) -> tuple[Tensor, Tensor]:
     scaled = _scaled(values, np.ldexp(np.float32(1), -exponents))
     if dtype == dtype_named("float4_e1m2"):
         scaled += 0  # the vendor's golden gives -0.0 no sign in this format
+        if exponents.max() > BIAS:  # the scale is NaN, and the golden gives these no magnitude
+            scaled[np.isinf(scaled)] = np.copysign(0, scaled[np.isinf(scaled)])
+            scaled[np.isnan(scaled)] = 0
     return narrow(scaled, dtype), _e8m0(exponents)
 
 

@@ -13,6 +13,11 @@ from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate, bi
 Formula = Callable[..., tuple[Any, ...]]
 Piece = tuple[Tensor, ...]
 
+# A formula's temporaries stay under the 128 KiB from which malloc gives memory back to the
+# system, only to fault it in again for the next piece.
+NUMPY_CHUNK = 2**14
+NANOSECONDS_SAVED = {"float32": 1, "bfloat16": 3, "float16": 24}  # by compiling, per element
+
 
 def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor]:
     """`count` outputs in the inputs' dtype. bfloat16 is computed in float32, the rest as it is."""
@@ -21,11 +26,11 @@ def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor
     outputs = [allocate(shape, dtype) for _ in range(count)]
     if loop := _compiled(formula, dtype, outputs[0].size):
         bits = [*map(bits_of, inputs)], [*map(bits_of, outputs)]
-        for piece in _pieces(*bits, f"u{dtype.itemsize}", "contig"):
+        for piece in _pieces(*bits, f"u{dtype.itemsize}", CHUNK, "contig"):
             loop(*piece)
     else:
         working = np.float32 if dtype.name == "bfloat16" else dtype
-        for arguments, targets in _pieces(inputs, outputs, working):
+        for arguments, targets in _pieces(inputs, outputs, working, NUMPY_CHUNK):
             for target, values in zip(targets, _evaluate(formula, arguments), strict=True):
                 target[...] = values
     return outputs
@@ -40,7 +45,8 @@ def _evaluate(formula: Formula, arguments: Piece) -> Sequence[Tensor]:
 
 
 def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object] | None:
-    if dtype.itemsize > 4 or not jit.announce(size):
+    saved = NANOSECONDS_SAVED.get(dtype.name)
+    if not (saved and jit.announce(size, saved)):
         return None
     from ops_app.validation.engine.jit.formulas import compile_loop
 
@@ -48,7 +54,7 @@ def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object
 
 
 def _pieces(
-    inputs: Sequence[Tensor], outputs: Sequence[Tensor], dtype: DTypeLike, *flags: str
+    inputs: Sequence[Tensor], outputs: Sequence[Tensor], dtype: DTypeLike, size: int, *flags: str
 ) -> Iterator[tuple[Piece, Piece]]:
     modes = ["readonly"] * len(inputs) + ["writeonly"] * len(outputs)
     access: list[Any] = [[mode, *flags] for mode in modes]
@@ -58,7 +64,7 @@ def _pieces(
         access,
         [dtype] * len(access),
         casting="unsafe",
-        buffersize=CHUNK,
+        buffersize=size,
     ) as pieces:
         for piece in pieces:
             yield piece[: len(inputs)], piece[len(inputs) :]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.edges import Column, Edge, edge_range, edge_shape
 from ops_app.validation.engine.kernels.base import FLOATS, Kernel, require
@@ -10,7 +11,7 @@ from ops_app.validation.engine.tensors import Tensor, narrow, widen
 
 def rms_norm(x: Tensor, gamma: Tensor, *, epsilon: float = 1e-6) -> tuple[Tensor, Tensor]:
     trailing = x.shape[max(x.ndim - gamma.ndim, 0) :]
-    require(gamma.ndim and gamma.shape == trailing, "gamma must match the last axes of x")
+    require(gamma.ndim and gamma.shape == trailing, say("gamma must match the last axes of x"))
     values = widen(x)
     squares = np.square(values).sum(axis=tuple(range(-gamma.ndim, 0)), keepdims=True)
     rstd = 1 / np.sqrt(squares / gamma.size + epsilon)

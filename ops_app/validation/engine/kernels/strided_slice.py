@@ -5,6 +5,7 @@ from types import EllipsisType
 
 import numpy as np
 
+from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.edges import Column, Edge, edge_range
 from ops_app.validation.engine.formats import MAX_RANK, Shape
@@ -32,15 +33,23 @@ def strided_slice(
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
 ) -> Golden:
-    require(begin.ndim <= 1, "begin must have one axis")
-    require(begin.size <= MAX_RANK, f"begin may have at most {MAX_RANK} entries")
+    require(begin.ndim <= 1, say("begin must have one axis"))
+    require(begin.size <= MAX_RANK, say("begin may have at most {limit} entries", limit=MAX_RANK))
     for name, tensor in (("end", end), ("strides", strides)):
-        require(tensor.ndim <= 1 and tensor.size == begin.size, f"{name} must be as long as begin")
-        require(tensor.dtype == begin.dtype, f"{name} must be {begin.dtype}, as begin is")
+        require(
+            tensor.ndim <= 1 and tensor.size == begin.size,
+            say("{name} must be as long as begin", name=name),
+        )
+        require(
+            tensor.dtype == begin.dtype,
+            say("{name} must be {dtype}, as begin is", name=name, dtype=begin.dtype),
+        )
     masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     for name, mask in zip(MASKS, masks, strict=True):
-        require(mask >= 0, f"{name}_mask must not be negative")
-    require(ellipsis_mask & (ellipsis_mask - 1) == 0, "ellipsis_mask may have only one bit set")
+        require(mask >= 0, say("{name}_mask must not be negative", name=name))
+    require(
+        ellipsis_mask & (ellipsis_mask - 1) == 0, say("ellipsis_mask may have only one bit set")
+    )
 
     index: list[EllipsisType | int | slice | None] = []
     for n, (start, stop, stride) in enumerate(_entries(begin, end, strides)):
@@ -50,11 +59,14 @@ def strided_slice(
             index.append(None)
         elif shrink_axis_mask >> n & 1:
             require(
-                stride > 0, f"strides[{n}] must be positive, as shrink_axis_mask drops its axis"
+                stride > 0,
+                say(
+                    "strides[{index}] must be positive, as shrink_axis_mask drops its axis", index=n
+                ),
             )
             index.append(start)
         else:
-            require(stride != 0, f"strides[{n}] must not be 0")
+            require(stride != 0, say("strides[{index}] must not be 0", index=n))
             first = None if begin_mask >> n & 1 else start
             index.append(slice(first, None if end_mask >> n & 1 else stop, stride))
     if ... not in index:
@@ -69,12 +81,27 @@ def _entries(begin: Tensor, end: Tensor, strides: Tensor) -> list[tuple[int, int
 
 def _check_bounds(shape: Shape, index: list[EllipsisType | int | slice | None]) -> None:
     spare = len(shape) - sum(isinstance(entry, int | slice) for entry in index)
-    require(spare >= 0, f"begin addresses {len(shape) - spare} axes, but x has {len(shape)}")
+    require(
+        spare >= 0,
+        say(
+            "begin addresses {addressed} axes, but x has {axes}",
+            addressed=len(shape) - spare,
+            axes=len(shape),
+        ),
+    )
     axis = 0
     for n, entry in enumerate(index):
         if isinstance(entry, int):
             size = shape[axis]
-            require(-size <= entry < size, f"begin[{n}] is {entry}, outside an axis of {size}")
+            require(
+                -size <= entry < size,
+                say(
+                    "begin[{index}] is {entry}, outside an axis of {size}",
+                    index=n,
+                    entry=entry,
+                    size=size,
+                ),
+            )
         axis += spare if entry is ... else entry is not None
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from dashboard.phrases import say
 from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import shape_text
 from ops_app.validation.engine.kernels import block_quant, swiglu_cases
@@ -86,21 +87,32 @@ def swiglu_group_quant(
     dst_type_max: float = 15.0,
     output_origin: bool = False,
 ) -> tuple[Golden, Golden, Golden | None]:
-    require(quant_mode in range(4), f"quant_mode must be 0, 1, 2 or 3, not {quant_mode}")
-    require(clamp_limit > 0 or clamp_limit == NO_CLAMP, "clamp_limit must be above 0, or -1")
+    require(
+        quant_mode in range(4),
+        say("quant_mode must be 0, 1, 2 or 3, not {quant_mode}", quant_mode=quant_mode),
+    )
+    require(clamp_limit > 0 or clamp_limit == NO_CLAMP, say("clamp_limit must be above 0, or -1"))
     _check_shapes(x, weight, most_axes=7 if quant_mode == MX else 8)
     groups = _groups(math.prod(x.shape[:-1]), group_index)
     rows = range(groups[-1].stop)
     activation = Activation(x, weight, clamp_limit)
-    jit.announce(x.size)
+    jit.announce(x.size, nanoseconds_saved=0.5)
 
     if quant_mode in (BLOCK, MX):
-        mode = f"quant_mode {quant_mode}"
-        require(x.dtype != np.float32, f"x must be float16 or bfloat16 in {mode}, not float32")
-        require(not output_origin, f"output_origin must be false in {mode}")
+        require(
+            x.dtype != np.float32,
+            say(
+                "x must be float16 or bfloat16 in quant_mode {quant_mode}, not float32",
+                quant_mode=quant_mode,
+            ),
+        )
+        require(
+            not output_origin,
+            say("output_origin must be false in quant_mode {quant_mode}", quant_mode=quant_mode),
+        )
         y, y_scale = _by_block(activation, rows, quant_mode, dst_type, block_size, round_scale)
     else:
-        require(dst_type_max > 0, "dst_type_max must be above 0")
+        require(dst_type_max > 0, say("dst_type_max must be above 0"))
         if quant_mode == DYNAMIC:
             factors, y_scale = _dynamic_scales(activation, groups, dst_type_max, group_index)
         else:
@@ -118,19 +130,34 @@ def swiglu_group_quant(
 
 
 def _check_shapes(x: Tensor, weight: Tensor | None, most_axes: int) -> None:
-    shape = f"its shape is {shape_text(x.shape)}"
-    require(2 <= x.ndim <= most_axes, f"x must have 2 to {most_axes} axes; {shape}")
-    require(x.size, f"x must not be empty; {shape}")
-    require(x.shape[-1] % 256 == 0, f"the last axis of x must be a multiple of 256; {shape}")
+    shape = shape_text(x.shape)
+    require(
+        2 <= x.ndim <= most_axes,
+        say(
+            "x must have 2 to {most_axes} axes; its shape is {shape}",
+            most_axes=most_axes,
+            shape=shape,
+        ),
+    )
+    require(x.size, say("x must not be empty; its shape is {shape}", shape=shape))
+    require(
+        x.shape[-1] % 256 == 0,
+        say("the last axis of x must be a multiple of 256; its shape is {shape}", shape=shape),
+    )
     rows = x.size // x.shape[-1]
-    require(weight is None or weight.size == rows, f"weight must have {rows} elements, one a row")
+    require(
+        weight is None or weight.size == rows,
+        say("weight must have {rows} elements, one a row", rows=rows),
+    )
 
 
 def _groups(rows: int, group_index: Tensor | None) -> list[range]:
     if group_index is None:
         return [range(rows)]
-    require(group_index.ndim == 1 and group_index.size, "group_index must have one axis, not empty")
-    require(group_index.min() >= 0, "group_index must not hold a negative count")
+    require(
+        group_index.ndim == 1 and group_index.size, say("group_index must have one axis, not empty")
+    )
+    require(group_index.min() >= 0, say("group_index must not hold a negative count"))
     ends = (min(end, rows) for end in accumulate(group_index.tolist(), initial=0))
     return [range(start, stop) for start, stop in pairwise(ends)]
 
@@ -138,19 +165,28 @@ def _groups(rows: int, group_index: Tensor | None) -> list[range]:
 def _by_block(
     activation: Activation, rows: range, mode: int, dst_type: int, block_size: int, rounded: bool
 ) -> tuple[Tensor, Golden]:
-    require(dst_type in DST_TYPES, f"dst_type must be 35, 36, 40 or 41, not {dst_type}")
+    require(
+        dst_type in DST_TYPES,
+        say("dst_type must be 35, 36, 40 or 41, not {dst_type}", dst_type=dst_type),
+    )
     is_fp4 = DST_TYPES[dst_type].startswith("float4")
     *leading, width = activation.shape
     quantize: Callable[..., tuple[Tensor, Tensor]]
     if mode == BLOCK:
-        require(not is_fp4, f"dst_type {dst_type} is FP4, which needs quant_mode 1")
+        require(
+            not is_fp4,
+            say("dst_type {dst_type} is FP4, which needs quant_mode 1", dst_type=dst_type),
+        )
         block, quantize = 128, partial(block_quant.fp8_blocks, round_scale=rounded)
         scales = allocate((*leading, width // block), np.float32)
     else:
-        require(rounded, "round_scale must be true in quant_mode 1")
+        require(rounded, say("round_scale must be true in quant_mode 1"))
         block, quantize = 32, block_quant.mx_fp4_blocks if is_fp4 else block_quant.mx_fp8_blocks
         scales = allocate((*leading, width // block // 2, 2), dtype_named("float8_e8m0"))
-    require(block_size in (0, block), f"block_size must be 0 or {block} in quant_mode {mode}")
+    require(
+        block_size in (0, block),
+        say("block_size must be 0 or {block} in quant_mode {mode}", block=block, mode=mode),
+    )
 
     y = allocate(activation.shape, dtype_named(DST_TYPES[dst_type]))
     for place, values in activation.pieces(rows):
@@ -163,7 +199,10 @@ def _by_block(
 
 def _static_scales(scale: Tensor | None, count: int) -> tuple[Tensor, Golden]:
     factors = np.empty(0) if scale is None else scale
-    require(factors.shape == (count,), f"quant_mode 2 needs scale, of shape {count}: one a group")
+    require(
+        factors.shape == (count,),
+        say("quant_mode 2 needs scale, of shape {count}: one a group", count=count),
+    )
     return factors, Golden(factors, defined=())  # the device writes no y_scale in this mode
 
 

@@ -34,6 +34,7 @@ def test_cases_are_added_edited_and_deleted(engineer, suite):
     added = engineer.post(cases, first["cells"] | {"testcase_name": "third"}, JSON).json()
     assert engineer.patch(f"{cases}/{added['id']}", {"seed": "x"}, JSON).status_code == 422
     engineer.patch(f"{cases}/{added['id']}", {"seed": "7"}, JSON)
+    assert engineer.get(f"{cases}/{added['id']}").json()["cells"]["seed"] == "7"
     engineer.delete(f"{cases}/{first['id']}")
     assert [(row.name, row.case.seed) for row in suite.cases.all()] == [("second", 0), ("third", 7)]
     assert "third,rms_norm" in engineer.get(f"{cases}.csv").text
@@ -46,6 +47,11 @@ def test_schedules(engineer, suite):
     schedule = engineer.post(add, body, JSON).json()
     assert len(schedule["upcoming"]) == 5
     own = f"{API}/schedules/{schedule['id']}"
+    assert engineer.get(own).json() == schedule
+    preview = f"{API}/schedules/upcoming"
+    assert engineer.get(preview, {"cron": body["cron"]}).json()["upcoming"] == schedule["upcoming"]
+    assert engineer.get(preview, {"cron": "often"}).status_code == 422
+    assert [engineer.get(f"{API}/schedules?q={q}").json()["count"] for q in ("nor", "x")] == [1, 0]
     assert engineer.put(own, body | {"paused": True}, JSON).json()["upcoming"] == []
     assert engineer.post(f"{own}/run").json()["schedule_id"] == schedule["id"]
     assert engineer.delete(own).status_code == 204

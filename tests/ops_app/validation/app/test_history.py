@@ -49,7 +49,7 @@ def test_newly_failing_and_fixed(suite, viewer):
     runs, _ = play(suite, "fp", "pf")
     assert runs[1].counts == {"passed": 1, "failed": 1, "fixed": 1, "broken": 1}
     past = viewer.get(runs[1].history_url).context["history"]
-    assert ([each.name for each in past.failing], past.fixed) == (["second"], [current()])
+    assert (past.failing, past.fixed) == (([current("second")], 1), ([current()], 1))
     assert "norms: 1 case fixed" in viewer.get("/").text
 
 
@@ -59,6 +59,7 @@ def test_newly_failing_and_fixed(suite, viewer):
 def test_flaky_is_more_than_a_fault_and_its_fix(suite, marks, is_flaky):
     play(suite, *(mark + "p" for mark in marks))
     assert current().is_flaky == is_flaky
+    assert Result.objects.current().flaky().exists() == is_flaky
 
 
 def test_each_track_has_its_own_history(suite):
@@ -132,6 +133,42 @@ def test_a_refused_notice_is_sent_again(device, run, run_jobs, status):
             notices.resend_failed_notices()
             run_jobs()
     assert [body["broken"] for body in hook.received] == [["first"], ["first"]]
+    assert [body["id"] for body in hook.received] == [str(Run.objects.get().key)] * 2
+
+
+def test_a_mail_that_is_sent_twice_has_one_message_id(device, run, mailoutbox):
+    Channel.objects.create(target="team@example.test")
+    for fault in ("tail", ""):
+        device.set_fault("first", fault)
+        run(case="first")
+    notices.NoticeJob().run(Job.objects.filter(kind=notices.NoticeJob.name).earliest("pk"), None)
+    broken, fixed, repeat = (mail.message()["Message-ID"] for mail in mailoutbox)
+    assert broken == repeat != fixed
+
+
+def test_a_command_names_its_build_unless_a_note_was_typed(device, run, mailoutbox):
+    Channel.objects.create(target="team@example.test")
+    device.set_fault("first", "tail")
+    assert run(case="first").note == "build 7"
+    assert "build 7" in mailoutbox[0].body
+    assert run(case="first", note="typed").note == "typed"
+
+
+def test_the_api_pages_a_history(suite, viewer):
+    runs, _ = play(suite, "pp", "fp", "pp", "ff")
+    api = f"/api/v1/validation/suites/{suite.pk}"
+    past = viewer.get(f"{api}/history", {"limit": 1, "offset": 1}).json()
+    assert [each["name"] for each in past["failing"]] == ["second"]
+    assert (past["failing_count"], past["fixed_count"], past["flaky_count"]) == (2, 0, 1)
+
+    def results(**query):
+        items = viewer.get(f"{api}/results", query).json()["items"]
+        return [(each["run_id"], each["trail"]) for each in items]
+
+    assert results(case="first", status="failed") == [(runs[3].pk, "pfpf"), (runs[1].pk, "pf")]
+    assert results(current=True, flaky=True) == [(runs[3].pk, "pfpf")]
+    assert len(results(current=True, flaky=False)) == 2
+    assert results(chip="ascend950") == []
 
 
 def test_a_notice_is_given_up_in_the_end(device, run, run_jobs):

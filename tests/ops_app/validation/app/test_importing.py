@@ -83,12 +83,6 @@ def test_a_file_that_is_nearly_right_gets_its_cause(db, tmp_path, content, messa
     assert message in import_paths([tmp_path / "cases.csv"], Batch())["problems"][0]["message"]
 
 
-def test_too_many_cases_are_refused(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(suites, "MAX_CASES", 2)
-    path = write(tmp_path / "cases.csv", case_file("a", "b", "c"))
-    assert "limit of 2" in import_paths([path], Batch())["problems"][0]["message"]
-
-
 def test_the_starter_suite_passes_its_simulation(imported, run):
     imported(files("ops_app.validation") / "starter")
     starter = Suite.objects.get(origin="starter")

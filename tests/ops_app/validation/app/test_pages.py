@@ -33,6 +33,7 @@ def pages_of(suite, run):
 def test_markup_in_names_stays_text(admin, run):
     suite = save_suite(Suite(), MARKUP, read_cases(case_file(MARKUP, "=1+1"), ""), None)
     done = run("simulation", suite, note=MARKUP)
+    admin.post(url("add-schedule", suite.pk), SCHEDULE)
     for page in pages_of(suite, done):
         response = admin.get(page)
         assert response.status_code == 200, page

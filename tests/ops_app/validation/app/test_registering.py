@@ -77,7 +77,7 @@ def test_a_registered_golden_judges_a_command(opatlas, tree, device, run):
     device.set_fault("b", "tail")
     good, bad = run(of=suite).results.all()
     assert (good.status, bad.status) == ("passed", "failed")
-    assert good.outcome.reference.startswith("golden script golden.py")
+    assert str(good.outcome.reference).startswith("golden script golden.py")
 
     assert opatlas("goldens", "remove", tree).status == 0
     assert "has no reference" in run(of=suite).results.first().outcome.message

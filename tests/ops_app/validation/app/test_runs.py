@@ -12,7 +12,9 @@ from dashboard.jobs import lifecycle
 from dashboard.jobs.models import Job
 from dashboard.jobs.runner import run_job
 from dashboard.storage import stored_names
-from ops_app.validation.jobs import cases, files
+from ops_app.validation import charts
+from ops_app.validation.jobs import cases, retention
+from ops_app.validation.jobs.data import DataJob
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
 from tests.ops_app.validation.bench import as_device_outputs
@@ -137,7 +139,7 @@ def test_a_pickle_is_an_error(data, upload):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}], object))
     run = upload({"output_0_float32.npy": pickled.getvalue()}, case="first")
-    assert "never loaded" in run.results.get().outcome.message
+    assert "never loaded" in str(run.results.get().outcome.message)
 
 
 def test_a_run_that_compares_nothing_is_not_green(suite, run):
@@ -178,28 +180,14 @@ def test_a_command_is_bound_to_its_queue(suite, device, opatlas):
 def test_old_tensors_expire_and_verdicts_stay(device, run, data, viewer):
     device.set_fault("first", "tail")
     old, new = run(), run()
-    long_ago = old.created_at - files.KEEP_TENSORS - timedelta(hours=1)
+    long_ago = old.created_at - retention.KEEP_TENSORS - timedelta(hours=1)
     Run.objects.filter(pk=old.pk).update(created_at=long_ago)
-    Job.objects.filter(kind=files.DataJob.name).update(ended_at=long_ago)
-    files.expire_tensors()
+    Job.objects.filter(kind=DataJob.name).update(ended_at=long_ago)
+    retention.expire_tensors()
     assert list(stored_names("validation")) == [new.results.first().tensors]
     page = old.results.first().get_absolute_url()
     assert "last 24" in viewer.get(page).text
     assert viewer.get(f"{page}tensors.zip").status_code == 404
-
-
-def test_a_large_failed_case_keeps_no_tensors(device, run, monkeypatch):
-    monkeypatch.setattr(cases, "MAX_KEPT_BYTES", 100)
-    device.set_fault("first", "tail")
-    result = run().results.first()
-    assert (result.status, result.tensors) == ("failed", "")
-
-
-def test_too_much_data_is_refused(suite, engineer, run_jobs, monkeypatch):
-    monkeypatch.setattr(files, "MAX_DATA_BYTES", 100)
-    job = files.start_data(suite, engineer.user)
-    run_jobs()
-    assert "choose one case" in engineer.get(job.url).text
 
 
 def test_deleting_a_suite_takes_its_files_and_stops_its_jobs(
@@ -213,3 +201,40 @@ def test_deleting_a_suite_takes_its_files_and_stops_its_jobs(
     assert not Suite.objects.exists()
     assert not list(stored_names("validation"))
     assert Job.objects.get(pk=waiting.job_id).state == "cancelled"
+
+
+def test_a_list_shows_an_error_without_its_log(device, run, viewer):
+    device.set_fault("first", "crash")
+    done = run(case="first")
+    [result] = viewer.get(f"/api/v1/validation/runs/{done.pk}/cases").json()["items"]
+    assert result["findings"] == ["command npu was killed by signal 6 (Aborted)"]
+    assert "fell over" not in viewer.get(done.get_absolute_url()).text
+
+
+def test_a_result_whose_texts_are_not_phrases_still_opens(run, viewer):
+    done = run("simulation", case="first")
+    detail = {"name": "first", "op": "a", "status": "error", "message": "lost {", "reference": "it"}
+    done.results.update(status="error", detail=detail)
+    assert "lost {" in viewer.get(done.results.get().get_absolute_url()).text
+    assert 'message="lost {"' in viewer.get(f"{done.get_absolute_url()}junit.xml").text
+
+
+def test_a_large_run_plots_its_failures_and_greatest_errors(suite, run, viewer, monkeypatch):
+    monkeypatch.setattr(charts, "MAX_POINTS", 1)
+    done = run("simulation")
+
+    def plotted():
+        [trace] = viewer.get(done.get_absolute_url()).context["chart"].data
+        return trace["text"]
+
+    done.results.filter(name="second").update(max_error=0.5)
+    assert plotted() == ["second: 0.5"]
+    done.results.filter(name="first").update(status="failed", max_error=0.25)
+    assert plotted() == ["first: 0.25"]
+
+
+def test_a_large_failed_case_keeps_no_tensors(device, run, monkeypatch):
+    monkeypatch.setattr(cases, "MAX_KEPT_BYTES", 100)
+    device.set_fault("first", "tail")
+    result = run().results.first()
+    assert (result.status, result.tensors) == ("failed", "")

@@ -36,7 +36,7 @@ def test_the_compiled_loop_gives_the_same_bits_as_numpy(dtype, monkeypatch):
     any_bits = [np.frombuffer(rng.bytes(9000 * held.itemsize), held) for _ in shapes]
     expected = run(tame) + run(any_bits)
     monkeypatch.setattr(jit, "LARGE", 1)
-    monkeypatch.setattr(jit, "_large_jobs", 2)
+    monkeypatch.setattr(jit, "LOADING_SECONDS", 0)
     with np.errstate(invalid="ignore"):
         for compiled, plain in zip(run(tame) + run(any_bits), expected, strict=True):
             assert not Pair(compiled.ravel(), plain.ravel()).differs.any()
@@ -65,3 +65,9 @@ def test_float16_gives_the_same_bits_as_numpys_own_arithmetic():
     with np.errstate(all="ignore"):
         for ours, plain in zip(run(inputs), step(*inputs), strict=True):
             assert not Pair(ours, plain).differs.any()
+
+
+def test_numba_is_loaded_only_once_it_would_have_paid(monkeypatch):
+    monkeypatch.setattr(jit, "_seconds_lost", 0.0)
+    assert not any(jit.announce(jit.LARGE - 1, 1000) for _ in range(10))
+    assert [jit.announce(10**8, 4) for _ in range(4)] == [False, False, True, True]

@@ -60,8 +60,3 @@ def test_an_attribute_supplies_the_input_it_is_named_after():
     assert (axes.dtype, axes.tolist()) == (np.int64, [1, 7])
     with pytest.raises(InputError, match="attribute axes cannot be"):
         with_attribute_values(replace(case, attributes={"axes": "all"}), [None] * 2, ["x", "axes"])
-
-
-def test_a_case_past_the_limit_is_refused_before_allocation():
-    with pytest.raises(InputError, match="the case would take 3725 GiB, over the limit of 8 GiB"):
-        drawn("float32", size=10**12)

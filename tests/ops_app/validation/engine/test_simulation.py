@@ -63,7 +63,7 @@ def test_a_reference_is_never_compared_with_itself(tmp_path):
     for reference in (Kernel(double), StoredGoldens(Dumps(tmp_path))):
         result = run_case(case, reference, Simulation())
         assert result.status == "error"
-        assert "simulate" in result.message
+        assert "simulate" in str(result.message)
 
 
 def test_a_twin_that_disagrees_fails():

@@ -91,7 +91,7 @@ def test_the_clamp_bounds_the_gate_above_and_the_other_half_on_both_sides(dtype)
 def test_many_pieces_and_compiled_loops_give_what_single_rows_do(attributes, monkeypatch):
     x = np.random.default_rng(0).standard_normal((70, 4096)).astype(np.float16)
     by_row = [run(row[None], None, [1], **attributes) for row in x]
-    monkeypatch.setattr(jit, "_large_jobs", 2)
+    monkeypatch.setattr(jit, "LOADING_SECONDS", 0)
     whole = run(x, None, [1] * 70, **attributes)
     for index in (0, 1):
         assert whole[index].tensor.tobytes() == b"".join(r[index].tensor.tobytes() for r in by_row)
@@ -125,3 +125,10 @@ def test_many_pieces_and_compiled_loops_give_what_single_rows_do(attributes, mon
 def test_forbidden_arguments_are_refused_by_name(arguments, named):
     with pytest.raises(InputError, match=named):
         run(**{"x": giving([1])} | arguments)
+
+
+def test_e1m2_gives_nan_and_infinity_no_magnitude():
+    x = giving([np.inf, -np.inf, np.nan, -np.nan, 1, -1])
+    y, y_scale, _ = run(x, **MX, dst_type=41)
+    assert y.tensor.view(np.uint8)[0, :6].tolist() == [0, 8, 0, 0, 0, 8]
+    assert y_scale.tensor.view(np.uint8)[0, 0, 0] == 0xFF

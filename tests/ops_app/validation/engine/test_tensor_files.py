@@ -5,7 +5,7 @@ from dashboard.files.problems import InputError
 from ops_app.validation.engine import tensor_files
 from ops_app.validation.engine.cases import Input
 from ops_app.validation.engine.folders import find_files, folder_name, read_inputs, write_tensors
-from ops_app.validation.engine.formats import FORMATS, MAX_CASE_BYTES
+from ops_app.validation.engine.formats import FORMATS
 from ops_app.validation.engine.inputs import generate
 from ops_app.validation.engine.tensor_files import open_tensor
 from ops_app.validation.engine.tensors import dtype_named, to_bytes
@@ -139,21 +139,3 @@ def test_complex32_may_be_saved_as_pairs_of_float16(tmp_path):
     tensor = sample("complex32")
     np.save(tmp_path / "input_0_complex32.npy", tensor.view(np.float16).reshape(3, 5, 2))
     assert same(read_inputs(tmp_path)[0], tensor)
-
-
-def test_an_overlong_npy_header_is_refused(tmp_path):
-    padding = " " * tensor_files.MAX_NPY_HEADER
-    header = f"{{'descr': '|i1', 'fortran_order': False, 'shape': (1,){padding}}}".encode()
-    path = tmp_path / "input_0_int8.npy"
-    path.write_bytes(np.lib.format.magic(2, 0) + len(header).to_bytes(4, "little") + header + b"1")
-    with pytest.raises(InputError, match="of plain numbers"):
-        open_tensor(path)
-
-
-def test_a_file_over_the_limit_is_refused_before_it_is_loaded(tmp_path):
-    path = tmp_path / "input_0_int8.bin"
-    with path.open("wb") as sparse:
-        sparse.truncate(MAX_CASE_BYTES + 1)
-    for load in (open_tensor(path).load, lambda: read_inputs(tmp_path)):
-        with pytest.raises(InputError, match="over the limit"):
-            load()

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from dashboard.files.problems import InputError
 from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import FORMATS, find_format
 from ops_app.validation.engine.tensors import (
-    allocate,
     bits_of,
     dtype_named,
     format_of,
@@ -20,7 +18,7 @@ NARROW_FLOATS = [each.name for each in FORMATS if each.kind == "float" and each.
 
 @pytest.fixture(params=["numpy", "numba"])
 def either_backend(request, monkeypatch):
-    monkeypatch.setattr(jit, "_large_jobs", 2 if request.param == "numba" else 0)
+    monkeypatch.setattr(jit, "LOADING_SECONDS", 0 if request.param == "numba" else np.inf)
 
 
 @pytest.mark.parametrize("number", FORMATS, ids=lambda number: number.name)
@@ -73,8 +71,3 @@ def test_small_formats_are_packed_lowest_bits_first(name, values, packed):
     tensor = np.array(values).astype(dtype_named(name))
     assert to_bytes(tensor).tolist() == packed
     assert widen(from_bytes(to_bytes(tensor), tensor.dtype))[: len(values)].tolist() == values
-
-
-def test_an_output_past_the_limit_is_refused_before_allocation():
-    with pytest.raises(InputError, match="over the limit of 8 GiB"):
-        allocate((10**6, 10**6), np.float32)

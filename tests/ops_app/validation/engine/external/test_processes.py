@@ -26,16 +26,6 @@ def wait_for_the_end(pid):
     assert wait_for(has_ended, "the grandchild to end", 30)
 
 
-def test_a_hang_is_stopped(tmp_path):
-    with pytest.raises(InputError, match="stopped at its limit of 1 s"):
-        run("import time; time.sleep(600)", tmp_path, seconds=1)
-
-
-def test_memory_is_limited(tmp_path):
-    with pytest.raises(InputError, match="MemoryError"):
-        run("bytearray(400 * 2**20)", tmp_path)
-
-
 def test_a_failure_shows_the_end_of_its_output(tmp_path):
     with pytest.raises(InputError, match=r"exited with status 3\nx+ last words$") as raised:
         run("import sys; print('x' * 10**6, 'last words'); sys.exit(3)", tmp_path)

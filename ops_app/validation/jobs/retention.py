@@ -1,0 +1,39 @@
+"""When stored tensors go: with their suite, or with age."""
+
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+
+from dashboard.jobs.lifecycle import cancel
+from dashboard.jobs.models import Job
+from dashboard.storage import delete_folder
+from ops_app.validation.jobs.data import DataJob
+from ops_app.validation.models import Result, Run, Suite
+
+KEEP_TENSORS = timedelta(days=14)
+
+
+@transaction.atomic
+def delete_suite(suite: Suite) -> None:
+    """With its runs, schedules and stored tensors."""
+    runs = list(suite.runs.select_related("job"))
+    for run in runs:
+        if run.job:
+            cancel(run.job)
+        transaction.on_commit(partial(delete_folder, run.folder), robust=True)
+    Job.objects.filter(pk__in=suite.runs.values("job")).update(url="")
+    suite.delete()
+
+
+def expire_tensors() -> None:
+    """Verdicts, charts and worst elements stay."""
+    cutoff = timezone.now() - KEEP_TENSORS
+    for run in Run.objects.filter(created_at__lt=cutoff, files_expired=False):
+        Result.objects.filter(run=run).exclude(tensors="").update(tensors="")
+        delete_folder(run.folder)
+        Run.objects.filter(pk=run.pk).update(files_expired=True)
+    for job in Job.objects.filter(kind=DataJob.name, ended_at__lt=cutoff, result__has_key="file"):
+        delete_folder(job.params["folder"])
+        Job.objects.filter(pk=job.pk).update(result={})
