@@ -44,7 +44,7 @@ class Loss(msgspec.Struct, frozen=True):
         return ", ".join((*map(dtype_label, self.dtypes), *self.formats))
 
 
-class Ported(msgspec.Struct, frozen=True):
+class Ported(msgspec.Struct, frozen=True, gc=False):
     operator: str
     outcome: Outcome
     share: float | None = None  # of the device time in a profile, from 0 to 1

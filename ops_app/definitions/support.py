@@ -18,8 +18,13 @@ from ops_app.definitions.request import Casting, Request, nearest_signatures
 Verdict = Literal["yes", "no", "unknown"]
 Basis = Role | Literal["readme"]
 
+# A report on a whole release says these thousands of times.
+DECLARED = say("Declares this chip.")
+UNDECLARED = say("Does not declare this chip. CANN may ship it from elsewhere.")
+TICKED = say("The product table ticks this chip.")
 
-class Evidence(msgspec.Struct, frozen=True):
+
+class Evidence(msgspec.Struct, frozen=True, gc=False):
     basis: Basis
     verdict: Verdict  # by itself
     message: Phrase
@@ -28,7 +33,7 @@ class Evidence(msgspec.Struct, frozen=True):
     line: int | None = None
 
 
-class Answer(msgspec.Struct, frozen=True):
+class Answer(msgspec.Struct, frozen=True, gc=False):
     operator: str
     chip: str
     verdict: Verdict
@@ -111,7 +116,7 @@ def _by_matrix(definition: Definition, matrix: Matrix, chip: str, request: Reque
 
 def _judge(matrix: Matrix, request: Request) -> tuple[Verdict, Phrase]:
     if not request.dtypes:
-        return "yes", say("Declares this chip.")
+        return "yes", DECLARED
     wanted = request.placed(matrix.slots)
     if wanted is None:
         return "no", say("Declares this chip, with other parameters.")
@@ -128,9 +133,8 @@ def _undeclared(entry: Entry, chip: str) -> Iterator[Evidence]:
     for definition in entry.definitions:
         operator = definition.operator
         if definition.role in ("aicore", "experimental") and chip not in definition.chips:
-            message = say("Does not declare this chip. CANN may ship it from elsewhere.")
             place = definition.tree, operator.file, operator.line
-            yield Evidence(definition.role, "unknown", message, *place)
+            yield Evidence(definition.role, "unknown", UNDECLARED, *place)
 
 
 def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
@@ -141,8 +145,7 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
     }.items():
         mark = readme.products.get(chip)
         if mark and mark.supported:
-            message = say("The product table ticks this chip.")
-            yield Evidence("readme", "yes", message, tree, file, mark.line)
+            yield Evidence("readme", "yes", TICKED, tree, file, mark.line)
         elif mark:
             # No proof: installations have many operators that their READMEs cross out.
             message = say("The product table crosses this chip out. CANN may still ship it.")
