@@ -69,11 +69,11 @@ def test_a_cut_backup_is_refused(original, tmp_path):
 def test_the_next_backup_clears_up_after_a_killed_one_but_not_a_running_one(original, tmp_path):
     def back_up(name, meanwhile):
         return f"""
-import os
+import os, subprocess
 from pathlib import Path
 from dashboard.server.backup import back_up
-folder = Path({str(tmp_path)!r})
-back_up(folder / {name!r}, progress=lambda done, *_: done == 1 and {meanwhile})
+path = Path({str(tmp_path / name)!r})
+back_up(path, progress=lambda done, total, table: table == "jobs_job" and {meanwhile})
 """
 
     killed = back_up("monday.zip", "os.kill(os.getpid(), 9)")
@@ -81,5 +81,6 @@ back_up(folder / {name!r}, progress=lambda done, *_: done == 1 and {meanwhile})
     (left,) = tmp_path.iterdir()
     assert left.match("monday.zip.*.opatlas-partial")
 
-    original.shell(back_up("tuesday.zip", "back_up(folder / 'other.zip')"))
+    other = [str(original.command), "backup", str(tmp_path / "other.zip")]
+    original.shell(back_up("tuesday.zip", f"subprocess.run({other})"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["other.zip", "tuesday.zip"]
