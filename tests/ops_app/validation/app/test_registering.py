@@ -80,7 +80,7 @@ def test_a_registered_golden_judges_a_command(opatlas, tree, device, run):
     assert str(good.outcome.reference).startswith("golden script golden.py")
 
     assert opatlas("goldens", "remove", tree).status == 0
-    assert "has no reference" in run(of=suite).results.first().outcome.message
+    assert "has no reference" in str(run(of=suite).results.first().outcome.message)
 
 
 def test_removing_a_command_pauses_its_schedules(opatlas, device, suite):
