@@ -39,9 +39,16 @@ def find_header(text: str, is_header: Callable[[set[str]], bool]) -> tuple[str, 
 
 
 def read_sheet(
-    text: str, name: str, is_header: Callable[[set[str]], bool], expected: str
+    text: str,
+    name: str,
+    is_header: Callable[[set[str]], bool],
+    expected: str,
+    stop_after: int | None = None,
 ) -> list[Row]:
-    """The rows below the header. `expected` names its columns, for the message if it is absent."""
+    """The rows below the header. `expected` names its columns, for the message if it is absent.
+
+    One more than a caller's limit on rows, as `stop_after`, makes its refusal quick.
+    """
     found = find_header(text, is_header)
     if found is None:
         raise InputError(say("has no header row with {expected}", expected=expected), name, 1)
@@ -65,6 +72,8 @@ def read_sheet(
         cells += [""] * (len(keys) - len(cells))
         if any(cells) and any(map(str.__ne__, map(column_key, cells), keys)):
             rows.append(Row(line, {k: cell for k, cell in zip(keys, cells, strict=False) if k}))
+        if len(rows) == stop_after:
+            break
     return rows
 
 

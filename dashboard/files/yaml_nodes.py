@@ -76,7 +76,7 @@ def is_null(node: Node | None) -> bool:
     return node is None or node.tag == NULL_TAG
 
 
-def as_text(node: Node, what: str) -> str:
+def as_text(node: Node, what: Message) -> str:
     if not isinstance(node, ScalarNode) or is_null(node) or not node.value.strip():
         raise ShapeError(say("{what} must be one piece of text", what=what), node)
     if not node.value.strip().isprintable():
@@ -91,7 +91,7 @@ def as_list(node: Node | None) -> list[Node]:
     return [] if node is None or is_null(node) else [node]
 
 
-def as_mapping(node: Node | None, what: str) -> dict[str, tuple[Node, Node]]:
+def as_mapping(node: Node | None, what: Message) -> dict[str, tuple[Node, Node]]:
     """Each key's text, with its node and that of its value."""
     if node is None or is_null(node):
         return {}

@@ -45,3 +45,8 @@ def test_formulas_are_written_as_text_and_read_back_unchanged():
     text = write_sheet(["op_type", "count"], [["=1+1", -3]])
     assert text.splitlines()[1] == "'=1+1,-3"
     assert read(text)[0].cells == {"op_type": "=1+1", "count": "-3"}
+
+
+def test_reading_can_stop_early():
+    rows = read_sheet("m\n1\n\n2\n3,too many\n", "a.csv", {"m"}.__eq__, "m", stop_after=2)
+    assert [row.line for row in rows] == [2, 4]
