@@ -10,10 +10,10 @@ from dashboard.names import squash
 from dashboard.navigation import menu
 
 MAX_QUERY_LENGTH = 200
-HITS_PER_SEARCHER = 8
+FEW_HITS, MANY_HITS = 8, 50  # from each searcher
 
 
-def search(request: HttpRequest, query: str) -> list[Hit]:
+def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]:
     """With no query, every page that the reader can go to."""
     query = query.strip()[:MAX_QUERY_LENGTH]
     wanted = squash(query)
@@ -24,8 +24,16 @@ def search(request: HttpRequest, query: str) -> list[Hit]:
         hits = []
     for searcher in searchers:
         if searcher.public or request.user.is_authenticated:
-            hits += searcher.find(query, HITS_PER_SEARCHER)
+            hits += searcher.find(query, limit)
     return sorted(hits, key=lambda hit: _closeness(wanted, squash(hit.title)), reverse=True)
+
+
+def search_by_kind(request: HttpRequest, query: str) -> dict[str, list[Hit]]:
+    """The kind of the best hit comes first."""
+    kinds: dict[str, list[Hit]] = {}
+    for hit in search(request, query, MANY_HITS):
+        kinds.setdefault(str(hit.kind), []).append(hit)
+    return kinds
 
 
 def _closeness(wanted: str, title: str) -> tuple[bool, float]:
@@ -34,7 +42,8 @@ def _closeness(wanted: str, title: str) -> tuple[bool, float]:
 
 def _pages(request: HttpRequest) -> list[Hit]:
     kind = _("Page")
-    hits = [
+    hits = [Hit(_("Home"), reverse("home"), kind)]
+    hits += [
         Hit(str(tab.label), tab.url, kind, str(section.area.label))
         for section in menu(request)
         for tab in section.tabs
@@ -46,4 +55,6 @@ def _pages(request: HttpRequest) -> list[Hit]:
             Hit(_("Account"), reverse("accounts:account"), kind),
             Hit(_("API"), reverse("api:openapi-view"), kind),
         ]
+    if request.user.is_staff:
+        hits.append(Hit(_("Admin"), reverse("admin:index"), kind))
     return hits

@@ -1,5 +1,3 @@
-from operator import attrgetter
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -7,13 +5,11 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from dashboard.accounts.access import open_to_anyone, public_read
-from dashboard.extensions import news_sources
 from dashboard.jobs.models import Job
-from dashboard.search import search
+from dashboard.news import ROWS, latest_news
+from dashboard.search import search, search_by_kind
 from dashboard.server.health import health
 from dashboard.server.metrics import exposition
-
-HOME_ROWS = 8
 
 
 @public_read
@@ -21,13 +17,7 @@ HOME_ROWS = 8
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "dashboard/home.html")
-    news = [item for source in news_sources for item in source(HOME_ROWS)]
-    news.sort(key=attrgetter("at"), reverse=True)
-    context = {
-        "failing": [item for item in news if item.failing][:HOME_ROWS],
-        "changes": [item for item in news if not item.failing][:HOME_ROWS],
-        "jobs": Job.objects.listed()[:HOME_ROWS],
-    }
+    context = {"news": latest_news(), "jobs": Job.objects.listed()[:ROWS]}
     return render(request, "dashboard/home.html", context)
 
 
@@ -35,10 +25,11 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def search_results(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "")
-    template = (
-        "dashboard/palette.html" if "HX-Request" in request.headers else "dashboard/search.html"
-    )
-    return render(request, template, {"query": query, "hits": search(request, query)})
+    if "HX-Request" in request.headers:
+        hits = search(request, query)
+        return render(request, "dashboard/palette.html", {"query": query, "hits": hits})
+    kinds = search_by_kind(request, query)
+    return render(request, "dashboard/search.html", {"query": query, "kinds": kinds})
 
 
 @open_to_anyone

@@ -28,7 +28,7 @@ api = ApiWithErrorForm(
     docs_decorator=login_required,
 )
 
-api.add_router("", "dashboard.api.search.router")
+api.add_router("", "dashboard.api.overview.router")
 for app in ("dashboard.accounts", "dashboard.importing", "dashboard.jobs", *FEATURE_APPS):
     if module_has_submodule(import_module(app), "api"):
         api.add_router("", f"{app}.api.router")

@@ -65,7 +65,14 @@ function follow({ points: [point] }) {
 }
 
 async function draw(element) {
-  await loadPlotly();
+  try {
+    await loadPlotly();
+  } catch {
+    loading = undefined;
+    element.textContent = document.body.dataset.offline;
+    return;
+  }
+  if (!element.data) element.replaceChildren();
   const { data, layout } = parseWithColours(element.dataset.figure);
   await Plotly.newPlot(element, data, { template: theme(), ...layout }, CONFIG);
   element.on("plotly_click", follow);

@@ -3,6 +3,7 @@
 const root = document.documentElement;
 const toast = document.getElementById("toast");
 const TOAST_MS = 8000;
+const FRESH_MS = 30_000;
 let toastTimer;
 
 function showToast(...nodes) {
@@ -70,6 +71,14 @@ function upload(form, submitter) {
   xhr.send(data);
 }
 
+// A page left open shows what happens meanwhile, unless a swap would take the focus away.
+function refresh() {
+  if (document.hidden) return;
+  for (const part of document.querySelectorAll("[data-keep-fresh]:not(:focus-within)")) {
+    htmx.trigger(part, "stale");
+  }
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-switch-theme]")) switchTheme();
   if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
@@ -92,5 +101,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("htmx:responseError", ({ detail }) => showServerError(detail.xhr));
 document.addEventListener("htmx:sendError", showOffline);
-document.addEventListener("htmx:afterSettle", localiseTimes);
+document.addEventListener("htmx:afterSwap", localiseTimes);
+document.addEventListener("visibilitychange", refresh);
+setInterval(refresh, FRESH_MS);
 localiseTimes();

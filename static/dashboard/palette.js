@@ -4,6 +4,7 @@ const input = document.getElementById("palette");
 const results = document.getElementById("palette-hits");
 const hits = () => [...results.querySelectorAll("a")];
 let shownQuery;
+let enteredQuery;
 
 function move(step) {
   const stops = [input, ...hits()];
@@ -23,6 +24,7 @@ if (input) {
   });
 
   input.form.addEventListener("keydown", (event) => {
+    if (event.isComposing) return; // the keys belong to an input method's own list
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {
       event.preventDefault();
@@ -36,11 +38,15 @@ if (input) {
 
   results.addEventListener("htmx:afterSwap", ({ detail }) => {
     shownQuery = detail.requestConfig.formData.get("q");
+    if (shownQuery === enteredQuery) hits()[0]?.click();
   });
 
+  // Enter goes to the best hit, even if it is pressed before the hits arrive.
   input.form.addEventListener("submit", (event) => {
-    if (shownQuery !== input.value || !hits().length) return;
     event.preventDefault();
-    hits()[0].click();
+    if (shownQuery === input.value) return hits()[0]?.click();
+    enteredQuery = input.value;
   });
+  input.addEventListener("input", () => (enteredQuery = undefined));
+  input.addEventListener("blur", () => (enteredQuery = undefined));
 }

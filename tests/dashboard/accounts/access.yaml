@@ -223,6 +223,7 @@ api:
     - GET /api/v1/jobs/{pk}
     - GET /api/v1/jobs/{pk}/parts
     - GET /api/v1/queues
+    - GET /api/v1/news
     - GET /api/v1/rule-sets/{slug}/revisions
     - GET /api/v1/rule-sets/{slug}/revisions/{number}
     - GET /api/v1/tiling/calibrations
