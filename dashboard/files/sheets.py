@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 20
@@ -42,7 +42,7 @@ def read_sheet(
     text: str,
     name: str,
     is_header: Callable[[set[str]], bool],
-    expected: str,
+    expected: Message,
     stop_after: int | None = None,
 ) -> list[Row]:
     """The rows below the header. `expected` names its columns, for the message if it is absent.
