@@ -4,14 +4,15 @@ import math
 import operator as python
 from collections.abc import Callable
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError, overflow, undefined_result
 from dashboard.cpp.scalars import IntegerType, common_type, promoted
-from dashboard.cpp.values import COMPARISONS
+from dashboard.cpp.values import COMPARISONS, inapplicable
+from dashboard.phrases import say
 
 
 def _quotient(left: int, right: int) -> int:
     if right == 0:
-        raise CppError("division by zero")
+        raise CppError(say("division by zero"))
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 
 
@@ -50,7 +51,7 @@ def binary(operator: str, left: float, right: float) -> float:
         return _checked(common, _ON_INTEGERS[operator](int(left), int(right)))
     if operator in _ON_FLOATS:
         return common.cast(_ON_FLOATS[operator](left, right))
-    raise CppError(f"{operator} cannot be applied to {common}")
+    raise inapplicable(operator, left, right)
 
 
 def unary(operator: str, operand: float) -> float:
@@ -61,17 +62,17 @@ def unary(operator: str, operand: float) -> float:
         return _checked(own, -int(operand)) if isinstance(own, IntegerType) else own.cast(-operand)
     if operator == "~" and isinstance(operand, int):
         return own.cast(~int(operand))
-    raise CppError(f"{operator} cannot be applied to {own}")
+    raise inapplicable(operator, operand)
 
 
 def _checked(result_type: IntegerType, result: int) -> int:
     if result_type.signed and not result_type.lowest <= result <= result_type.highest:
-        raise CppError(f"{result} overflows {result_type}")
+        raise overflow(result, result_type)
     return result_type.cast(result)
 
 
 def _shift(operator: str, left: float, right: float) -> float:
     own = promoted(left)
     if not (isinstance(left, int) and isinstance(right, int) and 0 <= right < own.bits):
-        raise CppError(f"{own} cannot be shifted by {right}")
+        raise undefined_result(f"{left} {operator} {right}")
     return own.cast(left << right if operator == "<<" else left >> right)

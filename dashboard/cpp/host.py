@@ -12,7 +12,7 @@ from dashboard.cpp.overloading import best_overload
 from dashboard.cpp.preprocessing.sources import source_of
 from dashboard.cpp.scalars import EnumType
 from dashboard.cpp.scope import Scope, load
-from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, Unset, copy
+from dashboard.cpp.values import AUTO, Braces, Fit, Object, Reference, Type, copy
 
 PLACE = Reference(AUTO)
 # Common calls that change nothing, so that their order among operands cannot matter.
@@ -22,19 +22,8 @@ _OBSERVERS = frozenset(
 Implementation = TypeVar("Implementation", bound=Callable[..., object])
 
 
-class CallableType(Type):
-    """`std::function`, and the type of whatever can be called."""
-
-    name = "a function"
-
-    def holds(self, value: object) -> bool:
-        return isinstance(value, Object) and type(value).call is not Object.call
-
-    def default(self, run: Machine) -> Unset:
-        return Unset(self)
-
-
-CALLABLE = CallableType()
+CALLABLE = Type()  # of functions and lambdas
+CALLABLE.name = "std::function"
 
 
 class Signature(NamedTuple):
@@ -160,7 +149,7 @@ class Ignored(Object):
     """Takes any call and any `<<`, and does nothing: a stream, or a registry of no interest."""
 
     type = Type()
-    type.name = "a value that is not evaluated"
+    type.name = "…"
 
     def member(self, run: Machine, name: str) -> object:
         return self

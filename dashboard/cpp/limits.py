@@ -1,8 +1,10 @@
-"""What one source file may cost, and how evaluation says no."""
+"""What one source file may cost."""
 
 import time
 
+from dashboard.cpp.errors import BudgetError
 from dashboard.files.text import MIB
+from dashboard.phrases import say
 
 MAX_FILE_BYTES = 1 * MIB
 MAX_UNIT_BYTES = 2 * MIB  # with its headers, and every macro expanded
@@ -16,27 +18,6 @@ MAX_CALL_DEPTH = 200
 MAX_TYPE_PARTS = 1000
 MAX_SECONDS = 2  # of processor time, for whatever the counts miss
 MAX_ELEMENTS = 5_000_000  # list entries, fields and characters made or copied, in all
-
-
-class CppError(Exception):
-    """The source is wrong, or needs something that cannot be known without a compiler."""
-
-    def __init__(self, message: str, *rows: int) -> None:
-        super().__init__(message)
-        self.rows = list(rows)  # in the preprocessed text, innermost first
-
-
-class BudgetError(CppError):
-    """Unlike other errors, this one is never put off until a value is needed."""
-
-
-class OrderError(CppError):
-    def __init__(self, *rows: int) -> None:
-        super().__init__(
-            "the result depends on which operand or argument runs first, "
-            "and compilers differ on that: give each a statement of its own",
-            *rows,
-        )
 
 
 class Deadline:
@@ -55,7 +36,7 @@ class Deadline:
 
     def check_now(self) -> None:
         if self.has_passed():
-            raise BudgetError(f"takes more than {MAX_SECONDS} seconds to evaluate")
+            raise BudgetError(say("takes more than {limit} seconds to evaluate", limit=MAX_SECONDS))
 
     def has_passed(self) -> bool:
         now = time.thread_time()

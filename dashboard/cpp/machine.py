@@ -7,18 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
-from dashboard.cpp.limits import (
-    MAX_CALL_DEPTH,
-    MAX_ELEMENTS,
-    MAX_STEPS,
-    BudgetError,
-    CppError,
-    Deadline,
-    OrderError,
-)
+from dashboard.cpp.errors import BudgetError, CppError, open_order
+from dashboard.cpp.limits import MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STEPS, Deadline
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import parse_expression, row_of, unsupported
+from dashboard.phrases import say
 
 STEPS_PER_CALL = 10
 
@@ -69,6 +63,7 @@ class Machine:
         self.actions = 0  # assignments, and library calls that may change something
         self.globals = Scope(is_local=False)
         self.declared: list[object] = []  # the classes, functions and variables defined, in order
+        self.namesakes: dict[str, list[object]] = {}  # the functions among them, by name
         self.emitted: list[object] = []  # what the library's functions leave for its reader
         self.hidings: list[Hiding] = []
         self.statics: dict[tuple[object, ...], Slot] = {}
@@ -111,7 +106,10 @@ class Machine:
         """Around the body of a function or a template."""
         if self.depth >= MAX_CALL_DEPTH:
             raise BudgetError(
-                f"calls nest more than {MAX_CALL_DEPTH} deep: is a recursion endless?"
+                say(
+                    "calls nest more than {limit} deep: is a recursion endless?",
+                    limit=MAX_CALL_DEPTH,
+                )
             )
         self.invocations += 1
         self.depth += 1
@@ -124,14 +122,18 @@ class Machine:
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > MAX_STEPS:
-            raise BudgetError(f"takes more than {MAX_STEPS:,} steps: is a loop endless?")
+            raise BudgetError(
+                say("takes more than {limit:,} steps: is a loop endless?", limit=MAX_STEPS)
+            )
         self.deadline.check()
 
     def allocate(self, elements: int) -> None:
         """Called before the memory is taken."""
         self.elements += elements
         if self.elements > MAX_ELEMENTS:
-            raise BudgetError(f"builds lists or strings of more than {MAX_ELEMENTS:,} elements")
+            raise BudgetError(
+                say("builds lists or strings of more than {limit:,} elements", limit=MAX_ELEMENTS)
+            )
 
     def in_open_order(self, operands: list[Node], scope: Scope) -> list[object]:
         """Evaluates operands that a compiler may take in any order."""
@@ -146,7 +148,7 @@ class Machine:
         if self.actions != before:
             self.open_orders[row_of(operands[0])] = None
             if list(map(load, results)) != values:  # one has changed a variable that another names
-                raise OrderError
+                raise open_order()
         return results[::step]
 
     def reparsed(self, code: bytes, at: Node) -> Node:

@@ -1,11 +1,10 @@
 """What an operator does, by the kinds of its operands."""
 
 from dashboard.cpp import arithmetic
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import load
 from dashboard.cpp.stdlib.strings import Character, operate_on_strings
-from dashboard.cpp.values import Object, describe
+from dashboard.cpp.values import Object, inapplicable, mismatch
 
 
 def apply(run: Machine, operator: str, *operands: object) -> object:
@@ -16,14 +15,14 @@ def apply(run: Machine, operator: str, *operands: object) -> object:
         case [int(only) | float(only)] if operator != "!":
             return arithmetic.unary(operator, only)
         case [str(), int(index)] if operator == "[]":
-            return Character(run, operands[0], index)
+            return Character(run, values[0], index)
     if (result := overloaded(run, operator, *operands)) is not NotImplemented:
         return result
     if operator == "!":
         return not is_true(values[0])
     if len(values) == 2 and any(isinstance(value, str) for value in values):
         return operate_on_strings(run, operator, *values)
-    raise CppError(f"{operator} cannot be applied to {' and '.join(map(describe, values))}")
+    raise inapplicable(operator, *values)
 
 
 def overloaded(run: Machine, operator: str, *operands: object) -> object:
@@ -42,6 +41,6 @@ def is_true(result: object) -> bool:
         return bool(value)
     if isinstance(value, Object):
         return value.truth()
-    if isinstance(value, str):  # only a `const char*` can be a condition
+    if type(value) is str:  # a `const char*` that is not null
         return True
-    raise CppError(f"{describe(value)} cannot be a condition")
+    raise mismatch("bool", value)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import load
-from dashboard.cpp.values import Fit, Type, describe
+from dashboard.cpp.values import Fit, Type, describe_all
+from dashboard.phrases import say
 
 # A function, and the types that it wants for the arguments.
 Candidate = TypeVar("Candidate", bound=tuple[object, Sequence[Type]])
@@ -33,6 +34,6 @@ def best_overload(
     if len(candidates) != 1:
         candidates = best_overloads(run, candidates, arguments)
     if len(candidates) != 1:
-        given = ", ".join(describe(load(argument)) for argument in arguments)
-        raise CppError(f"no single form of {name} takes ({given})")
+        types = describe_all(arguments)
+        raise CppError(say("no single form of {name} takes ({types})", name=name, types=types))
     return candidates[0]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from dashboard.cpp.errors import CppError, undefined_result
 from dashboard.cpp.host import HostObject, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import CHAR, INT64, as_integer
 from dashboard.cpp.scope import Element, Slot, load
@@ -16,8 +16,10 @@ from dashboard.cpp.values import (
     Type,
     Unset,
     decayed,
-    describe,
+    inapplicable,
+    mismatch,
 )
+from dashboard.phrases import say
 
 
 class PointerType(Type):
@@ -26,11 +28,11 @@ class PointerType(Type):
     def __init__(self, target: Type, is_smart: bool = False) -> None:
         self.target = target
         self.is_smart = is_smart
-        self.name = "a pointer"
+        self.name = f"{str(target)[:200]}*"
         self.arguments = (target,)
 
     def holds(self, value: object) -> bool:
-        if isinstance(value, str):
+        if type(value) is str:
             return self.target is CHAR or isinstance(self.target, AnyType)
         return isinstance(value, Pointer | Position) or (
             isinstance(value, Unset) and isinstance(value.type, PointerType)
@@ -54,6 +56,9 @@ class PointerType(Type):
         return NULL if self.is_smart else Unset(self)
 
 
+Type.NATIVE[str] = PointerType(CHAR)
+
+
 class Pointer(HostObject):
     type = PointerType(AUTO)
 
@@ -65,7 +70,7 @@ class Pointer(HostObject):
 
     def referent(self) -> Slot:
         if self.target is None:
-            raise CppError("a null pointer is followed")
+            raise undefined_result("*nullptr")
         return self.target
 
     @method("get")
@@ -108,12 +113,12 @@ class Position(Object):
 
     def distance_to(self, other: "Position") -> int:
         if self.items is not other.items:
-            raise CppError("these iterators belong to different containers")
+            raise CppError(say("these iterators belong to different containers"))
         return (other.index - self.index) * self.step
 
     def span(self, run: Machine, count: int) -> list[Slot]:
         if count < 0:
-            raise CppError("this range ends before it starts")
+            raise CppError(say("this range ends before it starts"))
         run.spend(count)
         return [Element(self.items, self.index + offset * self.step) for offset in range(count)]
 
@@ -142,7 +147,7 @@ class PositionType(PointerType):
     def for_host(self, run: Machine, argument: object) -> Position:
         position = decayed(load(argument))
         if not isinstance(position, Position):
-            raise CppError(f"expected an iterator, not {describe(position)}")
+            raise mismatch(say("an iterator"), position)
         return position
 
 
@@ -152,5 +157,5 @@ POSITION = PositionType(AUTO)
 def pointee(pointer: object) -> Slot:
     pointer = decayed(pointer)
     if not isinstance(pointer, Object):
-        raise CppError(f"expected a pointer, not {describe(pointer)}")
+        raise inapplicable("*", pointer)
     return pointer.referent()

@@ -8,8 +8,10 @@ from functools import cache
 from typing import TypeVar
 
 from dashboard.cpp import language  # noqa: F401 (registers the handlers)
+from dashboard.cpp.bodies import parse_unit
+from dashboard.cpp.errors import BudgetError, CppError, open_order
 from dashboard.cpp.host import Library
-from dashboard.cpp.limits import BudgetError, CppError, Deadline, OrderError
+from dashboard.cpp.limits import Deadline
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.operators import is_true
 from dashboard.cpp.preprocessing.directives import Preprocessor
@@ -17,7 +19,7 @@ from dashboard.cpp.preprocessing.sources import Source, SourceTree
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.stdlib.names import STD
-from dashboard.cpp.syntax import check_syntax, parse, parse_expression, wrap_name_lists
+from dashboard.cpp.syntax import parse_expression, wrap_name_lists
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 
@@ -66,8 +68,7 @@ def evaluate(
         preprocessor = _preprocessor(unit, deadline, tree, library.headers)
         preprocessor.start_from(_prelude(library))
         preprocessor.read(source)
-        root = parse(wrap_name_lists(b"\n".join(unit.rows)), deadline)
-        check_syntax(root, spare_bodies=True)
+        root = parse_unit(wrap_name_lists(b"\n".join(unit.rows)), deadline)
         result = outcome(first := Machine(unit, deadline))
         _check_order(list(first.open_orders), differs)
     except CppError as error:
@@ -80,7 +81,7 @@ def evaluate(
 def _check_order(rows: list[int], differs: Callable[[list[int]], bool]) -> None:
     if rows and differs(rows):
         culprit = bisect_left(range(len(rows) - 1), True, key=lambda n: differs(rows[: n + 1]))
-        raise OrderError(rows[culprit])
+        raise open_order(rows[culprit])
 
 
 @cache

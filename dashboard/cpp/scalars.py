@@ -7,12 +7,14 @@ subclass of its own, so that arithmetic can wrap and round as that type does.
 import ctypes
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import ClassVar
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import not_evaluated, overflow
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import Scope, load
-from dashboard.cpp.values import Braces, Fit, Type, Unset, describe, type_of
+from dashboard.cpp.values import Braces, Fit, Type, Unset, mismatch, type_of
+from dashboard.phrases import say
 
 
 class ScalarType(Type):
@@ -71,7 +73,7 @@ class IntegerType(ScalarType):
 
     def cast(self, number: float) -> int:
         if isinstance(number, float) and not self.lowest - 1 < number < self.highest + 1:
-            raise CppError(f"{number} does not fit in {self}")
+            raise overflow(number, self)
         wrapped: int = self.representation(
             (int(number) - self.lowest) % (1 << self.bits) + self.lowest
         )
@@ -82,6 +84,12 @@ class BoolType(IntegerType):
     def cast(self, number: float) -> bool:
         return bool(number)
 
+    def fit(self, run: Machine, value: object) -> Fit:
+        return Fit.CONVERTED if type(value) is str else super().fit(run, value)
+
+    def convert(self, run: Machine, value: object) -> object:
+        return type(value) is str or super().convert(run, value)  # even "false" is no null pointer
+
 
 class FloatType(ScalarType):
     def __init__(self, name: str, bits: int, native: type | None = None) -> None:
@@ -89,10 +97,19 @@ class FloatType(ScalarType):
         self.representation = native or type(name, (float,), {"type": self, "__slots__": ()})
 
     def cast(self, number: float) -> float:
-        rounded: float = self.representation(
-            ctypes.c_float(number).value if self.bits == 32 else number
-        )
+        if self.bits == 32:
+            number = nearest_float32(float(number), number)
+        rounded: float = self.representation(number)
         return rounded
+
+
+def nearest_float32(double: float, exact: float | Decimal) -> float:
+    """Rounds once. By way of its `double`, a number just beside a tie would round twice."""
+    nearest = ctypes.c_float(double).value
+    other = 2 * double - nearest
+    if math.isfinite(other) and ctypes.c_float(other).value == other and exact != double:
+        return (max if exact > double else min)(nearest, other)
+    return nearest
 
 
 BOOL = BoolType("bool", 8, False, bool)
@@ -101,9 +118,12 @@ INT8, UINT8 = IntegerType("int8_t", 8, True), IntegerType("uint8_t", 8, False)
 INT16, UINT16 = IntegerType("int16_t", 16, True), IntegerType("uint16_t", 16, False)
 INT, UINT = IntegerType("int", 32, True, int), IntegerType("uint32_t", 32, False)
 INT64, UINT64 = IntegerType("int64_t", 64, True), IntegerType("uint64_t", 64, False)
+LONG_LONG = IntegerType("long long", 64, True)
+UNSIGNED_LONG_LONG = IntegerType("unsigned long long", 64, False)
 FLOAT, DOUBLE = FloatType("float", 32), FloatType("double", 64, float)
 Type.NATIVE.update({bool: BOOL, int: INT, float: DOUBLE})
 
+_BY_RANK = (INT, UINT, INT64, LONG_LONG, UINT64, UNSIGNED_LONG_LONG, FLOAT, DOUBLE)
 SCALAR_TYPES: dict[str, ScalarType] = {
     **{each.name: each for each in (BOOL, CHAR, INT8, UINT8, INT16, UINT16, INT, UINT)},
     **{each.name: each for each in (INT64, UINT64, FLOAT, DOUBLE)},
@@ -117,9 +137,11 @@ SCALAR_TYPES: dict[str, ScalarType] = {
 def sized_type(words: Sequence[str]) -> ScalarType:
     """The type that words such as `unsigned long long` spell."""
     if "double" in words:
-        raise CppError("long double is not supported")
+        raise not_evaluated("long double")
     sizes = {"char": (INT8, UINT8), "short": (INT16, UINT16), "long": (INT64, UINT64)}
     signed, unsigned = next((sizes[word] for word in words if word in sizes), (INT, UINT))
+    if words.count("long") > 1:
+        signed, unsigned = LONG_LONG, UNSIGNED_LONG_LONG
     return unsigned if "unsigned" in words else signed
 
 
@@ -161,21 +183,27 @@ def promoted(value: object) -> IntegerType | FloatType:
     if isinstance(own, EnumType):
         own = own.base
     if not isinstance(value, int | float) or not isinstance(own, IntegerType | FloatType):
-        raise CppError(f"expected a number, not {describe(value)}")
+        raise mismatch(say("a number"), value)
     return INT if own.bits < INT.bits else own
 
 
 def common_type(left: object, right: object) -> IntegerType | FloatType:
-    return max(
-        promoted(left),
-        promoted(right),
-        key=lambda each: (isinstance(each, FloatType), each.bits, each in (UINT, UINT64)),
-    )
+    ranks = [_BY_RANK.index(promoted(each)) for each in (left, right)]
+    lower, higher = _BY_RANK[min(ranks)], _BY_RANK[max(ranks)]
+    return UNSIGNED_LONG_LONG if lower is LONG_LONG and higher is UINT64 else higher
+
+
+def narrowest(*numbers: int) -> IntegerType:
+    """The type in which the enumerators of a plain enumeration are counted."""
+    for candidate in (INT, UINT, INT64, UINT64):
+        if all(candidate.lowest <= number <= candidate.highest for number in numbers):
+            return candidate
+    raise overflow(max(numbers), UINT64)
 
 
 def as_integer(value: object) -> int:
     if not isinstance(value, int):
-        raise CppError(f"expected a whole number, not {describe(value)}")
+        raise mismatch("int", value)
     return int(value)
 
 

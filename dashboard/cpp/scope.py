@@ -1,6 +1,6 @@
 """Names, and the variables that they stand for."""
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError, out_of_range
 
 
 class Slot:
@@ -24,7 +24,7 @@ class Element(Slot):
 
     def _check(self) -> None:
         if not 0 <= self.index < len(self.items):
-            raise CppError(f"index {self.index} is outside a list of {len(self.items)}")
+            raise out_of_range(self.index, len(self.items))
 
     @property
     def value(self) -> object:
@@ -35,38 +35,6 @@ class Element(Slot):
     def value(self, value: object) -> None:
         self._check()
         self.items[self.index] = value
-
-
-class Moved(Slot):
-    """What `std::move` gives: whoever copies from it leaves the source empty."""
-
-    __slots__ = ("source",)
-
-    def __init__(self, source: Slot) -> None:
-        self.source = source
-        self.value = source.value
-
-
-class Constant(Slot):
-    """A place, under a name that is `const`. Moving from it copies."""
-
-    __slots__ = ("source",)
-
-    def __init__(self, source: Slot) -> None:
-        self.source = source
-
-    @property
-    def value(self) -> object:
-        return self.source.value
-
-    @value.setter
-    def value(self, value: object) -> None:  # `const char* name` can be assigned to
-        self.source.value = value
-
-
-def constant(place: Slot) -> Slot:
-    needs_none = isinstance(place, Constant) or isinstance(place.value, int | float)
-    return place if needs_none else Constant(place)
 
 
 def load(result: object) -> object:

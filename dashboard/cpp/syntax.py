@@ -5,15 +5,11 @@ from collections.abc import Iterator
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from dashboard.cpp.limits import (
-    MAX_STATEMENT_ANGLES,
-    MAX_STATEMENT_OPERATORS,
-    BudgetError,
-    CppError,
-    Deadline,
-)
+from dashboard.cpp.errors import BudgetError, CppError, missing, not_evaluated, syntax_error
+from dashboard.cpp.limits import MAX_STATEMENT_ANGLES, MAX_STATEMENT_OPERATORS, Deadline
 from dashboard.cpp.preprocessing.lexing import WORD_BYTES
 from dashboard.files.text import KIB
+from dashboard.phrases import say
 
 CPP = Language(tree_sitter_cpp.language())
 _MAX_PARSES = 8
@@ -63,7 +59,7 @@ def _check_statements(code: bytes) -> None:
             or signs.count(b"<") > MAX_STATEMENT_ANGLES
         ):
             start = row + len(signs) - len(signs.lstrip())
-            raise BudgetError("a statement has too many operators and brackets", start)
+            raise BudgetError(say("a statement has too many operators and brackets"), start)
         row += breaks
 
 
@@ -113,7 +109,7 @@ def parse_expression(code: bytes, deadline: Deadline, row: int = 0) -> Node:
     """The nodes are numbered from `row`, as if the code stood there."""
     root = parse(b"\n" * row + b"auto _ = (%s);" % code, deadline)
     if root.has_error or root.named_child_count != 1:
-        raise CppError("syntax error in an expression")
+        raise syntax_error(code[:40].decode(errors="replace"))
     return field(field(root.children[0], "declarator"), "value").named_children[0]
 
 
@@ -162,27 +158,26 @@ def leaves(node: Node) -> Iterator[Node]:
 
 
 def unsupported(node: Node) -> CppError:
-    kind = node.type.replace("_", " ")
-    return CppError(f"cannot evaluate this {kind}: {excerpt(node)}", row_of(node))
+    return not_evaluated(excerpt(node), row_of(node))
 
 
-def check_syntax(node: Node, spare_bodies: bool = False) -> None:
-    """With `spare_bodies`, an error that stays inside a function waits until that is called."""
+def first_fault(node: Node) -> Node | None:
     pending = [node]
     while pending:
         current = pending.pop()
-        if not current.has_error or _is_braced_default(current):
-            continue
-        if current.is_missing:
-            expected = current.type.replace("_", " ") if current.is_named else f"'{current.type}'"
-            raise CppError(f"syntax error: expected {expected}", row_of(current))
-        if current.is_error:
-            culprit = _culprit(current)
-            raise CppError(f"syntax error at '{excerpt(culprit)}'", row_of(culprit))
-        children = current.children
-        if spare_bodies and current.type == "function_definition" and _is_closed(children[-1]):
-            children = children[:-1]
-        pending += reversed(children)
+        if current.has_error and not _is_braced_default(current):
+            if current.is_missing or current.is_error:
+                return current
+            pending += reversed(current.children)
+    return None
+
+
+def check_syntax(node: Node) -> None:
+    if fault := first_fault(node):
+        if fault.is_missing:
+            raise missing(f"'{fault.type}'", row_of(fault))
+        culprit = _culprit(fault)
+        raise syntax_error(excerpt(culprit), row_of(culprit))
 
 
 def _culprit(error: Node) -> Node:
@@ -201,13 +196,3 @@ def _is_braced_default(node: Node) -> bool:
         and node.children[0].is_missing
         and not node.children[-1].has_error
     )
-
-
-def _is_closed(body: Node) -> bool:
-    depth = 0
-    for leaf in leaves(body):
-        if not leaf.is_missing:
-            depth += (leaf.type == "{") - (leaf.type == "}")
-            if depth == 0:
-                return leaf.end_byte == body.end_byte
-    return False

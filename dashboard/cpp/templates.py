@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import unknown_type, wrong_template_arguments
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import load
 from dashboard.cpp.values import AnyType, Braces, Reference, Type
@@ -29,7 +29,7 @@ class Template(Type, Parametrised):
 
     def _deduced(self, values: Sequence[object]) -> Type:
         if not (self.deduce and values):
-            raise CppError(f"{self} needs template arguments")
+            raise unknown_type(self)
         return self.deduce([load(value) for value in values])
 
     def convert(self, run: Machine, value: object) -> object:
@@ -48,10 +48,10 @@ class Pack:
         self.items = items
 
 
-def only_types(arguments: Sequence[object], count: int | None = None) -> list[Type]:
+def only_types(name: str, arguments: Sequence[object], count: int | None = None) -> list[Type]:
     types = [argument for argument in arguments if isinstance(argument, Type)]
     if len(types) != len(arguments) or count not in (None, len(types)):
-        raise CppError("these template arguments are not supported")
+        raise wrong_template_arguments(name)
     return types
 
 

@@ -1,6 +1,7 @@
 """What all types and values have in common.
 
-A number is a Python number (see `scalars`) and a string is a `str`. All else is an `Object`.
+A number is a Python number (see `scalars`), and text is a `str` (see `stdlib.strings`).
+All else is an `Object`.
 A value knows its type, so a variable does not have to.
 """
 
@@ -10,9 +11,10 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError, addresses_compared, unknown_type
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.scope import Moved, Scope, Slot, load
+from dashboard.cpp.scope import Element, Scope, Slot, load
+from dashboard.phrases import Message, join, say
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": python.eq,
@@ -42,6 +44,7 @@ class Type:
     representation: type | None = None  # the class of its values, if they need no copying
     template: object = None  # with `arguments`, what it is an instance of
     arguments: tuple[object, ...] = ()
+    can_be_cleared = False  # its `clear()` gives what its default constructor does
 
     def __str__(self) -> str:
         return self.name
@@ -76,7 +79,7 @@ class Type:
     def construct(self, run: Machine, arguments: Sequence[object]) -> object:
         """`T(arguments)`"""
         if len(arguments) != 1:
-            raise CppError(f"cannot make {self} from {len(arguments)} arguments")
+            raise inapplicable(self, *arguments)
         return take(run, self, arguments[0])
 
     def default(self, run: Machine) -> object:
@@ -94,13 +97,18 @@ class Type:
         return None
 
     def mismatch(self, value: object) -> CppError:
-        return CppError(f"expected {self}, not {describe(value)}")
+        return mismatch(self, value)
 
 
 class Object:
     """A value with parts or behaviour. What it does not override, it does not support."""
 
     type: Type
+
+    @property
+    def is_derived(self) -> bool:
+        """From a class of the source, as which the code may know it."""
+        return False
 
     def copy(self, run: Machine) -> Self:
         return self
@@ -114,23 +122,22 @@ class Object:
         return None
 
     def truth(self) -> bool:
-        raise CppError(f"{describe(self)} cannot be a condition")
+        raise mismatch("bool", self)
 
     def referent(self) -> Slot:
         """What `*` and `->` reach."""
-        raise CppError(f"expected a pointer, not {describe(self)}")
-
-    def vacate(self) -> None:
-        """It has been moved from."""
+        raise inapplicable("*", self)
 
     def member(self, run: Machine, name: str) -> object:
-        raise CppError(f"{describe(self)} has no member {name} that can be evaluated")
+        raise CppError(
+            say("{type} has no member {name} that can be evaluated", type=describe(self), name=name)
+        )
 
     def call_method(self, run: Machine, name: str, arguments: Sequence[object]) -> object:
         return call(run, self.member(run, name), arguments)
 
     def call(self, run: Machine, arguments: Sequence[object]) -> object:
-        raise CppError(f"{describe(self)} cannot be called")
+        raise inapplicable("()", self)
 
     def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
         """`operator` on operands of which this is one; NotImplemented leaves it to the others."""
@@ -138,11 +145,11 @@ class Object:
 
     def elements(self) -> Iterable[object]:
         """What a range loop or a structured binding goes through."""
-        raise CppError(f"{describe(self)} has no elements to go through")
+        raise inapplicable("for", self)
 
     def key(self) -> tuple[object, ...]:
         """Plain values that order and compare as this does."""
-        raise CppError(f"{describe(self)} cannot be compared")
+        raise inapplicable("<", self)
 
 
 class Braces:
@@ -160,6 +167,22 @@ class Unset(Object):
 
     def __init__(self, declared: Type) -> None:
         self.type = declared
+
+
+class MovedFrom(Object):
+    """What `std::move` leaves in `place`. It can only be assigned to, or cleared."""
+
+    def __init__(self, place: Slot) -> None:
+        self.place, self.type = place, type_of(place.value)
+
+    def copy(self, run: Machine) -> Self:
+        raise self.type.mismatch(self)
+
+    def call_method(self, run: Machine, name: str, arguments: Sequence[object]) -> object:
+        if name != "clear" or not self.type.can_be_cleared:
+            raise inapplicable(name, self)
+        self.place.value = self.type.construct(run, ())
+        return None
 
 
 class AnyType(Type):
@@ -194,7 +217,7 @@ class Reference(Type):
 
     def construct(self, run: Machine, arguments: Sequence[object]) -> Slot:
         if len(arguments) != 1:
-            raise CppError("a reference needs one thing to refer to")
+            raise inapplicable(self, *arguments)
         return bind(run, self, arguments[0])
 
     def for_host(self, run: Machine, argument: object) -> object:
@@ -211,19 +234,43 @@ class VoidType(Type):
 AUTO = AnyType("auto")
 VOID = VoidType()
 BRACES = Type()
-BRACES.name = "a braced list"
+BRACES.name = "{…}"
 Type.NATIVE.update({type(None): VOID, Braces: BRACES})
 
 
 def type_of(value: object) -> Type:
     found = Type.NATIVE.get(type(value)) or getattr(value, "type", None)
     if not isinstance(found, Type):
-        raise CppError("a type or a namespace stands where a value is needed")
+        raise CppError(say("a type or a namespace stands where a value is needed"))
     return found
 
 
-def describe(value: object) -> str:
-    return "a variable that was never set" if isinstance(value, Unset) else str(type_of(value))
+def describe(value: object) -> Message:
+    if isinstance(value, Unset):
+        return say("a variable that was never set")
+    if isinstance(value, MovedFrom):
+        return say("a variable that was given to std::move")
+    return str(type_of(value))
+
+
+def describe_all(arguments: Iterable[object]) -> Message:
+    return join(", ", (describe(load(each)) for each in arguments))
+
+
+def mismatch(expected: object, value: object) -> CppError:
+    return CppError(
+        say("expected {expected}, not {found}", expected=expected, found=describe(value))
+    )
+
+
+def inapplicable(operation: object, *operands: object) -> CppError:
+    return CppError(
+        say(
+            "{operation} cannot be applied to ({types})",
+            operation=operation,
+            types=describe_all(operands),
+        )
+    )
 
 
 def copy(run: Machine, value: object) -> object:
@@ -236,29 +283,33 @@ def decayed(value: object) -> object:
 
 def take(run: Machine, target: Type, argument: object) -> object:
     """A value of the type, from what an expression gave."""
-    value = target.convert(run, load(argument))
-    if isinstance(argument, Moved):
-        if isinstance(argument.value, Object):
-            argument.value.vacate()
-        elif isinstance(argument.value, str):
-            argument.source.value = ""
-    return value
+    return target.convert(run, load(argument))
 
 
-def snapshot(run: Machine, result: object) -> object:
-    """The value that an expression has now, which a later assignment leaves alone."""
-    return take(run, type_of(result.value), result) if isinstance(result, Moved) else load(result)
+def deduced_type(argument: object) -> Type:
+    """What `auto` or `T` stands for. A value does not always tell that of its expression."""
+    value = load(argument)
+    is_proxy = isinstance(argument, Element) and isinstance(value, bool)  # in a vector<bool>
+    if is_proxy or (isinstance(value, Object) and value.is_derived):
+        raise unknown_type(describe(value))
+    return type_of(value)
 
 
 def bind(run: Machine, declared: Type, argument: object) -> Slot:
     """A new variable or parameter."""
+    if declared is AUTO and isinstance(argument, Slot):
+        deduced_type(argument)
     if not isinstance(declared, Reference):
         return Slot(take(run, declared, argument))
     if not declared.target.holds(load(argument)):
         return Slot(take(run, declared.target, argument))
-    if isinstance(argument, Moved):
-        return argument.source
     return argument if isinstance(argument, Slot) else Slot(argument)
+
+
+def returned(run: Machine, declared: Type, result: object) -> object:
+    """What the call of a function gives."""
+    place = bind(run, declared, result)
+    return place if isinstance(declared, Reference) else place.value
 
 
 def assign(run: Machine, place: object, argument: object) -> object:
@@ -270,7 +321,7 @@ def assign(run: Machine, place: object, argument: object) -> object:
     if isinstance(place, Slot):
         place.value = new
     elif new is not old:
-        raise CppError("this cannot be assigned to")
+        raise inapplicable("=", place)
     return place
 
 
@@ -283,11 +334,13 @@ def call(run: Machine, callee: object, arguments: Sequence[object]) -> object:
 
 def as_object(value: object) -> Object:
     if not isinstance(value, Object):
-        raise CppError(f"this cannot be done with {describe(value)}")
+        raise mismatch(say("an object"), value)
     return value
 
 
 def key_of(value: object) -> tuple[object, ...]:
+    if type(value) is str:
+        raise addresses_compared()
     return (value,) if isinstance(value, int | float | str) else as_object(value).key()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from dashboard.cpp.limits import BudgetError, CppError
+from dashboard.cpp.errors import BudgetError, CppError
 from dashboard.phrases import Phrase, say
 from ops_app.definitions.declared import ASPECTS, Aspect, Choices, Declared, Ports
 from ops_app.definitions.values import Parameter
@@ -110,11 +110,13 @@ def check_scalars(ports: Ports) -> None:
     """The vendor's library logs these as errors, and leaves lists that form no matrix."""
     for name, parameter in ports.outputs.items():
         if parameter.is_scalar:
-            raise CppError(f"the output {name} cannot be a Scalar or a ScalarList")
+            raise CppError(say("the output {name} cannot be a Scalar or a ScalarList", name=name))
     for name, parameter in ports.inputs.items():
         source = ports.inputs.get(parameter.to_input)
         if parameter.to_input and (source is None or source.to_input):
-            raise CppError(f"To of {name} must name an input that has dtypes of its own")
+            raise CppError(
+                say("To of {name} must name an input that has dtypes of its own", name=name)
+            )
 
 
 def column_count(ports: Ports) -> int:
@@ -124,7 +126,9 @@ def column_count(ports: Ports) -> int:
         return 0
     count = lengths.pop() * prod(len(each.free) for each in lists if each.mode == "free")
     if count > MAX_COLUMNS:
-        raise BudgetError(f"its lists multiply to more than {MAX_COLUMNS:,} columns")
+        raise BudgetError(
+            say("its lists multiply to more than {limit:,} columns", limit=MAX_COLUMNS)
+        )
     return count
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterator
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.language.instances import ClassType, Instance
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.preprocessing.lexing import words
 from dashboard.cpp.preprocessing.sources import Source, SourceTree
@@ -13,7 +13,13 @@ from dashboard.cpp.syntax import row_of
 from dashboard.files.problems import InputError, Problem
 from dashboard.phrases import say
 from ops_app.definitions import columns
-from ops_app.definitions.builder.library import CANN, RegisteredConfig, Registration, Remark
+from ops_app.definitions.builder.library import (
+    CANN,
+    RegisteredConfig,
+    Registration,
+    Remark,
+    no_operator_class,
+)
 from ops_app.definitions.builder.operators import OP_DEF, OperatorBuilder
 from ops_app.definitions.declared import Declared, Ports
 from ops_app.definitions.values import ChipSupport, DefinitionFile, Flaw, Operator, Parameter
@@ -96,13 +102,13 @@ def _check_not_switched_off(source: Source, unit: Unit) -> None:
 def _operator(run: Machine, registration: Registration) -> Operator:
     operator_class = registration.operator_class
     if not isinstance(operator_class, ClassType):
-        raise CppError(f"{registration.name} is not a class that this file defines")
+        raise no_operator_class(registration.name)
     row = row_of(operator_class.node)
     try:
         instance = operator_class.construct(run, [registration.name])
         builder = instance.host if isinstance(instance, Instance) else None
         if not isinstance(builder, OperatorBuilder):
-            raise CppError(f"{registration.name} does not derive from OpDef")
+            raise no_operator_class(registration.name)
         inputs, outputs = builder.ports.inputs.values(), builder.ports.outputs.values()
         return Operator(
             file=run.unit.file,

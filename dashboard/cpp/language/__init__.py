@@ -9,6 +9,7 @@ from dashboard.cpp.language import (
     literals,
     names,
     packs,
+    sizes,
     statements,
     template_declarations,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "literals",
     "names",
     "packs",
+    "sizes",
     "statements",
     "template_declarations",
 ]

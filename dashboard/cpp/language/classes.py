@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import BudgetError, CppError
 from dashboard.cpp.host import HostClass
 from dashboard.cpp.language.declarations import define_function
 from dashboard.cpp.language.declarators import function_layer, layers, resolve_type
 from dashboard.cpp.language.instances import ClassType, Field, Methods
 from dashboard.cpp.language.names import name_and_arguments, split_name
 from dashboard.cpp.language.variables import define_variable, set_aside
-from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.syntax import child_of_type, field, has_word, text, unsupported
@@ -21,7 +21,7 @@ def _class(run: Machine, node: Node, scope: Scope) -> object:
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     if body is None:
         return run.evaluate(field(node, "name"), scope)
-    defined = ClassType(name_and_arguments(name)[0] if name else "a class", node, scope)
+    defined = ClassType(name_and_arguments(name)[0] if name else "class", node, scope)
     scope.names[defined.name] = defined
     run.declared.append(defined)
     try:

@@ -6,16 +6,20 @@ a number that has its type.
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import BudgetError, CppError, unknown_type
 from dashboard.cpp.language.declarators import resolve_type
-from dashboard.cpp.language.functions import Overloads
-from dashboard.cpp.limits import BudgetError, CppError
+from dashboard.cpp.language.functions import FUNCTION, Match
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.operators import is_true
 from dashboard.cpp.scalars import UINT64, Enumerator, ScalarType, common_type
 from dashboard.cpp.scope import Scope, Slot, load
+from dashboard.cpp.stdlib.functional import Wrapper
+from dashboard.cpp.stdlib.maps import Keyed
 from dashboard.cpp.stdlib.sequences import List
+from dashboard.cpp.stdlib.strings import STD_STRING
 from dashboard.cpp.syntax import excerpt, field, leaves, text
-from dashboard.cpp.values import COMPARISONS, Reference, copy
+from dashboard.cpp.values import AUTO, COMPARISONS, Reference, copy
 
 _NAMES = ("identifier", "qualified_identifier", "primitive_type", "template_function")
 _PLAIN = (*_NAMES, "number_literal", "char_literal", "true", "false", "sizeof_expression")
@@ -31,27 +35,35 @@ def _conditional(run: Machine, node: Node, scope: Scope) -> object:
         chosen, other = other, chosen
     result = run.evaluate(chosen, scope)
     value = load(result)
+    if type(value) is str and STD_STRING.holds(_sample(run, other, scope)):
+        return STD_STRING.convert(run, value)
     if not isinstance(value, int | float):
         is_copied = isinstance(result, Slot) and other.type in _TEMPORARIES
         return copy(run, value) if is_copied else result
     rival = _sample(run, other, scope)
     if isinstance(rival, int | float):
         return result if type(rival) is type(value) else common_type(value, rival).cast(value)
-    if rival is None and _type_matters(node, value):
-        raise CppError(f"cannot tell the type of {excerpt(other)} without running it: cast it")
+    if rival is None and _type_matters(run, node, value, scope):
+        raise unknown_type(excerpt(other))
     return result
 
 
-def _type_matters(node: Node, value: float) -> bool:
-    if type(value) is float or isinstance(value, Enumerator):
+def _type_matters(run: Machine, node: Node, value: float, scope: Scope) -> bool:
+    """Not so where any common type would give the same number to a variable of a stated type."""
+    if type(value) is float:
         return False
     user = node.parent
     while user and user.type in ("parenthesized_expression", "init_declarator"):
         user = user.parent
-    is_deduced = user and user.type == "declaration" and text(field(user, "type")) == "auto"
-    is_operand = user and user.type in ("binary_expression", "unary_expression")
-    may_change = isinstance(value, int) and int(value) not in _EXACT_IN_ANY_TYPE
-    return bool(is_deduced or is_operand or may_change)
+    if isinstance(value, Enumerator):
+        return bool(user and user.type == "binary_expression")
+    if user is None or (isinstance(value, int) and int(value) not in _EXACT_IN_ANY_TYPE):
+        return True
+    if user.type == "return_statement" and isinstance(match := scope.find(FUNCTION), Match):
+        return match.function.result_type(run, scope) is AUTO
+    if user.type == "declaration":
+        return text(field(user, "type")) == "auto"
+    return user.type != "assignment_expression" or field(user, "operator").type != "="
 
 
 def _sample(run: Machine, node: Node, scope: Scope) -> object:
@@ -103,6 +115,8 @@ def _of_type(declared: object) -> object:
 
 
 def _element(container: object) -> object:
+    if isinstance(container, Keyed):
+        return _of_type(container.type.mapped)
     return _of_type(container.type.element) if isinstance(container, List) else None
 
 
@@ -114,6 +128,8 @@ def _returned(run: Machine, function: Node, scope: Scope) -> object:
     if method in ("at", "front", "back"):
         return _element(owner)
     callee = _sample(run, function, scope)
+    if isinstance(callee, Wrapper):
+        return _of_type(callee.type.result)
     if not isinstance(callee, Overloads):
         return _of_type(callee)
     results = {each.result_type(run, each.scope) for each in callee.functions}

@@ -5,32 +5,34 @@ from itertools import islice
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import BudgetError, CppError
 from dashboard.cpp.language.declarators import (
     declared_type,
     function_layer,
     layers,
     resolve_type,
 )
-from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.functions import Function
 from dashboard.cpp.language.generics import TemplateParameter
 from dashboard.cpp.language.hiding import note_hidings
 from dashboard.cpp.language.instances import ClassScope, Methods
 from dashboard.cpp.language.names import find_path, members_of, split_name
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.language.variables import define_variable, home_of, set_aside
-from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine, expression, statement
-from dashboard.cpp.operators import is_true
-from dashboard.cpp.scalars import INT, INT64, EnumType, IntegerType, as_integer
+from dashboard.cpp.operators import apply, is_true
+from dashboard.cpp.scalars import INT, EnumType, IntegerType, as_integer, narrowest
 from dashboard.cpp.scope import Scope, Unavailable
-from dashboard.cpp.syntax import child_of_type, excerpt, field, has_word, row_of, text
+from dashboard.cpp.syntax import child_of_type, excerpt, field, has_word, row_of, text, unsupported
 from dashboard.cpp.values import Type
+from dashboard.phrases import say
 
 
 @statement("translation_unit", "declaration_list")
 def _declarations(run: Machine, node: Node, scope: Scope) -> None:
     for child in node.named_children:
         if child.type == "expression_statement" and child.named_child_count:
-            raise CppError(f"{excerpt(child)} is no declaration: is it a macro?", row_of(child))
+            raise _no_declaration(child)
         count, used, has_code = len(scope.names), scope.used, bool(run.declared)
         run.execute(child, scope)
         if has_code and child.type != "linkage_specification":
@@ -41,6 +43,11 @@ def _declarations(run: Machine, node: Node, scope: Scope) -> None:
                 overloaded = (name for name in added.names if name in scope.names)
                 note_hidings(run, child, scope, overloaded, [added])
                 note_hidings(run, child, scope, added.names, others)
+
+
+def _no_declaration(node: Node) -> CppError:
+    cause = say("{code} is no declaration: is it a macro?", code=excerpt(node))
+    return CppError(cause, row_of(node))
 
 
 @statement("linkage_specification")
@@ -101,7 +108,7 @@ def _static_assert(run: Machine, node: Node, scope: Scope) -> None:
     except CppError:
         return  # an assertion changes no result
     if not holds:
-        raise CppError(f"this fails: {excerpt(node)}")
+        raise CppError(say("this assertion fails"))
 
 
 @statement("enum_specifier", "class_specifier", "struct_specifier", "union_specifier")
@@ -115,23 +122,33 @@ def _enumeration(run: Machine, node: Node, scope: Scope) -> object:
     name, body, base_node = map(node.child_by_field_name, ("name", "body", "base"))
     if body is None:
         return run.evaluate(field(node, "name"), scope)
-    base = resolve_type(run, base_node, scope) if base_node else INT
-    if not isinstance(base, IntegerType):
-        raise CppError(f"an enumeration cannot be based on {base}")
-    enum = EnumType(
-        text(name) if name else "an enumeration", has_word(node, b"class", b"struct"), base
-    )
+    is_scoped = has_word(node, b"class", b"struct")
+    base = resolve_type(run, base_node, scope) if base_node else INT if is_scoped else None
+    if not isinstance(base, IntegerType | None):
+        raise unsupported(node)
+    numbers = _enumerators(run, body, base, scope)
+    enum = EnumType(text(name) if name else "enum", is_scoped, base or narrowest(*numbers.values()))
     scope.names[enum.name] = enum
-    inside = Scope(scope)  # where its enumerators are still plain numbers
-    number = 0
+    for label, number in numbers.items():
+        enum.add(label, number, scope)
+    return enum
+
+
+def _enumerators(
+    run: Machine, body: Node, base: IntegerType | None, scope: Scope
+) -> dict[str, int]:
+    inside = Scope(scope)  # where they are still plain numbers
+    numbers: dict[str, int] = {}
+    number: object = 0
     for enumerator in body.named_children:
         label = text(field(enumerator, "name"))
         if value := enumerator.child_by_field_name("value"):
-            number = as_integer(run.value(value, inside))
-        enum.add(label, number, scope)
-        inside.names[label] = number if number <= INT.highest else INT64.cast(number)
-        number += 1
-    return enum
+            number = run.value(value, inside)
+        elif numbers:
+            number = apply(run, "+", number, 1)
+        numbers[label] = as_integer(number)
+        inside.names[label] = number = base.cast(numbers[label]) if base else number
+    return numbers
 
 
 def define_function(
@@ -142,11 +159,13 @@ def define_function(
     if declarator.type == "operator_cast" or child_of_type(node, "delete_method_clause"):
         return
     if name_node is None or not function_layer(declarator):
-        raise CppError(f"{excerpt(node)} is no declaration: is it a macro?")
+        raise _no_declaration(node)
     home, name = home_of(name_node, scope)
     if home is None:
         return
     function = Function(name, node, home, generic)
+    if _runs_unseen(function):
+        raise unsupported(node)
     if isinstance(home, ClassScope) and home.owner.add_special(run, function):
         return
     overloads = home.names.get(name)
@@ -156,6 +175,16 @@ def define_function(
         overloads.add(run, function)
     if function.body:
         run.declared.append(function)
+        run.namesakes.setdefault(name, []).append(function)
+
+
+def _runs_unseen(function: Function) -> bool:
+    """Before `main`, or in the standard library, which here compares enumerators as numbers."""
+    if function.name in ("operator<", "operator=="):
+        paths = (split_name(field(each.node, "type").text or b"") for each in function.parameters)
+        return all(isinstance(path and find_path(function.scope, path), EnumType) for path in paths)
+    attribute = child_of_type(function.node, "attribute_specifier")
+    return attribute is not None and "constructor" in text(attribute)
 
 
 statement("function_definition")(define_function)

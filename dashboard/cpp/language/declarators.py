@@ -1,19 +1,20 @@
 """Types as they are written: a specifier, and the `*`, `&` and `[]` around a name."""
 
-from collections.abc import Sequence
+from functools import partial
 
 from tree_sitter import Node
 
-from dashboard.cpp.host import CALLABLE
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.pointers import PointerType
-from dashboard.cpp.scalars import SCALAR_TYPES, UINT64, sized_type
-from dashboard.cpp.scope import Scope, load
+from dashboard.cpp.scalars import SCALAR_TYPES, sized_type
+from dashboard.cpp.scope import Scope
+from dashboard.cpp.stdlib.functional import FunctionType
 from dashboard.cpp.stdlib.names import array_length
-from dashboard.cpp.stdlib.sequences import List, ListType
+from dashboard.cpp.stdlib.sequences import ListType
 from dashboard.cpp.syntax import excerpt, field, text, unsupported
-from dashboard.cpp.values import AUTO, VOID, AnyType, Object, Reference, Type, type_of
+from dashboard.cpp.values import AUTO, VOID, AnyType, Reference, Type
+from dashboard.phrases import say
 
 _WRAPPERS = frozenset(
     f"{prefix}{kind}_declarator"
@@ -48,7 +49,7 @@ def function_layer(declarator: Node | None) -> Node | None:
 def resolve_type(run: Machine, node: Node, scope: Scope) -> Type:
     found = run.evaluate(node, scope)
     if not isinstance(found, Type):
-        raise CppError(f"{excerpt(node)} is not a type")
+        raise CppError(say("{code} is not a type", code=excerpt(node)))
     return found
 
 
@@ -57,10 +58,10 @@ def wrapped(run: Machine, base: Type, wrappers: list[Node], scope: Scope) -> Typ
         kind = wrapper.type.removeprefix("abstract_")
         if kind == "reference_declarator":
             base = Reference(base)
-        elif kind == "pointer_declarator" and base is not CALLABLE:
+        elif kind == "pointer_declarator" and not isinstance(base, FunctionType):
             base = PointerType(base)
         elif kind == "function_declarator":
-            base = CALLABLE
+            base = FunctionType(base, partial(_parameter_types, run, wrapper, scope))
         elif kind == "array_declarator":
             size = wrapper.child_by_field_name("size")
             length = run.value(size, scope) if size else None
@@ -69,6 +70,14 @@ def wrapped(run: Machine, base: Type, wrappers: list[Node], scope: Scope) -> Typ
             )
             base = ListType("array", base, known)
     return base
+
+
+def _parameter_types(run: Machine, function: Node, scope: Scope) -> list[Type]:
+    return [
+        declared_type(run, each, layers(each.child_by_field_name("declarator"))[0], scope)
+        for each in field(function, "parameters").named_children
+        if each.text != b"void"
+    ]
 
 
 def declared_type(run: Machine, declaration: Node, wrappers: list[Node], scope: Scope) -> Type:
@@ -109,51 +118,3 @@ def _placeholder(run: Machine, node: Node, scope: Scope) -> Type:
 @expression("dependent_type", "trailing_return_type")
 def _enclosed(run: Machine, node: Node, scope: Scope) -> object:
     return run.evaluate(node.named_children[0], scope)
-
-
-def _without_effects(run: Machine, node: Node, scope: Scope) -> object:
-    """Types are known only from values, so the operand runs, and must do nothing."""
-    if any(sign in text(node) for sign in ("++", "--", "=")):
-        raise unsupported(node)
-    invoked = run.invocations
-    found = run.value(node, scope)
-    if run.invocations != invoked:
-        raise unsupported(node)
-    return found
-
-
-@expression("decltype")
-def _decltype(run: Machine, node: Node, scope: Scope) -> Type:
-    operand = node.named_children[0]
-    if operand.type == "parenthesized_expression":  # that makes it a reference
-        raise unsupported(node)
-    return type_of(_without_effects(run, operand, scope))
-
-
-class UnknownSize(Object):
-    """The `sizeof` of a struct or a string. It serves only to count the entries of an array."""
-
-    type = Type()
-    type.name = "a size that only a compiler knows"
-
-    def __init__(self, subject: object) -> None:
-        self.subject = subject
-
-    def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
-        array, entry = self.subject, load(operands[-1])
-        if operator == "/" and isinstance(array, List) and isinstance(entry, UnknownSize):
-            element = array.type.element
-            is_entry = (
-                element == entry.subject
-                if isinstance(entry.subject, Type)
-                else element.holds(entry.subject)
-            )
-            if is_entry and array.type.length is not None:
-                return UINT64.cast(len(array.items))
-        return NotImplemented
-
-
-def size_of(run: Machine, node: Node, scope: Scope) -> object:
-    subject = _without_effects(run, node, scope)
-    size = (subject if isinstance(subject, Type) else type_of(subject)).size()
-    return UnknownSize(subject) if size is None else UINT64.cast(size)

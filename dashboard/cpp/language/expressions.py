@@ -5,21 +5,22 @@ from functools import partial
 
 from tree_sitter import Node
 
-from dashboard.cpp.host import CALLABLE
+from dashboard.cpp.errors import CppError
+from dashboard.cpp.host import CALLABLE, IGNORED
 from dashboard.cpp.language.declarators import resolve_type
-from dashboard.cpp.language.functions import Overloads
 from dashboard.cpp.language.names import (
     evaluate_all,
     in_context,
     instantiate,
     name_and_arguments,
 )
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.language.shortcuts import named_numbers, simple_arguments
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.operators import apply, is_true, overloaded
 from dashboard.cpp.pointers import Pointer, Position, pointee
-from dashboard.cpp.scope import Element, Moved, Scope, Slot, load
+from dashboard.cpp.scope import Element, Scope, Slot, load
+from dashboard.cpp.stdlib.functional import Wrapper
 from dashboard.cpp.stdlib.strings import StringMethods
 from dashboard.cpp.syntax import field, row_of, text, unsupported, unwrapped
 from dashboard.cpp.values import Braces, Object, Type, as_object, assign, bind, call, type_of
@@ -108,7 +109,11 @@ def _member(run: Machine, node: Node, scope: Scope) -> object:
         member = _receiver(run.evaluate(operand, scope), arrow).member(run, name)
     else:
         member = in_context(run, inner, scope)
-    return instantiate(run, member, arguments, scope) if arguments else member
+    return (
+        instantiate(run, member, arguments, scope)
+        if arguments and member is not IGNORED
+        else member
+    )
 
 
 @expression("call_expression")
@@ -125,11 +130,15 @@ def _call(run: Machine, node: Node, scope: Scope) -> object:
         links.append((arrow, text(name), arguments))
         node = operand
     if node.type == "call_expression":
-        result = _invoke(run, partial(call, run, run.evaluate(function, scope)), arguments, scope)
+        result = run.evaluate(function, scope)
+        if result is not IGNORED or function.type != "field_expression":
+            result = _invoke(run, partial(call, run, result), arguments, scope)
     else:
         result = run.evaluate(node, scope)
     for arrow, method, arguments in reversed(links):
         receiver = _receiver(result, arrow)
+        if receiver is IGNORED:  # a registry of callbacks, whose arguments need not be known
+            return receiver
         result = _invoke(run, partial(receiver.call_method, run, method), arguments, scope)
     return result
 
@@ -166,7 +175,9 @@ def _subscript(run: Machine, node: Node, scope: Scope) -> object:
 def _pointer(run: Machine, node: Node, scope: Scope) -> object:
     sign, operand = node.children
     result = run.evaluate(operand, scope)
-    if type_of(load(result)) is CALLABLE:
+    if type_of(load(result)) is CALLABLE or (
+        sign.type == "*" and isinstance(load(result), Wrapper)
+    ):
         return result
     if sign.type == "*":
         return pointee(load(result))
@@ -178,7 +189,9 @@ def _pointer(run: Machine, node: Node, scope: Scope) -> object:
 @expression("unary_expression")
 def _unary(run: Machine, node: Node, scope: Scope) -> object:
     sign, operand = node.children
-    return apply(run, _SPELLED_OUT.get(sign.type, sign.type), run.evaluate(operand, scope))
+    return _apply_in(
+        run, scope, _SPELLED_OUT.get(sign.type, sign.type), run.evaluate(operand, scope)
+    )
 
 
 @expression("binary_expression")
@@ -210,24 +223,30 @@ def _sequenced(run: Machine, scope: Scope, operator: str, left: object, right_no
     return _apply_in(run, scope, operator, left, run.evaluate(right_node, scope))
 
 
+def _free_operator(
+    run: Machine, scope: Scope, operator: str, *operands: object
+) -> Overloads | None:
+    """One that the source defines as a free function comes before the built-in one."""
+    if all(type(load(operand)) in Type.NATIVE for operand in operands):
+        return None
+    free = scope.find(f"operator{operator}")
+    return free if isinstance(free, Overloads) and free.takes(run, operands) else None
+
+
 def _apply_in(run: Machine, scope: Scope, operator: str, *operands: object) -> object:
-    """An operator that the source defines as a free function comes before the built-in one."""
-    if not all(type(load(operand)) in Type.NATIVE for operand in operands):
-        free = scope.find(f"operator{operator}")
-        if isinstance(free, Overloads) and free.takes(run, operands):
-            return free.call(run, operands)
-    return apply(run, operator, *operands)
+    free = _free_operator(run, scope, operator, *operands)
+    return free.call(run, operands) if free else apply(run, operator, *operands)
 
 
 @expression("assignment_expression")
 def _assignment(run: Machine, node: Node, scope: Scope) -> object:
     left, sign, right = node.children
-    value = run.evaluate(right, scope)
-    if not isinstance(value, Moved):
-        value = load(value)
+    value = run.value(right, scope)
     place = run.evaluate(left, scope)
     if sign.type == "=":
         return assign(run, place, value)
+    if free := _free_operator(run, scope, sign.type, place, value):
+        return free.call(run, (place, value))
     if (result := overloaded(run, sign.type, place, value)) is not NotImplemented:
         return result
     return assign(run, place, apply(run, sign.type[:-1], place, value))

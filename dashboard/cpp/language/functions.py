@@ -1,4 +1,4 @@
-"""Functions that the source defines: choosing one for a call, binding its arguments, running it."""
+"""Functions that the source defines: matching one to a call, and running it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from dashboard.cpp.host import CALLABLE
+from dashboard.cpp.errors import BudgetError, CppError
 from dashboard.cpp.language.declarators import (
     declared_type,
     function_layer,
@@ -22,15 +22,25 @@ from dashboard.cpp.language.generics import (
     placeholder_scope,
 )
 from dashboard.cpp.language.hiding import check_unhidden
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, Return
-from dashboard.cpp.overloading import best_overload, best_overloads
 from dashboard.cpp.pointers import Pointer, PointerType
-from dashboard.cpp.scope import Overloadable, Scope, Slot, constant, load
+from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.stdlib.sequences import ListType
-from dashboard.cpp.syntax import check_syntax, child_of_type, field, has_word, point_of, text
-from dashboard.cpp.templates import Pack, Parametrised, unify
-from dashboard.cpp.values import AUTO, VOID, Braces, Object, Reference, Type, bind, type_of
+from dashboard.cpp.syntax import child_of_type, field, has_word, point_of, text
+from dashboard.cpp.templates import Pack, unify
+from dashboard.cpp.values import (
+    AUTO,
+    VOID,
+    AnyType,
+    Braces,
+    Reference,
+    Type,
+    bind,
+    deduced_type,
+    returned,
+    type_of,
+)
+from dashboard.phrases import say
 
 
 class Parameter(NamedTuple):
@@ -52,6 +62,14 @@ class Parameter(NamedTuple):
             return PointerType(declared.element)
         return declared
 
+    def deduced_from(self, pattern: Type, argument: object) -> Type:
+        """The argument's type. For `T&&` and a variable, that is a reference."""
+        if not isinstance(pattern.target if isinstance(pattern, Reference) else pattern, AnyType):
+            return type_of(load(argument))
+        is_forwarded = any(child_of_type(each, "&&") for each in self.wrappers)
+        own = deduced_type(argument)
+        return Reference(own) if is_forwarded and isinstance(argument, Slot) else own
+
 
 class Function:
     def __init__(
@@ -64,7 +82,6 @@ class Function:
         self.signature = function_layer(self.declarator) or self.declarator
         self.declared_at = point_of(node)
         self.is_virtual = has_word(node, b"virtual")
-        self.specialisations: dict[tuple[object, ...], Function] = {}
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -88,12 +105,19 @@ class Function:
         ]
         self.declared_at = min(self.declared_at, prototype.declared_at)
         self.is_virtual |= prototype.is_virtual
-        self.specialisations |= prototype.specialisations
         return True
 
     def has_parameters_of(self, run: Machine, other: "Function") -> bool:
-        same_count = len(self.parameters) == len(other.parameters)
-        return same_count and self._identity(run) == other._identity(run)
+        is_alike = len(self.parameters) == len(other.parameters) and self.is_const == other.is_const
+        return is_alike and self._identity(run) == other._identity(run)
+
+    @property
+    def is_const(self) -> bool:
+        return bool(self.signature and has_word(self.signature, b"const"))
+
+    @property
+    def has_defaults(self) -> bool:
+        return any(each.default for each in self.parameters)
 
     def _identity(self, run: Machine) -> list[object]:
         if not self.generic:
@@ -134,8 +158,6 @@ class Function:
         scope = self._deduced(run, fixed, arguments, explicit or ()) if self.generic else self.scope
         if scope is None:
             return None
-        if self.specialisations and (key := tuple(scope.names.values())) in self.specialisations:
-            return self.specialisations[key].matched(run, arguments, None)
         types = [each.type(run, scope) for each in parameters]
         if has_pack:
             types[-1:] *= max(len(arguments) - len(fixed), 0)
@@ -148,21 +170,26 @@ class Function:
         arguments: Sequence[object],
         explicit: Sequence[object],
     ) -> Scope | None:
-        found = explicit_arguments(self.generic, explicit)
+        found = explicit_arguments(self.name, self.generic, explicit)
         placeholders = placeholder_scope(self.generic, found, self.scope)
-        for parameter, argument in zip(parameters, map(load, arguments), strict=False):
-            with suppress(CppError):  # `typename T::value_type` deduces nothing
+        for parameter, argument in zip(parameters, arguments, strict=False):
+            try:
                 pattern = parameter.type(run, placeholders)
-                if not isinstance(argument, Braces):
-                    unify(pattern, type_of(argument), found)
-                elif argument.items:
-                    element = type_of(argument.items[0])
-                    unify(pattern, ListType("std::initializer_list", element), found)
-                    unify(pattern, ListType("array", element, len(argument.items)), found)
+            except BudgetError:
+                raise
+            except CppError:
+                continue  # `typename T::value_type` deduces nothing
+            if not isinstance(braces := load(argument), Braces):
+                unify(pattern, parameter.deduced_from(pattern, argument), found)
+            elif braces.items:
+                element = type_of(braces.items[0])
+                unify(pattern, ListType("std::initializer_list", element), found)
+                unify(pattern, ListType("array", element, len(braces.items)), found)
         for each in self.generic:
             if each.is_pack:
-                rest = [type_of(load(argument)) for argument in arguments[len(parameters) :]]
-                found.setdefault(each.name, Pack(rest))
+                rest = arguments[len(parameters) :]
+                types = [self.parameters[-1].deduced_from(AUTO, argument) for argument in rest]
+                found.setdefault(each.name, Pack(types))
         return argument_scope(run, self.generic, found, self.scope)
 
 
@@ -177,9 +204,9 @@ class Match(NamedTuple):
     def frame(self, run: Machine, arguments: Sequence[object], this: object) -> Iterator[Scope]:
         function = self.function
         if function.body is None:
-            raise CppError(f"{function.name} is declared, but its definition is not here")
-        if function.node.has_error:
-            check_syntax(function.node)
+            raise CppError(
+                say("{name} is declared, but its definition is not here", name=function.name)
+            )
         if run.hidings:
             check_unhidden(run, function.node, self.scope)
         frame = Scope(self.scope)
@@ -194,8 +221,7 @@ class Match(NamedTuple):
                     continue
                 default = parameter.default if index >= len(arguments) else None
                 given = run.evaluate(default, self.scope) if default else arguments[index]
-                variable = bind(run, self.types[index], given)
-                frame.names[parameter.name] = constant(variable) if parameter.is_const else variable
+                frame.names[parameter.name] = bind(run, self.types[index], given)
             yield frame
 
     def invoke(self, run: Machine, arguments: Sequence[object], this: object = None) -> object:
@@ -203,78 +229,12 @@ class Match(NamedTuple):
             flow = run.execute(field(self.function.node, "body"), frame)
             declared = self.function.result_type(run, frame)
             if isinstance(flow, Return):
-                result = bind(run, declared, flow.result)
-                return result if isinstance(declared, Reference) else result.value
+                return returned(run, declared, flow.result)
             if declared not in (VOID, AUTO):
-                raise CppError(f"{self.function.name} ends without returning a value")
+                raise CppError(
+                    say("{name} ends without returning a value", name=self.function.name)
+                )
             return None
 
 
 FUNCTION = "the function"  # under this name, which no variable can have, a frame has its `Match`
-
-
-class Overloads(Object, Parametrised, Overloadable):
-    """The functions of one name, perhaps with their object and their template arguments."""
-
-    type = CALLABLE
-
-    def __init__(
-        self,
-        functions: list[Function],
-        this: object = None,
-        explicit: Sequence[object] | None = None,
-        is_of_class: bool = False,
-    ) -> None:
-        self.functions, self.this, self.explicit = functions, this, explicit
-        self.is_of_class = is_of_class
-
-    def add(self, run: Machine, function: Function) -> None:
-        run.spend(len(self.functions))
-        for index, earlier in enumerate(self.functions):
-            if function.body is None and earlier.completes(run, function):
-                return
-            if earlier.body is None and function.completes(run, earlier):
-                self.functions[index] = function
-                return
-        self.functions.append(function)
-
-    def joined(self, other: object) -> "Overloads":
-        if not isinstance(other, Overloads):
-            return self
-        return Overloads(list(dict.fromkeys(self.functions + other.functions)))
-
-    def instantiate(self, run: Machine, arguments: Sequence[object]) -> "Overloads":
-        return Overloads(self.functions, self.this, arguments, self.is_of_class)
-
-    def _matches(self, run: Machine, arguments: Sequence[object]) -> list[tuple[Match, list[Type]]]:
-        run.spend(len(self.functions))
-        matches = (each.matched(run, arguments, self.explicit) for each in self.functions)
-        return [match for match in matches if match]
-
-    def takes(self, run: Machine, arguments: Sequence[object]) -> bool:
-        return bool(best_overloads(run, self._matches(run, arguments), arguments))
-
-    def choose(self, run: Machine, name: str, arguments: Sequence[object]) -> Match:
-        matches = self._matches(run, arguments)
-        if len(matches) > 1:
-            best = best_overloads(run, matches, arguments)
-            matches = [each for each in best if not each[0].function.generic] or list(best)
-        return best_overload(run, name, matches, arguments)[0]
-
-    def call(self, run: Machine, arguments: Sequence[object]) -> object:
-        match = self._as_seen(run).choose(run, self.functions[0].name, arguments)
-        return match.invoke(run, arguments, self.this)
-
-    def _as_seen(self, run: Machine) -> "Overloads":
-        """Without the free functions that are declared only after the call under way."""
-        if len(self.functions) == 1 or not run.calls or self.is_of_class:
-            return self
-        here = point_of(run.calls[-1])
-        seen = [each for each in self.functions if each.declared_at < here]
-        if seen and len(seen) < len(self.functions) and _in_template(run.calls[-1]):
-            raise CppError(f"{seen[0].name} is overloaded again after the template that calls it")
-        return Overloads(seen or self.functions, self.this, self.explicit)
-
-
-def _in_template(node: Node | None) -> bool:
-    return node is not None and (node.type == "template_declaration" or _in_template(node.parent))

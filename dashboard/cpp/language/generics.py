@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import wrong_template_arguments
 from dashboard.cpp.language.declarators import layers, resolve_type
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.syntax import child_of_type, text
@@ -39,7 +39,7 @@ def template_parameters(parameter_list: Node) -> list[TemplateParameter]:
 
 
 def explicit_arguments(
-    parameters: Sequence[TemplateParameter], arguments: Sequence[object]
+    name: str, parameters: Sequence[TemplateParameter], arguments: Sequence[object]
 ) -> dict[str, object]:
     given: dict[str, object] = {}
     for index, (parameter, argument) in enumerate(zip(parameters, arguments, strict=False)):
@@ -47,7 +47,7 @@ def explicit_arguments(
             return given | {parameter.name: Pack(arguments[index:])}
         given[parameter.name] = argument
     if len(arguments) > len(parameters):
-        raise CppError("there are too many template arguments")
+        raise wrong_template_arguments(name)
     return given
 
 

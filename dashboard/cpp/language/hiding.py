@@ -7,10 +7,11 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.machine import Hiding, Machine
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.syntax import leaves, point_of, row_of, text
+from dashboard.phrases import say
 
 
 def note_hidings(
@@ -32,8 +33,12 @@ def check_unhidden(run: Machine, code: Node, scope: Scope) -> None:
             for leaf in leaves(code):
                 if text(leaf) == name and _is_looked_up(leaf):
                     line = run.unit.place(point[0]).line
-                    message = f"{name} is used here, and given another meaning on line {line}"
-                    raise CppError(f"{message}: rename one", row_of(leaf))
+                    cause = say(
+                        "{name} is used here, and given another meaning on line {line}: rename one",
+                        name=name,
+                        line=line,
+                    )
+                    raise CppError(cause, row_of(leaf))
 
 
 def _reaches(name: str, scope: Scope | None, namespace: Scope) -> bool:

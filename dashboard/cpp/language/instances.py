@@ -5,18 +5,20 @@ from typing import NamedTuple, Self
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.host import Extension, HostObject, Inherited
 from dashboard.cpp.language.declarators import declared_type, resolve_type
 from dashboard.cpp.language.expressions import initialised
-from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.functions import Function
 from dashboard.cpp.language.hiding import check_unhidden
-from dashboard.cpp.language.names import BoundMethod, Member, evaluate_all
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.language.names import BoundMethod, Member, evaluate_all, no_object
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.scope import Scope, Slot, Unavailable, load
-from dashboard.cpp.syntax import child_of_type, field, text
-from dashboard.cpp.values import Braces, Fit, Object, Type, assign, bind, copy
+from dashboard.cpp.syntax import child_of_type, field, text, unsupported
+from dashboard.cpp.values import Braces, Fit, Type, assign, bind, copy, inapplicable
+from dashboard.phrases import say
 
 
 class Field(Member):
@@ -29,7 +31,7 @@ class Field(Member):
 
     def of(self, run: Machine, receiver: Extension | None, is_qualified: bool) -> Slot:
         if not isinstance(receiver, Instance) or self not in receiver.fields:
-            raise CppError(f"{self.name} is used before it is initialised, or with no object")
+            raise no_object(self.name)
         return receiver.fields[self]
 
 
@@ -78,7 +80,7 @@ class ClassType(Type):
 
     def add_base(self, base: Type) -> None:
         if base.members is None or base.members is self.members:
-            raise CppError(f"{self} cannot derive from {base}")
+            raise unsupported(self.node)
         self.bases.append(base)
         self.members.use(base.members)
 
@@ -94,17 +96,21 @@ class ClassType(Type):
         if function.name == self.name and not copies:
             self.constructors.add(run, function)
         elif function.body and (copies or function.body.named_child_count):
-            self.obstacle = CppError(f"{self} copies or destroys itself in its own way")
+            self.obstacle = CppError(
+                say("{name} copies or destroys itself in its own way", name=self.name)
+            )
         return True
 
     def overrider(self, run: Machine, function: Function) -> Function:
         """The function that a call of `function` runs on an object of this class."""
-        if not _is_virtual(function):
+        if not _is_virtual(run, function):
             return function
         for scope in (self.members, *self.members.used):
             methods = scope.names.get(function.name)
             for own in methods.functions if isinstance(methods, Methods) else ():
                 if own is function or own.has_parameters_of(run, function):
+                    if own is not function and (own.has_defaults or function.has_defaults):
+                        raise _hidden(self, function.name)
                     return own
         return function
 
@@ -112,8 +118,8 @@ class ClassType(Type):
         return isinstance(value, Instance) and value.type.derives_from(self)
 
     def fit(self, run: Machine, value: object) -> Fit:
-        if isinstance(value, Instance) and self.holds(value):
-            return Fit.EXACT if value.type is self else Fit.CONVERTED
+        if self.holds(value):
+            return Fit.EXACT
         if not self.constructors.functions:
             return Fit.CONSTRUCTED if isinstance(value, Braces) else Fit.NONE
         arguments = value.items if isinstance(value, Braces) else [value]
@@ -153,7 +159,7 @@ class ClassType(Type):
         by_name = {each.name: each for each in self.fields}
         names = braces.names or list(by_name)[: len(braces.items)]
         if len(names) < len(braces.items) or set(names) - set(by_name) or (names and self.bases):
-            raise CppError(f"these values do not match the members of {self}")
+            raise inapplicable(self, *braces.items)
         values = {by_name[name]: item for name, item in zip(names, braces.items, strict=True)}
         return self._fill(run, Instance(self), Given({}, values, True), self.members)
 
@@ -194,7 +200,7 @@ class ClassType(Type):
         inherited: Sequence[object] = (),
     ) -> "Instance":
         if self.obstacle:
-            raise CppError(str(self.obstacle), *self.obstacle.rows)
+            raise self.obstacle.again()
         if run.hidings:
             check_unhidden(run, self.node, self.members)
         with run.nested():
@@ -224,14 +230,30 @@ def _initial(run: Machine, member: Field, given: Given, frame: Scope, inside: Sc
     return initialised(run, declared, member.default, inside)
 
 
-def _is_virtual(function: Function) -> bool:
+def _is_virtual(run: Machine, function: Function) -> bool:
     inherited = (scope.names.get(function.name) for scope in function.scope.used)
     return function.is_virtual or any(
-        each.is_virtual
+        each.is_virtual and each.has_parameters_of(run, function)
         for methods in inherited
         if isinstance(methods, Methods)
         for each in methods.functions
     )
+
+
+def _is_one_method(run: Machine, meanings: Sequence[object]) -> bool:
+    """Whether a name, in a class and its bases, is only ever the same virtual method."""
+    functions = [f for each in meanings if isinstance(each, Methods) for f in each.functions]
+    return len(functions) == len(meanings) and all(
+        _is_virtual(run, each)
+        and each.has_parameters_of(run, functions[0])
+        and not each.has_defaults
+        for each in functions
+    )
+
+
+def _hidden(owner: Type, name: str) -> CppError:
+    """Which is meant depends on the declared type of an expression, which is not kept."""
+    return CppError(say("{type}::{name} hides a member of a base class", type=owner, name=name))
 
 
 class Instance(Extension):
@@ -250,15 +272,16 @@ class Instance(Extension):
         return duplicate
 
     def assigned(self, run: Machine, new: Self) -> Self:
-        for member, slot in self.fields.items():
-            assign(run, slot, new.fields[member])
+        if self.is_derived:  # through a reference to a base, only that part would change
+            raise inapplicable("=", self)
+        for member in self.type.fields:
+            assign(run, self.fields[member], new.fields[member])
         self.host = new.host
         return self
 
-    def vacate(self) -> None:
-        for member, slot in self.fields.items():
-            if isinstance(slot.value, Object) and not member.is_reference:
-                slot.value.vacate()
+    @property
+    def is_derived(self) -> bool:
+        return any(isinstance(base, ClassType) for base in self.type.bases)
 
     def member(self, run: Machine, name: str) -> object:
         scopes = (self.type.members, *self.type.members.used)
@@ -266,11 +289,8 @@ class Instance(Extension):
         if not meanings or isinstance(meanings[0], Unavailable):
             return super().member(run, name)
         entity = meanings[0]
-        if len(meanings) > 1 and not (
-            isinstance(entity, Methods) and all(map(_is_virtual, entity.functions))
-        ):
-            # Which one is meant depends on the declared type of the expression, which is not kept.
-            raise CppError(f"{self.type}::{name} hides a member of a base class")
+        if len(meanings) > 1 and not _is_one_method(run, meanings):
+            raise _hidden(self.type, name)
         if isinstance(entity, Inherited) and self.host:
             return BoundMethod(self.host, name)
         return entity.of(run, self, False) if isinstance(entity, Member) else entity
@@ -289,5 +309,5 @@ class Instance(Extension):
 
     def elements(self) -> list[Slot]:
         if self.type.members.member("begin"):
-            raise CppError(f"cannot go through a {self.type} by its own iterators")
+            raise inapplicable("for", self)
         return list(self.fields.values())

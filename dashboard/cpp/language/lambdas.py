@@ -4,7 +4,8 @@ from typing import Self
 
 from tree_sitter import Node
 
-from dashboard.cpp.language.functions import Function, Overloads
+from dashboard.cpp.language.functions import Function
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import child_of_type, field, text, unsupported
@@ -20,7 +21,7 @@ class Closure(Overloads):
             name: Slot(copy(run, load(captured.names[name]))) for name in copied
         }
         run.allocate(len(captured.names))
-        super().__init__([Function("the lambda", node, self.captured)])
+        super().__init__([Function("[]", node, self.captured)])
 
     def copy(self, run: Machine) -> Self:
         return type(self)(run, self.node, self.captured, self.copied) if self.copied else self

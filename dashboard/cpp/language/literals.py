@@ -1,22 +1,33 @@
 """Numbers, characters and strings as they are written."""
 
 import string
-from fractions import Fraction
+from decimal import Decimal
 from functools import lru_cache
 from itertools import takewhile
 
 from tree_sitter import Node
 
 from dashboard.cpp import arithmetic
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import not_defined
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.pointers import NULL
-from dashboard.cpp.scalars import CHAR, FLOAT, INT, INT64, UINT, UINT64
+from dashboard.cpp.scalars import (
+    CHAR,
+    FLOAT,
+    INT,
+    INT64,
+    LONG_LONG,
+    UINT,
+    UINT64,
+    UNSIGNED_LONG_LONG,
+    nearest_float32,
+)
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.syntax import text, unsupported
 
 _ESCAPES = dict(zip("abefnrtv\n", b"\a\b\x1b\f\n\r\t\v\n", strict=True))
 _MAX_NUMBER_LENGTH = 400
+_INTEGERS = (INT, UINT, INT64, UINT64, LONG_LONG, UNSIGNED_LONG_LONG)
 
 
 @expression("true", "false", "null")
@@ -26,11 +37,10 @@ def _keyword(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("number_literal")
 def _number_literal(run: Machine, node: Node, scope: Scope) -> float:
-    spelling = text(node)
     try:
-        return _number(spelling.lower().replace("'", ""))
-    except (ValueError, OverflowError):
-        raise CppError(f"{spelling[:40]} is not a number that can be evaluated") from None
+        return _number(text(node).lower().replace("'", ""))
+    except (ValueError, ArithmeticError):
+        raise unsupported(node) from None
 
 
 @lru_cache(maxsize=1024)
@@ -39,24 +49,13 @@ def _number(spelling: str) -> float:
         raise ValueError(spelling)
     if spelling[0] in "+-":  # the grammar counts the sign as part of the literal
         return arithmetic.unary(spelling[0], _number(spelling[1:]))
-    if spelling.startswith("0x") and "p" in spelling:
-        number = float.fromhex(spelling.removesuffix("f"))
-        return FLOAT.cast(number) if spelling.endswith("f") else number
     if not spelling.startswith("0x") and ("." in spelling or "e" in spelling):
         return _float32(spelling[:-1]) if spelling.endswith("f") else float(spelling)
     return _integer(spelling)
 
 
 def _float32(decimal: str) -> float:
-    """Rounds once. By way of a double, a decimal just beside a tie would round twice."""
-    double = float(decimal)
-    nearest = FLOAT.cast(double)
-    other = 2 * double - nearest
-    if other != nearest and FLOAT.cast(other) == other and abs(other) < float("inf"):
-        exact = Fraction(decimal)
-        if exact != double:
-            return FLOAT.cast((max if exact > double else min)(nearest, other))
-    return nearest
+    return FLOAT.cast(nearest_float32(float(decimal), Decimal(decimal)))
 
 
 def _integer(spelling: str) -> int:
@@ -64,7 +63,7 @@ def _integer(spelling: str) -> int:
     suffix = spelling[len(digits) :]
     base = {"0x": 16, "0b": 2}.get(digits[:2], 8 if digits.startswith("0") else 10)
     number = int(digits, base)
-    for candidate in (INT64, UINT64) if "l" in suffix else (INT, UINT, INT64, UINT64):
+    for candidate in _INTEGERS[2 * suffix.count("l") :]:
         allowed = "u" not in suffix if candidate.signed else "u" in suffix or base != 10
         if allowed and number <= candidate.highest:
             return candidate.cast(number)
@@ -78,14 +77,17 @@ def _string(run: Machine, node: Node, scope: Scope) -> str:
         raise unsupported(node)
     if b"\\" not in spelling:
         return spelling[1:-1].decode(errors="replace")
-    return b"".join(map(_piece, node.named_children)).partition(b"\0")[0].decode(errors="replace")
+    content = b"".join(map(_piece, node.named_children))
+    if 0 in content:
+        raise unsupported(node)
+    return content.decode(errors="replace")
 
 
 @expression("concatenated_string")
 def _concatenation(run: Machine, node: Node, scope: Scope) -> str:
     for part in node.named_children:
         if part.type != "string_literal":
-            raise CppError(f"{text(part)} is not defined")
+            raise not_defined(text(part))
     return "".join(str(_string(run, part, scope)) for part in node.named_children)
 
 

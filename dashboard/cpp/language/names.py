@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import CppError, not_defined
 from dashboard.cpp.host import CALLABLE, Extension, Inherited
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.pointers import pointee
 from dashboard.cpp.scope import Scope, Unavailable, load
-from dashboard.cpp.syntax import field, text
+from dashboard.cpp.syntax import field, text, unsupported
 from dashboard.cpp.templates import Pack, Parametrised
-from dashboard.cpp.values import Object, Type, snapshot
+from dashboard.cpp.values import Object, Type
+from dashboard.phrases import say
 
 _QUALIFIERS = (Scope, Type)
 
@@ -22,6 +23,10 @@ class Member:
 
     def of(self, run: Machine, receiver: Extension | None, is_qualified: bool) -> object:
         raise NotImplementedError
+
+
+def no_object(name: str) -> CppError:
+    return CppError(say("{name} is used before it is initialised, or with no object", name=name))
 
 
 class BoundMethod(Object):
@@ -78,10 +83,10 @@ def in_context(run: Machine, entity: object, scope: Scope, is_qualified: bool = 
     if isinstance(entity, Inherited):
         receiver = receiver_in(scope)
         if receiver is None or receiver.host is None:
-            raise CppError(f"{entity.name} needs an object")
+            raise no_object(entity.name)
         return BoundMethod(receiver.host, entity.name)
     if isinstance(entity, Unavailable):
-        raise CppError(str(entity.error), *entity.error.rows)
+        raise entity.error.again()
     return entity
 
 
@@ -100,7 +105,7 @@ def _name(run: Machine, node: Node, scope: Scope) -> object:
     else:
         entity = _through_templates(run, node, scope)
     if entity is None:
-        raise CppError(f"{''.join(text(node).split())[:200]} is not defined")
+        raise not_defined("".join(text(node).split())[:200])
     return in_context(run, entity, scope, len(path) != 1)
 
 
@@ -141,12 +146,8 @@ def instantiate(run: Machine, template: object, arguments: Node, scope: Scope) -
     if isinstance(template, Type) and isinstance(template.template, Parametrised):
         template = template.template  # a class template's own name, used inside it
     if not isinstance(template, Parametrised):
-        raise CppError("template arguments follow something that is no template")
-    return template.instantiate(run, template_arguments(run, arguments, scope))
-
-
-def template_arguments(run: Machine, arguments: Node, scope: Scope) -> list[object]:
-    return [load(each) for each in evaluate_all(run, arguments, scope)]
+        raise unsupported(arguments.parent or arguments)
+    return template.instantiate(run, [load(each) for each in evaluate_all(run, arguments, scope)])
 
 
 def evaluate_all(run: Machine, node: Node, scope: Scope) -> list[object]:
@@ -154,7 +155,7 @@ def evaluate_all(run: Machine, node: Node, scope: Scope) -> list[object]:
     results: list[object] = []
     entries = node.named_children
     if node.type == "initializer_list":
-        evaluated = [snapshot(run, run.evaluate(each, scope)) for each in entries]
+        evaluated = [run.value(each, scope) for each in entries]
     else:
         evaluated = run.in_open_order(entries, scope)
     for result in evaluated:

@@ -1,28 +1,25 @@
-"""Parameter packs: `f(values...)`, `(f(values), ...)` and `sizeof...`."""
+"""Parameter packs: `f(values...)` and `(f(values), ...)`."""
 
 from collections.abc import Iterator
 from functools import reduce
 
 from tree_sitter import Node
 
-from dashboard.cpp.language.declarators import size_of
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.operators import apply, is_true
-from dashboard.cpp.scalars import UINT64
 from dashboard.cpp.scope import Scope
-from dashboard.cpp.syntax import child_of_type, field, leaves, text, unsupported
+from dashboard.cpp.syntax import field, leaves, text, unsupported
 from dashboard.cpp.templates import Pack
 
 
-def _rounds(pattern: Node, scope: Scope) -> list[Scope] | None:
+def rounds_of(pattern: Node, scope: Scope) -> list[Scope] | None:
     """A scope for each entry of the packs that `pattern` names. None if it names none."""
     named = {name: scope.find(name) for name in map(text, leaves(pattern))}
     packs = {name: pack.items for name, pack in named.items() if isinstance(pack, Pack)}
     if not packs:
         return None
     if len(set(map(len, packs.values()))) > 1:
-        raise CppError("these packs differ in length")
+        raise unsupported(pattern)
     rounds = []
     for entries in zip(*packs.values(), strict=True):
         rounds.append(Scope(scope))
@@ -33,7 +30,7 @@ def _rounds(pattern: Node, scope: Scope) -> list[Scope] | None:
 @expression("parameter_pack_expansion")
 def _expansion(run: Machine, node: Node, scope: Scope) -> Pack:
     pattern = field(node, "pattern")
-    rounds = _rounds(pattern, scope)
+    rounds = rounds_of(pattern, scope)
     if rounds is None:
         raise unsupported(node)
     return Pack([run.evaluate(pattern, each) for each in rounds])
@@ -41,7 +38,7 @@ def _expansion(run: Machine, node: Node, scope: Scope) -> Pack:
 
 def _operands(run: Machine, fold: Node, scope: Scope) -> Iterator[object]:
     for operand in fold.named_children:
-        rounds = _rounds(operand, scope)
+        rounds = rounds_of(operand, scope)
         yield from (run.value(operand, each) for each in ([scope] if rounds is None else rounds))
 
 
@@ -54,14 +51,6 @@ def _fold(run: Machine, node: Node, scope: Scope) -> object:
     values = list(operands)
     if operator == "," or not values:
         return values[-1] if values else None
-    if _rounds(field(node, "left"), scope) is None:
+    if rounds_of(field(node, "left"), scope) is None:
         return reduce(lambda left, right: apply(run, operator, left, right), values)
     return reduce(lambda right, left: apply(run, operator, left, right), reversed(values))
-
-
-@expression("sizeof_expression")
-def _sizeof(run: Machine, node: Node, scope: Scope) -> object:
-    operand = node.named_children[0]
-    if child_of_type(node, "..."):
-        return UINT64.cast(len(_rounds(operand, scope) or ()))
-    return size_of(run, operand, scope)

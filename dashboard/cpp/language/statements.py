@@ -4,15 +4,16 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.language.declarators import declared_type, layers
 from dashboard.cpp.language.variables import declare
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Flow, Jump, Machine, Return, statement
 from dashboard.cpp.operators import apply, is_true
-from dashboard.cpp.scope import Scope, constant, load
+from dashboard.cpp.scope import Scope, load
 from dashboard.cpp.stdlib.strings import Character
-from dashboard.cpp.syntax import excerpt, field, has_word, text, unsupported
+from dashboard.cpp.syntax import excerpt, field, text, unsupported
 from dashboard.cpp.values import Braces, as_object, bind
+from dashboard.phrases import say
 
 
 def _run_all(run: Machine, statements: Iterable[Node], scope: Scope) -> Flow:
@@ -45,7 +46,7 @@ def _try(run: Machine, node: Node, scope: Scope) -> Flow:
 
 @statement("throw_statement")
 def _throw(run: Machine, node: Node, scope: Scope) -> None:
-    raise CppError(f"the code throws an exception: {excerpt(node)}")
+    raise CppError(say("the code throws an exception: {code}", code=excerpt(node)))
 
 
 @statement("return_statement")
@@ -84,7 +85,9 @@ def _if(run: Machine, node: Node, scope: Scope) -> Flow:
 def _switch(run: Machine, node: Node, scope: Scope) -> Flow:
     scope = Scope(scope)
     chosen = _condition(run, field(node, "condition"), scope)
-    cases = [each for each in field(node, "body").named_children if each.type == "case_statement"]
+    cases = field(node, "body").named_children
+    if any(each.type != "case_statement" for each in cases):
+        raise unsupported(node)
     _check_labels(run, cases)
     labels = [case.child_by_field_name("value") for case in cases]
     start = labels.index(None) if None in labels else len(cases)
@@ -163,13 +166,12 @@ def _for_each(run: Machine, node: Node, scope: Scope) -> Flow:
     if start := node.child_by_field_name("initializer"):
         run.execute(start, outer)
     wrappers, name = layers(field(node, "declarator"))
-    declared, is_const = declared_type(run, node, wrappers, outer), has_word(node, b"const")
+    declared = declared_type(run, node, wrappers, outer)
 
     def rounds() -> Iterable[Scope]:
         for element in _elements(run, run.evaluate(field(node, "right"), outer)):
             inner = Scope(outer)
-            variable = bind(run, declared, element)
-            declare(name or node, constant(variable) if is_const else variable, inner)
+            declare(name or node, bind(run, declared, element), inner)
             yield inner
 
     return _loop(run, node, rounds())
@@ -178,5 +180,5 @@ def _for_each(run: Machine, node: Node, scope: Scope) -> Flow:
 def _elements(run: Machine, result: object) -> Iterable[object]:
     value = load(result)
     if isinstance(value, str):
-        return (Character(run, result, index) for index in range(len(value.encode())))
+        return (Character(run, value, index) for index in range(len(value.encode())))
     return value.items if isinstance(value, Braces) else as_object(value).elements()

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from dashboard.cpp.host import CALLABLE
+from dashboard.cpp.errors import BudgetError, CppError, unknown_type
 from dashboard.cpp.language.declarators import layers, wrapped
 from dashboard.cpp.language.expressions import initialised
 from dashboard.cpp.language.functions import FUNCTION, Function, Match
 from dashboard.cpp.language.instances import ClassType
 from dashboard.cpp.language.names import find_path, members_of, split_name
-from dashboard.cpp.limits import BudgetError, CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.scope import Scope, Slot, Unavailable, constant
+from dashboard.cpp.scope import Scope, Slot, Unavailable
+from dashboard.cpp.stdlib.functional import FunctionType
 from dashboard.cpp.stdlib.names import deduce_list
-from dashboard.cpp.syntax import child_of_type, field, has_word, leaves, row_of, text
-from dashboard.cpp.values import AUTO, Braces, Object, Type, as_object, bind
+from dashboard.cpp.syntax import child_of_type, field, has_word, leaves, row_of, text, unsupported
+from dashboard.cpp.values import AUTO, Braces, Object, Reference, Type, as_object, bind
 
 _ASSIGNMENTS = {"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
 
@@ -33,7 +33,7 @@ def declare(name: Node, variable: Slot, scope: Scope) -> None:
     names = [text(child) for child in name.named_children]
     parts = list(as_object(variable.value).elements())
     if len(parts) != len(names):
-        raise CppError(f"{len(names)} names are bound to {len(parts)} values")
+        raise unsupported(name)
     scope.names.update(zip(names, parts, strict=True))
 
 
@@ -56,9 +56,13 @@ def define_variable(
         value = field(run.reparsed(b"_%s" % arguments.text, arguments), "arguments")
     home, last = home_of(name or declarator, scope)
     if name is None or home is None:
-        raise CppError(f"cannot tell where {last} belongs")
+        raise unsupported(declarator)
     is_static = not scope.is_local or has_word(declaration, b"static")
-    key = (declarator.id, *_instantiation(scope)) if is_static and scope.is_local else None
+    key = (
+        (declarator.id, *_instantiation(declaration, scope))
+        if is_static and scope.is_local
+        else None
+    )
     variable = run.statics.get(key) if key else None
     if variable is None:
         declared = wrapped(run, base, wrappers, home)
@@ -67,13 +71,11 @@ def define_variable(
         elif value and base is AUTO and value.type == "initializer_list":
             is_copy_form = child_of_type(declarator, "=") is not None
             variable = bind(run, declared, _deduced(run, run.value(value, home), is_copy_form))
-        elif declared is CALLABLE:  # declared first, so that a lambda can capture it to recurse
-            variable = home.names[last] = Slot(CALLABLE.default(run))
+        elif isinstance(declared, FunctionType):  # declared first, so that a lambda can recurse
+            variable = home.names[last] = Slot(declared.default(run))
             variable.value = initialised(run, declared, value, home).value
         else:
             variable = initialised(run, declared, value, home)
-        if has_word(declaration, b"const"):
-            variable = constant(variable)
     if key:
         run.statics[key] = variable
     if name.type == "qualified_identifier":
@@ -83,11 +85,13 @@ def define_variable(
     run.declared.append(Variable(last, variable.value))
 
 
-def _instantiation(scope: Scope) -> tuple[object, ...]:
+def _instantiation(declaration: Node, scope: Scope) -> tuple[object, ...]:
     """Each instance of a function template has static variables of its own."""
     match = scope.find(FUNCTION)
     if not isinstance(match, Match):
         return ()
+    if any(each in (AUTO, Reference(AUTO)) for each in match.types) and not match.function.generic:
+        raise unsupported(declaration)
     if match.function.generic:
         return (match.function, *match.scope.names.values())
     return () if match.function.node.type == "lambda_expression" else (match.function,)
@@ -96,7 +100,7 @@ def _instantiation(scope: Scope) -> tuple[object, ...]:
 def _deduced(run: Machine, braces: object, is_copy_form: bool) -> object:
     """`auto x = {1};` is a list, and `auto x{1};` is a number."""
     if not (isinstance(braces, Braces) and braces.items):
-        raise CppError("cannot deduce a type from empty braces")
+        raise unknown_type("{}")
     if not is_copy_form:
         return braces.items[0]
     return deduce_list("std::initializer_list", braces.items).convert(run, braces)
@@ -110,7 +114,7 @@ def set_aside(
         raise error
     home, last = home_of(layers(declarator)[1] or declarator, scope)
     if home:
-        home.names[last] = Unavailable(CppError(str(error), *error.rows, row_of(declarator)))
+        home.names[last] = Unavailable(error.again(row_of(declarator)))
 
 
 def _may_have_effects(run: Machine, declaration: Node) -> bool:

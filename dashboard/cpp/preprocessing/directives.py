@@ -5,19 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dashboard.cpp.limits import (
-    MAX_INCLUDE_DEPTH,
-    MAX_UNIT_BYTES,
-    MAX_UNIT_LINES,
-    BudgetError,
-    CppError,
-    Deadline,
-)
+from dashboard.cpp.errors import BudgetError, CppError, missing, not_evaluated, syntax_error
+from dashboard.cpp.limits import MAX_INCLUDE_DEPTH, MAX_UNIT_BYTES, MAX_UNIT_LINES, Deadline
 from dashboard.cpp.preprocessing.lexing import Token, is_name, tokens, words
 from dashboard.cpp.preprocessing.macros import Macros
 from dashboard.cpp.preprocessing.sources import Source, SourceTree
 from dashboard.cpp.preprocessing.unit import Place, Stretch, Unit
 from dashboard.files.text import format_size
+from dashboard.phrases import say
 
 _CONDITIONALS = (b"if", b"ifdef", b"ifndef", b"elif", b"else", b"endif")
 _OPERATOR_WORDS = (b"true", b"false", b"and", b"or", b"not")
@@ -53,7 +48,9 @@ class Preprocessor:
     def read(self, source: Source) -> None:
         self._grow(sum(map(len, source.lines)))
         if len(self.unit.rows) + len(source.lines) > MAX_UNIT_LINES:
-            raise BudgetError(f"has more than {MAX_UNIT_LINES:,} lines, with its headers")
+            raise BudgetError(
+                say("has more than {limit:,} lines, with its headers", limit=MAX_UNIT_LINES)
+            )
         rows, no_macro = self.unit.rows, self.macros.defined.keys().isdisjoint
         self._resume(source, 1)
         pending = deque(source.lines)
@@ -72,12 +69,13 @@ class Preprocessor:
                 if line.startswith(b"#"):
                     self._directive(line[1:].lstrip(), source, pending, conditionals)
                 elif active:
-                    rows[row] = self._expanded(tokens(line), self._continuation(pending))
+                    more = self._continuation(source, pending, conditionals)
+                    rows[row] = self._expanded(tokens(line), more)
             except CppError as error:
                 error.rows.append(row)
                 raise
         if conditionals:
-            raise CppError("#if has no #endif", conditionals[-1].row)
+            raise missing("#endif", conditionals[-1].row)
 
     def start_from(self, other: "Preprocessor") -> None:
         """Goes on from where `other` stopped, and leaves that as it is."""
@@ -93,22 +91,36 @@ class Preprocessor:
     def _grow(self, size: int) -> None:
         self.size += size
         if self.size > MAX_UNIT_BYTES:
-            raise BudgetError(f"is over {format_size(MAX_UNIT_BYTES)} with its headers and macros")
+            raise BudgetError(
+                say(
+                    "is over {limit} with its headers and macros", limit=format_size(MAX_UNIT_BYTES)
+                )
+            )
 
-    def _continuation(self, pending: deque[bytes]) -> Iterator[bytes]:
-        while pending and not pending[0].startswith(b"#"):
+    def _continuation(
+        self, source: Source, pending: deque[bytes], conditionals: list[Conditional]
+    ) -> Iterator[bytes]:
+        """The lines over which the arguments of a macro may go on."""
+        while pending and (pending[0][:1] != b"#" or _first_word(pending[0]) in _CONDITIONALS):
             self.unit.rows.append(b"")
-            yield pending.popleft()
+            line = pending.popleft()
+            if line.startswith(b"#"):
+                self._directive(line[1:].lstrip(), source, pending, conditionals)
+            elif not conditionals or conditionals[-1].active:
+                yield line
 
     def _expanded(self, line: list[Token], more: Iterator[bytes] | None = None) -> bytes:
-        text = b" ".join(token.text for token in self.macros.expand(line, more))
+        text = b"".join(
+            token.text if token.text in b"[]" and not token.spaced else b" " + token.text
+            for token in self.macros.expand(line, more)
+        ).lstrip()  # spaces keep tokens apart, but `[[` must stay whole
         self._grow(len(text))
         return text
 
     def _directive(
         self, text: bytes, source: Source, pending: deque[bytes], conditionals: list[Conditional]
     ) -> None:
-        name = next(iter(words(text)), b"")
+        name = _first_word(text)
         rest = text[len(name) :].strip()
         if name in _CONDITIONALS:
             is_guard = name == b"ifndef" and _next_words(pending) == [b"define", rest]
@@ -128,7 +140,7 @@ class Preprocessor:
         elif name == b"error":
             raise CppError(f"#error {rest.decode(errors='replace')}")
         elif name not in (b"", b"pragma", b"warning", b"line") or b"push_macro" in rest:
-            raise CppError(f"#{text.decode(errors='replace')[:40]} is not supported")
+            raise not_evaluated(f"#{text.decode(errors='replace')[:40]}")
 
     def _branch(
         self, name: bytes, rest: bytes, conditionals: list[Conditional], is_guard: bool
@@ -137,7 +149,7 @@ class Preprocessor:
             skipped = bool(conditionals) and not conditionals[-1].active
             conditionals.append(Conditional(len(self.unit.rows) - 1, False, skipped))
         elif not conditionals:
-            raise CppError(f"#{name.decode()} has no #if")
+            raise syntax_error(f"#{name.decode()}")
         current = conditionals[-1]
         if name == b"endif":
             conditionals.pop()
@@ -174,7 +186,7 @@ class Preprocessor:
             return True
         flag = name.decode(errors="replace")
         if self.unit.missing_headers:
-            raise CppError(f"cannot tell whether a missing header defines {flag}")
+            raise CppError(say("cannot tell whether a missing header defines {flag}", flag=flag))
         self.unit.build_flags.setdefault(flag, next(iter(self.include_lines), self.macros.line))
         return False
 
@@ -182,7 +194,7 @@ class Preprocessor:
         if not operand.startswith((b'"', b"<")):
             operand = self._expanded(tokens(operand)).replace(b" ", b"")
         if len(operand) < 3 or operand[:1] + operand[-1:] not in (b'""', b"<>"):
-            raise CppError("#include needs a file name in quotes or angle brackets")
+            raise syntax_error("#include")
         name = operand[1:-1].decode(errors="replace").replace("\\", "/")
         is_standard = operand.startswith(b"<") and "." not in name and "/" not in name
         if is_standard or (name.startswith(self.provided) and ".." not in name):
@@ -194,11 +206,19 @@ class Preprocessor:
         elif header.path not in self.once:
             if len(self.include_lines) >= MAX_INCLUDE_DEPTH:
                 raise BudgetError(
-                    f"includes nest more than {MAX_INCLUDE_DEPTH} deep: is {name} in a cycle?"
+                    say(
+                        "includes nest more than {limit} deep: is {name} in a cycle?",
+                        limit=MAX_INCLUDE_DEPTH,
+                        name=name,
+                    )
                 )
             self.include_lines.append(self.macros.line)
             self.read(header)
             self._resume(source, self.include_lines.pop() + 1)
+
+
+def _first_word(text: bytes) -> bytes:
+    return next(iter(words(text)), b"")
 
 
 def _next_words(pending: deque[bytes]) -> list[bytes]:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from operator import length_hint
 from typing import NamedTuple
 
-from dashboard.cpp.limits import MAX_MACRO_TOKENS, BudgetError
+from dashboard.cpp.errors import BudgetError
+from dashboard.cpp.limits import MAX_MACRO_TOKENS
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 
@@ -43,12 +44,16 @@ def quote(text: bytes) -> bytes:
     return b'"%s"' % text.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
 
 
+def too_many_tokens() -> BudgetError:
+    return BudgetError(say("macros expand to more than {limit:,} tokens", limit=MAX_MACRO_TOKENS))
+
+
 def tokens(line: bytes) -> list[Token]:
     found: list[Token] = []
     start, spaced = 0, True
     while start < len(line):
         if len(found) > MAX_MACRO_TOKENS:
-            raise BudgetError(f"a line with macros has more than {MAX_MACRO_TOKENS:,} tokens")
+            raise too_many_tokens()
         if line[start] in b" \t\f\v":
             start, spaced = start + 1, True
             continue
@@ -99,7 +104,7 @@ def code_lines(content: bytes, file: str) -> list[bytes]:
             code.append(_without_comments(line, rest).strip())
         except EOFError as error:
             raise InputError(
-                say("{cause} is never closed", cause=error), file, len(code) + 1
+                say("{opening} is never closed", opening=error), file, len(code) + 1
             ) from None
         code += [b""] * (len(lines) - length_hint(rest) - len(code))
     return code
@@ -161,11 +166,11 @@ def _without_comments(line: bytes, more: Iterator[bytes]) -> bytes:
         current = line
         if line.startswith(b"/*", at):
             kept += [line[start:at], b" "]
-            _, line, start = _read_until(b"*/", line, at + 2, more, "a comment")
+            _, line, start = _read_until(b"*/", line, at + 2, more, "/*")
         elif line[at - 1 : at + 1] == b'R"' and (opening := line.find(b"(", at, at + 18)) > 0:
             kept.append(line[start : at - 1])
             closing = b')%s"' % line[at + 1 : opening]
-            text, line, start = _read_until(closing, line, opening + 1, more, "a raw string")
+            text, line, start = _read_until(closing, line, opening + 1, more, 'R"(')
             kept.append(quote(text))
         elif line.startswith(_NO_BREAK_SPACE, at):
             kept += [line[start:at], b" "]
@@ -181,7 +186,7 @@ def _without_comments(line: bytes, more: Iterator[bytes]) -> bytes:
 
 
 def _read_until(
-    closing: bytes, line: bytes, start: int, more: Iterator[bytes], what: str
+    closing: bytes, line: bytes, start: int, more: Iterator[bytes], opening: str
 ) -> tuple[bytes, bytes, int]:
     """The text before `closing`, the line on which that stands, and the place just after it."""
     passed = []
@@ -189,7 +194,7 @@ def _read_until(
         passed.append(line[start:])
         following = next(more, None)
         if following is None:
-            raise EOFError(what)
+            raise EOFError(opening)
         line, start = following, 0
     text = b"\n".join([*passed, line[start:end]])
     return text, _spliced(line, more) if passed else line, end + len(closing)

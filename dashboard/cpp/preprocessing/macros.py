@@ -5,8 +5,10 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from dashboard.cpp.limits import MAX_MACRO_TOKENS, BudgetError, CppError
-from dashboard.cpp.preprocessing.lexing import Token, is_name, quote, tokens
+from dashboard.cpp.errors import CppError, missing, syntax_error
+from dashboard.cpp.limits import MAX_MACRO_TOKENS
+from dashboard.cpp.preprocessing.lexing import Token, is_name, quote, tokens, too_many_tokens
+from dashboard.phrases import say
 
 Arguments = dict[bytes, list[Token]]
 _BYTES_PER_TOKEN = 16  # pasting can double one token's length, so long ones count as several
@@ -26,11 +28,11 @@ def parse_macro(definition: bytes) -> Macro:
     parts = tokens(definition)
     texts = [part.text for part in parts]
     if not parts or not is_name(texts[0]):
-        raise CppError("#define needs a name")
+        raise syntax_error("#define")
     if texts[1:2] != [b"("] or parts[1].spaced:
         return Macro(texts[0], None, False, tuple(parts[1:]))
     if b")" not in texts:
-        raise CppError("the parameters of this macro are never closed")
+        raise missing("')'")
     end = texts.index(b")")
     names = [text for text in texts[2:end] if is_name(text)]
     variadic = texts[end - 1] == b"..."
@@ -76,7 +78,7 @@ class Macros:
     def _spend(self, amount: int) -> None:
         self._spent += amount
         if self._spent > MAX_MACRO_TOKENS:
-            raise BudgetError(f"macros expand to more than {MAX_MACRO_TOKENS:,} tokens")
+            raise too_many_tokens()
 
     def _arguments(
         self, macro: Macro, pending: list[Token], more: Iterator[bytes] | None
@@ -95,13 +97,18 @@ class Macros:
             else:
                 values[-1].append(token)
         else:
-            raise CppError(f"the call of macro {macro.name.decode()} is never closed")
+            raise missing("')'")
         self._spend(sum(map(len, values)))
         if macro.variadic and len(values) == len(names) - 1:
             values.append([])
         if len(values) != len(names) and (names or values != [[]]):
             raise CppError(
-                f"macro {macro.name.decode()} takes {len(names)} arguments, not {len(values)}"
+                say(
+                    "macro {name} takes {expected} arguments, not {found}",
+                    name=macro.name.decode(),
+                    expected=len(names),
+                    found=len(values),
+                )
             )
         return dict(zip(names, values, strict=False)), token
 

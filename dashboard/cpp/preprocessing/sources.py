@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dashboard.cpp.limits import MAX_FILE_BYTES, CppError
+from dashboard.cpp.errors import CppError
+from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.lexing import code_lines
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
@@ -93,7 +94,9 @@ class SourceTree:
     def find_header(self, name: str, includer: Source, looked_at: dict[str, str]) -> Source | None:
         """Notes in `looked_at` the digest of what it finds, and "" for each place without it."""
         if "\0" in name or not self.holds(includer.path.parent / name):
-            raise CppError(f'#include "{name}" points outside the folder that is being read')
+            raise CppError(
+                say('#include "{name}" points outside the folder that is being read', name=name)
+            )
         for path in self._places(name, includer.path.parent):
             if path not in self._headers:
                 readable = self.holds(path) and os.path.isfile(path)  # noqa: PTH113 (never raises)

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
 from dashboard.files.problems import InputError
+from dashboard.phrases import say
 
 
 class Place(NamedTuple):
@@ -45,12 +46,13 @@ class Unit:
     def explain(self, error: CppError) -> InputError:
         """Blames the main file's innermost line, and names the header if the cause is in one."""
         if not error.rows:
-            return InputError(str(error), self.file)
-        message = str(error)
-        cause = self.place(error.rows[0])
-        if cause.file != self.file:
-            message += f" (in {cause.file}:{cause.line})"
+            return InputError(error.phrase, self.file)
+        cause = error.phrase
+        file, line = self.place(error.rows[0])
+        if file != self.file:
+            cause = say("{cause} (in {file}:{line})", cause=cause, file=file, line=line)
         if self.missing_headers:
-            message += f"; not found: {', '.join(dict.fromkeys(self.missing_headers))}"
+            headers = ", ".join(dict.fromkeys(self.missing_headers))
+            cause = say("{cause}; not found: {headers}", cause=cause, headers=headers)
         lines = filter(None, map(self.own_line, error.rows))
-        return InputError(message, self.file, next(lines, self._stretch(error.rows[0]).included_at))
+        return InputError(cause, self.file, next(lines, self._stretch(error.rows[0]).included_at))

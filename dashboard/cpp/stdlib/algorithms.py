@@ -4,14 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cmp_to_key
 from itertools import pairwise
 
-from dashboard.cpp.host import PLACE, Library
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
+from dashboard.cpp.host import CALLABLE, PLACE, Library
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.operators import apply, is_true
 from dashboard.cpp.pointers import POSITION, Position
 from dashboard.cpp.scalars import INT64
-from dashboard.cpp.scope import Slot, load
-from dashboard.cpp.values import AUTO, Braces, Object, Type, as_object, assign, call, copy, key_of
+from dashboard.cpp.scope import Slot
+from dashboard.cpp.templates import Parametrised, only_types
+from dashboard.cpp.values import (
+    AUTO,
+    Braces,
+    Object,
+    Reference,
+    Type,
+    as_object,
+    assign,
+    bind,
+    call,
+    copy,
+    inapplicable,
+    key_of,
+    take,
+    type_of,
+)
+from dashboard.phrases import say
 
 STD = Library()
 RANGE = (POSITION, POSITION)
@@ -40,6 +57,7 @@ def _write(run: Machine, output: object, values: Sequence[object]) -> object:
 
 
 def _tests(run: Machine, start: Position, end: Position, test: object) -> Iterator[bool]:
+    test = copy(run, test)
     return (is_true(call(run, test, [place])) for place in _places(run, start, end))
 
 
@@ -143,42 +161,10 @@ def _fill(run: Machine, start: Position, end: Position, value: object) -> None:
     _fill_n(run, start, start.distance_to(end), value)
 
 
-@STD.function("std::copy_n", POSITION, INT64, AUTO)
-def _copy_n(run: Machine, start: Position, count: int, output: object) -> object:
-    return _copy(run, start, start.moved(count), output)
-
-
-@STD.function("std::generate_n", AUTO, INT64, AUTO)
-def _generate_n(run: Machine, output: object, count: int, function: object) -> object:
-    function = copy(run, function)
-    run.spend(max(count, 0))
-    for _ in range(count):
-        output = _write(run, output, [call(run, function, ())])
-    return output
-
-
-@STD.function("std::generate", *RANGE, AUTO)
-def _generate(run: Machine, start: Position, end: Position, function: object) -> None:
-    _generate_n(run, start, start.distance_to(end), function)
-
-
-@STD.function("std::rotate", POSITION, *RANGE)
-def _rotate(run: Machine, start: Position, middle: Position, end: Position) -> Position:
-    values = middle.values_up_to(run, end) + start.values_up_to(run, middle)
-    _write(run, start, [copy(run, value) for value in values])
-    return start.moved(middle.distance_to(end))
-
-
-@STD.function("std::equal", *RANGE, POSITION)
-def _equal(run: Machine, start: Position, end: Position, other: Position) -> bool:
-    pairs = zip(_places(run, start, end), other.span(run, start.distance_to(end)), strict=True)
-    return all(is_true(apply(run, "==", *pair)) for pair in pairs)
-
-
 @STD.function("std::iota", *RANGE, AUTO)
 def _iota(run: Machine, start: Position, end: Position, first: object) -> None:
     for offset, place in enumerate(_places(run, start, end)):
-        assign(run, place, apply(run, "+", first, offset))
+        assign(run, place, take(run, type_of(first), apply(run, "+", first, offset)))
 
 
 @STD.function("std::reverse", *RANGE)
@@ -198,21 +184,15 @@ def _is_less(run: Machine, left: object, right: object, less: object = None) -> 
     return is_true(call(run, less, [left, right]) if less else apply(run, "<", left, right))
 
 
-@STD.function("std::stable_sort", *RANGE)
-@STD.function("std::stable_sort", *RANGE, AUTO)
-def _stable_sort(run: Machine, start: Position, end: Position, less: object = None) -> None:
-    order = cmp_to_key(lambda left, right: -_is_less(run, left, right, less))
-    values = sorted(start.values_up_to(run, end), key=order)
-    _write(run, start, [copy(run, value) for value in values])
-
-
 @STD.function("std::sort", *RANGE)
 @STD.function("std::sort", *RANGE, AUTO)
 def _sort(run: Machine, start: Position, end: Position, less: object = None) -> None:
-    _stable_sort(run, start, end, less)
+    order = cmp_to_key(lambda left, right: -_is_less(run, left, right, less))
+    values = sorted(start.values_up_to(run, end), key=order)
+    _write(run, start, [copy(run, value) for value in values])
     for left, right in pairwise(start.values_up_to(run, end)):
         if not _is_less(run, left, right, less) and key_of(left) != key_of(right):
-            raise CppError("the order of ties in std::sort depends on the compiler")
+            raise CppError(say("the order of ties in std::sort depends on the compiler"))
 
 
 @STD.function("std::accumulate", *RANGE, AUTO)
@@ -227,24 +207,28 @@ def _accumulate(
     return total.value
 
 
-def _add_extreme(name: str, beats: Callable[..., bool]) -> None:
-    @STD.function(name, PLACE)
-    @STD.function(name, PLACE, PLACE)
-    def extreme(run: Machine, *given: object) -> object:
-        first = load(given[0])
-        best, *others = (first.items or given) if isinstance(first, Braces) else given
+class Extreme(Object, Parametrised):
+    """`std::min` or `std::max`, of two values or of a braced list."""
+
+    type = CALLABLE
+
+    def __init__(self, name: str, operand: Type = PLACE) -> None:
+        self.name, self.operand = name, operand
+
+    def instantiate(self, run: Machine, arguments: Sequence[object]) -> "Extreme":
+        return Extreme(self.name, Reference(*only_types(self.name, arguments, 1)))
+
+    def call(self, run: Machine, arguments: Sequence[object]) -> object:
+        match arguments:
+            case [Braces(items=[_, *_] as given)] | ([_, _] as given):
+                best, *others = (bind(run, self.operand, each) for each in given)
+            case _:
+                raise inapplicable(self.name, *arguments)
         for other in others:
-            best = other if beats(run, other, best) else best
+            lower, higher = (other, best) if self.name == "std::min" else (best, other)
+            best = other if _is_less(run, lower, higher) else best
         return best
 
-    @STD.function(f"{name}_element", *RANGE)
-    @STD.function(f"{name}_element", *RANGE, AUTO)
-    def element(run: Machine, start: Position, end: Position, *less: object) -> Position:
-        places, best = _places(run, start, end), 0
-        for index, place in enumerate(places):
-            best = index if beats(run, place, places[best], *less) else best
-        return start.moved(best)
 
-
-_add_extreme("std::min", _is_less)
-_add_extreme("std::max", lambda run, other, best, *less: _is_less(run, best, other, *less))
+STD.add("std::min", Extreme("std::min"))
+STD.add("std::max", Extreme("std::max"))

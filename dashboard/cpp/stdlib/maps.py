@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Self
 
+from dashboard.cpp.errors import CppError, undefined_result
 from dashboard.cpp.host import PLACE, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import POSITION, Position
 from dashboard.cpp.scalars import BOOL, UINT64
@@ -13,11 +13,14 @@ from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.stdlib.sequences import Container, List
 from dashboard.cpp.stdlib.tuples import Tuple, TupleType
 from dashboard.cpp.values import AUTO, Braces, Fit, Type, compare_keys, decayed, key_of, take
+from dashboard.phrases import say
 
 _ENTRIES_PER_ELEMENT = 64  # an insertion copies pointers to the entries, which is cheap
 
 
 class KeyedType(Type):
+    can_be_cleared = True
+
     def __init__(self, name: str, key: Type, mapped: Type | None = None) -> None:
         self.name = self.template = name
         self.key, self.mapped = key, mapped
@@ -55,7 +58,7 @@ class KeyedType(Type):
 
 
 class Keyed(Container):
-    """Each change makes a new list of entries, so an iterator keeps to the entry that it had."""
+    """Each change empties the old list of entries, so no iterator strays to another entry."""
 
     type: KeyedType
 
@@ -65,21 +68,14 @@ class Keyed(Container):
 
     def in_order(self) -> list[object]:
         if "unordered" in self.type.name and len(self.items) > 1:
-            raise CppError(f"the order of a {self.type} depends on the compiler")
+            raise undefined_result(f"{self.type}::begin()")
         return self.items
-
-    def pairs(self) -> list[tuple[object, object]]:
-        entries = (entry.items for entry in self.in_order() if isinstance(entry, Tuple))
-        return [(key.value, mapped.value) for key, mapped in entries]
 
     def copy(self, run: Machine) -> Self:
         duplicate = type(self)(self.type)
         run.spend(len(self.items))
         duplicate.items = [take(run, self.type.entry, entry) for entry in self.items]
         return duplicate
-
-    def vacate(self) -> None:
-        self.items = []
 
     def _key(self, entry: object) -> tuple[object, ...]:
         if self.type.mapped and isinstance(entry, Tuple):
@@ -92,7 +88,8 @@ class Keyed(Container):
 
     def _splice(self, run: Machine, start: int, stop: int, *entries: object) -> None:
         run.allocate(1 + len(self.items) // _ENTRIES_PER_ELEMENT)
-        self.items = [*self.items[:start], *entries, *self.items[stop:]]
+        old, self.items = self.items, [*self.items[:start], *entries, *self.items[stop:]]
+        old.clear()
 
     def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
         if operator != "[]" or not self.type.mapped:
@@ -121,7 +118,7 @@ class Keyed(Container):
         index = self.find(run, key).index
         entry = self.items[index] if index < len(self.items) else None
         if not isinstance(entry, Tuple):
-            raise CppError("the map has no such key")
+            raise CppError(say("the map has no such key"))
         return entry.items[1]
 
     @method("insert", PLACE)
@@ -159,4 +156,4 @@ class Keyed(Container):
 
     @method("clear")
     def clear(self, run: Machine) -> None:
-        self.vacate()
+        self._splice(run, 0, len(self.items))

@@ -5,33 +5,35 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from dashboard.cpp.errors import CppError, undefined_result, unknown_type, wrong_template_arguments
 from dashboard.cpp.host import CALLABLE, IGNORED, PLACE, HostFunction, Signature
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.operators import apply, is_true
 from dashboard.cpp.pointers import NULL, Pointer, PointerType
 from dashboard.cpp.scalars import (
     DOUBLE,
     FLOAT,
+    LONG_LONG,
     SCALAR_TYPES,
     UINT64,
-    EnumType,
     IntegerType,
     as_integer,
     promoted,
 )
-from dashboard.cpp.scope import Constant, Element, Moved, Scope, Slot, load
+from dashboard.cpp.scope import Element, Scope, Slot, load
 from dashboard.cpp.stdlib.algorithms import STD
 from dashboard.cpp.stdlib.maps import KeyedType
 from dashboard.cpp.stdlib.optionals import NULLOPT, OptionalType
-from dashboard.cpp.stdlib.sequences import Kind, ListType
+from dashboard.cpp.stdlib.sequences import Kind, ListType, Vector
 from dashboard.cpp.stdlib.streams import STREAM
-from dashboard.cpp.stdlib.strings import STRING, StringMethods
+from dashboard.cpp.stdlib.strings import STD_STRING, STRING, STRING_VIEW, StringMethods, std_string
 from dashboard.cpp.stdlib.tuples import TupleType
 from dashboard.cpp.templates import Template, only_types
 from dashboard.cpp.values import (
     AUTO,
     AnyType,
+    MovedFrom,
+    Object,
     Reference,
     Type,
     as_object,
@@ -39,6 +41,7 @@ from dashboard.cpp.values import (
     copy,
     type_of,
 )
+from dashboard.phrases import say
 
 __all__ = ["STD", "array_length", "deduce_list"]
 
@@ -51,22 +54,23 @@ FLOAT_LIMITS = {
 
 def _function(implementation: Callable[..., object], *parameters: Type) -> HostFunction:
     """With no parameters, it takes any arguments."""
-    function = HostFunction("this function")
+    function = HostFunction("()")
     function.signatures.append(Signature(implementation, parameters, None if parameters else PLACE))
     return function
 
 
 def _template(names: str, build: Callable[..., object], count: int | None = 1) -> None:
     """A template of `count` types, which `build` takes as its arguments."""
-    STD.add(names, Template(names.split()[0], lambda run, given: build(*only_types(given, count))))
+    name = names.split()[0]
+    STD.add(names, Template(name, lambda run, given: build(*only_types(name, given, count))))
 
 
 def _list_type(kind: Kind, run: Machine, arguments: Arguments) -> ListType:
     if kind != "std::array":
-        return ListType(kind, only_types(arguments, 1)[0])
+        return ListType(kind, only_types(kind, arguments, 1)[0])
     if len(arguments) != 2:
-        raise CppError("std::array needs a type and a length")
-    (element,), length = only_types(arguments[:1]), arguments[1]
+        raise wrong_template_arguments(kind)
+    (element,), length = only_types(kind, arguments[:1]), arguments[1]
     return ListType(kind, element, length if isinstance(length, AnyType) else array_length(length))
 
 
@@ -76,8 +80,8 @@ def array_length(value: object) -> int:
 
 def deduce_list(kind: Kind, values: Arguments) -> ListType:
     element = type_of(values[0])
-    if any(type_of(value) != element for value in values) or isinstance(element, PointerType):
-        raise CppError(f"cannot deduce the type of this {kind}")
+    if any(type_of(value) != element for value in values) or element == Pointer.type:
+        raise unknown_type(kind)
     if len(values) == 1 and isinstance(element, ListType) and element.template == kind:
         return element
     return ListType(kind, element, len(values) if kind == "std::array" else None)
@@ -102,16 +106,6 @@ def _constant(number_type: Type, number: float, run: Machine) -> object:
     return number_type.convert(run, number)
 
 
-def _trait(name: str, test: Callable[..., bool], count: int = 1) -> None:
-    def as_struct(*types: Type) -> Scope:
-        scope = Scope(is_local=False)
-        scope.names["value"] = test(*types)
-        return scope
-
-    _template(f"std::{name}_v", test, count)
-    _template(f"std::{name}", as_struct, count)
-
-
 def _make_shared(target: Type) -> HostFunction:
     return _function(lambda run, *given: Pointer(Slot(target.construct(run, given))))
 
@@ -132,35 +126,30 @@ def _add_types() -> None:
         STD.add(kind, Template(kind, partial(_list_type, kind), partial(deduce_list, kind)))
     for name in ("std::map", "std::unordered_map", "std::set", "std::unordered_set"):
         _template(name, partial(KeyedType, name), 2 if name.endswith("map") else 1)
-    tuples = Template("std::tuple", lambda run, given: TupleType(only_types(given)), TupleType.of)
+    tuples = Template(
+        "std::tuple", lambda run, given: TupleType(only_types("std::tuple", given)), TupleType.of
+    )
     STD.add("std::pair std::tuple std::make_pair std::make_tuple", tuples)
-    STD.add("std::string std::string_view", STRING)
+    STD.add("std::string", STD_STRING)
+    STD.add("std::string_view", STRING_VIEW)
     STD.add("std::ostringstream std::stringstream std::ostream", STREAM)
     STD.add("std::nullopt", NULLOPT)
     _template("std::optional", OptionalType)
-    STD.add("std::function", Template("std::function", lambda run, given: CALLABLE))
+    _template("std::function", lambda signature: signature)
     STD.add("std::get", Template("std::get", _get))
     _template("std::shared_ptr std::unique_ptr", partial(PointerType, is_smart=True))
     _template("std::make_shared std::make_unique", _make_shared)
     _template("std::numeric_limits", _numeric_limits)
     _template("static_cast const_cast", lambda target: target)
-    _template("std::forward", lambda _: _function(lambda run, argument: argument, PLACE))
+    _template("std::forward", lambda given: _function(partial(_forward, given), PLACE))
     _template(
         "std::decay_t std::remove_reference_t",
         lambda given: given.target if isinstance(given, Reference) else given,
     )
-    _template(
-        "std::underlying_type_t", lambda given: given.base if isinstance(given, EnumType) else None
-    )
-    _trait("is_same", lambda left, right: left == right, 2)
-    _trait("is_enum", lambda given: isinstance(given, EnumType))
-    _trait("is_integral", lambda given: isinstance(given, IntegerType))
-    _trait("is_floating_point", lambda given: given in FLOAT_LIMITS)
-    _trait("is_arithmetic", lambda given: given in SCALAR_TYPES.values())
 
 
 def _add_constants() -> None:
-    integers = {"INT": "int", "UINT": "uint32_t", "LONG": "int64_t", "LLONG": "int64_t"}
+    integers = {"INT": "int", "UINT": "uint32_t", "LONG": "int64_t"}
     integers |= {"SIZE": "size_t"} | {
         name[:-2].upper(): name for name in SCALAR_TYPES if "int" in name[:4] and name != "int"
     }
@@ -170,6 +159,8 @@ def _add_constants() -> None:
             wide = promoted(integer.cast(0))
             STD.add(f"{prefix}_MAX", wide.cast(integer.highest))
             STD.add(f"{prefix}_MIN", wide.cast(integer.lowest))
+    STD.add("LLONG_MAX", LONG_LONG.cast(LONG_LONG.highest))
+    STD.add("LLONG_MIN", LONG_LONG.cast(LONG_LONG.lowest))
     for prefix, floating in (("FLT", FLOAT), ("DBL", DOUBLE)):
         for name, limit in FLOAT_LIMITS[floating].items():
             STD.add(f"{prefix}_{name.upper()}", floating.cast(limit))
@@ -187,7 +178,7 @@ def _mathematical(function: Callable[..., float], run: Machine, *operands: objec
     try:
         result = float(function(*numbers))
     except (ValueError, OverflowError):
-        raise CppError("this function is not defined for that number") from None
+        raise undefined_result(f"{function.__name__}({', '.join(map(str, numbers))})") from None
     return FLOAT.cast(result) if all(map(FLOAT.holds, operands)) else result
 
 
@@ -195,6 +186,7 @@ def _add_functions() -> None:
     for name in ("sqrt", "ceil", "floor", "fabs", "exp", "log", "log2"):
         STD.function(f"std::{name}", AUTO)(partial(_mathematical, getattr(math, name)))
         STD.function(name, DOUBLE)(partial(_mathematical, getattr(math, name)))
+        STD.function(f"{name}f", FLOAT)(partial(_mathematical, getattr(math, name)))
     for name, operator in {"less": "<", "greater": ">", "plus": "+", "multiplies": "*"}.items():
         _template(f"std::{name}", partial(_functor, operator), None)
     STD.function("std::pow", AUTO, AUTO)(partial(_mathematical, math.pow))
@@ -220,13 +212,26 @@ _add_functions()
 
 @STD.function("std::move", PLACE)
 def _move(run: Machine, argument: object) -> object:
-    if isinstance(argument, Constant) or not isinstance(argument, Slot):
-        return argument
-    return Moved(argument)
+    """What a move leaves behind depends on `const` and on the receiver, so none of it is used."""
+    value = load(argument)
+    if isinstance(argument, Slot) and _owns_something(value):
+        argument.value = MovedFrom(argument)
+    return value
+
+
+def _owns_something(value: object) -> bool:
+    return STD_STRING.holds(value) or (isinstance(value, Object) and value.type is not CALLABLE)
+
+
+def _forward(declared: Type, run: Machine, argument: object) -> object:
+    return argument if isinstance(declared, Reference) else _move(run, argument)
 
 
 @STD.function("std::swap", PLACE, PLACE)
 def _swap(run: Machine, left: object, right: object) -> None:
+    if isinstance(vector := load(left), Vector):  # references to its entries go along
+        vector.swap(run, load(right))
+        return
     kept = copy(run, load(left))
     assign(run, left, right)
     assign(run, right, kept)
@@ -250,12 +255,12 @@ def _absolute(run: Machine, number: object) -> object:
 @STD.function("assert", AUTO)
 def _assert(run: Machine, condition: object) -> None:
     if not is_true(condition):
-        raise CppError("this assertion fails")
+        raise CppError(say("this assertion fails"))
 
 
 @STD.function("std::to_string", AUTO)
-def _to_string(run: Machine, number: object) -> str:
-    return f"{number:f}" if isinstance(number, float) else str(as_integer(number))
+def _to_string(run: Machine, number: object) -> object:
+    return std_string(f"{number:f}" if isinstance(number, float) else str(as_integer(number)))
 
 
 @STD.function("strcmp std::strcmp", STRING, STRING)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Self
 
+from dashboard.cpp.errors import undefined_result
 from dashboard.cpp.host import HostObject, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.operators import apply, is_true
 from dashboard.cpp.scope import Slot, load
-from dashboard.cpp.values import AUTO, VOID, Braces, Fit, Type, bind
+from dashboard.cpp.values import AUTO, VOID, Braces, Fit, Type, assign, bind
 
 
 class OptionalType(Type):
@@ -55,12 +55,18 @@ class Optional(HostObject):
             self if self is NULLOPT else type(self)(self.type, self.type.convert(run, self).place)
         )
 
+    def assigned(self, run: Machine, new: Self) -> Self:
+        if self.place and new.place:
+            assign(run, self.place, new.place)
+            return self
+        return new
+
     def truth(self) -> bool:
         return self.place is not None
 
     def referent(self) -> Slot:
         if self.place is None:
-            raise CppError("this std::optional is empty")
+            raise undefined_result("*std::nullopt")
         return self.place
 
     def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
+from dashboard.cpp.errors import CppError, out_of_range
 from dashboard.cpp.host import PLACE, HostObject, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import POSITION, Position
 from dashboard.cpp.scalars import CHAR, UINT64, ScalarType, as_integer
@@ -19,10 +19,11 @@ from dashboard.cpp.values import (
     compare_keys,
     copy,
     decayed,
-    describe,
     key_of,
+    mismatch,
     take,
 )
+from dashboard.phrases import say
 
 Kind = Literal["std::vector", "std::array", "std::initializer_list", "array"]
 
@@ -32,6 +33,7 @@ class ListType(Type):
         self.template, self.element, self.length = kind, element, length
         self.arguments = (element, length)
         self.name = f"{kind}<{str(element)[:200]}>"
+        self.can_be_cleared = kind == "std::vector"
 
     @property
     def members(self) -> Scope:  # type: ignore[override]
@@ -55,7 +57,7 @@ class ListType(Type):
             return self._from_braces(run, value)
         if isinstance(value, List) and self.fit(run, value) is not Fit.NONE:
             return self.holding(self.converted(run, value.items))
-        if isinstance(value, str) and self.template == "array" and self.element is CHAR:
+        if type(value) is str and self.template == "array" and self.element is CHAR:
             return value
         raise self.mismatch(value)
 
@@ -72,7 +74,7 @@ class ListType(Type):
         converted = self.converted(run, items)
         if isinstance(self.length, int):
             if len(items) > self.length:
-                raise CppError(f"{len(items)} values are too many for an array of {self.length}")
+                raise CppError(say("too many values for an array of {count}", count=self.length))
             converted += self.repeated(run, self.length - len(items))
         elif self.template == "array":
             return ListType("array", self.element, len(items)).holding(converted)
@@ -140,7 +142,11 @@ class Container(HostObject):
 
     def elements(self) -> Iterator[object]:
         items = self.in_order()
-        return (Element(items, index) for index in range(len(items)))
+        count = len(items)
+        for index in range(count):
+            yield Element(items, index)
+            if len(items) != count:
+                raise CppError(say("a loop changes the size of the container that it goes through"))
 
     def key(self) -> tuple[object, ...]:
         return tuple(map(key_of, self.in_order()))
@@ -214,13 +220,10 @@ class List(Container):
 
 
 class Vector(List):
-    def vacate(self) -> None:
-        self.items.clear()
-
     def _index(self, run: Machine, position: Position) -> int:
         index = Position(self.items, 0).distance_to(position)
         if not 0 <= index <= len(self.items):
-            raise CppError("the iterator is outside its list")
+            raise out_of_range(index, len(self.items))
         run.allocate(len(self.items) - index)
         return index
 
@@ -265,10 +268,6 @@ class Vector(List):
         self.items[index:index] = as_list(self.type.construct(run, what)).items
         return Position(self.items, index)
 
-    @method("emplace", POSITION, rest=PLACE)
-    def emplace(self, run: Machine, position: Position, *arguments: object) -> Position:
-        return self.insert(run, position, 1, self.type.element.construct(run, arguments))
-
     @method("erase", POSITION)
     @method("erase", POSITION, POSITION)
     def erase(self, run: Machine, start: Position, end: Position | None = None) -> Position:
@@ -280,13 +279,14 @@ class Vector(List):
 
 def as_list(value: object) -> List:
     if not isinstance(value, List):
-        raise CppError(f"expected a list, not {describe(value)}")
+        raise mismatch("std::vector", value)
     return value
 
 
 def _as_tuple(values: List) -> tuple[object, ...]:
     if isinstance(values.type.element, ListType):
         return tuple(_as_tuple(as_list(item)) for item in values.items)
-    if Unset in set(map(type, values.items)):
-        raise CppError("an entry of this list was never set")
+    for item in values.items:
+        if isinstance(item, Unset):
+            raise values.type.element.mismatch(item)
     return tuple(values.items)

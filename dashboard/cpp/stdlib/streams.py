@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from dashboard.cpp.host import HostClass, HostObject, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import CHAR, INT8, UINT8
 from dashboard.cpp.scope import load
-from dashboard.cpp.stdlib.strings import STRING, as_text
-from dashboard.cpp.values import type_of
+from dashboard.cpp.stdlib.strings import STRING, as_text, std_string
+from dashboard.cpp.values import inapplicable, type_of
 
 
 class Stream(HostObject):
@@ -23,14 +22,14 @@ class Stream(HostObject):
         return operands[0]
 
     @method("str")
-    def content(self, run: Machine) -> str:
+    def content(self, run: Machine) -> object:
         run.allocate(len(self.parts) + sum(map(len, self.parts)))
-        return "".join(self.parts)
+        return std_string("".join(self.parts))
 
     @method("str", STRING)
     def empty(self, run: Machine, content: str) -> None:
         if content:
-            raise CppError("a stream can only be emptied, not set")
+            raise inapplicable("str", content)
         self.parts.clear()
 
     @method("clear")

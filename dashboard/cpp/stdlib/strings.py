@@ -1,103 +1,113 @@
-"""`std::string`. It is a Python `str`, as is a `const char*`."""
+"""Text. A plain `str` is a `const char*`, and `std::string` and its view have a subclass each."""
 
 from collections.abc import Sequence
 
+from dashboard.cpp.errors import CppError, addresses_compared, out_of_range
 from dashboard.cpp.host import HostObject, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.pointers import NULL
-from dashboard.cpp.scalars import CHAR, UINT64, as_integer
+from dashboard.cpp.scalars import CHAR, UINT64
 from dashboard.cpp.scope import Scope, Slot, load
-from dashboard.cpp.values import COMPARISONS, Braces, Fit, Type, assign, describe
+from dashboard.cpp.values import COMPARISONS, Braces, Fit, Type, assign, inapplicable, type_of
+from dashboard.phrases import say
 
 NPOS = UINT64.cast(-1)
 
 
-class StringType(Type):
-    name = "a string"
-    representation = str
+class TextType(Type):
+    """For library functions, which take text of any kind as a plain `str`."""
 
-    def __init__(self) -> None:
+    name = "const char*"
+    representation: type = str
+
+    def fit(self, run: Machine, value: object) -> Fit:
+        return Fit.EXACT if isinstance(value, str) else Fit.NONE
+
+    def convert(self, run: Machine, value: object) -> object:
+        if isinstance(value, Braces) and len(value.items) == 1:
+            value = value.items[0]
+        if not isinstance(value, str):
+            raise self.mismatch(value)
+        return self.representation(value)
+
+
+class StringType(TextType):
+    can_be_cleared = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.representation = type(name, (str,), {"type": self, "__slots__": ()})
         self.members = Scope(is_local=False)
         self.members.names.update(npos=NPOS, size_type=UINT64)
 
     def fit(self, run: Machine, value: object) -> Fit:
         if isinstance(value, Braces) and len(value.items) <= 1:
-            return self.fit(run, value.items[0]) if value.items else Fit.CONSTRUCTED
-        return super().fit(run, value)
+            return self.fit(run, value.items[0] if value.items else "")
+        return Fit.EXACT if self.holds(value) else max(super().fit(run, value), Fit.CONSTRUCTED)
 
     def convert(self, run: Machine, value: object) -> object:
-        if isinstance(value, Braces) and len(value.items) > 1:
-            raise self.mismatch(value)
-        return value if isinstance(value, str) or value is NULL else super().convert(run, value)
+        return super().convert(run, "" if isinstance(value, Braces) and not value.items else value)
 
     def construct(self, run: Machine, arguments: Sequence[object]) -> object:
         match [load(argument) for argument in arguments]:
             case []:
-                return ""
+                return self.representation()
             case [int(count), character] if CHAR.holds(character):
                 run.allocate(UINT64.cast(count))
-                return as_text(character) * count
+                return self.representation(as_text(character) * count)
         return super().construct(run, arguments)
 
-    def for_host(self, run: Machine, argument: object) -> str:
-        value = super().for_host(run, argument)
-        if not isinstance(value, str):
-            raise self.mismatch(value)
-        return value
+
+STRING = TextType()
+STD_STRING, STRING_VIEW = StringType("std::string"), StringType("std::string_view")
 
 
-STRING = Type.NATIVE[str] = StringType()
+def std_string(content: str) -> object:
+    return STD_STRING.representation(content)
 
 
 def as_text(value: object) -> str:
     if isinstance(value, int) and CHAR.holds(value) and value > 0:
         return chr(value)
     if not isinstance(value, str):
-        raise CppError(f"expected a string, not {describe(value)}")
+        raise STD_STRING.mismatch(value)
     return value
 
 
 class Character(Slot):
-    """A byte of the string in `place`."""
+    """A byte of a string. Pointers to a string hold a copy of it, so it cannot be changed."""
 
-    def __init__(self, run: Machine, place: object, index: int) -> None:
-        self.run, self.place, self.index = run, place, index
-
-    def _content(self) -> bytearray:
-        content = bytearray(as_text(load(self.place)).encode() + b"\0")
-        self.run.allocate(len(content))
-        if not 0 <= self.index < len(content):
-            raise CppError(f"index {self.index} is outside a string of {len(content) - 1}")
-        return content
+    def __init__(self, run: Machine, string: object, index: int) -> None:
+        content = as_text(string).encode() + b"\0"
+        run.allocate(len(content))
+        if not 0 <= index < len(content):
+            raise out_of_range(index, len(content) - 1)
+        self._value = CHAR.cast(content[index])
 
     @property
     def value(self) -> object:
-        return CHAR.cast(self._content()[self.index])
+        return self._value
 
     @value.setter
     def value(self, value: object) -> None:
-        content = self._content()
-        content[self.index] = as_integer(value) % 256
-        if not content.isascii() or content.find(0) != len(content) - 1:
-            raise CppError("only ASCII text can be changed a character at a time")
-        assign(self.run, self.place, content[:-1].decode())
+        raise CppError(say("a string cannot be changed a character at a time: use +"))
 
 
-def operate_on_strings(run: Machine, operator: str, left: object, right: object) -> object:
-    left, right = as_text(left), as_text(right)
+def operate_on_strings(run: Machine, operator: str, *operands: object) -> object:
+    if not any(isinstance(type_of(each), StringType) for each in operands):
+        raise addresses_compared() if operator in COMPARISONS else inapplicable(operator, *operands)
+    left, right = map(as_text, operands)
     run.allocate(len(left) + len(right))
     if operator == "+":
-        return left + right
+        return std_string(left + right)
     if operator in COMPARISONS:
         return COMPARISONS[operator](left, right)
-    raise CppError(f"{operator} cannot be applied to strings")
+    raise inapplicable(operator, *operands)
 
 
 class StringMethods(HostObject):
     """The methods of the string in `place`. Positions count bytes."""
 
-    type = STRING
+    type = STD_STRING
 
     def __init__(self, place: object) -> None:
         self.place = place
@@ -109,7 +119,7 @@ class StringMethods(HostObject):
 
     @method("c_str data")
     def content(self, run: Machine) -> str:
-        return self.string
+        return str(self.string)
 
     @method("size length")
     def size(self, run: Machine) -> int:
@@ -122,15 +132,16 @@ class StringMethods(HostObject):
     @method("at", UINT64)
     @method("front")
     def at(self, run: Machine, index: int = 0) -> Character:
-        return Character(run, self.place, index)
+        return Character(run, self.string, index)
 
     @method("back")
     def back(self, run: Machine) -> Character:
-        return Character(run, self.place, self.size(run) - 1)
+        return Character(run, self.string, self.size(run) - 1)
 
     @method("pop_back")
     def pop_back(self, run: Machine) -> None:
-        assign(run, self.place, self.substr(run, 0, self.back(run).index))
+        self.back(run)
+        assign(run, self.place, self.substr(run, 0, self.size(run) - 1))
 
     @method("clear")
     def clear(self, run: Machine) -> None:
@@ -143,11 +154,13 @@ class StringMethods(HostObject):
 
     @method("substr", UINT64)
     @method("substr", UINT64, UINT64)
-    def substr(self, run: Machine, start: int, count: int = NPOS) -> str:
+    def substr(self, run: Machine, start: int, count: int = NPOS) -> object:
+        if STRING_VIEW.holds(self.string):  # its `data()` would run on past its end
+            raise inapplicable("substr", self.string)
         content = self._bytes(run)
         if start > len(content):
-            raise CppError(f"position {start} is outside a string of {len(content)}")
-        return content[start : start + count].decode(errors="replace")
+            raise out_of_range(start, len(content))
+        return std_string(content[start : start + count].decode(errors="replace"))
 
     @method("find", STRING)
     @method("find", CHAR)

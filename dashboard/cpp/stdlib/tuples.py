@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Self
 
-from dashboard.cpp.limits import MAX_TYPE_PARTS, BudgetError
+from dashboard.cpp.errors import BudgetError
+from dashboard.cpp.limits import MAX_TYPE_PARTS
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scope import Slot, load
 from dashboard.cpp.values import (
@@ -17,6 +18,7 @@ from dashboard.cpp.values import (
     key_of,
     type_of,
 )
+from dashboard.phrases import say
 
 
 class TupleType(Type):
@@ -28,7 +30,7 @@ class TupleType(Type):
         self.arguments = self.parts = tuple(parts)
         self.name = "std::pair" if len(parts) == 2 else "std::tuple"
         if self.part_count > MAX_TYPE_PARTS:
-            raise BudgetError(f"a type has more than {MAX_TYPE_PARTS:,} parts")
+            raise BudgetError(say("a type has more than {limit:,} parts", limit=MAX_TYPE_PARTS))
 
     @classmethod
     def of(cls, values: Sequence[object]) -> Self:

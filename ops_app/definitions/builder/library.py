@@ -3,19 +3,21 @@
 from copy import deepcopy
 from typing import NamedTuple, Self
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.host import IGNORED, HostObject, Library
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import UINT, EnumType
-from dashboard.cpp.stdlib.strings import STRING
+from dashboard.cpp.stdlib.strings import STD_STRING, STRING
 from dashboard.cpp.values import AUTO, Type
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from ops_app.definitions.enums import DTYPES, FORMATS
 from ops_app.definitions.values import FlawCode
 
 _CANN_HEADERS = (
     *("register/", "graph/", "exe_graph/", "acl/", "aclnn/", "opdev/", "log/log.h", "securec.h"),
     *("tiling/platform/", "tiling/tiling_api.h", "platform/platform_", "op_def_registry.h"),
+    *("op_common/", "ascendc/host_api/", "atvoss/", "kernel_tiling/", "platform/soc_spec.h"),
+    *("util/math_util.h", "util/platform_util.h", "util/shape_util.h"),
 )
 _MACROS = """
 #define OP_ADD(type, ...) static int g_##type##_added = ::opatlas::add(#type, type)
@@ -33,6 +35,8 @@ _MACROS = """
 #define REGISTER_TILING_DATA_CLASS(...)
 #define REGISTER_TILING_TEMPLATE(...)
 #define REGISTER_OPS_TILING_TEMPLATE(...)
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
 #define IMPL_OP(type) static auto g_##type##_impl = ::opatlas::ignored
 #define OP_LOGD(...)
 #define OP_LOGI(...)
@@ -63,7 +67,7 @@ SECTION = _enum("CommentSection", "CATEGORY BRIEF CONSTRAINTS RESTRICTIONS SEE T
 SCALAR_TYPE = _enum(
     "ScalarType", "UINT64 INT64 UINT32 INT32 UINT16 INT16 UINT8 INT8 FLOAT32 FLOAT16"
 )
-CANN.add("ge::AscendString", STRING)
+CANN.add("ge::AscendString", STD_STRING)
 CANN.add("ge::graphStatus", UINT)
 CANN.add("ge::GRAPH_SUCCESS", UINT.cast(0))
 CANN.add("ge::GRAPH_FAILED", UINT.cast(-1))
@@ -100,10 +104,14 @@ class Remark(NamedTuple):
     line: int | None
 
 
+def no_operator_class(name: str) -> CppError:
+    return CppError(say("{name} is not a class that derives from OpDef", name=name))
+
+
 @CANN.function("opatlas::add", STRING, AUTO)
 def _add(run: Machine, name: str, operator_class: object) -> int:
     if not isinstance(operator_class, Type):
-        raise CppError(f"{name} is not a class")
+        raise no_operator_class(name)
     run.emitted.append(Registration(name, operator_class, run.line()))
     return 0
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Self
 
 from dashboard.cpp.host import IGNORED, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import BOOL
 from dashboard.cpp.stdlib.sequences import vector_of
@@ -96,6 +95,12 @@ class CoreConfig(HasPorts, Settings):
     dynamic_shape = _flag("DynamicShapeSupportFlag", "dynamicShapeSupport")
     check_support = _flag("NeedCheckSupportFlag", "needCheckSupport")
     reduce_precision = _flag("PrecisionReduceFlag", "precision_reduce")
+    # Only older releases of CANN have these.
+    asynchronous = _flag("AsyncFlag", "async")
+    heavy = _flag("HeavyOpFlag", "heavyOp")
+    pattern = _setting("OpPattern", "op.pattern", STRING)
+    range_limit = _setting("RangeLimitValue", "rangeLimit.value", STRING)
+    slice_pattern = _setting("SlicePatternValue", "slicePattern.value", STRING)
 
 
 CONFIG = CANN.host_class("ops::OpAICoreConfig", CoreConfig)
@@ -114,7 +119,7 @@ class Core(Builder):
         return self
 
     @method("SetTiling SetCheckSupport SetOpSelectFormat SetOpSupportInfo SetOpSpecInfo", AUTO)
-    @method("SetParamGeneralize LaunchWithZeroEleOutputTensors", AUTO)
+    @method("SetTilingParse SetParamGeneralize LaunchWithZeroEleOutputTensors", AUTO)
     def set_callback(self, run: Machine, callback: object) -> Self:
         return self
 
@@ -177,7 +182,7 @@ class OperatorBuilder(HasPorts):
             if isinstance(each, RegisteredConfig) and each.operator == name:
                 config = call(run, each.make, ())
                 if not isinstance(config, CoreConfig):
-                    raise CppError(f"what is registered for {each.soc} is no OpAICoreConfig")
+                    raise CONFIG.mismatch(config)
                 self.core.add_config(run, each.soc, config)
 
     @method("Attr", STRING)

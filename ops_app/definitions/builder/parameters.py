@@ -5,13 +5,13 @@ from typing import Self, get_args
 
 import msgspec
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.host import method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import BOOL, FLOAT, INT64, UINT, Enumerator, as_integer, shortest_float32
 from dashboard.cpp.stdlib.sequences import vector_of
 from dashboard.cpp.stdlib.strings import STRING
-from dashboard.cpp.values import AUTO, Type
+from dashboard.cpp.values import AUTO, Type, inapplicable
 from dashboard.phrases import Phrase, say
 from ops_app.definitions.builder.library import (
     CANN,
@@ -41,9 +41,13 @@ _NAMES = {
 }
 
 
+def _unnamed(enumerator: Enumerator) -> CppError:
+    return CppError(say("{number} is no {type}", number=int(enumerator), type=enumerator.type))
+
+
 def _named(enumerator: Enumerator) -> str:
     if not enumerator.name:
-        raise CppError(f"{int(enumerator)} is no {enumerator.type}")
+        raise _unnamed(enumerator)
     return enumerator.name
 
 
@@ -51,7 +55,7 @@ def _names(aspect: Aspect, numbers: tuple[int, ...]) -> tuple[str, ...]:
     try:
         return tuple(map(_NAMES[aspect].__getitem__, numbers))
     except KeyError as error:
-        raise CppError(f"{int(error.args[0])} is none of the known {aspect}") from None
+        raise _unnamed(error.args[0]) from None
 
 
 def _remark_on_repeat(run: Machine, name: str, is_same: bool) -> None:
@@ -71,7 +75,7 @@ class ParameterBuilder(Builder):
         self.is_repeat = is_repeat  # the operator had a parameter of this name already
 
     def assigned(self, run: Machine, new: Self) -> Self:
-        raise CppError("a parameter cannot be assigned to")
+        raise inapplicable("=", self)
 
     def _ignore(self, run: Machine, message: Phrase) -> Self:
         run.emitted.append(Remark("ignored-call", message, run.line()))

@@ -32,24 +32,139 @@ RIGHT = {
         "(true ? v : std::vector<int>{}).push_back(1); out(v.size());",
         [0],
     ),
-    "moving a constant": ("const std::vector<int> v{1};", "auto w = std::move(v); out(v[0]);", [1]),
-    "moving a const reference": (
-        "void f(const std::vector<int>& v) { auto w = std::move(v); }",
-        "std::vector<int> v{1}; f(v); out(v.size());",
+    "a variable is used again after a move": (
+        "std::vector<int> v{1}, w{2}; std::vector<std::vector<int>> all;",
+        "all.push_back(std::move(v)); v.clear(); v.push_back(3); all.push_back(std::move(w));"
+        "w = {4, 5}; out(all[0][0], all[1][0], v.size(), w.size());",
+        [1, 2, 1, 2],
+    ),
+    "forwarding leaves a variable alone": (
+        "template <class... T> int f(T&&... v) { return (std::vector<int>(std::forward<T>(v))[0]"
+        "+ ...); } template <class T> void g(T&& x) { T y = x; y = 5; }",
+        "std::vector<int> v{1}; int n = f(v, v, std::vector<int>{4}); out(n); g(n); out(v[0], n);",
+        [6, 1, 5],
+    ),
+    "a literal is no std::string": (
+        "int f(const std::string&) { return 1; } int f(bool) { return 2; }"
+        "int g(const std::string&) { return 1; } int g(const char*) { return 2; }",
+        'std::string s; bool b = ""; out(f("a"), f(s), g("a"), g(s), g(s.c_str()), b);',
+        [2, 1, 2, 1, 2, True],
+    ),
+    "moving a view": ("", 'std::string_view s = "a"; auto t = std::move(s); out(s);', ["a"]),
+    "std::function converts": (
+        "int with(const std::function<int(int)>& f) { return f(3.9); }",
+        "std::function<double()> f = [] { return 3; };"
+        "out(f() / 2, with([](auto x) { return x * 2.5; }));",
+        [1.5, 7],
+    ),
+    "an enumeration is as wide as its values": (
+        "enum E { A = 0xFFFFFFFF, B = 1 }; enum { C = 1ULL << 40, D };"
+        "enum { U = 1u, V = U - 2 > 0 };",
+        "out(A > B, A + 0, D + 1, V);",
+        [True, 2**32 - 1, 2**40 + 2, 1],
+    ),
+    "long long is not long": (
+        "template <class T> int f(T) { return 1; } int f(long) { return 2; }",
+        "out(f(1L), f(1LL), f(1L + 1LL), -1LL < 1UL);",
+        [2, 1, 1, False],
+    ),
+    "a whole number rounds once to float": ("", "out((float)9007199791611905LL);", [2**53 + 2**30]),
+    "a const method overrides no other": (
+        "struct A { virtual int f() { return 1; } int g() { return f(); } };"
+        "struct B : A { int f() const { return 2; } };",
+        "out(B().g());",
         [1],
     ),
-    "moving into braces": (
-        "std::vector<int> v{1};",
-        "std::vector<std::vector<int>> w{std::move(v)}; out(v.size(), w[0].size());",
-        [0, 1],
+    "a sliced copy can be assigned to": (
+        "struct A { int a = 1; }; struct B : A { int b = 2; };",
+        "A a = B(); a = A{3}; out(a.a);",
+        [3],
     ),
-    "characters are places": (
-        'std::string s = "abc";',
-        "for (auto& c : s) c = 'x'; s[0] = 'y'; s.pop_back(); out(s);",
-        ["yx"],
+    "references outlast swap and assignment": (
+        "std::vector<int> v{1}, w{5}; std::optional<int> o = 1;",
+        "int &r = v[0], &s = *o; std::swap(v, w); o = 2; out(r, s);",
+        [1, 2],
+    ),
+    "an algorithm copies its function": (
+        "std::vector<int> v{1, 2};",
+        "auto f = [k = 0](int) mutable { return k++; }; std::count_if(v.begin(), v.end(), f);"
+        "out(f(0));",
+        [0],
+    ),
+    "free operators": (
+        "enum F { A = 1 }; int operator~(F) { return 7; }"
+        "void operator+=(std::vector<int>& v, F f) { v.push_back(f); }",
+        "std::vector<int> v; v += A; out(~A, v[0]);",
+        [7, 1],
     ),
 }
+FAMILY = "struct A { virtual int f(int n) { return n; } }; struct B : A {}; B b; A& r = b;"
 REFUSED = {
+    "use after a move": (
+        "std::vector<int> v{1};",
+        "auto w = std::move(v);\nout(v[0]);",
+        "std::move",
+        3,
+    ),
+    "a moved pointer": (
+        "auto p = std::make_shared<int>(1);",
+        "auto q = std::move(p); out(!p);",
+        "std::move",
+        2,
+    ),
+    "C strings compared": ('const char* s = "a";', 'out(s == "a");', "addresses", 2),
+    "C strings as keys": ("std::map<const char*, int> m;", 'm["a"] = 1;', "addresses", 2),
+    "a C string plus a character": ("", "out(\"abc\" + '\\1');", "+ cannot be applied", 2),
+    "a changed character": ('char s[] = "a";', "for (auto& c : s) c = 'b';", "a character at", 2),
+    "part of a view": ('std::string_view s = "ab";', "out(s.substr(0, 1).data());", "substr", 2),
+    "a NUL in a literal": ("", 'out("a\\0" "b");', "cannot evaluate", 2),
+    "auto for an entry of vector<bool>": (
+        "std::vector<bool> v(1);",
+        "auto b = v[0];",
+        "type of",
+        2,
+    ),
+    "auto through a base": (FAMILY, "auto c = r;", "cannot tell the type of B", 2),
+    "assignment through a base": (FAMILY, "r = B();", "= cannot be applied", 2),
+    "an overload through a base": (FAMILY + "void g(A&) {} void g(B&) {}", "g(r);", "no single", 2),
+    "a default of a virtual method": (
+        FAMILY + "struct C : A { int f(int n = 2) { return n; } };",
+        "C c; A& a = c; a.f(1);",
+        "hides",
+        2,
+    ),
+    "a function beside an argument's type": (
+        "namespace n { enum E { A }; int f(E) { return 1; } } int f(int) { return 2; }",
+        "out(f(n::A));",
+        "which function f",
+        2,
+    ),
+    "an enumeration's own order": ("enum E {}; bool operator<(E, E);", "", "cannot evaluate", 1),
+    "a function that runs before main": (
+        "__attribute__((constructor)) void f() {}",
+        "",
+        "cannot evaluate",
+        1,
+    ),
+    "a static variable of a generic lambda": (
+        "",
+        "[](auto) { static int n = 0; }(1);",
+        "cannot evaluate static",
+        2,
+    ),
+    "a map that grows in its loop": (
+        "std::map<int, int> m{{1, 1}};",
+        "for (auto entry : m) m[2] = 2;",
+        "changes the size",
+        2,
+    ),
+    "?: of unknown type, as an argument": (
+        "auto h() { return 2.0; }",
+        "out(true ? 1 : h());",
+        "cannot tell the type of h()",
+        2,
+    ),
+    "decltype": ("int x; int& r = x;", "decltype(r) s = x;", "cannot evaluate decltype", 2),
     "two arguments with effects": (COUNTER, "out(0);\nout(join(next(), next()));", "runs first", 3),
     "an argument that another changes": (COUNTER, "out(join(next(), n));", "runs first", 2),
     "operands": (COUNTER, "out(next() + next());\n\nout(next() - next());", "runs first", 4),

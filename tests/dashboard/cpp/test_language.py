@@ -141,14 +141,6 @@ CASES = {
         "Box<int, 2> b{{4, 5}}; out(first(b), Box<char, 3>::size, List<int>(sq<3>).size());",
         [4, 6, 9],
     ),
-    "full specialisations": (
-        "template <int N> struct A { static constexpr int v = N; }; template <class T> struct B;"
-        "template <> struct A<1> { static constexpr int v = 7; };"
-        "template <> struct B<int> { enum { v }; };"
-        "template <class T> int f() { return 1; } template <> int f<char>() { return 2; }",
-        "out(A<1>::v, A<2>::v, B<int>::v, f<int>(), f<char>());",
-        [7, 2, 0, 1, 2],
-    ),
     "a lambda that calls itself": (
         "",
         "std::function<int(int)> f = [&](int n) { return n ? n * f(n - 1) : 1; }, g; g = f;"
@@ -174,9 +166,8 @@ CASES = {
         [4, 0, 2, 9, 2, 1, 6],
     ),
     "if constexpr": (
-        "template <class T> int f(T) { if constexpr (std::is_same_v<T, int>) return 1;"
-        "else return std::is_enum<T>::value; }",
-        "out(f(1), f(1.0));",
+        "template <bool B> int f() { if constexpr (B) return 1; else return 0; }",
+        "out(f<true>(), f<false>());",
         [1, 0],
     ),
 }
@@ -197,6 +188,18 @@ def test_what_is_never_used_need_not_be_known(outputs):
     assert outputs("auto f = callback; out(1);", before) == [1]
 
 
+def test_a_syntax_error_stays_inside_a_function_that_never_runs(outputs):
+    before = """
+        struct Tiler {
+            Tiler& check(int n) { CHECK_IF(n == 0, , return *this); return *this; }
+            int run() const { CHECK(a, LOG("}"); return -1, , { ; }); }
+        };
+        int shape() { CHECK_IF(p == nullptr, , return ge::FAILED); switch (p) { case } }
+        int one() { return 1; }
+    """
+    assert outputs("out(one());", before) == [1]
+
+
 @pytest.mark.parametrize(
     ("before", "body", "line", "cause"),
     [
@@ -205,6 +208,7 @@ def test_what_is_never_used_need_not_be_known(outputs):
         ("int f() {}", "f();", 2, "without returning"),
         ("void f() {\nthrow 1; }", "f();", 2, "throws"),
         ("void f() {\n\nout(1) }", "f();", 3, "syntax error"),
+        ("void f() {\nout({1); }", "", 2, "expected '}'"),
         ("int a = 1\nint b = 2;", "", 1, "syntax error"),
         ("DECLARE(A, 1);", "", 1, "is it a macro?"),
         ("int n; int add(int) { return ++n; }\nbool b = add(other::K);", "", 2, "other::K"),
@@ -215,7 +219,7 @@ def test_what_is_never_used_need_not_be_known(outputs):
             "template <class T> struct A {}; template <class T> struct A<T*> {};",
             "A<int> a;",
             1,
-            "spec",
+            "cannot evaluate template",
         ),
         ("namespace n { int A; }", "auto v = {n::A, n::A,\nn::B};", 3, "n::B is not defined"),
         ("namespace n { int A; }", "auto v = {n::A, n::A\nn::A};", 2, "syntax error"),

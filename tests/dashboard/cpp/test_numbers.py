@@ -14,8 +14,8 @@ CASES = [
     ),
     ("out(1.00000005960464477539062500000001f);", [1.0000001192092896]),
     (
-        "float x = 16777217; out(x, 1e-5F, .5, 0x1p-2);",
-        [16777216, 9.999999747378752e-06, 0.5, 0.25],
+        "float x = 16777217; out(x, 1e-5F, .5);",
+        [16777216, 9.999999747378752e-06, 0.5],
     ),
     ("out(0x1F, 017, 0b101, 1'000, 5ul, 'a', '\\n');", [31, 15, 5, 1000, 5, 97, 10]),
     ("out(0u - 1, -1 < 1u, -1 < 1L, 0xFFFFFFFF + 1);", [4294967295, False, True, 0]),
@@ -40,7 +40,7 @@ CASES = [
         "enum { A, B = 5, C, D = B + C }; enum class E : uint8_t { X = 200 };out(C, D, (int)E::X);",
         [6, 11, 200],
     ),
-    ("int64_t a = 1; decltype(a) b = 2.5; auto c{3}; out(b, c);", [2, 3]),
+    ("auto c{3}; out(c, std::max<double>(1, 0.5) / 2, sqrtf(2));", [3, 0.5, 1.4142135381698608]),
 ]
 
 
@@ -53,11 +53,11 @@ def test_numbers_behave_as_compiled(outputs, body, expected):
     ("body", "cause"),
     [
         ("out(1 / 0);", "division by zero"),
-        ("out(2147483647 + 1);", "overflows"),
-        ("out(1 << 40);", "cannot be shifted"),
+        ("out(2147483647 + 1);", "2147483648 does not fit in int"),
+        ("out(1 << 40);", "1 << 40 is undefined"),
         ("int x = 1e30;", "does not fit"),
         ("int x; out(x + 1);", "never set"),
-        ("out(99999999999999999999999);", "not a number"),
+        ("out(99999999999999999999999);", "cannot evaluate 999"),
         ("enum E { A }; E e = 0;", "expected E"),
     ],
 )

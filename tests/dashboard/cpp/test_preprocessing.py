@@ -26,6 +26,12 @@ CASES = {
         "out(x, ADD, __LINE__);",
         [5, 1, 7],
     ),
+    "conditions among arguments": (
+        "#define ADD(a, b) a + b\nint x = ADD(1,\n#if 0\n2\n#else\n3\n#endif\n);",
+        "out(x, __LINE__);",
+        [4, 9],
+    ),
+    "an attribute beside a macro": ("#define N 1\n[[maybe_unused]] int x = N;", "out(x);", [1]),
     "a macro as an argument": (
         "#define EACH(F) F(1) F(2)\n#define SHOW(x) out(x);\n#define N 1\n#undef N\nint N = 3;",
         "EACH(SHOW) out(N);",
@@ -67,14 +73,14 @@ def test_a_file_reads_the_same_as_people_save_or_paste_it(outputs, before):
 @pytest.mark.parametrize(
     ("before", "line", "cause"),
     [
-        ("\n/* never closed", 2, "comment is never closed"),
-        ("\n#if 1", 2, "no #endif"),
-        ("#endif", 1, "no #if"),
+        ("\n/* never closed", 2, "/* is never closed"),
+        ("\n#if 1", 2, "expected #endif"),
+        ("#endif", 1, "syntax error at '#endif'"),
         ("\n#if 1 +\n#endif", 2, "syntax error"),
         ("#error too old", 1, "too old"),
         ("#define F(a) a\nint x = F(1, 2);", 2, "takes 1 arguments, not 2"),
-        ("#define F(a) a\nint x = F(1;", 2, "never closed"),
-        ("#include nothing", 1, "needs a file name"),
+        ("#define F(a) a\nint x = F(1;", 2, "expected ')'"),
+        ("#include nothing", 1, "syntax error at '#include'"),
         ('#include "settings.h"\n#ifdef FAST\n#endif', 2, "whether a missing header defines FAST"),
     ],
 )

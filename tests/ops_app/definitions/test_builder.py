@@ -126,7 +126,7 @@ def test_flaws(source, code, line):
     [
         ('Input("x")\n.DataType({DT_FLAOT});', 4, "DT_FLAOT is not defined"),
         ('Input("x")\n.DataType({FORMAT_ND});', 4, "expected ge::DataType, not ge::Format"),
-        ('Input("x").DataType({(DataType)99});', 3, "99 is none of the known dtypes"),
+        ('Input("x").DataType({(DataType)99});', 3, "99 is no ge::DataType"),
         ('std::array<DataType, 1> a; Input("x").DataType({a[0]});', 3, "never set"),
         ('Input("x")\n.Shape(1);', 4, "has no member Shape"),
         ('Input("x");\nif (getenv("A")) Input("y");', 4, "getenv is not defined"),
@@ -137,3 +137,32 @@ def test_a_file_that_cannot_be_evaluated_gives_nothing(body, line, cause):
     file = evaluate(definition("", name="Fine").replace("\n", " ") + definition(body))
     assert (file.operators, file.problem.file, file.problem.line) == ((), "op_def.cpp", line)
     assert cause in file.problem.message
+
+
+def test_tiling_code_and_its_registration_may_share_the_file():
+    before = """
+        #include "ascendc/host_api/tiling/template_argument.h"
+        ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_BOOL_DECL(FAST, 0, 1), );
+        ASCENDC_TPL_SEL(
+        #if 1
+            ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(FAST, 0, 1)),
+        #endif
+        );
+        struct Info {};
+        graphStatus Tile(gert::TilingContext* c) { OP_CHECK_IF(!c, OP_LOGE(c, "no"), return 1); }
+        IMPL_OP_OPTILING(Op).Tiling(Tile).TilingParse<Info>(Tile).Depend({0}, gert::Place::HOST);
+    """
+    assert operator('Input("x").DataType({DT_BOOL});', before).inputs[0].dtypes == ("DT_BOOL",)
+
+
+def test_calls_that_only_older_releases_have():
+    body = """OpAICoreConfig config; config.AsyncFlag(true).RangeLimitValue("limited");
+        AICore().SetTilingParse(nullptr).AddConfig("ascend910", config);"""
+    expected = {"async.flag": "true", "rangeLimit.value": "limited"}
+    assert operator(body).socs["ascend910"].config == expected
+
+
+def test_a_std_string_gives_plain_text():
+    body = 'std::string s = "a"; Attr(s.c_str()).AttrType(OPTIONAL).String((s + "b").c_str());'
+    (attribute,) = operator(body).attrs
+    assert (type(attribute.name), type(attribute.default), attribute.default) == (str, str, "ab")

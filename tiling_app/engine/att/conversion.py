@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import msgspec
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.language.instances import Instance
 from dashboard.cpp.language.variables import Variable
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import pointee
 from dashboard.cpp.scalars import Enumerator, as_integer
 from dashboard.cpp.scope import load
 from dashboard.cpp.values import as_object
+from dashboard.phrases import say
 from tiling_app.engine.att.library import Symbolic, formula_of
 from tiling_app.engine.expressions import Expr, Op, number, walk
 from tiling_app.engine.model import AtMost, Constraint, Divides, Model, SearchedAxis, ShapeAxis
@@ -70,8 +71,8 @@ def _parts(value: object) -> list[object]:
 def _label(value: object) -> str:
     label = value.name if isinstance(value, Enumerator) else value
     if not (label and isinstance(label, str)):
-        raise CppError("an axis position, a pipe or a buffer has no known value")
-    return label
+        raise CppError(say("an axis position, a pipe or a buffer has no known value"))
+    return str(label)
 
 
 def to_model(run: Machine, name: str, value: object, declared: Sequence[object]) -> Model:
@@ -112,11 +113,14 @@ def _searched(axis: Axis) -> SearchedAxis:
     name = axis.symbol.name
     if _parts(axis.size.get("value_range")) != [-1, -1]:
         raise CppError(
-            f"{name} is searched, so its bounds are align and max_value, not value_range"
+            say(
+                "{name} is searched, so its bounds are align and max_value, not value_range",
+                name=name,
+            )
         )
     align = formula_of(axis.size.get("align"))
     if align.op is not Op.NUMBER or not align.value.is_integer():
-        raise CppError(f"the alignment of {name} is not a whole number")
+        raise CppError(say("the alignment of {name} is not a whole number", name=name))
     maximum = axis.size.get("max_value")
     origins = [origin.symbol for origin in axis.related("orig_axis")]
     if isinstance(maximum, Symbolic) and maximum.formula is not None:
@@ -124,7 +128,7 @@ def _searched(axis: Axis) -> SearchedAxis:
     elif origins:
         upper = reduce(operator.mul, origins)
     else:
-        raise CppError(f"{name} has no bound: give it a max_value or an orig_axis")
+        raise CppError(say("{name} has no bound: give it a max_value or an orig_axis", name=name))
     parent = next((each.symbol.name for each in axis.related("from_axis")), "")
     return SearchedAxis(name, upper, int(align.value), parent, axis.alias)
 
@@ -132,7 +136,7 @@ def _searched(axis: Axis) -> SearchedAxis:
 def _constraints(info: Struct) -> Iterator[Constraint]:
     for kind, pairs in info.entries("eq_exprs"):
         if kind != DIVISIBILITY:
-            raise CppError(f"equalities of the kind {kind} are not supported")
+            raise CppError(say("equalities of the kind {kind} are not supported", kind=kind))
         for father, child in map(_parts, _parts(pairs)):
             yield Divides(divisor=formula_of(child), multiple=formula_of(father))
     for _, excesses in info.entries("leq_exprs"):

@@ -4,13 +4,14 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from dashboard.cpp.errors import CppError
 from dashboard.cpp.host import HostObject, Library, method
-from dashboard.cpp.limits import CppError
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import DOUBLE
 from dashboard.cpp.scope import load
 from dashboard.cpp.stdlib.strings import STRING
-from dashboard.cpp.values import AUTO, Unset, describe
+from dashboard.cpp.values import AUTO, Unset
+from dashboard.phrases import say
 from tiling_app.engine import expressions
 from tiling_app.engine.expressions import Expr, floor
 
@@ -105,9 +106,9 @@ def formula_of(value: object) -> Expr:
     if isinstance(value, int | float):
         return expressions.number(float(value))
     if not isinstance(value, Symbolic):
-        raise CppError(f"expected an expression, not {describe(value)}")
+        raise EXPRESSION.mismatch(value)
     if value.formula is None:
-        raise CppError("an expression is used that has no value")
+        raise CppError(say("an expression is used that has no value"))
     return value.formula
 
 
@@ -120,7 +121,7 @@ def _created(run: Machine, value: object = None, name: str = "") -> Symbolic:
     """A number's name is only a label."""
     if value is None or isinstance(value, Unset):
         return Symbolic()
-    return Symbolic(expressions.symbol(value) if isinstance(value, str) else formula_of(value))
+    return Symbolic(expressions.symbol(str(value)) if isinstance(value, str) else formula_of(value))
 
 
 EXPRESSION = ATT.host_class("att::Expr", Symbolic)

@@ -5,8 +5,9 @@ from pathlib import PurePath
 
 import msgspec
 
-from dashboard.cpp.language.functions import Function, Overloads, Parameter
-from dashboard.cpp.limits import CppError
+from dashboard.cpp.errors import CppError
+from dashboard.cpp.language.functions import Function, Parameter
+from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.preprocessing.sources import source_of
@@ -154,4 +155,10 @@ def _arguments(run: Machine, function: Function) -> Iterator[object]:
         elif isinstance(declared, ScalarType):
             yield Unset(declared)
         else:
-            raise CppError(f"{function.name} needs a default for its parameter {parameter.name}")
+            raise CppError(
+                say(
+                    "{function} needs a default for its parameter {name}",
+                    function=function.name,
+                    name=parameter.name,
+                )
+            )
