@@ -1,5 +1,6 @@
 """Puts the one form of an error into the OpenAPI spec, where generated clients find it."""
 
+from functools import cached_property
 from typing import Any
 
 from ninja import NinjaAPI, Schema
@@ -29,7 +30,11 @@ ERROR_RESPONSE = {
 
 class ApiWithErrorForm(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        spec = super().get_openapi_schema(**options)
+        return self._spec
+
+    @cached_property
+    def _spec(self) -> OpenAPISchema:
+        spec = super().get_openapi_schema()
         error = ErrorOut.model_json_schema(ref_template=REF_TEMPLATE)
         spec["components"]["schemas"] |= {**error.pop("$defs"), "ErrorOut": error}
         for operations in spec["paths"].values():

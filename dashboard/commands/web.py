@@ -7,6 +7,8 @@ from django.db import connection
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
+from dashboard.celery import app
+
 THREADS = 4
 
 
@@ -24,6 +26,7 @@ class WebServer(BaseApplication):
         from dashboard.wsgi import application
 
         reverse("home")
+        app.connection_for_write().get_transport_cls()
         connection.close()
         gc.freeze()
         return application

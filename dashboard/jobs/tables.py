@@ -18,7 +18,7 @@ class JobFilters(django_filters.FilterSet):
 class JobTable(Table):
     id = tables.Column("#", linkify=True)
     title = tables.Column(_("Job"), linkify=lambda record: record.url or record.get_absolute_url())
-    state = tables.TemplateColumn("{% job_state record %}", verbose_name=_("State"))
+    state = tables.TemplateColumn(template_name="jobs/state_cell.html", verbose_name=_("State"))
     action = tables.TemplateColumn(
         template_name="jobs/action.html",
         verbose_name=_("Action"),
