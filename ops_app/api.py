@@ -104,7 +104,7 @@ def get_porting_report(
 def port_profile(
     request: HttpRequest, asked: Query[schemas.PortingQuery], profile: File[UploadedFile]
 ) -> dict[str, Any]:
-    """For the operators of an op_statistic.csv, or of a list. Nothing is stored."""
+    """For the operators of op_statistic.csv, kernel_details.csv or a list. Nothing is stored."""
     return _port(UsageForm({}, request.FILES), asked)
 
 

@@ -85,9 +85,9 @@ class UsageForm(forms.Form):
         ),
     )
     profile = forms.FileField(
-        label=_("Or the profiler's op_statistic.csv"),
+        label=_("Or the profiler's op_statistic.csv or kernel_details.csv"),
         required=False,
-        help_text=_("Operators are then ranked by their share of the time."),
+        help_text=_("Both rank operators by time. The second also says which dtypes you use."),
     )
 
     usage: Usage | None = None

@@ -15,7 +15,8 @@ from ops_app import wording
 from ops_app.definitions.diff import Change
 from ops_app.definitions.dtypes import dtype_label
 from ops_app.definitions.index import Summary
-from ops_app.definitions.porting import Loss, Ported
+from ops_app.definitions.losses import Loss
+from ops_app.definitions.porting import Ported
 from ops_app.definitions.support import Answer
 from ops_app.models import Release
 from ops_app.overviews import FileFinding
@@ -51,7 +52,7 @@ class OperatorTable(ReleaseTable):
     name = tables.Column(_("Operator"), order_by="key", attrs=NOWRAP)
     category = tables.Column(_("Category"))
     chips = tables.Column(_("Declared for"), accessor="dtypes", orderable=False)
-    dtypes = tables.Column(_("Dtypes"), orderable=False)
+    dtypes = tables.Column(_("Dtypes"), orderable=False, attrs=PROSE)
     places = tables.Column(_("Defined in"), orderable=False, attrs=NOWRAP)
 
     class Meta(Table.Meta):
@@ -78,6 +79,7 @@ class PortingTable(ReleaseTable):
     operator = tables.Column(_("Operator"), attrs=NOWRAP)
     share = tables.Column(_("Share of time"), attrs=NUMERIC)
     outcome = tables.Column(_("Outcome"), orderable=False)
+    used_dtypes = tables.Column(_("You use"), empty_values=(), orderable=False)
     lost = tables.Column(_("What is lost"), empty_values=(), orderable=False, attrs=PROSE)
     source = tables.Column(orderable=False, attrs=NOWRAP)
     target = tables.Column(orderable=False, attrs=NOWRAP)
@@ -90,7 +92,9 @@ class PortingTable(ReleaseTable):
         for name, chip in (("source", source), ("target", target)):
             self.columns[name].column.verbose_name = wording.chip_name(chip)
         if all(row.share is None for row in rows):
-            self.exclude = ("share",)
+            self.exclude += ("share",)
+        if not any(row.used_dtypes for row in rows):
+            self.exclude += ("used_dtypes",)
 
     def render_operator(self, value: str, record: Ported) -> str:
         if record.outcome == "unlisted":
@@ -108,6 +112,9 @@ class PortingTable(ReleaseTable):
 
     def value_share(self, value: float) -> float:
         return value
+
+    def render_used_dtypes(self, value: Iterable[str]) -> str:
+        return dtypes(value)
 
     def render_outcome(self, value: str) -> str:
         return badge(*wording.OUTCOMES[value])
@@ -133,6 +140,8 @@ class PortingTable(ReleaseTable):
         parameters = ", ".join(loss.parameters)
         if loss.formats:
             return format_html('<span class="muted">{} ({})</span>', loss.what, parameters)
+        if not parameters:
+            return _("No parameter takes %s") % loss.what
         page = url_with("detail", operator, release=self.release, chip=self.chip)
         choices = (
             (page, urlencode({f"dtype.{loss.parameters[0]}": label}), label)

@@ -15,6 +15,7 @@ OUTCOMES = {
     "unknown": (_("Unknown"), "warn"),
     "unlisted": (_("Not in this release"), "warn"),
     "uncompared": (_("Runs, not compared"), "plain"),
+    "unused": (_("Keeps those you use"), "good"),
     "kept": (_("Keeps all"), "good"),
 }
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}

@@ -20,7 +20,9 @@ from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
 @click.option("--from", "source", required=True, metavar="CHIP", help="Such as 910b.")
 @click.option("--to", "target", required=True, metavar="CHIP", help="Such as 950.")
 @click.option(
-    "--file", type=EXISTING_FILE, help="A list of operators, or the profiler's op_statistic.csv."
+    "--file",
+    type=EXISTING_FILE,
+    help="A list of operators, op_statistic.csv or kernel_details.csv.",
 )
 @release_option
 @path_option
@@ -36,6 +38,7 @@ def port(
 ) -> None:
     """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
 
+    Name the dtypes that one is used with as in RmsNorm:bf16+fp32.
     Exits with 1 if one loses dtypes, or if its README crosses the target out.
     """
     usage = _usage(operators, file)

@@ -1,19 +1,18 @@
 """What runs on one chip and not on another."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import msgspec
+from msgspec.structs import replace
 
-from ops_app.definitions.catalogue import Catalogue, Entry
-from ops_app.definitions.dtypes import dtype_label, dtype_order
-from ops_app.definitions.matrix import Matrix, pair_slots, written
+from ops_app.definitions.catalogue import AICPU, Catalogue, Entry
+from ops_app.definitions.dtypes import dtype_order
+from ops_app.definitions.losses import Loss, find_losses, lost_parameters, lost_signatures
+from ops_app.definitions.matrix import Matrix
 from ops_app.definitions.names import key_inside
 from ops_app.definitions.support import Answer, will_it_run
 from ops_app.definitions.usage import Usage
-from ops_app.definitions.values import Parameter
 
 Outcome = Literal[
     "loses",  # the target lacks a dtype, a combination of dtypes, or a parameter
@@ -22,26 +21,12 @@ Outcome = Literal[
     "unknown",  # nothing says whether the target has the operator
     "unlisted",  # the release has no operator of this name
     "uncompared",  # the target has it, but one of the two chips has no matrix
+    "unused",  # the target lacks signatures, but each needs a dtype that the model does not use
     "kept",
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
 
 USUAL_MOVE = ("ascend910b", "ascend950")
-
-# These only name the axes of an ordinary tensor, which ND takes as it is.
-PLAIN_LAYOUTS = ("NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHWNC", "NCL")
-
-
-class Loss(msgspec.Struct, frozen=True):
-    """Dtypes, or else formats, that parameters take on the source chip and not on the target."""
-
-    parameters: list[str]
-    dtypes: tuple[str, ...]
-    formats: tuple[str, ...]
-
-    @property
-    def what(self) -> str:
-        return ", ".join((*map(dtype_label, self.dtypes), *self.formats))
 
 
 class Ported(msgspec.Struct, frozen=True, gc=False):
@@ -50,10 +35,11 @@ class Ported(msgspec.Struct, frozen=True, gc=False):
     share: float | None = None  # of the device time in a profile, from 0 to 1
     source: Answer | None = None
     target: Answer | None = None
-    losses: list[Loss] = []
-    lost_signatures: list[str] = []  # of dtypes alone, each written out
-    lost_parameters: list[str] = []
-    target_dtypes: list[str] = []  # where there is nothing to compare them with
+    losses: Sequence[Loss] = ()
+    lost_signatures: Sequence[str] = ()  # of dtypes alone, each written out
+    lost_parameters: Sequence[str] = ()
+    target_dtypes: Sequence[str] = ()  # where there is nothing to compare them with
+    used_dtypes: Sequence[str] = ()  # none, if the list does not say
     listed_as: str | None = None  # the API or kernel that was taken to stand for it
 
     @property
@@ -62,9 +48,9 @@ class Ported(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def lost_text(self) -> str:
-        parts = [f"{', '.join(loss.parameters)}: {loss.what}" for loss in self.losses]
-        parts += [f"no parameter {name}" for name in self.lost_parameters]
-        return "; ".join(parts + (self.lost_signatures if self.loses_only_combinations else []))
+        parameters = (f"no parameter {name}" for name in self.lost_parameters)
+        combinations = self.lost_signatures if self.loses_only_combinations else ()
+        return "; ".join((*map(str, self.losses), *parameters, *combinations))
 
 
 def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]:
@@ -76,17 +62,16 @@ def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]
 
 
 def port_listed(catalogue: Catalogue, source: str, target: str, usage: Usage) -> list[Ported]:
-    total = sum(usage.values())
+    total = sum(use.time for use in usage.values())
     rows = []
-    for name, time in usage.items():
+    for name, (time, used) in usage.items():
         named = catalogue.get(name)
-        entry = named or catalogue.get(key_inside(name))
-        row = (
-            _port(entry, will_it_run(entry, source), target) if entry else Ported(name, "unlisted")
-        )
+        row = Ported(name, "unlisted")
+        if entry := named or catalogue.get(key_inside(name)):
+            row = _port(entry, will_it_run(entry, source), target, used)
+            row = replace(row, listed_as=None if named else name)
         share = time / total if total else None
-        listed_as = name if entry and not named else None
-        rows.append(msgspec.structs.replace(row, share=share, listed_as=listed_as))
+        rows.append(replace(row, share=share, used_dtypes=sorted(used, key=dtype_order)))
     return _worst_first(rows)
 
 
@@ -98,22 +83,17 @@ def _worst_first(rows: Iterable[Ported]) -> list[Ported]:
     return sorted(rows, key=lambda row: (OUTCOMES.index(row.outcome), -(row.share or 0)))
 
 
-def _port(entry: Entry, before: Answer, target: str) -> Ported:
+def _port(entry: Entry, before: Answer, target: str, used: frozenset[str] = frozenset()) -> Ported:
     after = will_it_run(entry, target)
-    row = partial(Ported, entry.name, source=before, target=after)
+    kept = Ported(entry.name, "kept", source=before, target=after)
     old, new = _matrices(entry, before), _matrices(entry, after)
     if after.verdict != "yes":
-        return row("crossed" if after.is_crossed_out else "unknown")
+        return replace(kept, outcome="crossed" if after.is_crossed_out else "unknown")
     if not (old and new and all(matrix.width for matrix in old + new)):
-        taken = {dtype for matrix in new for dtype in matrix.dtypes}
-        return row("uncompared", target_dtypes=sorted(taken, key=dtype_order))
+        return _by_use_alone(kept, entry, new, used)
     if [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
-        return row("kept")
-    losses, parameters = _losses(old, new)
-    lost = list(dict.fromkeys(each for matrix in old for each in _lost_signatures(matrix, new)))
-    loses = lost or parameters or any(loss.dtypes for loss in losses)
-    outcome: Outcome = "loses" if loses else "formats" if losses else "kept"
-    return row(outcome, losses=losses, lost_signatures=lost, lost_parameters=parameters)
+        return kept
+    return _by_matrices(kept, old, new, used)
 
 
 def _matrices(entry: Entry, answer: Answer) -> list[Matrix]:
@@ -125,64 +105,25 @@ def _matrices(entry: Entry, answer: Answer) -> list[Matrix]:
     ]
 
 
-class _Paired(NamedTuple):
-    matrix: Matrix
-    slots: dict[int, int]  # its slot for each of the source's
+def _by_matrices(row: Ported, old: list[Matrix], new: list[Matrix], used: frozenset[str]) -> Ported:
+    losses, parameters = find_losses(old, new), lost_parameters(old, new)
+    lost = [signature for matrix in old for signature in lost_signatures(matrix, new)]
+    outcome: Outcome = "unused" if lost else "kept"
+    if parameters or any(not used or signature.needs <= used for signature in lost):
+        outcome = "loses"
+    elif any(loss.formats for loss in losses):
+        outcome = "formats"
+    written = list(dict.fromkeys(map(str, lost)))
+    return replace(
+        row, outcome=outcome, losses=losses, lost_signatures=written, lost_parameters=parameters
+    )
 
 
-def _paired(old: Matrix, new: Sequence[Matrix]) -> list[_Paired]:
-    return [_Paired(matrix, pair_slots(old.slots, matrix.slots)) for matrix in new]
-
-
-def _losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> tuple[list[Loss], list[str]]:
-    """Dtypes before formats. With them, the parameters that the target does not have at all."""
-    dtypes: dict[str, set[str]] = defaultdict(set)
-    formats: dict[str, set[str]] = defaultdict(set)
-    missing = []
-    for matrix in old:
-        targets = _paired(matrix, new)
-        for i, (label, ours, *_) in enumerate(matrix.slots):
-            theirs = [each.matrix.parameters[each.slots[i]] for each in targets if i in each.slots]
-            if theirs:
-                dtypes[label] |= _absent(ours.dtypes, [parameter.dtypes for parameter in theirs])
-                formats[label] |= _absent(ours.formats, [_formats_taken(each) for each in theirs])
-            elif label not in missing:
-                missing.append(label)
-    losses = [
-        *(Loss(labels, (*sorted(lost, key=dtype_order),), ()) for lost, labels in _alike(dtypes)),
-        *(Loss(labels, (), (*sorted(lost),)) for lost, labels in _alike(formats)),
-    ]
-    return losses, missing
-
-
-def _alike(lost: dict[str, set[str]]) -> Iterable[tuple[frozenset[str], list[str]]]:
-    """Gathers the parameters that lose the same."""
-    labels = defaultdict(list)
-    for label, values in lost.items():
-        if values:
-            labels[frozenset(values)].append(label)
-    return labels.items()
-
-
-def _formats_taken(parameter: Parameter) -> tuple[str, ...]:
-    return parameter.formats + PLAIN_LAYOUTS if "ND" in parameter.formats else parameter.formats
-
-
-def _absent(ours: Iterable[str], theirs: Sequence[Sequence[str]]) -> set[str]:
-    """An empty list leaves the choice open, and so rules nothing out."""
-    return set(ours).difference(*theirs) if all(theirs) else set()
-
-
-def _lost_signatures(old: Matrix, new: Sequence[Matrix]) -> list[str]:
-    listed = [i for i, parameter in enumerate(old.parameters) if parameter.dtypes]
-    lost = list(dict.fromkeys(zip(*(old.parameters[i].dtypes for i in listed), strict=False)))
-    for matrix, slots in _paired(old, new):
-        rows = {
-            at: dtypes
-            for at, i in enumerate(listed)
-            if i in slots and (dtypes := matrix.parameters[slots[i]].dtypes)
-        }
-        taken = set(zip(*rows.values(), strict=False)) or {()}
-        lost = [each for each in lost if tuple(each[at] for at in rows) not in taken]
-    labels = [old.slots[i].label for i in listed]
-    return [written(labels, map(dtype_label, each)) for each in lost]
+def _by_use_alone(row: Ported, entry: Entry, new: list[Matrix], used: frozenset[str]) -> Ported:
+    """With no matrices to compare, a dtype is lost if it is used and no parameter takes it."""
+    taken = {dtype for matrix in new for dtype in matrix.dtypes}
+    on_cpu = entry.offers[AICPU].dtypes if AICPU in entry.offers else set()
+    is_closed = new and all(each.dtypes for matrix in new for each in matrix.parameters)
+    if is_closed and (lost := used - taken - on_cpu):
+        return replace(row, outcome="loses", losses=[Loss([], (*sorted(lost, key=dtype_order),))])
+    return replace(row, outcome="uncompared", target_dtypes=sorted(taken, key=dtype_order))

@@ -31,3 +31,11 @@ def test_the_list_follows_typing_and_a_heatmap_leads_to_it(page):
     page.get_by_role("link", name="Coverage").click()
     page.get_by_role("row", name="activation").get_by_role("link").first.click()
     expect(page.locator("#results td:first-child")).to_have_text(["ScaledSoftsign"])
+
+
+def test_a_release_is_renamed_by_keyboard(page):
+    page.goto("/operators/releases/")
+    page.get_by_text("Rename").press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.type("examples\n")
+    expect(page.get_by_role("link", name="examples")).to_be_visible()

@@ -52,7 +52,7 @@ class TestWithReleases:
             "Ascend 310B Unknown, crossed out Ascend 910_93 Yes",
             "dynamicFormat.flag differs",
             "About it",
-            "950 : One of these columns is missing. Not there: bfloat16.",
+            "950 : One of these columns is missing. It lacks bfloat16.",
         ):
             assert part in text(response)
         assert '<a href="#L-3">x</a>' in response.text
@@ -98,6 +98,15 @@ class TestWithReleases:
         assert "RmsNorm 75.0% Loses dtypes bfloat16 (x, y)" in text(viewer.get(url))
         exported = viewer.get(f"{url}&outcome=loses&export=csv").text.splitlines()
         assert exported[1:] == ['RmsNorm,0.75,loses,"x, y: bfloat16",yes (aicore),yes (aicore)']
+
+    def test_kernel_details_say_whether_a_loss_matters(self, viewer):
+        def report(dtype):
+            sheet = f"Type,Input Data Types,Output Data Types\nRmsNorm,{dtype},{dtype}\n"
+            profile = SimpleUploadedFile("kernel_details.csv", sheet.encode())
+            return text(viewer.post("/operators/porting/", {"profile": profile}, follow=True))
+
+        assert "RmsNorm Keeps those you use float16 bfloat16 (x, y)" in report("FLOAT16")
+        assert "RmsNorm Loses dtypes bfloat16 bfloat16 (x, y)" in report("DT_BF16")
 
     def test_a_bad_profile_says_why(self, viewer):
         profile = SimpleUploadedFile("op.csv", b"Add\n1,2\n")

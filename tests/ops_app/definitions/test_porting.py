@@ -2,8 +2,8 @@ import pytest
 
 from dashboard.files.problems import InputError
 from ops_app.definitions.porting import USUAL_MOVE, port_all, port_listed
-from ops_app.definitions.usage import read_usage, write_usage
-from tests.ops_app.trees import catalogue, defined, experimental, installed, support
+from ops_app.definitions.usage import Use, read_usage, write_usage
+from tests.ops_app.trees import catalogue, defined, experimental, installed, on_aicpu, support
 
 HALF = support("FLOAT16 FLOAT16")
 BOTH = support("FLOAT16 FLOAT16", "BF16 BF16")
@@ -12,7 +12,7 @@ BOTH = support("FLOAT16 FLOAT16", "BF16 BF16")
 def port(*definitions, listed=None):
     known = catalogue(*definitions)
     if listed:
-        return port_listed(known, *USUAL_MOVE, listed)
+        return port_listed(known, *USUAL_MOVE, read_usage(listed))
     return port_all(known.entries.values(), *USUAL_MOVE)
 
 
@@ -65,7 +65,7 @@ def test_a_parameter_that_the_target_lacks_is_no_lost_dtype():
 )
 def test_an_api_or_a_kernel_stands_for_its_operator(name):
     both = defined("Add", ascend910b=HALF), defined("InplaceAdd", ascend910b=HALF)
-    rows = port(*both, listed={name: 2, "inplace_add": 1})
+    rows = port(*both, listed=f"{name}=2 inplace_add=1")
     assert [(row.operator, row.listed_as) for row in rows] == [("Add", name), ("InplaceAdd", None)]
 
 
@@ -89,11 +89,48 @@ def test_an_experimental_matrix_does_not_stand_for_what_cann_ships():
     assert row.outcome == "uncompared"
 
 
+@pytest.mark.parametrize(
+    ("listed", "outcome"),
+    [("Op", "loses"), ("Op:fp16", "unused"), ("Op:bf16", "loses"), ("Op:fp16 Op", "loses")],
+)
+def test_a_loss_counts_unless_its_dtypes_are_known_to_be_unused(listed, outcome):
+    [row] = port(defined(ascend910b=BOTH, ascend950=HALF), listed=listed)
+    assert (row.outcome, row.lost_text) == (outcome, "x, y: bfloat16")
+
+
+def test_a_signature_may_be_in_use_without_its_optional_parameter():
+    def matrix(*signatures):
+        return support(*signatures, names="x bias y", kinds=["bias"])
+
+    old = matrix("FLOAT16 FLOAT16 FLOAT16", "BF16 FLOAT BF16")
+    [row] = port(defined(ascend910b=old, ascend950=matrix("FLOAT16 " * 3)), listed="Op:bf16")
+    assert row.outcome == "loses"
+
+
+@pytest.mark.parametrize(
+    ("used", "outcome", "lost"),
+    [("fp16", "uncompared", ""), ("fp16+int8", "loses", "int8"), ("bool", "uncompared", "")],
+)
+def test_the_dtypes_in_use_stand_in_for_a_source_that_is_not_declared(used, outcome, lost):
+    [row] = port(defined(ascend950=HALF), on_aicpu("BOOL BOOL"), listed=f"Op:{used}")
+    assert (row.outcome, row.lost_text) == (outcome, lost)
+
+
+def test_dtypes_are_taken_from_a_profile_only_where_every_call_has_them():
+    usage = read_usage(
+        "Type,Duration(us),Input Data Types,Output Data Types\n"
+        "Add,1,DT_BF16;DT_UNDEFINED;FLOAT,DT_BF16\nAdd,2,INT64,BOOL\n"
+        "Mul,1,FLOAT,FLOAT\nMul,1,N/A,N/A\nAbs,1,FLOAT,\nNeg,1,FLOAT;NOVEL,FLOAT\n"
+    )
+    assert write_usage(usage) == "Add:float32+bfloat16+int64+bool=3 Mul=2 Abs=1 Neg=1"
+    assert read_usage(write_usage(usage)) == usage
+
+
 def test_a_list_is_ranked_by_time_and_keeps_names_that_the_release_lacks():
     rows = port(
         defined("RmsNorm", ascend910b=HALF),
         defined("Gelu", ascend910b=HALF),
-        listed={"gelu": 1, "rms_norm": 6, "Mine": 3},
+        listed="gelu=1 rms_norm=6 Mine=3",
     )
     assert [(row.operator, row.outcome, row.share) for row in rows] == [
         ("RmsNorm", "unknown", 0.6),
@@ -115,12 +152,12 @@ def test_a_list_is_ranked_by_time_and_keeps_names_that_the_release_lacks():
     ],
 )
 def test_a_profile_as_people_save_it(text):
-    assert read_usage(text) == {"Add": 1200.5, "Mul": 2}
+    assert read_usage(text) == {"Add": Use(1200.5), "Mul": Use(2)}
     assert read_usage(write_usage(read_usage(text))) == read_usage(text)
 
 
 def test_a_list_in_any_spelling_names_each_operator_once():
-    assert read_usage("['RmsNorm', \"rms_norm\"]\nAdd") == {"RmsNorm": 0, "Add": 0}
+    assert read_usage("['RmsNorm', \"rms_norm\"]\nAdd") == {"RmsNorm": Use(), "Add": Use()}
 
 
 @pytest.mark.parametrize(
