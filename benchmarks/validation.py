@@ -1,20 +1,26 @@
 """Reference kernels beside the vendor's goldens, and comparison beside the plain NumPy formula.
 
 The goldens are loaded from the checkout that OPATLAS_CORPUS names. Times are the least CPU time
-of a few runs in one process, as on a worker, so they leave out the loading of Numba. Memory is the
-peak that one run allocates, outputs included.
+of a few runs in one process: with NumPy alone, as in a command, and compiled, as on a worker that
+has loaded Numba. Memory is the peak that one run allocates, outputs included. Whole commands are
+timed last, each with an empty Numba cache, as after an install.
 """
 
 import argparse
+import math
 import os
+import resource
 import runpy
+import subprocess
 import sys
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -22,13 +28,17 @@ import ml_dtypes
 import numpy as np
 
 from dashboard.files.text import MIB
+from ops_app.validation.engine import jit
+from ops_app.validation.engine.case_files import write_cases
+from ops_app.validation.engine.cases import Case, Input
 from ops_app.validation.engine.compare import compare
-from ops_app.validation.engine.formats import FORMATS, Shape
+from ops_app.validation.engine.folders import write_tensors
+from ops_app.validation.engine.formats import FORMATS, Shape, shape_text
 from ops_app.validation.engine.kernels import adam_apply_one, swiglu_group_quant
 from ops_app.validation.engine.kernels.base import FLOATS
 from ops_app.validation.engine.tensors import Tensor, dtype_named
 
-RUNS = 4
+RUNS = 3
 SWIGLU_MODES = {
     "block E4M3": {"dst_type": 36, "quant_mode": 0},
     "block E5M2, rounded scale": {"dst_type": 35, "quant_mode": 0, "round_scale": True},
@@ -37,6 +47,7 @@ SWIGLU_MODES = {
     "MX E2M1": {"dst_type": 40, "quant_mode": 1, "round_scale": True},
     "MX E1M2": {"dst_type": 41, "quant_mode": 1, "round_scale": True},
 }
+COMMAND_CASES = [("SwigluGroupQuant", "bfloat16"), *(("AdamApplyOne", each) for each in FLOATS)]
 
 rng = np.random.default_rng()
 
@@ -69,12 +80,16 @@ def swiglu_contests(corpus: Path, shape: Shape) -> Iterator[Contest]:
             yield Contest(f"{dtype} {name}", partial(golden, x, None, None, **attributes), ours)
 
 
+def adam_inputs(shape: Shape, dtype: str) -> list[Tensor]:
+    grad, v, m, param = (normal(shape, dtype) for _ in range(4))
+    factors = [np.array([n], grad.dtype) for n in (0.01, 0.9, 0.1, 0.999, 0.001, 0.0001)]
+    return [grad, abs(v), m, param, *factors]
+
+
 def adam_contests(corpus: Path, shape: Shape) -> Iterator[Contest]:
     golden = vendor_golden(corpus, "optim/adam_apply_one")
     for dtype in FLOATS:
-        grad, v, m, param = (normal(shape, dtype) for _ in range(4))
-        factors = [np.array([n], grad.dtype) for n in (0.01, 0.9, 0.1, 0.999, 0.001, 0.0001)]
-        inputs = [grad, abs(v), m, param, *factors]
+        inputs = adam_inputs(shape, dtype)
         ours = partial(adam_apply_one.KERNEL.compute, inputs, {})
         yield Contest(dtype, partial(golden, *inputs), ours)
 
@@ -96,29 +111,72 @@ def comparison_contests(shape: Shape) -> Iterator[Contest]:
         yield Contest(dtype, peer, partial(compare, actual, golden))
 
 
-def measure(work: Callable[[], Any]) -> tuple[float, float]:
-    """Seconds and MiB."""
-    seconds = []
-    for _ in range(RUNS):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
+def least_seconds(work: Callable[[], Any]) -> float:
+    return min(timeit.repeat(work, timer=time.process_time, repeat=RUNS, number=1))
+
+
+def peak_mebibytes(work: Callable[[], Any]) -> float:
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(seconds), peak / MIB
+    return peak / MIB
 
 
 def report(title: str, contests: Iterator[Contest]) -> None:
-    print(f"\n{title:<36}{'peer s':>8}{'ours s':>8}{'ratio':>7}{'peer MiB':>10}{'ours MiB':>10}")
+    headings = "peer s", "NumPy s", "ratio", "Numba s", "ratio", "peer MiB", "ours MiB"
+    print(f"\n{title:<36}", *(f"{each:>8}" for each in headings))
     ratios = []
-    for name, *rivals in contests:
-        (peer, peer_memory), (ours, our_memory) = map(measure, rivals)
-        ratios.append(peer / ours)
-        times = f"{peer:8.3f}{ours:8.3f}{peer / ours:7.1f}"
-        print(f"{name:<36}{times}{peer_memory:10.0f}{our_memory:10.1f}", flush=True)
-    print(f"{'geometric mean':<52}{geometric_mean(ratios):7.1f}")
+    for name, peer, ours in contests:
+        theirs = least_seconds(peer)
+        jit.LOADING_SECONDS = math.inf
+        plain = least_seconds(ours)
+        jit.LOADING_SECONDS = 0
+        compiled = least_seconds(ours)
+        ratios.append((theirs / plain, theirs / compiled))
+        print(
+            f"{name:<36} {theirs:8.3f} {plain:8.3f} {theirs / plain:8.1f} {compiled:8.3f}",
+            f"{theirs / compiled:8.1f} {peak_mebibytes(peer):8.0f} {peak_mebibytes(ours):8.1f}",
+            flush=True,
+        )
+    plain, compiled = map(geometric_mean, zip(*ratios, strict=True))
+    print(f"{'geometric mean':<54} {plain:8.1f} {compiled:17.1f}")
+
+
+def command_seconds(*arguments: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with TemporaryDirectory() as cache:
+        subprocess.run(
+            [Path(sys.executable).with_name("opatlas"), *map(str, arguments)],
+            env=os.environ | {"NUMBA_CACHE_DIR": cache},
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def time_commands(op: str, inputs: list[Tensor]) -> tuple[float, float]:
+    """`reference`, then `validate` with its goldens as the outputs."""
+    with TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        write_tensors(root / "case", "input", dict(enumerate(inputs)))
+        reference = command_seconds("reference", op, root / "case")
+        for golden in list(root.glob("case/golden_*")):
+            golden.rename(golden.with_name(golden.name.replace("golden", "output")))
+        described = tuple(Input(each.dtype.name, each.shape) for each in inputs)
+        (root / "cases.csv").write_text(write_cases([Case("case", op, described)]))
+        return reference, command_seconds("validate", root / "cases.csv", "--outputs", root)
+
+
+def report_commands(large: Shape) -> None:
+    print(f"\n{'Whole commands, CPU s':<40}{'reference':>10}{'validate':>10}")
+    for shape in ((8, 256), large):
+        for op, dtype in COMMAND_CASES:
+            inputs = adam_inputs(shape, dtype) if op == "AdamApplyOne" else [normal(shape, dtype)]
+            reference, validate = time_commands(op, inputs)
+            name = f"{op} {dtype} {shape_text(shape)}"
+            print(f"{name:<40}{reference:10.2f}{validate:10.2f}", flush=True)
 
 
 def main() -> None:
@@ -131,6 +189,7 @@ def main() -> None:
     else:
         print("Set OPATLAS_CORPUS to time the kernels beside the vendor's goldens.")
     report("Comparison, with its diagnosis", comparison_contests(shape))
+    report_commands(shape)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.jobs.dumps import TENSOR_FILE
 from ops_app.validation.jobs.runs import RunJob
 from ops_app.validation.models import DUMPS, SIMULATION, Channel, Command, Suite, SuiteSchedule
+from ops_app.validation.suites import MAX_SUITE_CASES
 
 NAMES_OFFERED = 500
 STANDARD_CHOICES = [("", _("By dtype")), *((name, name) for name in STANDARDS)]
@@ -158,7 +159,7 @@ class SuiteForm(forms.Form):
 
     def clean_cases(self) -> list[Case]:
         try:
-            return read_cases(self.cleaned_data["cases"], "", for_suite=True)
+            return read_cases(self.cleaned_data["cases"], "", MAX_SUITE_CASES)
         except InputError as error:
             raise forms.ValidationError(list(map(_on_its_line, error.problems))) from None
 

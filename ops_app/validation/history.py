@@ -10,7 +10,7 @@ from django.db.models import Count, Max, QuerySet
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.engine.results import overall
 from ops_app.validation.models import Result, Run, Status, Suite
-from ops_app.validation.models.runs import TRAIL_LENGTH, ResultQuerySet
+from ops_app.validation.models.runs import FAILING, FLAKY_TRAIL, TRAIL_LENGTH, ResultQuerySet
 
 PASS, FAIL = "p", "f"
 TREND_RUNS = 60
@@ -74,7 +74,8 @@ def _save_history(results: list[Result]) -> None:
 
 def current_results(run: Run) -> ResultQuerySet:
     """Each case's last verdict on that run's track."""
-    return Result.objects.current().filter(run__in=run.track)
+    # Naming every status that one can have keeps SQLite from reading a year of older results.
+    return Result.objects.current().filter(run__in=run.track, status__in=(*FAILING, Status.PASSED))
 
 
 class Failing(NamedTuple):
@@ -114,17 +115,20 @@ class History(NamedTuple):
     flaky: Excerpt
 
 
-def history_of(latest: Run, limit: int, offset: int = 0) -> History:
+def history_of(latest: Run, limit: int | None, offset: int = 0) -> History:
     """`limit` and `offset` apply to each list of cases."""
 
-    def excerpt(results: ResultQuerySet) -> Excerpt:
-        shown = results.listed().select_related("failing_since")[offset : offset + limit]
-        return Excerpt(list(shown), results.count())
-
-    current = current_results(latest)
+    rows = current_results(latest).values_list("pk", "failing_since", "change", "trail", named=True)
+    failing = [row for row in rows if row.failing_since]
+    failing.sort(key=attrgetter("failing_since"), reverse=True)
+    lists = (
+        [row.pk for row in failing],
+        [row.pk for row in rows if row.change == Result.Change.FIXED],
+        [row.pk for row in rows if FLAKY_TRAIL.search(row.trail)],
+    )
+    results = Result.objects.all().listed().select_related("failing_since")
+    shown = results.in_bulk([pk for pks in lists for pk in pks[offset:][:limit]])
     return History(
         list(latest.track.concluded()[:TREND_RUNS])[::-1],
-        excerpt(current.failing().order_by("-failing_since_id", "position")),
-        excerpt(current.filter(change=Result.Change.FIXED)),
-        excerpt(current.flaky()),
+        *(Excerpt([shown[pk] for pk in pks[offset:][:limit]], len(pks)) for pks in lists),
     )

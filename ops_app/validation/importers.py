@@ -20,7 +20,7 @@ from ops_app.validation.engine.case_files import (
     read_cases,
 )
 from ops_app.validation.models import Suite, SuiteCase
-from ops_app.validation.suites import as_rows, take_from_source
+from ops_app.validation.suites import MAX_SUITE_CASES, as_rows, take_from_source
 
 
 class CaseFile(NamedTuple):
@@ -73,7 +73,7 @@ def _read(file: SourceFile, stored: dict[tuple[str, str], Suite]) -> CaseFile:
     if suite := stored.get((source, digest)):
         return CaseFile(suite, [])
     name = (path.stem.removeprefix("ttk_kernel_") or path.stem)[:MAX_NAME_LENGTH]
-    rows = as_rows(read_cases(decode(content, file.name), file.name, for_suite=True))
+    rows = as_rows(read_cases(decode(content, file.name), file.name, MAX_SUITE_CASES))
     return CaseFile(Suite(name=name, origin=file.origin, source=source, digest=digest), rows)
 
 

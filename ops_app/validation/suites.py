@@ -22,13 +22,14 @@ from ops_app.validation.engine.suites import generate_cases, signature_of
 from ops_app.validation.installed import kernel_names
 from ops_app.validation.models import Result, Suite, SuiteCase
 
+MAX_SUITE_CASES = 10_000
 GENERATED = "dtype matrix"
 # Where these say the same they are left out, so that they follow an edit of the plain column.
 ORIGINAL_COLUMNS = {column: column.replace("_ori", "") for column in COLUMNS if "_ori_" in column}
 
 
 def as_rows(cases: Sequence[Case]) -> list[SuiteCase]:
-    check_count(len(cases))
+    check_count(len(cases), MAX_SUITE_CASES)
     return [as_row(case, position) for position, case in enumerate(cases, 1)]
 
 
@@ -127,7 +128,7 @@ def save_suite(suite: Suite, name: str, cases: Sequence[Case], revision: int | N
 def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> SuiteCase:
     suite = _locked_for_editing(suite)
     others = suite.cases.exclude(pk=replacing.pk) if replacing else suite.cases.all()
-    check_count(others.count() + 1)
+    check_count(others.count() + 1, MAX_SUITE_CASES)
     if others.filter(name=case.name).exists():
         raise CellError("testcase_name", say("the suite already has a case {name}", name=case.name))
     last = others.aggregate(last=Max("position"))["last"] or 0

@@ -44,6 +44,7 @@ def sparse(path, size):
     [
         past("Case file", lambda: row() * (32 * MIB // len(row()) + 1), "32 MiB"),
         past("Cases in a suite", lambda: rows(10_001), "at most 10,000 cases"),
+        past("Cases in a suite", lambda: "a\n" * (15 * MIB), "there may be at most"),
         past(
             "Tensors in a case file", lambda: rows(1500, shapes="(1,)," * 4096), "500,000 tensors"
         ),
@@ -71,6 +72,15 @@ def test_a_case_file_past_a_limit_makes_no_suite(db, tmp_path, make_rows, messag
         [problem] = import_paths([path], Batch())["problems"]
     assert message in problem["message"]
     assert not Suite.objects.exists()
+
+
+@refusal("Validation", "Cases in a file that a command runs")
+def test_a_command_refuses_a_file_of_millions_of_rows(opatlas, tmp_path):
+    (tmp_path / "cases.csv").write_text(HEADER + "a\n" * (15 * MIB))
+    with capped():
+        assert (
+            "at most 100,000 cases" in opatlas("validate", tmp_path / "cases.csv", "--simulate").err
+        )
 
 
 @refusal("Validation", "Name of a case, operator or suite")

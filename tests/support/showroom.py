@@ -159,6 +159,7 @@ def _validation(api, room):
         "channels": api.post("/validation/channels", target=f"{api.url}/healthz")["id"],
     }
     room.queries["/validation/schedules/upcoming/"] = {"cron": "0 2 * * *", "time_zone": "UTC"}
+    room.queries["/api/v1/validation/schedules/upcoming"] = {"cron": "0 2 * * *"}
 
 
 def _account(api, room):

@@ -1,12 +1,12 @@
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Query, Router, Schema, Status, UploadedFile
+from ninja import File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
+from pydantic import NonNegativeInt, PositiveInt
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
-from dashboard.api.parsing import Pagination
 from ops_app.validation import history
 from ops_app.validation.api.lists import filtered, given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
@@ -45,17 +45,18 @@ def add_run(
 def get_history(
     request: HttpRequest,
     pk: int,
-    page: Query[Pagination.Input],
     candidate: str = "",
     chip: str = "",
+    limit: PositiveInt | None = None,
+    offset: NonNegativeInt = 0,
 ) -> history.History:
     """Of one candidate on one chip: by default, the one that ran last.
 
-    `limit` and `offset` page each of its three lists of cases.
+    `limit` and `offset` page each of its three lists of cases, which are whole by default.
     """
     tracks = history.latest_of_each_track(get_object_or_404(Suite, pk=pk))
     if latest := history.pick_track(list(tracks), candidate, chip):
-        return history.history_of(latest, page.limit, page.offset)
+        return history.history_of(latest, limit, offset)
     raise Http404
 
 

@@ -106,7 +106,6 @@ def download_data(request: HttpRequest, pk: int) -> FileResponse:
 
 
 @router.get("/coverage/{operator}", response=list[CoverageOut])
-@paginate
 def get_coverage(request: HttpRequest, operator: str, chip: str = "") -> list[ColumnCoverage]:
     """For each column of the operator's dtype matrix, its cases and their current verdict."""
     entry, _operator, matrix = suites.find_matrix(operator, chip)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.files.sheets import Row, find_header, read_sheet, write_sheet
+from dashboard.files.sheets import find_header, read_sheet, write_sheet
 from dashboard.files.text import MIB
 from dashboard.phrases import say
 from ops_app.validation.engine.case_operands import (
@@ -20,7 +19,7 @@ from ops_app.validation.engine.cases import STANDARDS, Case
 from ops_app.validation.engine.literals import parse_literal
 
 MAX_CASE_FILE_BYTES = 32 * MIB
-MAX_CASES = 10_000  # of a suite
+MAX_CASES = 100_000
 MAX_TENSORS = 500_000  # of all cases: a short cell can stand for thousands
 MAX_CELL_LENGTH = 250_000
 MAX_NAME_LENGTH = 255
@@ -44,12 +43,10 @@ def is_case_file(text: str) -> bool:
     return find_header(text, _is_header) is not None
 
 
-def read_cases(text: str, name: str, *, for_suite: bool = False) -> list[Case]:
+def read_cases(text: str, name: str, most: int = MAX_CASES) -> list[Case]:
     """All the file's cases, or an error that names each faulty row."""
-    rows: Iterable[Row] = read_sheet(text, name, _is_header, "op_name and input_dtypes")
-    if for_suite:
-        rows = list(islice(rows, MAX_CASES + 1))
-        check_count(len(rows), name)
+    rows = read_sheet(text, name, _is_header, "op_name and input_dtypes", stop_after=most + 1)
+    check_count(len(rows), most, name)
     cases: list[Case] = []
     problems: list[Problem] = []
     lines: dict[str, int] = {}
@@ -79,9 +76,9 @@ def read_cases(text: str, name: str, *, for_suite: bool = False) -> list[Case]:
     return cases
 
 
-def check_count(count: int, name: str = "") -> None:
-    if count > MAX_CASES:
-        raise InputError(say("a suite may have at most {limit:,} cases", limit=MAX_CASES), name)
+def check_count(count: int, most: int, name: str = "") -> None:
+    if count > most:
+        raise InputError(say("there may be at most {limit:,} cases", limit=most), name)
 
 
 def write_cases(cases: Iterable[Case]) -> str:

@@ -22,7 +22,7 @@ SIMULATION = "simulation"
 DUMPS = "dumps"
 
 TRAIL_LENGTH = 10
-FLAKY_TRAIL = "p+f+p+f|f+p+f+p"  # three changes, as two are a fault and its fix
+FLAKY_TRAIL = re.compile("p+f+p+f|f+p+f+p")  # three changes, as two are a fault and its fix
 
 
 class Status(models.TextChoices):
@@ -144,7 +144,7 @@ class ResultQuerySet(models.QuerySet["Result"]):
         return self.filter(status__in=FAILING)
 
     def flaky(self) -> Self:
-        return self.filter(trail__regex=FLAKY_TRAIL)
+        return self.filter(trail__regex=FLAKY_TRAIL.pattern)
 
     def outcomes(self) -> Iterator[CaseResult]:
         """Of a run that has ended. Decoding the JSON's text is ten times quicker than `outcome`."""
@@ -191,7 +191,7 @@ class Result(CaseRow):
 
     @property
     def is_flaky(self) -> bool:
-        return bool(re.search(FLAKY_TRAIL, self.trail))
+        return bool(FLAKY_TRAIL.search(self.trail))
 
     @property
     def outcome(self) -> CaseResult:

@@ -23,7 +23,7 @@ def test_one_click_makes_a_suite_and_a_run_that_show_on_the_matrix(operators, en
     run = Run.objects.get()
     assert (response.url, run.status) == (run.get_absolute_url(), "passed")
     assert "In simulation" in engineer.get(page).text
-    columns = engineer.get(f"{API}/coverage/RmsNorm").json()["items"]
+    columns = engineer.get(f"{API}/coverage/RmsNorm").json()
     assert {(each["simulation"], each["device"]) for each in columns} == {("passed", None)}
     assert generate_suite("RmsNorm") == Suite.objects.get()
 
@@ -31,7 +31,7 @@ def test_one_click_makes_a_suite_and_a_run_that_show_on_the_matrix(operators, en
 def test_a_failure_shows_on_its_own_column(operators, device, run, viewer):
     device.set_fault("second", "tail")
     failed = run().results.last()
-    columns = viewer.get(f"{API}/coverage/RmsNorm").json()["items"]
+    columns = viewer.get(f"{API}/coverage/RmsNorm").json()
     assert [(each["cases"], each["device"]) for each in columns if each["cases"]] == [(2, "failed")]
     assert len(columns) > 1
     assert (
@@ -48,5 +48,5 @@ def test_an_unknown_operator_is_named(engineer):
 def test_the_samples_get_suites_that_cover_every_column(shared, imported, viewer, run, operator):
     imported(shared / "samples")
     suite = generate_suite(operator)
-    assert all(each["cases"] for each in viewer.get(f"{API}/coverage/{operator}").json()["items"])
+    assert all(each["cases"] for each in viewer.get(f"{API}/coverage/{operator}").json())
     assert run("simulation", suite).counts == {"passed": suite.case_count}

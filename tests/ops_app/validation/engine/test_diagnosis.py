@@ -160,3 +160,9 @@ def test_truncation_is_caught_among_many_zeros():
     exact = (values() - 2).clip(min=0)
     truncated = (bits_of(exact) >> 16).astype(np.uint16).view(dtype_named("bfloat16"))
     assert compare(truncated, narrow(exact, truncated.dtype)).status == "failed"
+
+
+def test_a_pass_gets_a_coarser_heatmap_than_a_failure():
+    golden = np.ones((64, 256), np.float32)
+    grids = [compare(golden * factor, golden).diagnosis.heatmap.wrong for factor in (1, 2)]
+    assert [np.shape(grid) for grid in grids] == [(8, 16), (32, 64)]
