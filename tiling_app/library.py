@@ -97,14 +97,14 @@ def save_typed(text: str, note: str, user: User, latest_seen: ModelVersion | Non
         return add_version(draft, note, user)
     if latest_seen is None or latest_seen.cost_model_id != namesake.pk:
         raise InputError(
-            say("there is already a model named {namesake}; choose another name", namesake=namesake)
+            say("there is already a model named {name}; choose another name", name=namesake)
         )
     if latest_seen.number != namesake.latest_number:
         raise InputError(
             say(
-                "version {latest_number} was saved while you were editing; open it, and make "
+                "version {number} was saved while you were editing; open it, and make "
                 "your change there",
-                latest_number=namesake.latest_number,
+                number=namesake.latest_number,
             )
         )
     if latest_seen.yaml.strip().splitlines() == text.strip().splitlines():

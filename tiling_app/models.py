@@ -1,6 +1,5 @@
 """Results are JSON in text columns: PostgreSQL's JSON type would lose the order of the axes."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 from django.conf import settings
@@ -11,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import __version__
 from dashboard.jobs.models import Job
-from tiling_app.engine.model import Model
+from tiling_app.engine.model import Model, assignments
 from tiling_app.engine.yaml_reader import read_yaml
 
 MAX_NAME_LENGTH = 200
@@ -21,10 +20,6 @@ _read_definition = lru_cache(maxsize=64)(read_yaml)
 
 def running_version() -> str:
     return __version__
-
-
-def assignments(sizes: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={size}" for name, size in sizes.items())
 
 
 class CostModel(models.Model):

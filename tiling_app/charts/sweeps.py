@@ -5,9 +5,9 @@ from django.utils.translation import gettext as _
 
 from dashboard.ui.charts import SERIES, Chart
 from tiling_app.charts.solves import cost_axis
+from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.selection import Choice
 from tiling_app.engine.studies.sweep import Point, Swept
-from tiling_app.models import assignments
 
 T = TypeVar("T")
 

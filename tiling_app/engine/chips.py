@@ -75,13 +75,12 @@ def find_chip(name: str, chips: Iterable[Chip] = BUILT_IN_CHIPS) -> Chip:
             if find_family(chip.name) == family:
                 return chip
     names = ", ".join(chip.name for chip in known)
-    raise InputError(
-        say(
-            "the chip {name} is not known: use {names}, or CANN's platform .ini for it",
-            name=name,
-            names=names,
-        )
+    cause = say(
+        "the chip {name} is not known: use {names}, or CANN's platform .ini for it",
+        name=name,
+        names=names,
     )
+    raise InputError(cause)
 
 
 def is_platform_file(text: str) -> bool:
@@ -115,11 +114,8 @@ def read_platform_file(text: str, file: str) -> Chip:
             value = settings.get((section, key)) or "0"
             if not re.fullmatch("[0-9]{1,15}", value):
                 found = (n for n, line in enumerate(lines, 1) if line.lower().startswith(key))
-                raise InputError(
-                    say("{key} must be a whole number, not {value}", key=key, value=repr(value)),
-                    file,
-                    next(found),
-                )
+                cause = say("{key} must be a whole number, not {text!r}", key=key, text=value)
+                raise InputError(cause, file, next(found))
             if int(value):
                 limits[limit] = int(value)
     return Chip(name, limits)

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase, say
+from dashboard.phrases import Message, Phrase, say
 from tiling_app.engine import inputs
 from tiling_app.engine.expressions import align_up, number, symbol
 from tiling_app.engine.formula_printer import Formulas
-from tiling_app.engine.model import AtMost, Constraint, Divides, Model
+from tiling_app.engine.model import AtMost, Constraint, Divides, Model, assignments
 from tiling_app.engine.program import Flags, Floats, Program
 
 
@@ -80,14 +80,13 @@ def measure(model: Model, shape: Mapping[str, int], tiling: dict[str, int]) -> E
     )
 
 
-def undefined_error(subject: str, tiling: Mapping[str, int]) -> InputError:
-    sizes = ", ".join(f"{name}={size}" for name, size in tiling.items())
+def undefined_error(subject: Message, tiling: Mapping[str, int]) -> InputError:
     return InputError(
         say(
-            "{subject} is not a number (NaN) at {sizes}: its formula has a division by "
+            "{subject} is not a number (NaN) at {tiling}: its formula has a division by "
             "zero, an overflow, or a log or power with no value",
             subject=subject,
-            sizes=sizes or "any tiling",
+            tiling=assignments(tiling),
         )
     )
 
@@ -132,13 +131,16 @@ def _all_sides(model: Model) -> Program:
 def _axis_breaches(ranges: dict[str, range], tiling: dict[str, int]) -> Iterator[Breach]:
     for name, size in tiling.items():
         step, last = ranges[name].step, ranges[name][-1]
-        values: dict[str, str | int | float] = {"name": name, "size": size}
         if size % step:
-            values["align"] = step
-            yield Breach(name, say("{name} is {size}, not a multiple of {align}", **values))
+            message = say(
+                "{name} is {size}, not a multiple of {align}", name=name, size=size, align=step
+            )
+            yield Breach(name, message)
         elif size > last:
-            values["bound"] = last
-            yield Breach(name, say("{name} is {size}, above its bound of {bound}", **values))
+            message = say(
+                "{name} is {size}, above its bound of {bound}", name=name, size=size, bound=last
+            )
+            yield Breach(name, message)
 
 
 def _buffer_breaches(usage: Mapping[str, float], limits: Mapping[str, int]) -> Iterator[Breach]:

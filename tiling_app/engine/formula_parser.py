@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import starmap
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from tiling_app.engine import expressions
 from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
 from tiling_app.engine.model import MAX_NODES, NAME, AtMost, Constraint, Divides
@@ -34,6 +34,7 @@ FUNCTIONS: dict[str, tuple[int, float, Callable[..., Expr]]] = {
     "abs": (1, 1, abs),
     "align": (2, 2, expressions.align_up),
     "ceil": (1, 1, expressions.ceil),
+    "ceildiv": (2, 2, lambda a, b: expressions.ceil(a / b)),
     "floor": (1, 1, expressions.floor),
     "log": (1, 2, expressions.log),
     "max": (2, math.inf, expressions.maximum),
@@ -65,12 +66,8 @@ def parse_constraints(text: str) -> list[Constraint]:
     left = parser.formula()
     while (relation := parser.take()) or not constraints:
         if relation not in ("<=", ">=", "==", "divides"):
-            raise InputError(
-                say(
-                    "expected <=, >=, == or divides, but found {relation}",
-                    relation=_shown(relation),
-                )
-            )
+            cause = say("expected <=, >=, == or divides, but found {token}", token=_shown(relation))
+            raise InputError(cause)
         right = parser.formula()
         if relation == "divides":
             constraints.append(Divides(left, right))
@@ -83,8 +80,8 @@ def parse_constraints(text: str) -> list[Constraint]:
     return constraints
 
 
-def _shown(token: str) -> str:
-    return repr(token[:40]) if token else "the end"
+def _shown(token: str) -> Message:
+    return repr(token[:40]) if token else say("the end")
 
 
 class _Parser:
@@ -92,7 +89,7 @@ class _Parser:
         self.tokens: list[str] = TOKEN.findall(text)[::-1]
         if len(self.tokens) > MAX_TOKENS:
             raise InputError(
-                say("the formula is over the limit of {limit:,} operations", limit=MAX_NODES)
+                say("the formula is over the limit of {limit:,} tokens", limit=MAX_TOKENS)
             )
 
     def peek(self) -> str:
@@ -103,7 +100,7 @@ class _Parser:
 
     def expect(self, expected: str) -> None:
         if (token := self.take()) != expected:
-            wanted = repr(expected) if expected else "an operator"
+            wanted = repr(expected) if expected else say("an operator")
             raise InputError(
                 say("expected {wanted}, but found {token}", wanted=wanted, token=_shown(token))
             )
@@ -153,6 +150,10 @@ class _Parser:
         self.expect(")")
         if not fewest <= len(args) <= most:
             raise InputError(
-                say("{name} cannot take {count} argument(s)", name=name, count=len(args))
+                say(
+                    "{name} is given the wrong number of arguments: {count}",
+                    name=name,
+                    count=len(args),
+                )
             )
         return build(*args)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import GIB, KIB, MIB
-from dashboard.phrases import say
+from dashboard.phrases import Message, Phrase, say
 from tiling_app.engine.chips import PLATFORM_KEYS, Chip
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
 from tiling_app.engine.program import Program
@@ -37,9 +37,7 @@ def limits_for(
         if name.upper() not in known:
             raise InputError(
                 say(
-                    "{name} is not a limit; the model has {wanted}",
-                    name=name,
-                    wanted=", ".join(wanted) or "none",
+                    "{name} is not a limit; the model has {names}", name=name, names=_listed(wanted)
                 )
             )
         if name.upper() in overridden:
@@ -54,10 +52,7 @@ def limits_for(
 def check_limits(model: Model, limits: Mapping[str, int]) -> None:
     if missing := [name for name in model.buffers if name not in limits]:
         raise InputError(
-            say(
-                "no limit for {missing}: give one, or a chip that has it",
-                missing=", ".join(missing),
-            )
+            say("no limit for {names}: give one, or a chip that has it", names=_listed(missing))
         )
     for name, size in limits.items():
         if not 0 <= size <= MAX_CAPACITY:
@@ -79,11 +74,11 @@ def complete_shape(
         axis.name: limits.get(axis.default) if isinstance(axis.default, str) else axis.default
         for axis in model.shape
     }
-    return _sizes(model.shape, shape, defaults, "shape axis")
+    return _sizes(model.shape, shape, defaults, say("shape axis"))
 
 
 def complete_tiling(model: Model, tiling: Mapping[str, int]) -> dict[str, int]:
-    return _sizes(model.searched, tiling, {}, "searched size")
+    return _sizes(model.searched, tiling, {}, say("searched size"))
 
 
 def axis_name(axes: Sequence[ShapeAxis | SearchedAxis], typed: str) -> str | None:
@@ -112,14 +107,14 @@ def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
     ranges = {}
     for axis, upper in zip(model.searched, map(float, uppers), strict=True):
         if not 0 < upper <= MAX_SIZE:
-            message = f"the bound of {axis.name} must be above 0 and at most {MAX_SIZE:,}"
-            raise InputError(
-                say(
-                    "{message}, but for this shape it is {upper}",
-                    message=message,
-                    upper=format(upper, "g"),
-                )
+            cause = say(
+                "the bound of {name} must be above 0 and at most {limit:,}, "
+                "but for this shape it is {bound}",
+                name=axis.name,
+                limit=MAX_SIZE,
+                bound=f"{upper:g}",
             )
+            raise InputError(cause)
         steps = math.ceil(upper / axis.align)
         ranges[axis.name] = range(axis.align, steps * axis.align + 1, axis.align)
     return ranges
@@ -130,11 +125,24 @@ def upper_bounds(model: Model) -> Program:
     return Program([axis.upper for axis in model.searched])
 
 
+def not_a_size(name: str, given: object) -> Phrase:
+    return say(
+        "{name} must be a whole number from 1 to {limit:,}, not {given!r}",
+        name=name,
+        limit=MAX_SIZE,
+        given=given,
+    )
+
+
+def _listed(names: Sequence[str]) -> Message:
+    return ", ".join(names) or say("none")
+
+
 def _sizes(
     axes: Sequence[ShapeAxis | SearchedAxis],
     given: Mapping[str, int],
     defaults: Mapping[str, int | None],
-    kind: str,
+    kind: Phrase,
 ) -> dict[str, int]:
     names = [axis.name for axis in axes]
     faults = []
@@ -142,19 +150,26 @@ def _sizes(
     for typed, size in given.items():
         name = axis_name(axes, typed)
         if name is None:
-            faults.append(f"{typed} is not a {kind}; the model has {', '.join(names) or 'none'}")
+            faults.append(
+                say(
+                    "{name} is not a {kind}; the model has {names}",
+                    name=typed,
+                    kind=kind,
+                    names=_listed(names),
+                )
+            )
         elif name in sizes:
-            faults.append(f"{name} is given twice")
+            faults.append(say("{name} is given twice", name=name))
         else:
             sizes[name] = size
     sizes = {name: size for name, size in defaults.items() if size is not None} | sizes
     faults += [
-        f"{name} must be a whole number from 1 to {MAX_SIZE:,}, not {size}"
+        not_a_size(name, size)
         for name, size in sizes.items()
         if not 1 <= size <= MAX_SIZE or size % 1
     ]
     if missing := [name for name in names if name not in sizes]:
-        faults.append(f"no value for the {kind} {', '.join(missing)}")
+        faults.append(say("no value for the {kind} {names}", kind=kind, names=_listed(missing)))
     if faults:
         raise InputError.of(map(Problem, faults))
     return {name: int(sizes[name]) for name in names}

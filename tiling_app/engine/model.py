@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import msgspec
 
 from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import Phrase, say
 from tiling_app.engine.expressions import Expr, Op, is_finite, walk
 
 MAX_SIZE = 2**40
@@ -16,7 +17,9 @@ MAX_SEARCHED_AXES = 32
 MAX_FORMULAS = 200
 MAX_NAMES = 500
 MAX_NODES = 5000
-TOO_MANY_SIZES = f"the model is over the limit of {MAX_SEARCHED_AXES} searched sizes"
+TOO_MANY_SIZES = say(
+    "the model is over the limit of {limit} searched sizes", limit=MAX_SEARCHED_AXES
+)
 NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -90,6 +93,10 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
         return [formula for _, formula in _placed_formulas(self)]
 
 
+def assignments(sizes: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
+
+
 class Place(NamedTuple):
     """Where in a model something stands: ("pipes", "AIC_MAC"), or ("constraints", "1")."""
 
@@ -117,23 +124,29 @@ def _placed_formulas(model: Model) -> Iterator[tuple[Place, Expr]]:
             yield Place("constraints", str(position)), operand
 
 
-def _size_faults(model: Model) -> Iterator[tuple[Place, str]]:
+def _size_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
     if not model.pipes:
-        yield Place("pipes"), "the model has no pipe, so a tiling has no cost"
+        yield Place("pipes"), say("the model has no pipe, so a tiling has no cost")
     if not model.searched:
-        yield Place("tiles"), "the model has no size to search"
+        yield Place("tiles"), say("the model has no size to search")
     if len(model.searched) > MAX_SEARCHED_AXES:
         yield Place("tiles"), TOO_MANY_SIZES
     if len(model.pipes) + len(model.buffers) + len(model.constraints) > MAX_FORMULAS:
-        yield Place(""), f"the model is over the limit of {MAX_FORMULAS} formulas"
+        yield Place(""), say("the model is over the limit of {limit} formulas", limit=MAX_FORMULAS)
     nodes = walk([*model.formulas, *model.terms.values()])
     if max(len(model.shape), sum(node.op is Op.SYMBOL for node in nodes)) > MAX_NAMES:
-        yield Place(""), f"the model is over the limit of {MAX_NAMES} axes and constants"
+        yield (
+            Place(""),
+            say("the model is over the limit of {limit} axes and constants", limit=MAX_NAMES),
+        )
     if len(nodes) > MAX_NODES:
-        yield Place(""), f"the formulas are over the limit of {MAX_NODES:,} operations"
+        yield (
+            Place(""),
+            say("the formulas are over the limit of {limit:,} operations", limit=MAX_NODES),
+        )
 
 
-def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
+def _name_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
     sections = {
         "shape": model.shape_names,
         "tiles": model.searched_names,
@@ -146,9 +159,12 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
         for name in names:
             seen[name] += 1
             if not NAME.fullmatch(name):
-                yield Place(section, name), f"{name!r} is not a name: use letters, digits and _"
+                yield (
+                    Place(section, name),
+                    say("{name!r} is not a name: use letters, digits and _", name=name),
+                )
             elif seen[name] == 2:
-                yield Place(section, name), f"{name} is declared twice"
+                yield Place(section, name), say("{name} is declared twice", name=name)
     terms = [(Place("terms", name), formula) for name, formula in model.terms.items()]
     for place, formula in [
         *sorted(terms, key=lambda term: len(term[1].symbols)),
@@ -156,28 +172,56 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, str]]:
     ]:
         for name in sorted(formula.symbols - known):
             known.add(name)  # so that it is reported only where it was typed, not at each use
-            yield place, f"{' '.join(place)}: {name} is neither an axis nor a constant"
+            yield (
+                place,
+                say(
+                    "{place}: {name} is neither an axis nor a constant",
+                    place=" ".join(place),
+                    name=name,
+                ),
+            )
 
 
-def _value_faults(model: Model) -> Iterator[tuple[Place, str]]:
+def _value_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
     parents = {axis.name: axis.parent for axis in model.searched}
     axes = {*parents, *model.shape_names, *model.constants}
     for axis in model.searched:
         place = Place("tiles", axis.name)
         if not 1 <= axis.align <= MAX_SIZE:
-            yield place, f"the alignment of {axis.name} must be from 1 to {MAX_SIZE:,}"
+            yield (
+                place,
+                say(
+                    "the alignment of {name} must be from 1 to {limit:,}",
+                    name=axis.name,
+                    limit=MAX_SIZE,
+                ),
+            )
         if searched := sorted(axis.upper.symbols & parents.keys()):
-            yield place, f"the bound of {axis.name} uses {searched[0]}; make that a constraint"
+            yield (
+                place,
+                say(
+                    "the bound of {name} uses {size}; make that a constraint",
+                    name=axis.name,
+                    size=searched[0],
+                ),
+            )
         if axis.parent and axis.parent not in axes:
-            yield place, f"the parent of {axis.name}, {axis.parent}, is not an axis"
+            yield (
+                place,
+                say(
+                    "the parent of {name}, {parent}, is not an axis",
+                    name=axis.name,
+                    parent=axis.parent,
+                ),
+            )
         ancestor = axis.name
         for _ in parents:
             ancestor = parents.get(ancestor, "")
         if ancestor in parents:
-            yield place, f"the parents of {axis.name} form a circle"
+            yield place, say("the parents of {name} form a circle", name=axis.name)
     for place, formula in _placed_formulas(model):
         if not is_finite(formula):
-            yield place, f"{' '.join(place)}: a number is not finite"
+            yield place, say("{place}: a number is not finite", place=" ".join(place))
     for section, values in (("constants", model.constants), ("coefficients", model.coefficients)):
         for name in (name for name, value in values.items() if not math.isfinite(value)):
-            yield Place(section, name), f"{name} is not finite"
+            yield Place(section, name), say("{name} is not finite", name=name)

@@ -56,5 +56,8 @@ def read_model(text: str, file: str, name: str = "") -> Model:
     if not models:
         raise InputError(say("holds no cost model"), file)
     names = ", ".join(model.name for model in models)
-    cause = f"has no model named {name}" if name else "holds several models, so name one"
-    raise InputError(say("{cause}; it has {names}", cause=cause, names=names), file)
+    if name:
+        raise InputError(
+            say("has no model named {name}; it has {names}", name=name, names=names), file
+        )
+    raise InputError(say("holds several models, so name one; it has {names}", names=names), file)

@@ -1,6 +1,6 @@
 """Reads the YAML form of a cost model."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 from typing import TypeVar
@@ -30,7 +30,7 @@ from tiling_app.engine.model import (
 T = TypeVar("T")
 
 MAX_YAML_SIZE = 256 * KIB
-TOO_LARGE = f"the model is over the limit of {format_size(MAX_YAML_SIZE)}"
+TOO_LARGE = say("the model is over the limit of {limit}", limit=format_size(MAX_YAML_SIZE))
 TEXTS = ("name", "description", "operator")
 SECTIONS = (
     "shape",
@@ -75,7 +75,7 @@ class _Reader:
             name=texts["name"] or PurePath(self.file).stem or "model",
             description=texts["description"],
             operator=texts["operator"],
-            shape=tuple(self.shape_axis(*entry) for entry in self.shape_entries().items()),
+            shape=tuple(self.read_shape()),
             searched=searched,
             constants=self.each("constants", self.number),
             coefficients=self.each("coefficients", self.number),
@@ -102,6 +102,14 @@ class _Reader:
             )
             raise InputError(message, self.file, self.lines[Place("terms", circle[0])]) from None
         return {name: self.terms[symbol(name)] for name in typed}
+
+    def read_shape(self) -> Iterator[ShapeAxis]:
+        """A list of names, a mapping of names to options, or a list that mixes the two."""
+        for item in as_list(self.top.get("shape")):
+            is_bare = not isinstance(item, MappingNode)
+            for key, options in [(item, None)] if is_bare else as_mapping(item, "shape").values():
+                self.lines[Place("shape", _text(key))] = line_of(key)
+                yield self.shape_axis(_text(key), options)
 
     def shape_axis(self, name: str, node: Node | None) -> ShapeAxis:
         options = _options(node, ("default", "alias"))
@@ -169,12 +177,6 @@ class _Reader:
                 self.lines[Place("constraints", str(len(constraints)))] = line_of(node)
         return tuple(constraints)
 
-    def shape_entries(self) -> Mapping[str, Node | None]:
-        node = self.top.get("shape")
-        if isinstance(node, MappingNode):
-            return self.each("shape", lambda options: options)
-        return {_text(item): None for item in as_list(node)}
-
     def each(self, section: str, read: Callable[[Node], T]) -> dict[str, T]:
         entries = as_mapping(self.top.get(section), section)
         self.lines |= {Place(section, name): line_of(key) for name, (key, _) in entries.items()}
@@ -184,9 +186,7 @@ class _Reader:
         text = _text(node)
         self.room -= len(text)
         if self.room < 0:
-            raise ShapeError(
-                say("with aliases spelled out, {too_large}", too_large=TOO_LARGE), node
-            )
+            raise ShapeError(say("with aliases spelled out, {cause}", cause=TOO_LARGE), node)
         try:
             return parse(text)
         except InputError as error:
@@ -213,20 +213,14 @@ class _Reader:
 def _options(node: Node | None, allowed: Collection[str]) -> dict[str, Node]:
     """A mapping whose keys are the form's own, in any letter case."""
     options: dict[str, Node] = {}
-    for typed, (key, value) in as_mapping(node, "this entry").items():
+    for typed, (key, value) in as_mapping(node, say("this entry")).items():
         if typed.lower() not in allowed:
-            hint = "; inside { }, quote a formula that has a comma" if ")" in typed else ""
-            raise ShapeError(
-                say(
-                    "{typed} is not one of {allowed}{hint}",
-                    typed=repr(typed),
-                    allowed=", ".join(allowed),
-                    hint=hint,
-                ),
-                key,
-            )
+            cause = say("{key!r} is not one of {keys}", key=typed, keys=", ".join(allowed))
+            if ")" in typed:
+                cause = say("{cause}; inside braces, quote a formula that has a comma", cause=cause)
+            raise ShapeError(cause, key)
         if options.setdefault(typed.lower(), value) is not value:
-            raise ShapeError(say("{typed} is given twice", typed=typed), key)
+            raise ShapeError(say("{name} is given twice", name=typed), key)
     return options
 
 

@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
+from dashboard.ui.formats import phrase
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import parse_capacity
 from tiling_app.engine.model import MAX_SIZE
@@ -42,7 +43,7 @@ class GroupedForm(forms.Form):
             yield
         except InputError as error:
             for problem in error.problems:
-                self.add_error(None, str(problem))
+                self.add_error(None, phrase(problem))
 
 
 class SizeField(forms.IntegerField):

@@ -76,4 +76,4 @@ def as_text(value: object) -> str:
 
 def require_result(study: Study) -> None:
     if not study.job.succeeded:
-        raise InputError(say("there is no result, as the job is {state}", state=study.job.state))
+        raise InputError(say("there is no result, as the job has not succeeded"))

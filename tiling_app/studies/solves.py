@@ -8,10 +8,11 @@ from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
 from tiling_app.engine.inputs import axis_name, complete_shape, search_ranges
+from tiling_app.engine.model import assignments
 from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
 from tiling_app.engine.studies.what_if import Explanation, explain
 from tiling_app.library import known_chips
-from tiling_app.models import Solve, assignments
+from tiling_app.models import Solve
 from tiling_app.studies.launching import Target, as_text, launch, require_result
 
 

@@ -9,10 +9,11 @@ from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
+from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.shapes import Sheet, Sizes, sweep_shapes
 from tiling_app.engine.studies.splitting import Split, seconds_per_shape, split
 from tiling_app.engine.studies.sweep import Point, Swept, solve_shapes
-from tiling_app.models import Sweep, SweepPart, assignments
+from tiling_app.models import Sweep, SweepPart
 from tiling_app.studies.launching import Target, as_text, launch, require_result
 
 MAX_SUBJECT_LENGTH = 160

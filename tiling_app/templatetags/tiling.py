@@ -5,8 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.ui.formats import MISSING
 from dashboard.ui.templatetags.ui import badge
+from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.loss import loss
-from tiling_app.models import assignments
 
 register = template.Library()
 

@@ -22,6 +22,7 @@ def value(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("CeilDiv(x, 2)", 4),
         ("1 + 2 * x - 3 - 4", 8),
         ("x / 2 / 2", 1.75),
         ("x // 2 + x % 4", 6),
@@ -53,7 +54,7 @@ def test_a_step_with_no_value_is_never_hidden(text):
         ("", "found the end"),
         ("2 x", "expected an operator, but found 'x'"),
         ("(1 + 2", r"expected '\)'"),
-        ("ceil(1, 2)", "cannot take 2"),
+        ("ceil(1, 2)", "wrong number of arguments: 2"),
         ("__import__('os')", "is not a function"),
         ("x.real", "expected an operator"),
         pytest.param("(" * (MAX_NESTING + 1) + "1", "nested", id="brackets"),

@@ -73,6 +73,11 @@ def test_line_ends_and_the_case_of_keys_do_not_matter():
     assert model_of(saved) == model_of(COPY)
 
 
+def test_a_list_of_shape_axes_may_give_some_of_them_options():
+    model = model_of(COPY.replace("[rows, columns]", "[rows, columns: {default: 8}]"))
+    assert model.shape == (ShapeAxis("rows"), ShapeAxis("columns", 8))
+
+
 def test_content_test():
     assert is_model(MULTICORE.read_text())
     assert is_model("ModelInfo Gen() { ModelInfo info; info.objects[PipeType::AIC_MAC] = x; }")

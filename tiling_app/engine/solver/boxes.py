@@ -10,6 +10,7 @@ import numpy as np
 from tiling_app.engine.expressions import ceil
 from tiling_app.engine.program import Flags, Floats, Indices, Program
 from tiling_app.engine.solver.expansion import LowerBounds
+from tiling_app.engine.solver.idioms import Respelling
 from tiling_app.engine.solver.intervals import Intervals, high_name, low_name
 from tiling_app.engine.solver.parts import Part, unbroken
 from tiling_app.engine.solver.ranking import Floor, Ranking
@@ -62,15 +63,18 @@ class Splitter:
         }
 
         intervals = Intervals(ends, fixed, part.ordered)
-        lower_bound = LowerBounds(intervals)
-        costs = part.layout.with_subtotal([lower_bound(lane) for lane in part.lanes])
+        respelled, lower_bound = Respelling(intervals), LowerBounds(intervals)
+        costs = part.layout.with_subtotal([lower_bound(respelled(lane)) for lane in part.lanes])
         sides = [
             side
             for condition in part.conditions
             if not condition.link
-            for side in (lower_bound(condition.left), intervals[condition.right].high)
+            for side in (
+                lower_bound(respelled(condition.left)),
+                intervals[respelled(condition.right)].high,
+            )
         ]
-        loads = [ceil(lower_bound(load)) for load in part.loads]
+        loads = [ceil(lower_bound(respelled(load))) for load in part.loads]
         self.program = Program([*costs, *loads, *sides])
 
     def whole(self) -> Boxes:

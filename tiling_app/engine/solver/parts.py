@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dashboard.phrases import Message, say
 from tiling_app.engine.evaluation import undefined_error
 from tiling_app.engine.expressions import Expr, Op, number, symbol
 from tiling_app.engine.inputs import fixed_values
@@ -32,7 +33,7 @@ class Link(NamedTuple):
 class Condition(NamedTuple):
     """`left <= right`."""
 
-    subject: str
+    subject: Message
     left: Expr
     right: Expr
     link: Link | None = None
@@ -127,12 +128,12 @@ class Part:
         return self.columns(costs, sizes), feasible
 
     @cached_property
-    def _subjects(self) -> list[str]:
+    def _subjects(self) -> list[Message]:
         sides = (condition.subject for condition in self.conditions for _ in range(2))
         return [
             *self.layout.pipes,
-            "the sum of the pipes",
-            *("a shared buffer" for _ in self.loads),
+            say("the sum of the pipes"),
+            *(say("a shared buffer") for _ in self.loads),
             *sides,
         ]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, reduce
 from operator import add
 
+from dashboard.phrases import say
 from tiling_app.engine.evaluation import as_inequality
 from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
 from tiling_app.engine.model import Divides, Model
@@ -105,10 +106,9 @@ def _conditions(model: Model, searched: frozenset[str]) -> Iterator[Condition]:
         names = [operand.name for operand in constraint.operands]
         is_link = isinstance(constraint, Divides) and len(searched.intersection(names)) == 2
         left, right = as_inequality(constraint).operands
+        subject = say("constraint {number}", number=position)
         for each in maximands(left):
-            yield Condition(
-                f"constraint {position}", each, right, Link(*names) if is_link else None
-            )
+            yield Condition(subject, each, right, Link(*names) if is_link else None)
 
 
 def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[Expr]:

@@ -31,8 +31,7 @@ def solve(
     if not 0 < time_limit <= MAX_TIME_LIMIT:
         raise InputError(
             say(
-                "the time limit must be above 0 and at most {limit} seconds",
-                limit=format(MAX_TIME_LIMIT, "g"),
+                "the time limit must be above 0 and at most {limit:g} seconds", limit=MAX_TIME_LIMIT
             )
         )
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
@@ -49,9 +48,9 @@ def solve(
         if not outcome.is_proven:
             raise InputError(
                 say(
-                    "after {elapsed} seconds, no feasible tiling was found, nor proof that there "
-                    "is none: allow more time, or narrow the sizes",
-                    elapsed=format(clock.elapsed, ".1f"),
+                    "after {seconds:.1f} seconds, no feasible tiling was found, nor proof that "
+                    "there is none: allow more time, or narrow the sizes",
+                    seconds=clock.elapsed,
                 )
             )
         obstacles = tuple(find_obstacles(model, shape, limits, clock))

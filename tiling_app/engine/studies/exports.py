@@ -79,12 +79,9 @@ FORMATS = {
 
 def export(swept: Swept, provenance: Provenance, suffix: str) -> Export:
     if suffix not in FORMATS:
+        known = ", ".join(FORMATS)
         raise InputError(
-            say(
-                "a sweep is written as {formats}, not as {suffix}",
-                formats=", ".join(FORMATS),
-                suffix=repr(suffix),
-            )
+            say("a sweep is written as {known}, not as {suffix!r}", known=known, suffix=suffix)
         )
     write, content_type = FORMATS[suffix]
     filename = f"{namespace_of(swept.model)}_tiling.{suffix}"

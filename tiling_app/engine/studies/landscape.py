@@ -70,11 +70,7 @@ def _pair(model: Model, x: str, y: str) -> tuple[str, str]:
         if (name := axis_name(model.searched, typed)) is None:
             known = ", ".join(model.searched_names)
             raise InputError(
-                say(
-                    "{typed} is not a searched size; the model has {known}",
-                    typed=typed,
-                    known=known,
-                )
+                say("{name} is not a searched size; the model has {names}", name=typed, names=known)
             )
         chosen.append(name)
     first, second, *_ = [*dict.fromkeys([*chosen, *default_pair(model)]), ""]

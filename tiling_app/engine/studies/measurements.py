@@ -29,7 +29,7 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
     """An axis whose default is a number may go without a column."""
     axes: list[ShapeAxis | SearchedAxis] = [*model.shape, *model.searched]
     names = [axis.name for axis in axes]
-    expected = f"{', '.join(names)} and time"
+    expected = say("{names} and time", names=", ".join(names))
     rows = read_sheet(*sheet, lambda keys: bool(columns_of(axes, keys)), expected)
     if not rows:
         raise InputError(say("has no measurement below its header"), sheet.file, 1)
@@ -54,9 +54,9 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
         )
     if (count := len({each.sizes for each in measurements})) < MIN_CONFIGURATIONS:
         message = say(
-            "has {count} different shapes and tilings; a fit needs {min_configurations}",
+            "has {count} different shapes and tilings; a fit needs {least}",
             count=count,
-            min_configurations=MIN_CONFIGURATIONS,
+            least=MIN_CONFIGURATIONS,
         )
         raise InputError(message, sheet.file)
     return measurements

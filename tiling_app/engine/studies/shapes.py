@@ -24,7 +24,6 @@ _ITEM = re.compile(
     re.IGNORECASE,
 )
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|(?<!\d)\d+,0\d\d\b")
-_SYNTAX = "write sizes such as 512, or 16, 48, or 1..8192, or 16..8192 step 16, or 1..8192 x2"
 
 
 class Sheet(NamedTuple):
@@ -47,13 +46,12 @@ def parse_sizes(text: str) -> list[int]:
     text, sizes, position = text.strip(), list[int](), 0
     while position < len(text) or not sizes:
         if not (item := _ITEM.match(text, position)):
-            raise InputError(
-                say(
-                    "cannot read {text}: {syntax}",
-                    text=repr(text[position : position + 40]),
-                    syntax=_SYNTAX,
-                )
+            cause = say(
+                "cannot read {text!r}: write sizes such as 512, or 16, 48, or 1..8192, "
+                "or 16..8192 step 16, or 1..8192 x2",
+                text=text[position : position + 40],
             )
+            raise InputError(cause)
         sizes.extend(_expand(*item.groups()))
         _check_count(len(sizes))
         position = item.end()
@@ -102,7 +100,7 @@ def sweep_shapes(
     rows = list(_rows(model, sheet)) if sheet else [{}]
     if twice := [name for name in sizes if axis_name(model.shape, name) in rows[0]]:
         raise InputError(
-            say("{twice} is a column of the CSV, and is also given apart from it", twice=twice[0])
+            say("{name} is a column of the CSV, and is also given apart from it", name=twice[0])
         )
     _check_count(len(rows) * math.prod(map(len, sizes.values())))
     # One shape settles the names and the defaults for all.
@@ -121,7 +119,7 @@ def _sizes_of(name: str, text: str) -> list[int]:
 
 
 def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
-    expected = f"any of {', '.join(model.shape_names)}"
+    expected = say("any of {names}", names=", ".join(model.shape_names))
     rows = read_sheet(*sheet, lambda keys: bool(columns_of(model.shape, keys)), expected)
     if not rows:
         raise InputError(say("has no shape below its header"), sheet.file, 1)

@@ -9,6 +9,7 @@ from dashboard.files.problems import InputError
 from dashboard.files.sheets import column_key
 from dashboard.files.text import MIB
 from dashboard.phrases import say
+from tiling_app.engine.inputs import not_a_size
 from tiling_app.engine.model import MAX_SIZE, SearchedAxis, ShapeAxis
 
 MAX_SHEET_BYTES = 8 * MIB
@@ -27,13 +28,7 @@ def read_size(cell: str, name: str, file: str, line: int) -> int:
     _refuse_if_ambiguous(cell, ".", name, file, line)
     size = _number(cell)
     if size is None or not 1 <= size <= MAX_SIZE or size % 1:
-        message = say(
-            "{name} must be a whole number from 1 to {limit:,}, not {cell}",
-            name=name,
-            limit=MAX_SIZE,
-            cell=repr(cell),
-        )
-        raise InputError(message, file, line)
+        raise InputError(not_a_size(name, cell), file, line)
     return int(size)
 
 
@@ -41,11 +36,8 @@ def read_time(cell: str, name: str, file: str, line: int) -> float:
     _refuse_if_ambiguous(cell, ",", name, file, line)
     time = float(_number(cell) or 0)
     if not 0 < time < math.inf:
-        raise InputError(
-            say("{name} must be a number above 0, not {cell}", name=name, cell=repr(cell)),
-            file,
-            line,
-        )
+        cause = say("{name} must be a number above 0, not {given!r}", name=name, given=cell)
+        raise InputError(cause, file, line)
     return time
 
 
@@ -53,11 +45,11 @@ def _refuse_if_ambiguous(cell: str, mark: str, name: str, file: str, line: int) 
     if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", cell):
         whole, decimal = cell.replace(mark, ""), float(cell.replace(",", "."))
         message = say(
-            "{name} is {cell}, which may be {whole} or {decimal}; write one of those",
+            "{name} is {cell}, which may be {whole} or {decimal:g}; write one of those",
             name=name,
             cell=cell,
             whole=whole,
-            decimal=format(decimal, "g"),
+            decimal=decimal,
         )
         raise InputError(message, file, line)
 

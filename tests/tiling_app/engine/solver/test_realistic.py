@@ -42,6 +42,23 @@ buffers: {AIVNUM: ceil(L / core), UB: 12 * ub}
 pipes:
   MTE2: floor(core / ub) * (ub / 16 + 100) + core % ub / 16 + 100 * min(1, core % ub)
 """
+TAILS_BY_SUBTRACTION = """
+shape: [M, N]
+tiles:
+  sm: {within: M, align: 16}
+  sn: {within: N, align: 16}
+  m: {within: sm, align: 16}
+  n: {within: sn, align: 16}
+terms:
+  rows: (sm + m - 1) // m
+  columns: (sn + n - 1) // n
+  last_m: sm - (rows - 1) * m
+  last_n: sn - (columns - 1) * n
+buffers: {CORENUM: ceil(M / sm) * ceil(N / sn), L0C: 4 * m * n}
+pipes:
+  MTE2: columns * ((rows - 1) * (9 + m) + 9 + last_m) + rows * ((columns - 1) * n + last_n)
+  MAC: ((rows - 1) * m + last_m) * ((columns - 1) * n + last_n) / 100
+"""
 NESTED_QUOTIENT = """
 shape: [L]
 tiles: {a: {within: L}, b: {within: a}}
@@ -60,10 +77,11 @@ pipes: {P: a}
     [
         (WAVES, {"M": 4096, "N": 4096, "K": 4096}, 22 * (8 * (4096 + 210) + 16 * (4096 + 210))),
         (TAIL, {"L": 10**9 + 7}, 20_833_334 / 16 + 100 * 1272),
+        (TAILS_BY_SUBTRACTION, {"M": 81_911, "N": 110_008}, 4_392_427),
         (NESTED_QUOTIENT, {"L": 10**8}, 20_000),
         (REMAINDER_AS_DIVISOR, {"L": 999_999_937}, 999_999_937),
     ],
-    ids=["waves", "tail", "nested quotient", "remainder as divisor"],
+    ids=["waves", "tail", "tails by subtraction", "nested quotient", "remainder as divisor"],
 )
 def test_is_proven_in_few_rounds(text, shape, cost, ticking):
     model = model_of(text)
