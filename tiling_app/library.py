@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
-from dashboard.jobs.models import Job
 from dashboard.names import squash
 from dashboard.phrases import say
 from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
@@ -17,13 +16,9 @@ from tiling_app.engine.yaml_reader import read_yaml
 from tiling_app.engine.yaml_writer import write_yaml
 from tiling_app.models import (
     MAX_NAME_LENGTH,
-    Calibration,
     CostModel,
     ImportedChip,
     ModelVersion,
-    Selection,
-    Solve,
-    Sweep,
 )
 
 TYPED_FILE = "model.yaml"  # what messages call the editor's text
@@ -121,20 +116,6 @@ def find_version(pk: int, number: int | str | None = None) -> ModelVersion:
 
 def is_id(text: str) -> bool:
     return text.isdecimal() and len(text) < 10
-
-
-@transaction.atomic
-def delete_model(cost_model: CostModel) -> None:
-    """With its results and their jobs. A worker stops a job whose row has gone."""
-    jobs = [
-        job
-        for study in (Solve, Sweep, Selection, Calibration)
-        for job in study.objects.filter(version__cost_model=cost_model).values_list(
-            "job", flat=True
-        )
-    ]
-    cost_model.delete()
-    Job.objects.filter(pk__in=jobs).delete()
 
 
 def known_chips() -> list[Chip]:

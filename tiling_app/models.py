@@ -1,5 +1,6 @@
 """Results are JSON in text columns: PostgreSQL's JSON type would lose the order of the axes."""
 
+from difflib import unified_diff
 from functools import lru_cache
 
 from django.conf import settings
@@ -83,6 +84,15 @@ class ModelVersion(models.Model):
         return self.definition
 
     @property
+    def changes(self) -> str:
+        """From the version before, as a unified diff."""
+        earlier = self.cost_model.versions.filter(number__lt=self.number).first()
+        if earlier is None:
+            return ""
+        old, new = earlier.definition.splitlines(), self.definition.splitlines()
+        return "\n".join(unified_diff(old, new, str(earlier), str(self), n=1, lineterm=""))
+
+    @property
     def is_latest(self) -> bool:
         return self.number == self.cost_model.latest_number
 
@@ -116,6 +126,10 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse(f"tiling:{self._meta.model_name}", args=[self.pk])
+
+    @property
+    def delete_url(self) -> str:
+        return reverse(f"tiling:delete-{self._meta.model_name}", args=[self.pk])
 
     @property
     def provenance(self) -> dict[str, object]:

@@ -47,7 +47,7 @@ class ModelFilters(django_filters.FilterSet):
 
 
 class StudyTable(Table):
-    subject = tables.Column(_("Shape"), linkify=True)
+    subject = tables.Column(_("Shape"), linkify=True, attrs={"td": {"class": "subject"}})
     version = tables.Column(
         _("Model"), linkify=True, order_by=("version__cost_model__name", "version__number")
     )

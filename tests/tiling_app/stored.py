@@ -7,7 +7,8 @@ from itertools import product
 from math import ceil
 
 from tiling_app.engine.studies.shapes import sweep_shapes
-from tiling_app.engine.studies.sweep import Swept, solve_shapes
+from tiling_app.engine.studies.sweep import Swept
+from tiling_app.engine.studies.sweeping import solve_shapes
 from tiling_app.engine.yaml_reader import read_yaml
 from tiling_app.library import add_version, typed_draft
 

@@ -53,6 +53,18 @@ def test_a_solve_and_its_explanations(engineer, model, run_jobs):
     assert compared["broken"][0]["subject"] == "UB"
     assert compared["loss"] == pytest.approx(4196 / 4896 - 1)
     assert get(engineer, "/solves", q="rows=64")["count"] == 1
+    assert engineer.delete(f"{API}{solve}").status_code == 204
+    assert get(engineer, "/solves")["count"] == 0
+
+
+def test_causes_are_english_text(engineer, model, run_jobs):
+    ImportedChip.objects.create(name="Bare", limits={})
+    started = post(engineer, f"{model}/solves", shape={"rows": 8, "columns": 8}, limits={"UB": 1})
+    run_jobs()
+    explanation = get(engineer, f"/solves/{started.json()['id']}")["explanation"]
+    (obstacle,) = explanation["solution"]["obstacles"]
+    assert obstacle["message"] == "UB needs at least 64, but its limit is 1"
+    assert explanation["chips"]["Bare"]["problem"].startswith("no limit for UB")
 
 
 @pytest.mark.parametrize(
@@ -83,6 +95,14 @@ def test_a_sweep_and_a_selection(engineer, model, run_jobs):
     assert get(engineer, selection)["choices"][0]["tilings"] == [[4, 8]]
     assert "// k: 1\n" in engineer.get(f"{API}{selection}/export?k=1&format=h").text
     assert get(engineer, "/sweeps")["count"] == get(engineer, f"{sweep}/selections")["count"] == 1
+    assert get(engineer, sweep)["statuses"] == {"optimal": 24}
+    assert [each["shapes"] for each in get(engineer, f"{selection}/changes", k=1)["items"]] == [
+        12,
+        12,
+    ]
+    for path in (selection, sweep):
+        assert engineer.delete(f"{API}{path}").status_code == 204
+        assert engineer.get(f"{API}{path}").status_code == 404
 
 
 def test_a_calibration(engineer, model, run_jobs):
@@ -92,7 +112,10 @@ def test_a_calibration(engineer, model, run_jobs):
     run_jobs()
     assert get(engineer, calibration)["fit"]["held_back_after"]["worst"] < 1e-3
     assert post(engineer, f"{calibration}/save").json()["number"] == 2
-    assert get(engineer, "/calibrations")["count"] == 1
+    assert get(engineer, "/calibrations")["items"][0]["saved_as_version"] == 2
+    assert get(engineer, calibration)["measured"][0] == 128 * (400 + 32)
+    assert engineer.delete(f"{API}{calibration}").status_code == 204
+    assert "+  time_scale:" in get(engineer, model)["changes"]
 
 
 def test_chips(engineer):

@@ -2,7 +2,7 @@ import msgspec
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, Status, UploadedFile
+from ninja import Field, File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
@@ -14,16 +14,27 @@ from tiling_app.library import find_version
 from tiling_app.models import Calibration, ModelVersion
 from tiling_app.studies import calibrations
 from tiling_app.studies.launching import read_upload
+from tiling_app.studies.rows import delete_study
 
 router = Router()
 
 
 class CalibrationOut(StudyOut):
     seed: int
+    saved_as_version: int | None
+
+    @staticmethod
+    def resolve_saved_as_version(row: Calibration) -> int | None:
+        return row.saved_as.number if row.saved_as else None
 
 
 class FittedCalibrationOut(CalibrationOut):
     fit: Json | None
+    measured: list[float] = Field(description="The times, in the order of the fit's `predicted`.")
+
+    @staticmethod
+    def resolve_measured(row: Calibration) -> list[float]:
+        return [each.time for each in calibrations.measurements_of(row)]
 
     @staticmethod
     def resolve_fit(row: Calibration) -> object:
@@ -49,7 +60,7 @@ def create_calibration(
 def list_calibrations(
     request: HttpRequest, q: str = "", model: int | None = None
 ) -> QuerySet[Calibration]:
-    return filtered(Calibration.objects.defer("measurements", "result"), q, model)
+    return filtered(Calibration.objects.select_related("saved_as"), q, model)
 
 
 @router.get("/calibrations/{int:pk}", response=FittedCalibrationOut)
@@ -61,3 +72,10 @@ def get_calibration(request: HttpRequest, pk: int) -> Calibration:
 def save_calibration(request: HttpRequest, pk: int) -> Status[ModelVersion]:
     """Makes the fitted model a new version."""
     return Status(201, calibrations.save_as_version(pk, signed_in_user(request)))
+
+
+@router.delete("/calibrations/{int:pk}", response={204: None})
+def delete_calibration(request: HttpRequest, pk: int) -> Status[None]:
+    """A version that was saved from it stays."""
+    delete_study(get_object_or_404(Calibration, pk=pk))
+    return Status(204, None)

@@ -16,6 +16,7 @@ from tiling_app.engine.chips import Chip
 from tiling_app.engine.studies.outline import outline
 from tiling_app.forms.editor import EditorForm
 from tiling_app.models import CostModel, ImportedChip, ModelVersion
+from tiling_app.studies import rows
 from tiling_app.tables import ModelFilters
 
 router = Router()
@@ -44,6 +45,7 @@ class WholeModelOut(ModelVersionOut):
     language: str
     source: str
     yaml: str
+    changes: str = Field(description="From the version before, as a unified diff.")
     outline: Json
 
     @staticmethod
@@ -92,7 +94,7 @@ def get_cost_model(request: HttpRequest, pk: int, version: int | None = None) ->
 @router.delete("/models/{int:pk}", response={204: None})
 def delete_cost_model(request: HttpRequest, pk: int) -> Status[None]:
     """With all its versions and results."""
-    library.delete_model(get_object_or_404(CostModel, pk=pk))
+    rows.delete_model(get_object_or_404(CostModel, pk=pk))
     return Status(204, None)
 
 

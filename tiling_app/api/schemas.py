@@ -5,9 +5,10 @@ from ninja import Field, Schema
 
 from dashboard.api.forms import validated
 from dashboard.jobs.schemas import JobOut
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT
 from tiling_app.library import find_version
-from tiling_app.studies.launching import S, Target, with_context
+from tiling_app.studies.launching import Target
+from tiling_app.studies.rows import S, with_context
 from tiling_app.tables import StudyFilters
 
 Json = dict[str, object]

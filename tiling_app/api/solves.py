@@ -8,11 +8,11 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
 from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
-from tiling_app.engine.evaluation import evaluate
-from tiling_app.engine.studies.landscape import landscape
+from tiling_app.engine.english import in_english
 from tiling_app.engine.studies.loss import loss
 from tiling_app.models import Solve
-from tiling_app.studies.solves import explanation_of, start_solve
+from tiling_app.studies.rows import delete_study
+from tiling_app.studies.solves import explanation_of, landscape_of, start_solve, try_tiling
 
 router = Router()
 
@@ -35,7 +35,7 @@ class ExplainedSolveOut(SolveOut):
 
     @staticmethod
     def resolve_explanation(solve: Solve) -> object:
-        return msgspec.to_builtins(explanation_of(solve)) if solve.job.succeeded else None
+        return in_english(explanation_of(solve)) if solve.job.succeeded else None
 
 
 @router.post("/models/{int:pk}/solves", response={202: SolveOut})
@@ -46,7 +46,7 @@ def create_solve(request: HttpRequest, pk: int, body: SolveIn) -> Status[Solve]:
 @router.get("/solves", response=list[SolveOut])
 @paginate
 def list_solves(request: HttpRequest, q: str = "", model: int | None = None) -> QuerySet[Solve]:
-    return filtered(Solve.objects.defer("result"), q, model)
+    return filtered(Solve.objects.all(), q, model)
 
 
 @router.get("/solves/{int:pk}", response=ExplainedSolveOut)
@@ -57,9 +57,7 @@ def get_solve(request: HttpRequest, pk: int) -> Solve:
 
 @router.get("/solves/{int:pk}/landscape", response=Json)
 def get_landscape(request: HttpRequest, pk: int, x: str = "", y: str = "") -> object:
-    solve = get_object_or_404(Solve, pk=pk)
-    solution = explanation_of(solve).solution
-    return msgspec.to_builtins(landscape(solve.version.model, solution, x, y))
+    return msgspec.to_builtins(landscape_of(get_solve(request, pk), x, y))
 
 
 @router.post("/solves/{int:pk}/compare", response=Json, auth=ApiAuth(any_role))
@@ -67,7 +65,12 @@ def compare_tiling(request: HttpRequest, pk: int, body: TilingIn) -> object:
     """What a tiling costs and breaks at this solve's shape, and its loss against the best."""
     solve = get_object_or_404(Solve, pk=pk)
     best = explanation_of(solve).solution
-    yours = evaluate(solve.version.model, best.shape, best.limits, body.tiling)
-    share = None if best.cost is None else float(loss(yours.cost, best.cost))
-    broken = [{"subject": each.subject, "message": str(each.message)} for each in yours.broken]
-    return msgspec.structs.asdict(yours) | {"broken": broken, "loss": share}
+    yours = try_tiling(solve, body.tiling)
+    share = None if best.cost is None else loss(yours.cost, best.cost)
+    return in_english(msgspec.structs.asdict(yours) | {"loss": share})
+
+
+@router.delete("/solves/{int:pk}", response={204: None})
+def delete_solve(request: HttpRequest, pk: int) -> Status[None]:
+    delete_study(get_object_or_404(Solve, pk=pk))
+    return Status(204, None)

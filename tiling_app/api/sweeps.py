@@ -8,13 +8,14 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.downloads import download
 from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
-from tiling_app.engine.studies.exports import export, stretch_record
-from tiling_app.engine.studies.selection import DEFAULT_TILINGS, MAX_TILINGS
+from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
+from tiling_app.engine.studies.exports import export
+from tiling_app.engine.studies.overview import Overview
 from tiling_app.engine.studies.shapes import Sheet
 from tiling_app.models import Selection, Sweep
 from tiling_app.studies import selections
-from tiling_app.studies.launching import with_context
-from tiling_app.studies.sweeps import start_sweep, swept_of
+from tiling_app.studies.rows import delete_study
+from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
 
 router = Router()
 
@@ -28,6 +29,43 @@ class SweepIn(TargetIn):
 
 class SweepOut(StudyOut):
     count: int
+
+
+class SummedSweepOut(SweepOut):
+    statuses: dict[str, int] | None = Field(description="How many shapes have each status.")
+
+    @staticmethod
+    def resolve_statuses(sweep: Sweep) -> dict[str, int] | None:
+        return overview_of(sweep).statuses if sweep.job.succeeded else None
+
+
+class StretchOut(Schema):
+    """Neighbouring shapes that have one tiling, or that all have none."""
+
+    axis: str
+    first: int
+    last: int
+    shapes: int
+    other_axes: dict[str, int]
+    tiling: dict[str, int]
+    worst_loss: float
+    problem: str
+
+
+def _stretches(swept: Overview) -> list[Json]:
+    return [
+        {
+            "axis": swept.main_name,
+            "first": stretch.first,
+            "last": stretch.last,
+            "shapes": stretch.length,
+            "other_axes": swept.others_of(stretch.others),
+            "tiling": dict(zip(swept.searched_names, stretch.tiling, strict=False)),
+            "worst_loss": stretch.worst_loss,
+            "problem": str(stretch.end.problem),
+        }
+        for stretch in swept.stretches
+    ]
 
 
 class SelectionIn(Schema):
@@ -57,20 +95,19 @@ def create_sweep(request: HttpRequest, pk: int, body: SweepIn) -> Status[Sweep]:
 @router.get("/sweeps", response=list[SweepOut])
 @paginate
 def list_sweeps(request: HttpRequest, q: str = "", model: int | None = None) -> QuerySet[Sweep]:
-    return filtered(Sweep.objects.defer("shapes"), q, model)
+    return filtered(Sweep.objects.all(), q, model)
 
 
-@router.get("/sweeps/{int:pk}", response=SweepOut)
+@router.get("/sweeps/{int:pk}", response=SummedSweepOut)
 def get_sweep(request: HttpRequest, pk: int) -> Sweep:
     return get_object_or_404(Sweep.objects.defer("shapes"), pk=pk)
 
 
-@router.get("/sweeps/{int:pk}/changes", response=list[Json])
+@router.get("/sweeps/{int:pk}/changes", response=list[StretchOut])
 @paginate
 def list_sweep_changes(request: HttpRequest, pk: int) -> list[Json]:
     """Each stretch of shapes that has one best tiling."""
-    swept = swept_of(get_sweep(request, pk))
-    return [stretch_record(swept, stretch) for stretch in swept.stretches]
+    return _stretches(overview_of(get_sweep(request, pk)))
 
 
 @router.get("/sweeps/{int:pk}/export")
@@ -90,12 +127,22 @@ def create_selection(request: HttpRequest, pk: int, body: SelectionIn) -> Status
 @router.get("/sweeps/{int:pk}/selections", response=list[SelectionOut])
 @paginate
 def list_selections(request: HttpRequest, pk: int) -> QuerySet[Selection]:
-    return with_context(get_sweep(request, pk).selections.all())
+    return get_sweep(request, pk).selections.select_related(
+        "version__cost_model", "job__created_by"
+    )
 
 
 @router.get("/selections/{int:pk}", response=SelectionOut)
 def get_selection(request: HttpRequest, pk: int) -> Selection:
     return get_object_or_404(Selection, pk=pk)
+
+
+@router.get("/selections/{int:pk}/changes", response=list[StretchOut])
+@paginate
+def list_selection_changes(request: HttpRequest, pk: int, k: int | None = None) -> list[Json]:
+    """Which of k tilings serves which shapes."""
+    selection = get_selection(request, pk)
+    return _stretches(selections.overview_of(selection, selections.choice_of(selection, k)))
 
 
 @router.get("/selections/{int:pk}/export")
@@ -105,4 +152,17 @@ def export_selection(
     """As for a sweep, with each shape served by one of k tilings."""
     selection = get_selection(request, pk)
     choice = selections.choice_of(selection, k)
-    return download(*export(*selections.served_by(selection, choice), format))
+    return download(*selections.export_choice(selection, choice, format))
+
+
+@router.delete("/sweeps/{int:pk}", response={204: None})
+def delete_sweep(request: HttpRequest, pk: int) -> Status[None]:
+    """With its selections."""
+    delete_study(get_object_or_404(Sweep, pk=pk))
+    return Status(204, None)
+
+
+@router.delete("/selections/{int:pk}", response={204: None})
+def delete_selection(request: HttpRequest, pk: int) -> Status[None]:
+    delete_study(get_object_or_404(Selection, pk=pk))
+    return Status(204, None)

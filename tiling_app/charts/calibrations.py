@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from dashboard.ui.charts import MUTED, Chart
-from tiling_app.engine.studies.calibration import Fit
+from tiling_app.engine.studies.answers import Fit
 from tiling_app.engine.studies.measurements import Measurement
 
 MAX_DRAWN = 1500  # of each kind of row

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from dashboard.ui.charts import ACCENT, BAD, HEAT, MUTED, Chart
 from dashboard.ui.formats import number
 from tiling_app.engine.solution import Solution
-from tiling_app.engine.studies.landscape import Landscape
+from tiling_app.engine.studies.answers import Landscape
 from tiling_app.engine.studies.loss import loss
 
 BAR_HEIGHT = 34

@@ -1,34 +1,23 @@
 from collections.abc import Sequence
-from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
 from dashboard.ui.charts import SERIES, Chart
 from tiling_app.charts.solves import cost_axis
 from tiling_app.engine.model import assignments
-from tiling_app.engine.studies.selection import Choice
-from tiling_app.engine.studies.sweep import Point, Swept
+from tiling_app.engine.studies.answers import Choice
+from tiling_app.engine.studies.overview import MAX_DRAWN, Overview, thinned
 
-T = TypeVar("T")
-
-MAX_CURVES = 12
-MAX_DRAWN = 2400  # points in a chart: more than a screen has pixels across
 FEW = 64  # points, which each get a marker
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def _thinned(items: Sequence[T], most: int) -> list[T]:
-    """Evenly, with both ends."""
-    step = -(-len(items) // most)
-    return [*items[:-1:step], items[-1]]
-
-
-def _main_axis(swept: Swept) -> dict[str, object]:
+def _main_axis(swept: Overview) -> dict[str, object]:
     """Logarithmic for sizes that double, which would otherwise crowd at the left."""
-    sizes = sorted({point.shape[swept.main] for point in swept.points})
+    sizes = sorted({point.shape[swept.main] for point in swept.cloud})
     axis: dict[str, object] = {"title": {"text": swept.main_name}}
     if sizes[len(sizes) // 2] * 8 < sizes[-1]:
-        return axis | {"type": "log", "tickvals": _thinned(sizes, 14)}
+        return axis | {"type": "log", "tickvals": thinned(sizes, 14)}
     return axis | {"tickformat": "d"}
 
 
@@ -36,52 +25,45 @@ def _line(number: int) -> dict[str, object]:
     return {"color": SERIES[number % len(SERIES)], "dash": DASHES[number % len(DASHES)], "width": 2}
 
 
-def cost_chart(swept: Swept) -> Chart:
-    names = swept.other_names
-    curves: dict[str, Sequence[Point]] = {
-        assignments(dict(zip(names, others, strict=True))): points
-        for others, points in swept.curves.items()
-    }
-    is_cloud = len(curves) > MAX_CURVES
-    if is_cloud:
-        curves = {"": swept.points}
-    traces = []
-    for number, (name, points) in enumerate(curves.items()):
-        drawn = _thinned(points, MAX_DRAWN // len(curves))
-        traces.append(
-            {
-                "type": "scatter",
-                "name": name,
-                "mode": "markers" if is_cloud else "lines+markers" if len(drawn) < FEW else "lines",
-                "line": _line(number),
-                "x": [point.shape[swept.main] for point in drawn],
-                "y": [point.cost for point in drawn],
-            }
-        )
+def cost_chart(swept: Overview) -> Chart:
+    curves = {assignments(swept.others_of(key)): curve for key, curve in swept.curves.items()}
+    drawn = curves or {"": swept.cloud}
+    traces = [
+        {
+            "type": "scatter",
+            "name": name,
+            "mode": "markers" if not curves else "lines+markers" if len(points) < FEW else "lines",
+            "line": _line(number),
+            "x": [point.shape[swept.main] for point in points],
+            "y": [point.cost for point in points],
+        }
+        for number, (name, points) in enumerate(drawn.items())
+    ]
     across = _main_axis(swept)
     is_log = "type" in across and all(
-        point.cost is None or point.cost > 0 for point in swept.points
+        point.cost is None or point.cost > 0 for points in drawn.values() for point in points
     )
     up = cost_axis(type="log") if is_log else cost_axis(rangemode="tozero")
     layout = {"xaxis": across, "yaxis": up}
     return Chart(_("Estimated cost for each shape"), traces, layout, 320)
 
 
-def sizes_chart(swept: Swept) -> Chart:
+def sizes_chart(swept: Overview) -> Chart:
     """Of the first curve, as steps."""
-    first = next(iter(swept.curves))
-    stretches = _thinned([each for each in swept.stretches if each.others == first], MAX_DRAWN // 4)
-    corners = [each.points[0] for each in stretches] + [stretches[-1].points[-1]]
+    first = swept.stretches[0].others
+    stretches = thinned([each for each in swept.stretches if each.others == first], MAX_DRAWN // 4)
+    xs = [*(each.first for each in stretches), stretches[-1].last]
+    tilings = [each.tiling for each in (*stretches, stretches[-1])]
     traces = [
         {
             "type": "scatter",
             "name": name,
-            "mode": "lines+markers" if len(swept.curves[first]) == 1 else "lines",
+            "mode": "lines+markers" if xs[0] == xs[-1] else "lines",
             "line": {**_line(at), "shape": "hv", "width": 1.5},
-            "x": [point.shape[swept.main] for point in corners],
-            "y": [point.tiling[at] if point.tiling else None for point in corners],
+            "x": xs,
+            "y": [tiling[at] if tiling else None for tiling in tilings],
         }
-        for at, name in enumerate(swept.model.searched_names)
+        for at, name in enumerate(swept.searched_names)
     ]
     sizes = {"type": "log", "tickvals": [2**power for power in range(24)], "tickformat": "d"}
     layout = {"xaxis": _main_axis(swept), "yaxis": sizes, "hovermode": "x unified"}

@@ -5,4 +5,9 @@ SUBCOMMANDS = [
     Subcommand(
         "sweep", "Find the best tilings for many shapes.", "tiling_app.commands.sweep:sweep"
     ),
+    Subcommand(
+        "calibrate",
+        "Fit a cost model to measured times.",
+        "tiling_app.commands.calibrate:calibrate",
+    ),
 ]

@@ -7,10 +7,9 @@ import click
 from dashboard.cli.options import EXISTING_FILE, Assignments
 from dashboard.files.text import read_text
 from tiling_app.engine import chips
-from tiling_app.engine.inputs import parse_capacity
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, parse_capacity
 from tiling_app.engine.model import Model
 from tiling_app.engine.reading import read_model, read_source
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
 
 whole_numbers = Assignments(int, "a whole number")
 

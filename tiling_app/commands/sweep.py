@@ -13,13 +13,15 @@ from dashboard.cli.output import print_table, progress_bar
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_text
 from tiling_app.commands import options
-from tiling_app.commands.tile import amount
+from tiling_app.commands.numbers import amount
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.studies import exports
-from tiling_app.engine.studies.selection import MAX_TILINGS, Choice, choose_tilings, served
+from tiling_app.engine.studies.answers import MAX_TILINGS, Choice
+from tiling_app.engine.studies.selection import choose_tilings, served
 from tiling_app.engine.studies.shapes import Sheet, sweep_shapes
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
-from tiling_app.engine.studies.sweep import Swept, solve_shapes
+from tiling_app.engine.studies.sweep import Swept
+from tiling_app.engine.studies.sweeping import solve_shapes
 from tiling_app.engine.yaml_writer import write_yaml
 
 
@@ -124,7 +126,7 @@ def print_sweep(swept: Swept, choices: list[Choice], outputs: Sequence[Path]) ->
                     *each.others,
                     each.first if each.first == each.last else f"{each.first}..{each.last}",
                     *(each.tiling or ["–"] * len(names)),
-                    each.points[-1].problem or amount(each.points[-1].cost or 0),
+                    each.end.problem or amount(each.end.cost or 0),
                 )
                 for each in stretches
             ),

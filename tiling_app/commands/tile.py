@@ -1,5 +1,4 @@
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -9,9 +8,11 @@ from dashboard.cli import FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
 from tiling_app.commands import options
-from tiling_app.engine.evaluation import Breach, Evaluation, evaluate
+from tiling_app.commands.numbers import amount, excess
+from tiling_app.engine.english import in_english
+from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.inputs import limits_for
-from tiling_app.engine.solution import Obstacle, Solution
+from tiling_app.engine.solution import Evaluation, Solution
 from tiling_app.engine.solver import solve
 
 
@@ -63,13 +64,8 @@ def tile(
             progress=progress,
         )
     if as_json:
-        context = {
-            "obstacles": worded(solution.obstacles),
-            "model": model.name,
-            "chip": chip and chip.name,
-            "current": yours and asdict(yours) | {"broken": worded(yours.broken)},
-        }
-        print_json(asdict(solution) | context)
+        context = {"model": model.name, "chip": chip and chip.name, "current": yours}
+        print_json(in_english(asdict(solution) | context))
     else:
         click.secho(f"{model.name} on {chip.name if chip else 'the limits given'}", bold=True)
         print_solution(solution)
@@ -77,10 +73,6 @@ def tile(
             print_comparison(yours, solution)
     if solution.status == "infeasible":
         sys.exit(FINDINGS)
-
-
-def worded(reasons: Iterable[Obstacle | Breach]) -> list[dict[str, object]]:
-    return [asdict(reason) | {"message": str(reason.message)} for reason in reasons]
 
 
 def print_solution(solution: Solution) -> None:
@@ -130,11 +122,3 @@ def print_comparison(yours: Evaluation, solution: Solution) -> None:
     click.echo(f"Your tiling costs {amount(yours.cost)}{distance}")
     for breach in yours.broken:
         click.echo(f"  not feasible: {breach.message}")
-
-
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value:,.7g}"
-
-
-def excess(cost: float, best: float) -> str:
-    return f"{(cost - best) / abs(best):+.2%}" if best else f"{cost:+g}"

@@ -10,29 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Message, Phrase, say
+from dashboard.phrases import Message, say
 from tiling_app.engine import inputs
 from tiling_app.engine.expressions import align_up, number, symbol
 from tiling_app.engine.formula_printer import Formulas
 from tiling_app.engine.model import AtMost, Constraint, Divides, Model, assignments
 from tiling_app.engine.program import Flags, Floats, Program
-
-
-class Breach(msgspec.Struct, frozen=True):
-    subject: str  # a buffer, an axis, or a constraint's text
-    message: Phrase
-
-
-class Evaluation(msgspec.Struct, frozen=True):
-    tiling: dict[str, int]
-    cost: float
-    pipes: dict[str, float]
-    usage: dict[str, int | float]
-    broken: tuple[Breach, ...] = ()
-
-    @property
-    def bottleneck(self) -> str:
-        return max(self.pipes, key=self.pipes.__getitem__)
+from tiling_app.engine.ranges import search_ranges
+from tiling_app.engine.solution import Breach, Evaluation
 
 
 class Grid(NamedTuple):
@@ -58,7 +43,7 @@ def evaluate(
     tiling = inputs.complete_tiling(model, tiling)
     evaluation = measure(model, shape, tiling)
     broken = (
-        *_axis_breaches(inputs.search_ranges(model, shape), tiling),
+        *_axis_breaches(search_ranges(model, shape), tiling),
         *_buffer_breaches(evaluation.usage, limits),
         *_constraint_breaches(model, {**inputs.fixed_values(model), **shape, **tiling}),
     )

@@ -1,18 +1,18 @@
-"""Checks the shape, limits and tiling that a user gives against a model."""
+"""Checks what a user gives with a model: a shape, limits, a tiling, and how long to search."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import GIB, KIB, MIB
 from dashboard.phrases import Message, Phrase, say
 from tiling_app.engine.chips import PLATFORM_KEYS, Chip
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
-from tiling_app.engine.program import Program
 
 MAX_CAPACITY = 2**53  # the last whole number that a double tells from the next
+DEFAULT_TIME_LIMIT = 30.0
+MAX_TIME_LIMIT = 3600.0
+MAX_ALTERNATIVES = 100
 UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB}
 
 
@@ -66,6 +66,19 @@ def check_limits(model: Model, limits: Mapping[str, int]) -> None:
             )
 
 
+def check_effort(time_limit: float, alternatives: int) -> None:
+    if not 0 < time_limit <= MAX_TIME_LIMIT:
+        raise InputError(
+            say(
+                "the time limit must be above 0 and at most {limit:g} seconds", limit=MAX_TIME_LIMIT
+            )
+        )
+    if not 0 <= alternatives <= MAX_ALTERNATIVES:
+        raise InputError(
+            say("the number of alternatives must be from 0 to {limit}", limit=MAX_ALTERNATIVES)
+        )
+
+
 def complete_shape(
     model: Model, shape: Mapping[str, int], limits: Mapping[str, int]
 ) -> dict[str, int]:
@@ -99,30 +112,6 @@ def axis_name(axes: Sequence[ShapeAxis | SearchedAxis], typed: str) -> str | Non
 
 def fixed_values(model: Model) -> dict[str, float]:
     return model.constants | model.coefficients
-
-
-def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
-    """The values that each searched size may take, for a complete shape."""
-    uppers = upper_bounds(model)({**fixed_values(model), **shape})
-    ranges = {}
-    for axis, upper in zip(model.searched, map(float, uppers), strict=True):
-        if not 0 < upper <= MAX_SIZE:
-            cause = say(
-                "the bound of {name} must be above 0 and at most {limit:,}, "
-                "but for this shape it is {bound}",
-                name=axis.name,
-                limit=MAX_SIZE,
-                bound=f"{upper:g}",
-            )
-            raise InputError(cause)
-        steps = math.ceil(upper / axis.align)
-        ranges[axis.name] = range(axis.align, steps * axis.align + 1, axis.align)
-    return ranges
-
-
-@lru_cache(maxsize=32)
-def upper_bounds(model: Model) -> Program:
-    return Program([axis.upper for axis in model.searched])
 
 
 def not_a_size(name: str, given: object) -> Phrase:

@@ -5,9 +5,25 @@ from typing import Literal
 import msgspec
 
 from dashboard.phrases import Phrase
-from tiling_app.engine.evaluation import Evaluation
 
 Status = Literal["optimal", "feasible", "infeasible"]
+
+
+class Breach(msgspec.Struct, frozen=True):
+    subject: str  # a buffer, an axis, or a constraint's text
+    message: Phrase
+
+
+class Evaluation(msgspec.Struct, frozen=True):
+    tiling: dict[str, int]
+    cost: float
+    pipes: dict[str, float]
+    usage: dict[str, int | float]
+    broken: tuple[Breach, ...] = ()
+
+    @property
+    def bottleneck(self) -> str:
+        return max(self.pipes, key=self.pipes.__getitem__)
 
 
 class Obstacle(msgspec.Struct, frozen=True):

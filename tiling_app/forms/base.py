@@ -8,9 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import InputError
 from dashboard.ui.formats import phrase
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
-from tiling_app.engine.inputs import parse_capacity
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT, parse_capacity
 from tiling_app.engine.model import MAX_SIZE
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT
 from tiling_app.library import known_chips
 from tiling_app.models import ChipStudy, ModelVersion
 from tiling_app.studies.launching import Target

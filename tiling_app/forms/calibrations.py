@@ -1,9 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from tiling_app.engine.studies.measurements import MAX_SEED
 from tiling_app.forms.base import GroupedForm, SheetField
-
-MAX_SEED = 2**31 - 1
 
 
 class CalibrationForm(GroupedForm):

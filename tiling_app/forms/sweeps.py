@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from tiling_app.engine.studies.selection import DEFAULT_TILINGS, MAX_TILINGS
+from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
 from tiling_app.forms.base import SheetField, TargetForm
 from tiling_app.models import ModelVersion
 

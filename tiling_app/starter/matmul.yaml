@@ -13,7 +13,7 @@ coefficients: # cycles
   cube_setup: 12
   store_per_byte: 0.012
 tiles:
-  base_m: {within: M, align: 16}
+  base_m: {parent: M, max: 1024, align: 16} # may exceed M: the kernel masks its tail
   base_n: {within: N, align: 16}
   step_k: {within: K, align: 16}
   base_k: {divides: step_k, align: 16}

@@ -8,11 +8,12 @@ from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
 from tiling_app import library
-from tiling_app.engine.studies.calibration import Fit, calibrate
+from tiling_app.engine.studies.answers import Fit
 from tiling_app.engine.studies.measurements import Measurement, read_measurements
 from tiling_app.engine.studies.shapes import Sheet
 from tiling_app.models import Calibration, ModelVersion
-from tiling_app.studies.launching import as_text, launch, require_result
+from tiling_app.studies.launching import as_text, launch
+from tiling_app.studies.rows import require_result
 
 FEW_ROWS = 1000
 
@@ -22,6 +23,8 @@ class CalibrationJob(JobKind[Fit]):
     label = _("Calibration")
 
     def run(self, job: Job, progress: Progress) -> Fit:
+        from tiling_app.engine.studies.calibration import calibrate
+
         calibration = Calibration.objects.get(job=job)
         rows = measurements_of(calibration)
         return calibrate(calibration.version.model, rows, calibration.seed, progress)

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 from django.db import transaction
-from django.db.models import QuerySet
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
@@ -20,9 +19,8 @@ from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.studies.shapes import Sheet
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
 from tiling_app.library import known_chips
-from tiling_app.models import ModelVersion, Study
-
-S = TypeVar("S", bound=Study)
+from tiling_app.models import ModelVersion
+from tiling_app.studies.rows import S
 
 
 @dataclass(frozen=True)
@@ -55,12 +53,6 @@ def launch(study: S, kind: type[JobKind[Any]], user: User, queue: str = "") -> S
     return study
 
 
-def with_context(studies: QuerySet[S]) -> QuerySet[S]:
-    """With all that a page says of each, in the one query."""
-    joined = studies.select_related("version__cost_model", "job__created_by")
-    return joined.defer("version__source")
-
-
 def read_upload(upload: Upload) -> Sheet:
     name = str(upload.name)
     if (upload.size or 0) > MAX_SHEET_BYTES:
@@ -72,8 +64,3 @@ def read_upload(upload: Upload) -> Sheet:
 
 def as_text(value: object) -> str:
     return msgspec.json.encode(value).decode()
-
-
-def require_result(study: Study) -> None:
-    if not study.job.succeeded:
-        raise InputError(say("there is no result, as the job has not succeeded"))

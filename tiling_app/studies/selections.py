@@ -1,3 +1,6 @@
+from datetime import datetime
+from functools import lru_cache
+
 import msgspec
 from django.utils.translation import gettext_lazy as _
 
@@ -7,10 +10,13 @@ from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import Job
 from dashboard.phrases import say
 from dashboard.progress import Progress
-from tiling_app.engine.studies.selection import Choice, choose_tilings, served
+from tiling_app.engine.studies.answers import Choice
+from tiling_app.engine.studies.exports import Export, export
+from tiling_app.engine.studies.overview import Overview, overview
 from tiling_app.engine.studies.sweep import Swept
 from tiling_app.models import Selection, Sweep
-from tiling_app.studies.launching import as_text, launch, require_result
+from tiling_app.studies.launching import as_text, launch
+from tiling_app.studies.rows import require_result
 from tiling_app.studies.sweeps import swept_of
 
 
@@ -19,6 +25,8 @@ class SelectionJob(JobKind[list[Choice]]):
     label = _("Choice of tilings")
 
     def run(self, job: Job, progress: Progress) -> list[Choice]:
+        from tiling_app.engine.studies.selection import choose_tilings
+
         selection = Selection.objects.get(job=job)
         return choose_tilings(swept_of(selection.sweep), selection.most, progress)
 
@@ -47,7 +55,20 @@ def choice_of(selection: Selection, count: int | str | None) -> Choice:
     return choices[wanted]
 
 
-def served_by(selection: Selection, choice: Choice) -> tuple[Swept, dict[str, object]]:
-    """The sweep under a choice, and all that this was computed from."""
-    sweep = selection.sweep
-    return served(swept_of(sweep), choice), sweep.provenance | choice.summary
+def export_choice(selection: Selection, choice: Choice, suffix: str) -> Export:
+    return export(_served(selection, choice), selection.sweep.provenance | choice.summary, suffix)
+
+
+def overview_of(selection: Selection, choice: Choice) -> Overview:
+    return _overview(selection, selection.job.created_at, choice.count)
+
+
+@lru_cache(maxsize=16)
+def _overview(selection: Selection, started: datetime, count: int) -> Overview:
+    return overview(_served(selection, choice_of(selection, count)))
+
+
+def _served(selection: Selection, choice: Choice) -> Swept:
+    from tiling_app.engine.studies.selection import served
+
+    return served(swept_of(selection.sweep), choice)

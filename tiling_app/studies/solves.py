@@ -7,13 +7,14 @@ from dashboard.accounts.models import User
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
-from tiling_app.engine.inputs import axis_name, complete_shape, search_ranges
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, axis_name, complete_shape
 from tiling_app.engine.model import assignments
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT
-from tiling_app.engine.studies.what_if import Explanation, explain
+from tiling_app.engine.solution import Evaluation
+from tiling_app.engine.studies.answers import Explanation, Landscape
 from tiling_app.library import known_chips
 from tiling_app.models import Solve
-from tiling_app.studies.launching import Target, as_text, launch, require_result
+from tiling_app.studies.launching import Target, as_text, launch
+from tiling_app.studies.rows import require_result
 
 
 class SolveJob(JobKind[Explanation]):
@@ -21,6 +22,8 @@ class SolveJob(JobKind[Explanation]):
     label = _("Tiling")
 
     def run(self, job: Job, progress: Progress) -> Explanation:
+        from tiling_app.engine.studies.what_if import explain
+
         solve = Solve.objects.get(job=job)
         model = solve.version.model
         return explain(model, solve.shape, solve.limits, known_chips(), solve.time_limit, progress)
@@ -34,6 +37,8 @@ class SolveJob(JobKind[Explanation]):
 
 
 def start_solve(target: Target, shape: Mapping[str, int], user: User) -> Solve:
+    from tiling_app.engine.ranges import search_ranges
+
     model = target.version.model
     whole = complete_shape(model, shape, target.limits)
     search_ranges(model, whole)  # refuses a bound that this shape makes impossible
@@ -45,3 +50,15 @@ def start_solve(target: Target, shape: Mapping[str, int], user: User) -> Solve:
 def explanation_of(solve: Solve) -> Explanation:
     require_result(solve)
     return msgspec.json.decode(solve.result, type=Explanation)
+
+
+def landscape_of(solve: Solve, x: str, y: str) -> Landscape:
+    from tiling_app.engine.studies.landscape import landscape
+
+    return landscape(solve.version.model, explanation_of(solve).solution, x, y)
+
+
+def try_tiling(solve: Solve, tiling: Mapping[str, int]) -> Evaluation:
+    from tiling_app.engine.evaluation import evaluate
+
+    return evaluate(solve.version.model, solve.shape, solve.limits, tiling)

@@ -1,4 +1,6 @@
 from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
 
 import msgspec
 from django.utils.text import Truncator
@@ -10,11 +12,13 @@ from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.progress import Progress
 from tiling_app.engine.model import assignments
+from tiling_app.engine.studies.answers import Split
+from tiling_app.engine.studies.overview import Overview, overview
 from tiling_app.engine.studies.shapes import Sheet, Sizes, sweep_shapes
-from tiling_app.engine.studies.splitting import Split, seconds_per_shape, split
-from tiling_app.engine.studies.sweep import Point, Swept, solve_shapes
+from tiling_app.engine.studies.sweep import Point, Swept
 from tiling_app.models import Sweep, SweepPart
-from tiling_app.studies.launching import Target, as_text, launch, require_result
+from tiling_app.studies.launching import Target, as_text, launch
+from tiling_app.studies.rows import require_result
 
 MAX_SUBJECT_LENGTH = 160
 
@@ -26,6 +30,8 @@ class SweepJob(JobKind[Split]):
     label = _("Sweep")
 
     def run(self, job: Job, progress: Progress) -> Split:
+        from tiling_app.engine.studies.splitting import seconds_per_shape, split
+
         sweep = Sweep.objects.get(job=job)
         model, shapes = sweep.version.model, msgspec.json.decode(sweep.shapes, type=list[Sizes])
         return split(shapes, seconds_per_shape(model, shapes, sweep.limits, sweep.time_limit))
@@ -44,9 +50,11 @@ class SweepPartJob(JobKind[SweepPart]):
     label = _("Part of a sweep")
 
     def run(self, job: Job, progress: Progress) -> SweepPart:
+        from tiling_app.engine.studies.sweeping import solve_shapes
+
         sweeps = Sweep.objects.select_related("version").defer("shapes", "version__source")
         sweep = sweeps.get(job__parts=job)
-        model, shapes = sweep.version.model, job.params["shapes"]
+        model, shapes = sweep.version.model, list(map(tuple, job.params["shapes"]))
         points = solve_shapes(model, shapes, sweep.limits, sweep.time_limit, progress)
         return SweepPart(sweep=sweep, first=job.params["first"], points=as_text(points))
 
@@ -75,3 +83,13 @@ def swept_of(sweep: Sweep) -> Swept:
     parts = sweep.parts.values_list("points", flat=True)
     points = [point for part in parts for point in decoder.decode(part)]
     return Swept(sweep.version.model, sweep.limits, points)
+
+
+def overview_of(sweep: Sweep) -> Overview:
+    return _overview(sweep, sweep.job.created_at)
+
+
+@lru_cache(maxsize=8)
+def _overview(sweep: Sweep, started: datetime) -> Overview:
+    """A result never changes. Its time tells it from one that had its key before a restore."""
+    return overview(swept_of(sweep))

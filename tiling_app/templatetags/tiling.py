@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from urllib.parse import urlencode
 
 from django import template
 from django.utils.translation import gettext_lazy as _
@@ -7,6 +8,9 @@ from dashboard.ui.formats import MISSING
 from dashboard.ui.templatetags.ui import badge
 from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.loss import loss
+from tiling_app.engine.studies.shapes import Sizes
+from tiling_app.forms.base import TargetForm, grouped
+from tiling_app.models import Sweep
 
 register = template.Library()
 
@@ -21,6 +25,14 @@ STATUSES = {
 @register.simple_tag
 def status_badge(status: str) -> str:
     return badge(*STATUSES[status])
+
+
+@register.simple_tag
+def solve_url(sweep: Sweep, shape: Sizes) -> str:
+    """The solve form, filled in with one shape of a sweep."""
+    sizes = dict(zip(sweep.version.model.shape_names, shape, strict=True))
+    query = urlencode(TargetForm.like(sweep) | grouped("shape", sizes))
+    return f"{sweep.version.get_absolute_url()}&{query}"
 
 
 @register.filter

@@ -12,15 +12,16 @@ from tiling_app.charts.calibrations import fit_chart
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.models import Calibration
 from tiling_app.studies import calibrations
-from tiling_app.studies.launching import read_upload, with_context
+from tiling_app.studies.launching import read_upload
+from tiling_app.studies.rows import recent, with_context
 from tiling_app.tables import CalibrationTable, StudyFilters
-from tiling_app.views.cost_models import RECENT, asked_version, page_with_form
+from tiling_app.views.shared import asked_version, page_with_form
 
 
 @require_safe
 def calibration_list(request: HttpRequest) -> HttpResponse:
     rows = with_context(Calibration.objects.select_related("saved_as"))
-    filters = StudyFilters(request.GET, rows.defer("measurements", "result"))
+    filters = StudyFilters(request.GET, rows)
     table, context = CalibrationTable(filters.qs), {"filters": filters}
     return render_list(request, "tiling/calibration_list.html", table, "calibrations", context)
 
@@ -37,29 +38,21 @@ def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
             sheet, seed = read_upload(form.cleaned_data["sheet"]), form.cleaned_data["seed"]
             user = signed_in_user(request)
             return redirect(calibrations.start_calibration(version, sheet, seed, user))
-    earlier = with_context(Calibration.objects.filter(version__cost_model=pk))
-    context = {
-        "form": form,
-        "columns": columns,
-        "earlier": earlier.defer("measurements", "result")[:RECENT],
-    }
+    earlier = recent(Calibration.objects.filter(version__cost_model=pk))
+    context = {"form": form, "columns": columns, "earlier": earlier}
     return render(request, "tiling/calibration_form.html", {"version": version, **context})
 
 
 @require_safe
 def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
     calibration = get_object_or_404(with_context(Calibration.objects.all()), pk=pk)
-    context: dict[str, object] = {"study": calibration}
+    context: dict[str, object] = {"study": calibration, "seed": str(calibration.seed)}
     if calibration.job.succeeded:
         fit = calibrations.fit_of(calibration)
-        held = sum(fit.is_held_back)
         context |= {
             "fit": fit,
             "fit_chart": fit_chart(fit, calibrations.measurements_of(calibration)),
-            "errors": [
-                (_("Held back"), held, fit.held_back_before, fit.held_back_after),
-                (_("Fitted"), len(fit.predicted) - held, fit.fitted_before, fit.fitted_after),
-            ],
+            "errors": [(_("Held back"), *fit.held_back), (_("Fitted"), *fit.fitted)],
         }
     return render(request, "tiling/calibration.html", context)
 

@@ -8,7 +8,7 @@ from dashboard.ui.forms import posted
 from tiling_app import library
 from tiling_app.engine.studies.outline import outline
 from tiling_app.forms.editor import EditorForm
-from tiling_app.views.cost_models import asked_version, page_with_form
+from tiling_app.views.shared import asked_version, page_with_form
 
 FIRST_TEXT = """\
 name: My kernel

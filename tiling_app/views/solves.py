@@ -4,23 +4,19 @@ from django.views.decorators.http import require_safe
 
 from dashboard.ui.tables import render_list
 from tiling_app.charts.solves import buffer_chart, landscape_chart, pipe_chart
-from tiling_app.engine.evaluation import evaluate
-from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Solution
-from tiling_app.engine.studies.landscape import landscape
-from tiling_app.engine.studies.what_if import GROWTHS
+from tiling_app.engine.studies.answers import GROWTHS
 from tiling_app.forms.base import grouped
 from tiling_app.forms.solves import SolveForm, TilingForm
 from tiling_app.models import Solve
-from tiling_app.studies.launching import with_context
-from tiling_app.studies.solves import explanation_of
+from tiling_app.studies.rows import with_context
+from tiling_app.studies.solves import explanation_of, landscape_of, try_tiling
 from tiling_app.tables import SolveTable, StudyFilters
 
 
 @require_safe
 def solve_list(request: HttpRequest) -> HttpResponse:
-    solves = with_context(Solve.objects.all()).defer("result", "version__definition")
-    filters = StudyFilters(request.GET, solves)
+    filters = StudyFilters(request.GET, with_context(Solve.objects.all()))
     table = SolveTable(filters.qs)
     return render_list(request, "tiling/solve_list.html", table, "results", {"filters": filters})
 
@@ -32,16 +28,16 @@ def solve_detail(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"study": solve, "version": solve.version, "form": form}
     if solve.job.succeeded:
         explanation = explanation_of(solve)
-        model, solution = solve.version.model, explanation.solution
+        solution = explanation.solution
         context |= {"explanation": explanation, "solution": solution, "growths": GROWTHS}
-        context |= _comparison(request, model, solution)
+        context |= _comparison(request, solve, solution)
         if solution.tiling:
-            context |= _charts(request, model, solution)
+            context |= _charts(request, solve, solution)
     return render(request, "tiling/solve.html", context)
 
 
-def _charts(request: HttpRequest, model: Model, solution: Solution) -> dict[str, object]:
-    view = landscape(model, solution, request.GET.get("x", ""), request.GET.get("y", ""))
+def _charts(request: HttpRequest, solve: Solve, solution: Solution) -> dict[str, object]:
+    view = landscape_of(solve, request.GET.get("x", ""), request.GET.get("y", ""))
     return {
         "pipe_chart": pipe_chart(solution),
         "buffer_chart": buffer_chart(solution),
@@ -50,12 +46,12 @@ def _charts(request: HttpRequest, model: Model, solution: Solution) -> dict[str,
     }
 
 
-def _comparison(request: HttpRequest, model: Model, solution: Solution) -> dict[str, object]:
+def _comparison(request: HttpRequest, solve: Solve, solution: Solution) -> dict[str, object]:
     is_asked = any(key.startswith("tile.") for key in request.GET)
     initial = grouped("tile", solution.tiling)
-    form = TilingForm(model, request.GET if is_asked else None, initial=initial)
+    form = TilingForm(solve.version.model, request.GET if is_asked else None, initial=initial)
     yours = None
     if form.is_valid():
         with form.showing_errors():
-            yours = evaluate(model, solution.shape, solution.limits, form.filled("tile"))
+            yours = try_tiling(solve, form.filled("tile"))
     return {"tiling_form": form, "yours": yours}

@@ -1,5 +1,3 @@
-from collections import Counter
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,25 +8,25 @@ from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
 from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
-from tiling_app.engine.studies import header
 from tiling_app.engine.studies.exports import export
-from tiling_app.engine.studies.sweep import Swept
+from tiling_app.engine.studies.overview import Overview
 from tiling_app.forms.base import grouped
 from tiling_app.forms.sweeps import SelectionForm, SweepForm
 from tiling_app.library import is_id
 from tiling_app.models import Selection, Solve, Sweep
 from tiling_app.studies import selections
-from tiling_app.studies.launching import read_upload, with_context
-from tiling_app.studies.sweeps import start_sweep, swept_of
+from tiling_app.studies.launching import read_upload
+from tiling_app.studies.rows import RECENT, recent, with_context
+from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
 from tiling_app.tables import StudyFilters, SweepTable
-from tiling_app.views.cost_models import RECENT, asked_version, page_with_form
+from tiling_app.views.shared import asked_version, page_with_form
 
 STRETCHES_ON_A_PAGE = 20
 
 
 @require_safe
 def sweep_list(request: HttpRequest) -> HttpResponse:
-    filters = StudyFilters(request.GET, with_context(Sweep.objects.defer("shapes")))
+    filters = StudyFilters(request.GET, with_context(Sweep.objects.all()))
     table = SweepTable(filters.qs)
     return render_list(request, "tiling/sweep_list.html", table, "sweeps", {"filters": filters})
 
@@ -45,8 +43,8 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
                 return redirect(start_sweep(form.target(), form.filled("shape"), sheet, user))
     else:
         form = SweepForm(version, initial=_earlier_input(request, pk), chip=preferred_chip(request))
-    sweeps = with_context(Sweep.objects.filter(version__cost_model=pk).defer("shapes"))
-    context = {"version": version, "form": form, "sweeps": sweeps[:RECENT]}
+    sweeps = recent(Sweep.objects.filter(version__cost_model=pk))
+    context = {"version": version, "form": form, "sweeps": sweeps}
     return render(request, "tiling/sweep_form.html", context)
 
 
@@ -54,8 +52,8 @@ def _earlier_input(request: HttpRequest, pk: int) -> dict[str, object]:
     """That of the study whose job the URL names, or else of the reader's last one."""
     job = request.GET.get("like", "")
     whose = {"job": job} if is_id(job) else {"job__created_by": request.user}
-    solve = Solve.objects.filter(version__cost_model=pk, **whose).defer("result").first()
-    sweep = Sweep.objects.filter(version__cost_model=pk, **whose).defer("shapes").first()
+    solve = recent(Solve.objects.filter(version__cost_model=pk, **whose)).first()
+    sweep = recent(Sweep.objects.filter(version__cost_model=pk, **whose)).first()
     if sweep and (not solve or sweep.job_id > solve.job_id):
         return SweepForm.like(sweep) | grouped("shape", sweep.sizes)
     return SweepForm.like(solve) | grouped("shape", solve.shape) if solve else {}
@@ -63,15 +61,13 @@ def _earlier_input(request: HttpRequest, pk: int) -> dict[str, object]:
 
 @require_safe
 def sweep_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    sweep = get_object_or_404(with_context(Sweep.objects.defer("shapes")), pk=pk)
+    sweep = get_object_or_404(with_context(Sweep.objects.all()), pk=pk)
     if suffix := request.GET.get("export"):
         return download(*export(swept_of(sweep), sweep.provenance, suffix))
     context: dict[str, object] = {"study": sweep, "sweep": sweep}
     if sweep.job.succeeded:
-        swept = swept_of(sweep)
-        context |= _curves(request, swept) | {
-            "statuses": Counter(point.status for point in swept.points).most_common(),
-            "seconds": sum(point.seconds for point in swept.points),
+        context |= _curves(request, overview_of(sweep))
+        context |= {
             "form": SelectionForm(),
             "selections": sweep.selections.defer("result")[:RECENT],
         }
@@ -87,28 +83,26 @@ def new_selection(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def selection_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    selection = get_object_or_404(with_context(Selection.objects.all()), pk=pk)
+    rows = Selection.objects.select_related("sweep__job__created_by", "sweep__version__cost_model")
+    selection = get_object_or_404(rows.select_related("job").defer("sweep__shapes"), pk=pk)
     context: dict[str, object] = {"selection": selection, "sweep": selection.sweep}
     suffix = request.GET.get("export")
     if suffix or selection.job.succeeded:
         choices = selections.choices_of(selection)
         choice = selections.choice_of(selection, request.GET.get("k"))
         if suffix:
-            return download(*export(*selections.served_by(selection, choice), suffix))
+            return download(*selections.export_choice(selection, choice, suffix))
         context |= {"choices": choices, "choice": choice, "loss_chart": loss_chart(choices, choice)}
         if choice.tilings:
-            swept = selections.served_by(selection, choice)[0]
-            uses = Counter(point.tiling for point in swept.points if point.tiling)
-            context |= _curves(request, swept) | {"uses": uses.most_common()}
+            context |= _curves(request, selections.overview_of(selection, choice))
     return render(request, "tiling/selection.html", context)
 
 
-def _curves(request: HttpRequest, swept: Swept) -> dict[str, object]:
+def _curves(request: HttpRequest, swept: Overview) -> dict[str, object]:
     return {
         "swept": swept,
         "cost_chart": cost_chart(swept),
         "sizes_chart": sizes_chart(swept),
-        "first_curve": dict(zip(swept.other_names, next(iter(swept.curves)), strict=True)),
+        "first_curve": swept.others_of(swept.stretches[0].others),
         "page": Paginator(swept.stretches, STRETCHES_ON_A_PAGE).get_page(request.GET.get("page")),
-        "usage": header.usage(swept),
     }

@@ -90,6 +90,7 @@ pages: # by who may read, and who may post
     - /tiling/
     - /tiling/calibrations/
     - /tiling/calibrations/<int:pk>/
+    - /tiling/calibrations/<int:pk>/delete/
     - /tiling/calibrations/<int:pk>/save/
     - /tiling/chips/
     - /tiling/chips/<int:pk>/delete/
@@ -100,10 +101,13 @@ pages: # by who may read, and who may post
     - /tiling/models/<int:pk>/sweep/
     - /tiling/results/
     - /tiling/results/<int:pk>/
+    - /tiling/results/<int:pk>/delete/
     - /tiling/sweeps/
     - /tiling/sweeps/<int:pk>/
+    - /tiling/sweeps/<int:pk>/delete/
     - /tiling/sweeps/<int:pk>/select/
     - /tiling/sweeps/selections/<int:pk>/
+    - /tiling/sweeps/selections/<int:pk>/delete/
     - /traces/
     - /traces/<int:pk>/
     - /traces/<int:pk>/delete/
@@ -157,8 +161,12 @@ api:
     - DELETE /api/v1/releases/{pk}/trees
     - DELETE /api/v1/rule-sets/{slug}
     - DELETE /api/v1/rule-sets/{slug}/entries/{pk}
+    - DELETE /api/v1/tiling/calibrations/{pk}
     - DELETE /api/v1/tiling/chips/{name}
     - DELETE /api/v1/tiling/models/{pk}
+    - DELETE /api/v1/tiling/selections/{pk}
+    - DELETE /api/v1/tiling/solves/{pk}
+    - DELETE /api/v1/tiling/sweeps/{pk}
     - DELETE /api/v1/traces/{pk}
     - DELETE /api/v1/validation/schedules/{pk}
     - DELETE /api/v1/validation/suites/{pk}
@@ -233,6 +241,7 @@ api:
     - GET /api/v1/tiling/models/{pk}
     - GET /api/v1/tiling/models/{pk}/versions
     - GET /api/v1/tiling/selections/{pk}
+    - GET /api/v1/tiling/selections/{pk}/changes
     - GET /api/v1/tiling/selections/{pk}/export
     - GET /api/v1/tiling/solves
     - GET /api/v1/tiling/solves/{pk}

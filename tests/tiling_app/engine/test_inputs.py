@@ -5,6 +5,7 @@ from tests.tiling_app.small_models import COPY, model_of
 from tiling_app.engine import inputs
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.model import MAX_SIZE
+from tiling_app.engine.ranges import search_ranges
 
 SHAPE = "{rows: {alias: m}, columns: {default: 32}, cores: {default: CORENUM}}"
 MODEL = model_of(COPY.replace("[rows, columns]", SHAPE))
@@ -52,7 +53,7 @@ def test_bad_shapes(shape, cause):
 
 
 def test_bounds_are_rounded_up_to_the_alignment():
-    ranges = inputs.search_ranges(MODEL, {"rows": 9})
+    ranges = search_ranges(MODEL, {"rows": 9})
     assert {name: list(sizes) for name, sizes in ranges.items()} == {
         "block": [8, 16],
         "slice": [4, 8, 12, 16],
@@ -63,7 +64,7 @@ def test_bounds_are_rounded_up_to_the_alignment():
 def test_a_bound_must_be_a_size(bound):
     model = model_of(COPY.replace("within: rows", f"max: {bound}"))
     with pytest.raises(InputError, match="the bound of block"):
-        inputs.search_ranges(model, {"rows": 9})
+        search_ranges(model, {"rows": 9})
 
 
 @pytest.mark.parametrize("text", ["196608", "196_608 B", "192k", "192 KiB", "192KB"])

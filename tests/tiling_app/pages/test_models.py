@@ -49,7 +49,7 @@ def test_saving_adds_a_version_and_shows_the_change(engineer):
     second = edit(engineer, store(), COPY.replace("setup: 100", "setup: 50"))
     assert second.url.endswith("?version=2")
     page = engineer.get(reverse("tiling:model-source", args=[CostModel.objects.get().pk]))
-    assert "-  setup: 100\n+  setup: 50" in page.context["changes"]
+    assert "-  setup: 100\n+  setup: 50" in page.context["version"].changes
 
 
 def test_saving_the_same_text_adds_nothing(engineer):

@@ -131,3 +131,17 @@ def test_the_list_takes_the_same_queries_for_any_number(
         assert "rows=12, columns=64" in engineer.get("/tiling/results/").text
     exported = engineer.get("/tiling/results/", {"export": "csv", "q": "rows=8,"}).text
     assert "Copy v8,Ascend910B2 (UB=1024),612.0,optimal" in exported
+
+
+def test_one_result_is_deleted_with_its_job(engineer, solved):
+    kept, url = solved(), solved(rows=8)
+    assert f'action="{url}delete/"' in engineer.get(url).text
+    assert engineer.post(f"{url}delete/").url == "/tiling/results/"
+    assert Job.objects.get().url == Solve.objects.get().get_absolute_url() == kept
+
+
+def test_a_result_can_be_deleted_before_its_job_runs(engineer, run_jobs):
+    url = engineer.post(store().get_absolute_url(), asking()).url
+    engineer.post(f"{url}delete/")
+    run_jobs()
+    assert engineer.get(url).status_code == 404

@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,10 +10,10 @@ from dashboard.jobs import lifecycle
 from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.jobs.runner import run_job
 from tests.tiling_app.stored import asking, figures, store, swept
+from tiling_app.engine.studies import splitting
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
 from tiling_app.engine.studies.splitting import PART_SECONDS
-from tiling_app.models import Sweep
-from tiling_app.studies import sweeps
+from tiling_app.models import Selection, Sweep, SweepPart
 from tiling_app.studies.sweeps import swept_of
 
 
@@ -29,7 +31,7 @@ def finished(engineer, form, run_jobs):
 
 @pytest.fixture
 def slow_shapes(monkeypatch):
-    monkeypatch.setattr(sweeps, "seconds_per_shape", lambda *asked: PART_SECONDS / 4)
+    monkeypatch.setattr(splitting, "seconds_per_shape", lambda *asked: PART_SECONDS / 4)
 
 
 def answers(sweep):
@@ -48,7 +50,7 @@ def test_parts_on_the_long_queue_make_up_the_whole_in_any_order(engineer, form, 
 
 
 def test_a_quick_sweep_does_not_wait_in_the_long_queue(engineer, form, monkeypatch):
-    monkeypatch.setattr(sweeps, "seconds_per_shape", lambda *asked: PART_SECONDS / 100)
+    monkeypatch.setattr(splitting, "seconds_per_shape", lambda *asked: PART_SECONDS / 100)
     engineer.post(form, asking(rows="1..40"))
     job = Job.objects.get()
     run_job(job.pk, "test")
@@ -74,7 +76,7 @@ def test_the_page_shows_curves_and_changes(viewer, finished, django_assert_max_n
     cost, sizes = figures(page)
     assert cost["data"][0]["x"] == list(range(1, 41))
     assert [trace["name"] for trace in sizes["data"]] == ["tile_r", "tile_c"]
-    assert ">1–4</th>" in page.text
+    assert ">1–4</a></th>" in page.text
     assert "rows=1..40" in viewer.get("/tiling/sweeps/").text
 
 
@@ -122,3 +124,34 @@ def test_bad_input_starts_no_job(engineer, form):
     sheet = SimpleUploadedFile("big.csv", b"1" * (MAX_SHEET_BYTES + 1))
     assert "big.csv: is over the limit of 8 MiB" in engineer.post(form, asking(sheet=sheet)).text
     assert not Job.objects.exists()
+
+
+def test_a_row_leads_to_the_solve_form_with_its_shape(engineer, finished):
+    link = re.search(r'href="([^"]*)">5–8<', engineer.get(finished).text)[1]
+    form = engineer.get(unescape(link)).context["form"]
+    assert [form[name].value() for name in asking()] == ["Ascend910B2", "1024", "8", "64"]
+
+
+def test_many_curves_become_a_cloud_of_few_points(engineer, form, run_jobs):
+    url = engineer.post(form, asking(rows="1..16", columns="1..200")).url
+    run_jobs()
+    (cloud,) = figures(engineer.get(url))[0]["data"]
+    assert (cloud["mode"], len(cloud["x"])) == ("markers", 1601)
+
+
+def test_a_cause_that_was_stored_as_text_is_shown(engineer, finished):
+    SweepPart.objects.update(points='[[[1, 64], "infeasible", [], null, null, "", "UB is full"]]')
+    assert "UB is full" in engineer.get(finished).text
+
+
+def test_deleting_a_selection_keeps_its_sweep(engineer, finished):
+    url = engineer.post(f"{finished}select/", {"most": 3}).url
+    assert engineer.post(f"{url}delete/").url == finished
+    assert not Selection.objects.exists()
+    assert Job.objects.listed().get() == Sweep.objects.get().job
+
+
+def test_deleting_a_sweep_takes_its_selections_and_jobs(engineer, finished):
+    engineer.post(f"{finished}select/", {"most": 3})
+    assert engineer.post(f"{finished}delete/").url == "/tiling/sweeps/"
+    assert not any(kind.objects.exists() for kind in (Sweep, SweepPart, Selection, Job))

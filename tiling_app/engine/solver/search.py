@@ -12,6 +12,7 @@ from dashboard.progress import Progress
 from tiling_app.engine import inputs
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats
+from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solver.layout import pairs
 from tiling_app.engine.solver.parts import limit_name
 from tiling_app.engine.solver.pools import SHORTLIST, Pool
@@ -50,7 +51,7 @@ def search(
 ) -> Outcome:
     """The `count` best tilings, for a complete shape."""
     fixed = known_values(model, shape, limits)
-    ranges = inputs.search_ranges(model, shape)
+    ranges = search_ranges(model, shape)
     parts = parts_of(model)
     layout = parts[0].layout
     capacities = [fixed.get(each.name, each.value) for each in layout.capacities]

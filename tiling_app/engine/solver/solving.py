@@ -13,10 +13,6 @@ from tiling_app.engine.solution import Solution
 from tiling_app.engine.solver.obstacles import find_obstacles
 from tiling_app.engine.solver.search import Clock, search
 
-DEFAULT_TIME_LIMIT = 30.0
-MAX_TIME_LIMIT = 3600.0
-MAX_ALTERNATIVES = 100
-
 
 def solve(
     model: Model,
@@ -24,20 +20,11 @@ def solve(
     limits: Mapping[str, int],
     *,
     alternatives: int = 0,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float = inputs.DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
 ) -> Solution:
     """`time_limit` is in seconds. What depends only on the model is kept between calls."""
-    if not 0 < time_limit <= MAX_TIME_LIMIT:
-        raise InputError(
-            say(
-                "the time limit must be above 0 and at most {limit:g} seconds", limit=MAX_TIME_LIMIT
-            )
-        )
-    if not 0 <= alternatives <= MAX_ALTERNATIVES:
-        raise InputError(
-            say("the number of alternatives must be from 0 to {limit}", limit=MAX_ALTERNATIVES)
-        )
+    inputs.check_effort(time_limit, alternatives)
     clock = Clock(time_limit, progress)
     inputs.check_limits(model, limits)
     shape = inputs.complete_shape(model, shape, limits)

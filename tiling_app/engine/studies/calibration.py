@@ -12,6 +12,7 @@ from dashboard.progress import Progress, no_progress
 from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Flags, Floats, Program
+from tiling_app.engine.studies.answers import Coefficient, Errors, Fit
 from tiling_app.engine.studies.coefficients import free_coefficients, with_coefficients
 from tiling_app.engine.studies.measurements import Measurement
 from tiling_app.engine.yaml_writer import write_yaml
@@ -25,32 +26,6 @@ LEAST_PULL = 1e-4
 DEVIATIONS_PER_MEDIAN = 1.48  # of the absolute value of normal noise
 MAX_LOG_FACTOR = 12.0
 FAR_OFF = 50.0  # the residual of a prediction that is not above 0
-
-
-class Coefficient(msgspec.Struct, frozen=True):
-    before: float
-    after: float
-    is_informed: bool  # whether any fitted row's prediction depends on it
-
-
-class Errors(msgspec.Struct, frozen=True):
-    """Of predicted against measured, as shares of the measured."""
-
-    mean: float
-    worst: float
-
-
-class Fit(msgspec.Struct, frozen=True):
-    """The errors before are those of the model as it was, times the factor that suits it best."""
-
-    definition: str  # the fitted model's YAML form
-    coefficients: dict[str, Coefficient]
-    predicted: list[float]  # one for each measurement
-    is_held_back: list[bool]
-    fitted_before: Errors
-    fitted_after: Errors
-    held_back_before: Errors
-    held_back_after: Errors
 
 
 def calibrate(

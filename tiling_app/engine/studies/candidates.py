@@ -7,12 +7,13 @@ from itertools import chain, product
 
 import numpy as np
 
-from tiling_app.engine.inputs import search_ranges
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats
+from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.studies.loss import loss
+from tiling_app.engine.studies.pairs import PAIRS_AT_ONCE, evaluate_pairs
 from tiling_app.engine.studies.shapes import Sizes
-from tiling_app.engine.studies.sweep import CELLS_AT_ONCE, Point, Swept
+from tiling_app.engine.studies.sweep import Point, Swept
 
 MAX_CANDIDATES = 4096
 
@@ -51,9 +52,9 @@ class Losses:
     def table(self, tilings: Floats, places: Sequence[int] | slice = slice(None)) -> Floats:
         """A row for each tiling, a column for each shape; infinite where it is not feasible."""
         shapes, best = self.shapes[places], self.best[places]
-        step = max(1, CELLS_AT_ONCE // len(shapes))
+        step = max(1, PAIRS_AT_ONCE // len(shapes))
         rows = []
         for first in range(0, len(tilings), step):
-            grid = self.swept.evaluate(tilings[first : first + step, None], shapes)
+            grid = evaluate_pairs(self.swept, tilings[first : first + step, None], shapes)
             rows.append(np.where(grid.feasible, np.maximum(loss(grid.cost, best), 0), np.inf))
         return np.concatenate(rows)

@@ -10,7 +10,7 @@ from dashboard.files.sheets import write_sheet
 from dashboard.phrases import say
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.header import namespace_of, write_header
-from tiling_app.engine.studies.sweep import Point, Stretch, Swept
+from tiling_app.engine.studies.sweep import Point, Swept
 
 Provenance = Mapping[str, object]
 
@@ -35,18 +35,7 @@ def point_record(model: Model, point: Point) -> dict[str, object]:
         "lower_bound": point.lower_bound,
         "loss": point.loss,
         "bottleneck": point.bottleneck,
-        "problem": point.problem,
-    }
-
-
-def stretch_record(swept: Swept, stretch: Stretch) -> dict[str, object]:
-    return {
-        "axis": swept.main_name,
-        "first": stretch.first,
-        "last": stretch.last,
-        "shapes": len(stretch.points),
-        "other_axes": dict(zip(swept.other_names, stretch.others, strict=True)),
-        "tiling": dict(zip(swept.model.searched_names, stretch.tiling, strict=False)),
+        "problem": str(point.problem),
     }
 
 
@@ -62,7 +51,7 @@ def write_csv(swept: Swept, provenance: Provenance) -> str:
     rows = (
         (
             *(*p.shape, *(p.tiling or blank)),
-            *(p.status, p.cost, p.lower_bound, p.loss, p.bottleneck, p.problem),
+            *(p.status, p.cost, p.lower_bound, p.loss, p.bottleneck, str(p.problem)),
         )
         for p in swept.points
     )

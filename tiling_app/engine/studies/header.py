@@ -8,7 +8,6 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.identifiers import Identifiers
-from tiling_app.engine.studies.runs import runs_of
 from tiling_app.engine.studies.sweep import Swept
 
 _OWN_NAMES = ("Tiling", "Run", "Find", "kTilings", "kRuns", "low", "high", "middle", "run")
@@ -79,6 +78,8 @@ def usage(swept: Swept) -> str:
 
 
 def write_header(swept: Swept, provenance: Mapping[str, object]) -> str:
+    from tiling_app.engine.studies.runs import runs_of  # loads NumPy
+
     if not swept.tilings:
         raise InputError(say("no shape of the sweep has a tiling, so there is nothing to look up"))
     parameters = _parameters(swept.model)

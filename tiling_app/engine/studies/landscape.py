@@ -2,31 +2,21 @@
 
 from itertools import combinations
 
-import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from tiling_app.engine.evaluation import evaluate_grid
 from tiling_app.engine.expressions import Op, walk
-from tiling_app.engine.inputs import axis_name, search_ranges
+from tiling_app.engine.inputs import axis_name
 from tiling_app.engine.model import Model
+from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solution import Solution
+from tiling_app.engine.studies.answers import Landscape
 
 STEPS = 48
 NEIGHBOURS = 2
 MARGIN = 8  # steps shown past the last feasible one
-
-
-class Landscape(msgspec.Struct, frozen=True):
-    """The grids have a row for each of `ys`."""
-
-    x: str
-    y: str  # "" for a model with one searched size; `ys` is then [0]
-    xs: list[int]
-    ys: list[int]
-    costs: list[list[float | None]]  # None where the tiling is not feasible
-    overflows: list[list[str]]  # the first buffer over its limit; "" if none is
 
 
 def default_pair(model: Model) -> tuple[str, str]:

@@ -1,13 +1,12 @@
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
+if TYPE_CHECKING:
+    from tiling_app.engine.program import Floats
 
-from tiling_app.engine.program import Floats
-
-Cost = TypeVar("Cost", float, Floats)
+Cost = TypeVar("Cost", float, "Floats")
 
 
 def loss(cost: Cost, best: Cost) -> Cost:
     """How far a cost is above the best, as a share of it. Above a best of 0, the cost itself."""
-    share: Cost = (cost - best) / (np.abs(best) + (best == 0))
+    share: Cost = (cost - best) / (abs(best) + (best == 0))
     return share

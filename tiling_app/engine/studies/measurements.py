@@ -14,6 +14,7 @@ from tiling_app.engine.studies.sheets import columns_of, read_size, read_time
 
 MAX_MEASUREMENTS = 20_000
 MIN_CONFIGURATIONS = 8
+MAX_SEED = 2**31 - 1  # of the choice of rows to hold back
 
 # Such as Time (us), measured_cycles, or the profiler's Task Duration(us).
 _TIME = re.compile(r"(?:measured|time|(?:task_)?duration|latency|cycles)(?:[\W_].*)?")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tiling_app.engine.studies.pairs import PAIRS_AT_ONCE, evaluate_pairs
 from tiling_app.engine.studies.shapes import Sizes
-from tiling_app.engine.studies.sweep import CELLS_AT_ONCE, Swept
+from tiling_app.engine.studies.sweep import Swept
 
 Wholes = NDArray[np.int64]
 
@@ -45,8 +46,8 @@ def runs_of(swept: Swept) -> Runs:
     every, picks = shapes[below], own[below]
     every[:, swept.main] += offsets
     between = np.flatnonzero(offsets)
-    for first in range(0, len(between), CELLS_AT_ONCE):
-        at = between[first : first + CELLS_AT_ONCE]
+    for first in range(0, len(between), PAIRS_AT_ONCE):
+        at = between[first : first + PAIRS_AT_ONCE]
         picks[at] = _cheapest(swept, own[np.stack([below[at], below[at] + 1])], every[at])
 
     is_answered = picks != NO_TILING
@@ -73,7 +74,7 @@ def _affordable(gaps: Wholes) -> Wholes:
 
 def _cheapest(swept: Swept, offers: Wholes, shapes: Wholes) -> Wholes:
     """`offers` has a column of tilings' numbers for each shape."""
-    grid = swept.evaluate(np.array(swept.tilings)[offers], shapes)
+    grid = evaluate_pairs(swept, np.array(swept.tilings)[offers], shapes)
     costs = np.where(grid.feasible & (offers != NO_TILING), grid.cost, np.inf)
     cheapest = np.take_along_axis(offers, costs.argmin(axis=0)[None], axis=0)[0]
     return np.where(costs.min(axis=0) < np.inf, cheapest, NO_TILING)

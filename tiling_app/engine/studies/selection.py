@@ -11,39 +11,23 @@ from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
 
-import msgspec
 import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.program import Floats
+from tiling_app.engine.studies.answers import MAX_TILINGS, Choice
 from tiling_app.engine.studies.candidates import Losses, candidates
 from tiling_app.engine.studies.covering import OutOfTimeError, cover
+from tiling_app.engine.studies.pairs import evaluate_pairs
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Point, Swept
 
-DEFAULT_TILINGS = 8
-MAX_TILINGS = 32
 SECONDS_FOR_ALL_COUNTS = 40.0
 FIRST_WITNESSES = 48
 NEW_WITNESSES = 4
 TIE = 1e-9
-
-
-class Choice(msgspec.Struct, frozen=True):
-    """With no tilings, `count` of them cannot serve every shape."""
-
-    count: int
-    tilings: list[Sizes]
-    worst_loss: float | None
-    mean_loss: float | None
-    is_proven: bool  # that no other candidates have a lower worst loss
-    candidates: int
-
-    @property
-    def summary(self) -> dict[str, object]:
-        return {"k": self.count, "worst_loss": self.worst_loss, "mean_loss": self.mean_loss}
 
 
 def choose_tilings(swept: Swept, most: int, progress: Progress = no_progress) -> list[Choice]:
@@ -72,7 +56,7 @@ def served(swept: Swept, choice: Choice) -> Swept:
     tilings = np.array(choice.tilings, dtype=np.float64)
     table = losses.table(tilings)
     picks = table.argmin(axis=0)
-    grid = swept.evaluate(tilings[picks], losses.shapes)
+    grid = evaluate_pairs(swept, tilings[picks], losses.shapes)
     pipes = list(grid.pipes)
     slowest = np.argmax(list(grid.pipes.values()), axis=0)
     columns = (column.tolist() for column in (picks, grid.cost, slowest, table.min(axis=0)))

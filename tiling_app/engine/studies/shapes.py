@@ -16,6 +16,7 @@ from tiling_app.engine.studies.sheets import columns_of, read_size
 Sizes: TypeAlias = tuple[int, ...]  # a shape or a tiling, in its model's order
 
 MAX_SHAPES = 100_000
+MAX_SWEPT_AXES = 32
 
 _NUMBER = r"(\d{1,18})"
 _ITEM = re.compile(
@@ -96,15 +97,19 @@ def sweep_shapes(
     """Every row of the sheet with every combination of the typed sizes. Sorted, and each once."""
     if not model.shape:
         raise InputError(say("the model has no shape axis to sweep"))
-    sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
+    if len(model.shape) > MAX_SWEPT_AXES:
+        raise InputError(
+            say("a model of over {limit} shape axes cannot be swept", limit=MAX_SWEPT_AXES)
+        )
     rows = list(_rows(model, sheet)) if sheet else [{}]
-    if twice := [name for name in sizes if axis_name(model.shape, name) in rows[0]]:
+    if twice := [name for name in typed if axis_name(model.shape, name) in rows[0]]:
         raise InputError(
             say("{name} is a column of the CSV, and is also given apart from it", name=twice[0])
         )
+    # One shape settles the names and the defaults for all, before any range is spelled out.
+    sample = complete_shape(model, dict.fromkeys(typed, 1) | rows[0], limits)
+    sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
     _check_count(len(rows) * math.prod(map(len, sizes.values())))
-    # One shape settles the names and the defaults for all.
-    sample = complete_shape(model, {name: min(s) for name, s in sizes.items()} | rows[0], limits)
     lists = {name: [size] for name, size in sample.items()}
     lists |= {axis_name(model.shape, name) or name: list(each) for name, each in sizes.items()}
     choices = ((lists | {name: [size] for name, size in row.items()}).values() for row in rows)

@@ -1,7 +1,6 @@
 """The best tiling for each of many shapes, and where it changes."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -9,18 +8,11 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import msgspec
-import numpy as np
-from numpy.typing import ArrayLike
 
-from dashboard.files.problems import InputError
-from dashboard.progress import Progress, no_progress
-from tiling_app.engine.evaluation import Grid, evaluate_grid
+from dashboard.phrases import Message
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Status
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, solve
 from tiling_app.engine.studies.shapes import Sizes
-
-CELLS_AT_ONCE = 2**15  # pairs of a tiling and a shape: few enough to stay in the cache
 
 
 class Point(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -32,47 +24,9 @@ class Point(msgspec.Struct, frozen=True, array_like=True, gc=False):
     cost: float | None = None
     lower_bound: float | None = None
     bottleneck: str = ""
-    problem: str = ""
+    problem: Message = ""
     seconds: float = 0.0
     loss: float | None = None  # against the shape's own best, where one of a few tilings serves it
-
-
-def solve_shapes(
-    model: Model,
-    shapes: Sequence[Sequence[int]],
-    limits: Mapping[str, int],
-    time_limit: float = DEFAULT_TIME_LIMIT,
-    progress: Progress = no_progress,
-) -> list[Point]:
-    """A shape that cannot be solved is a point with its cause, and costs the others nothing."""
-    names = model.shape_names
-    points: list[Point] = []
-
-    def report(done: float, total: float, note: str = "") -> None:
-        progress(len(points), len(shapes))
-
-    for shape in map(tuple, shapes):
-        sizes = dict(zip(names, shape, strict=True))
-        started = time.perf_counter()
-        try:
-            best = solve(model, sizes, limits, time_limit=time_limit, progress=report)
-        except InputError as error:
-            seconds = time.perf_counter() - started
-            points.append(Point(shape, "error", problem=str(error), seconds=seconds))
-            continue
-        points.append(
-            Point(
-                shape,
-                best.status,
-                tuple(best.tiling.values()),
-                best.cost,
-                best.lower_bound,
-                best.bottleneck,
-                "; ".join(str(obstacle.message) for obstacle in best.obstacles),
-                best.solve_seconds,
-            )
-        )
-    return points
 
 
 class Stretch(NamedTuple):
@@ -80,21 +34,13 @@ class Stretch(NamedTuple):
 
     others: Sizes
     tiling: Sizes
-    points: list[Point]
     first: int
     last: int
-
-    @property
-    def worst_loss(self) -> float:
-        return max(point.loss or 0.0 for point in self.points)
-
-    @property
-    def bottlenecks(self) -> list[str]:
-        return list(dict.fromkeys(point.bottleneck for point in self.points))
-
-    @property
-    def is_proven(self) -> bool:
-        return all(point.status == "optimal" for point in self.points)
+    length: int  # in shapes
+    end: Point
+    bottlenecks: list[str]
+    worst_loss: float
+    is_proven: bool
 
 
 @dataclass(frozen=True)
@@ -103,13 +49,7 @@ class Swept:
 
     model: Model
     limits: Mapping[str, int]
-    points: Sequence[Point]
-
-    def evaluate(self, tilings: ArrayLike, shapes: ArrayLike) -> Grid:
-        """The last dimension of each is its sizes. The others broadcast."""
-        names = (*self.model.searched_names, *self.model.shape_names)
-        sizes = (*np.moveaxis(np.asarray(tilings), -1, 0), *np.moveaxis(np.asarray(shapes), -1, 0))
-        return evaluate_grid(self.model, dict(zip(names, sizes, strict=True)), self.limits)
+    points: list[Point]  # in the order of their shapes
 
     @cached_property
     def solved(self) -> list[Point]:
@@ -118,7 +58,8 @@ class Swept:
 
     @cached_property
     def _size_counts(self) -> list[int]:
-        return [len(set(sizes)) for sizes in zip(*(p.shape for p in self.points), strict=True)]
+        axes = range(len(self.model.shape))
+        return [len({point.shape[at] for point in self.points}) for at in axes]
 
     @cached_property
     def main(self) -> int:
@@ -150,20 +91,34 @@ class Swept:
 
     @cached_property
     def curves(self) -> dict[Sizes, list[Point]]:
+        if not self.others:
+            return {(): self.points}
         curves: dict[Sizes, list[Point]] = {}
-        for point in sorted(self.points, key=attrgetter("shape")):
+        for point in self.points:
             curves.setdefault(tuple([point.shape[at] for at in self.others]), []).append(point)
         return dict(sorted(curves.items()))
 
     @cached_property
     def stretches(self) -> list[Stretch]:
-        stretches = []
-        for others, curve in self.curves.items():
-            for tiling, group in groupby(curve, attrgetter("tiling")):
-                points = list(group)
-                first, last = points[0].shape[self.main], points[-1].shape[self.main]
-                stretches.append(Stretch(others, tiling, points, first, last))
-        return stretches
+        return [
+            self._stretch(others, list(points))
+            for others, curve in self.curves.items()
+            for _, points in groupby(curve, attrgetter("tiling"))
+        ]
+
+    def _stretch(self, others: Sizes, points: list[Point]) -> Stretch:
+        end = points[-1]
+        return Stretch(
+            others,
+            end.tiling,
+            first=points[0].shape[self.main],
+            last=end.shape[self.main],
+            length=len(points),
+            end=end,
+            bottlenecks=list({point.bottleneck: None for point in points}),
+            worst_loss=max([point.loss or 0.0 for point in points]),
+            is_proven={point.status for point in points} == {"optimal"},
+        )
 
     @cached_property
     def tilings(self) -> list[Sizes]:

@@ -7,28 +7,14 @@ import msgspec
 from dashboard.files.problems import InputError
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.chips import Chip
-from tiling_app.engine.inputs import MAX_CAPACITY, limits_for
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_CAPACITY, limits_for
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Solution
-from tiling_app.engine.solver import DEFAULT_TIME_LIMIT, solve
+from tiling_app.engine.solver import solve
+from tiling_app.engine.studies.answers import GROWTHS, Explanation, Trial
 
 ALTERNATIVES = 8
-GROWTHS = (1.25, 2.0, 4.0)
 SECONDS_FOR_ALL_TRIALS = 15.0
-
-
-class Trial(msgspec.Struct, frozen=True):
-    """The same shape under other limits: its solution, or why there is none."""
-
-    limits: dict[str, int]
-    solution: Solution | None = None
-    problem: str = ""
-
-
-class Explanation(msgspec.Struct, frozen=True):
-    solution: Solution
-    larger_buffers: dict[str, tuple[Trial, ...]]  # one for each of GROWTHS
-    chips: dict[str, Trial]
 
 
 def explain(
@@ -79,7 +65,7 @@ class _Trials:
         try:
             return self.under(limits_for(self.model, chip), chip.name)
         except InputError as error:
-            return Trial({}, problem=str(error))
+            return Trial({}, problem=error.phrase)
 
     def under(self, limits: dict[str, int], note: str) -> Trial:
         def report(done: float, total: float, note: str = note) -> None:
@@ -93,5 +79,5 @@ class _Trials:
                 )
                 self.known[key] = Trial(limits, solution)
             except InputError as error:
-                self.known[key] = Trial(limits, problem=str(error))
+                self.known[key] = Trial(limits, problem=error.phrase)
         return self.known[key]

@@ -5,9 +5,9 @@ from dashboard.files.problems import InputError
 from tests.tiling_app.small_models import COPY, COPY_LIMITS, COPY_SHAPE, MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.evaluation import evaluate
-from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.inputs import MAX_ALTERNATIVES, MAX_TIME_LIMIT, limits_for
 from tiling_app.engine.solution import Solution
-from tiling_app.engine.solver import MAX_ALTERNATIVES, MAX_TIME_LIMIT, search, solve
+from tiling_app.engine.solver import search, solve
 from tiling_app.engine.solver.separation import parts_of
 
 LLM_SHAPE = {"maxTokens": 8192, "K1": 4096, "N1": 11008, "N2": 4096}

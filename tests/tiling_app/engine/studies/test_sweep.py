@@ -29,8 +29,8 @@ def test_a_shape_with_no_answer_costs_the_others_nothing():
     good, undefined, too_big = swept(read_yaml(text, ""), rows="1, 2, 64", columns="8").points
     assert good.status == "optimal"
     assert (undefined.status, too_big.status) == ("error", "infeasible")
-    assert "division by zero" in undefined.problem
-    assert "UB needs at least 2048" in too_big.problem
+    assert "division by zero" in str(undefined.problem)
+    assert "UB needs at least 2048" in str(too_big.problem)
 
 
 def test_json_has_every_point_and_what_it_came_from():

@@ -1,0 +1,60 @@
+"""All that a page shows of a sweep: small, however many shapes there are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from tiling_app.engine.studies.header import usage
+from tiling_app.engine.studies.shapes import Sizes
+from tiling_app.engine.studies.sweep import Point, Stretch, Swept
+
+T = TypeVar("T")
+
+MAX_CURVES = 12
+MAX_DRAWN = 2400  # points in a chart: more than a screen has pixels across
+
+
+class Overview(NamedTuple):
+    main: int
+    main_name: str
+    main_range: tuple[int, int]
+    other_names: list[str]
+    searched_names: list[str]
+    stretches: list[Stretch]
+    curves: dict[Sizes, list[Point]]  # thinned out; empty if there are too many to tell apart
+    cloud: list[Point]  # of every curve, thinned out
+    statuses: dict[str, int]
+    uses: list[tuple[Sizes, int]]  # each tiling with its number of shapes, the most first
+    seconds: float
+    usage: str
+
+    def others_of(self, others: Sizes) -> dict[str, int]:
+        return dict(zip(self.other_names, others, strict=True))
+
+
+def overview(swept: Swept) -> Overview:
+    curves = swept.curves if len(swept.curves) <= MAX_CURVES else {}
+    uses: Counter[Sizes] = Counter()
+    for stretch in swept.stretches:
+        uses[stretch.tiling] += stretch.length
+    del uses[()]
+    return Overview(
+        swept.main,
+        swept.main_name,
+        swept.main_range,
+        swept.other_names,
+        swept.model.searched_names,
+        swept.stretches,
+        curves={key: thinned(curve, MAX_DRAWN // len(curves)) for key, curve in curves.items()},
+        cloud=thinned(swept.points, MAX_DRAWN),
+        statuses=dict(Counter([point.status for point in swept.points]).most_common()),
+        uses=uses.most_common(),
+        seconds=sum([point.seconds for point in swept.points]),
+        usage=usage(swept),
+    )
+
+
+def thinned(items: Sequence[T], most: int) -> list[T]:
+    """Evenly, with both ends."""
+    step = -(-len(items) // most)
+    return [*items[:-1:step], items[-1]]
