@@ -28,8 +28,8 @@ from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.model import Model
 from tiling_app.engine.reading import read_model
-from tiling_app.engine.solver import solve
 from tiling_app.engine.studies.shapes import sweep_shapes
+from tiling_app.engine.studies.sweeping import solve_shapes
 
 POLL_SECONDS = 0.3  # as the page does
 ROUNDS = 3
@@ -72,8 +72,7 @@ def draw_sizes(model: Model, count: int, draws: random.Random) -> dict[str, str]
 
 def solve_alone(model: Model, sizes: dict[str, str]) -> None:
     limits = limits_for(model, DEFAULT_CHIP)
-    for shape in sweep_shapes(model, sizes, limits):
-        solve(model, dict(zip(model.shape_names, shape, strict=True)), limits)
+    solve_shapes(model, sweep_shapes(model, sizes, limits), limits)
 
 
 def servers_cpu() -> float:

@@ -63,7 +63,7 @@ def test_the_editor_checks_as_you_type_and_saves(page):
 def test_a_long_sweep_shows_progress_and_can_be_cancelled(page):
     open_starter_model(page)
     page.get_by_role("link", name="Sweep", exact=True).click()
-    fill(page, M="1..100000", N=4096, K=4096)
+    fill(page, M="16..1600000 step 16", N=4096, K=4096)
     page.get_by_role("button", name="Run the sweep").click()
     expect(page.locator(".job")).to_contain_text("/ 200")
     page.get_by_role("button", name="Cancel").click()

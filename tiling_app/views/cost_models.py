@@ -10,7 +10,7 @@ from dashboard.ui.downloads import download
 from dashboard.ui.tables import render_list
 from tiling_app.engine.studies.outline import outline
 from tiling_app.forms.solves import SolveForm
-from tiling_app.models import CostModel, Solve
+from tiling_app.models import CostModel, ModelVersion, Solve
 from tiling_app.studies import rows
 from tiling_app.studies.solves import start_solve
 from tiling_app.tables import ModelFilters, ModelTable

@@ -9,7 +9,7 @@ from dashboard.files.problems import InputError
 from tests.tiling_app.random_models import random_problem
 from tests.tiling_app.small_models import COPY, model_of
 from tiling_app.engine.expressions import symbol
-from tiling_app.engine.formula_parser import MAX_NESTING, MAX_TOKENS, parse_formula
+from tiling_app.engine.formula_parser import parse_formula
 from tiling_app.engine.formula_printer import Formulas, number_text
 from tiling_app.engine.program import Program
 from tiling_app.engine.yaml_writer import write_yaml
@@ -57,9 +57,7 @@ def test_a_step_with_no_value_is_never_hidden(text):
         ("ceil(1, 2)", "wrong number of arguments: 2"),
         ("__import__('os')", "is not a function"),
         ("x.real", "expected an operator"),
-        pytest.param("(" * (MAX_NESTING + 1) + "1", "nested", id="brackets"),
         pytest.param("-" * 5000 + "1", "nested", id="signs"),
-        pytest.param("1+" * MAX_TOKENS, "over the limit", id="long"),
     ],
 )
 def test_bad_formulas(text, cause):

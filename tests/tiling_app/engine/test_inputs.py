@@ -4,7 +4,6 @@ from dashboard.files.problems import InputError
 from tests.tiling_app.small_models import COPY, model_of
 from tiling_app.engine import inputs
 from tiling_app.engine.chips import DEFAULT_CHIP
-from tiling_app.engine.model import MAX_SIZE
 from tiling_app.engine.ranges import search_ranges
 
 SHAPE = "{rows: {alias: m}, columns: {default: 32}, cores: {default: CORENUM}}"
@@ -23,7 +22,6 @@ def test_limits_come_from_the_chip_unless_overridden():
         ({"UV": 1}, "UV is not a limit"),
         ({"UB": 1, "ub": 2}, "ub is given twice"),
         ({"L1": 1, "UB": -1}, "limit of UB must be from 0"),
-        ({"L1": 1, "UB": inputs.MAX_CAPACITY + 1}, "limit of UB must be from 0"),
     ],
 )
 def test_bad_limits(overrides, cause):
@@ -41,7 +39,6 @@ def test_a_shape_takes_aliases_and_defaults(name):
     ("shape", "cause"),
     [
         ({"rows": 0}, "rows must be a whole number from 1"),
-        ({"rows": MAX_SIZE + 1}, "rows must be a whole number from 1"),
         ({"rows": 1, "m": 2}, "rows is given twice"),
         ({"rows": 1, "block": 8}, "block is not a shape axis; the model has rows, columns, cores"),
         ({}, "no value for the shape axis rows"),

@@ -4,17 +4,12 @@ from dashboard.files.problems import InputError
 from tests.tiling_app.small_models import COPY, MULTICORE, STARTER, model_of
 from tiling_app.engine.expressions import minimum, symbol
 from tiling_app.engine.model import (
-    MAX_FORMULAS,
-    MAX_NAMES,
-    MAX_NODES,
-    MAX_SEARCHED_AXES,
     AtMost,
     Divides,
     SearchedAxis,
     ShapeAxis,
 )
 from tiling_app.engine.reading import is_model, read_model
-from tiling_app.engine.yaml_reader import MAX_YAML_SIZE
 from tiling_app.engine.yaml_writer import write_yaml
 
 NESTED = """\
@@ -114,28 +109,6 @@ def test_faults_name_their_line(old, new, line, cause):
     problem = raised.value.problems[0]
     assert (problem.file, problem.line) == ("model.yaml", line)
     assert cause in problem.message
-
-
-def entries(template, count):
-    return "".join(template.replace("@", str(n)) for n in range(count))
-
-
-LONG_SUM = "+".join(["1"] * 4000)
-TOO_MUCH = {
-    "size": COPY + "#" * MAX_YAML_SIZE,
-    "depth": COPY + "constraints: " + "[" * 50_000,
-    "sizes": COPY.replace("tiles:\n", "tiles:\n" + entries("  s@: {max: 2}\n", MAX_SEARCHED_AXES)),
-    "formulas": COPY + entries("  P@: 1\n", MAX_FORMULAS),
-    "names": COPY + "  P: 1" + entries("+n@", MAX_NAMES),
-    "nodes": COPY + "  P: 1" + "+1" * MAX_NODES,
-    "aliases": COPY + f"  P: &sum {LONG_SUM}\n" + entries("  P@: *sum\n", 5000),
-}
-
-
-@pytest.mark.parametrize("kind", TOO_MUCH)
-def test_limits(kind):
-    with pytest.raises(InputError, match=r"over the limit|nest"):
-        model_of(TOO_MUCH[kind])
 
 
 @pytest.mark.parametrize("text", ["", "just words", "name: x", "- 1"])

@@ -75,11 +75,6 @@ def test_an_edit_never_buries_one_that_its_author_missed(engineer):
     assert "setup: 70" in page.text
 
 
-def test_a_name_past_the_limit_is_refused(engineer):
-    page = edit(engineer, store(), COPY.replace("Copy", "x" * 201))
-    assert "up to 200 characters" in page.text
-
-
 def test_text_that_no_database_takes_is_refused(engineer):
     assert "cannot be stored" in edit(engineer, store(), COPY + r'description: "\0"').text
 

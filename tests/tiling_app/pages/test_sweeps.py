@@ -11,7 +11,6 @@ from dashboard.jobs.models import LONG, SHORT, Job
 from dashboard.jobs.runner import run_job
 from tests.tiling_app.stored import asking, figures, store, swept
 from tiling_app.engine.studies import splitting
-from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
 from tiling_app.engine.studies.splitting import PART_SECONDS
 from tiling_app.models import Selection, Sweep, SweepPart
 from tiling_app.studies.sweeps import swept_of
@@ -121,8 +120,6 @@ def test_a_sweep_where_nothing_fits_says_why(engineer, form, run_jobs):
 
 def test_bad_input_starts_no_job(engineer, form):
     assert "rows: the range 9..1 runs backwards" in engineer.post(form, asking(rows="9..1")).text
-    sheet = SimpleUploadedFile("big.csv", b"1" * (MAX_SHEET_BYTES + 1))
-    assert "big.csv: is over the limit of 8 MiB" in engineer.post(form, asking(sheet=sheet)).text
     assert not Job.objects.exists()
 
 

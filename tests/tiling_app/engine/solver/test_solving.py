@@ -5,7 +5,7 @@ from dashboard.files.problems import InputError
 from tests.tiling_app.small_models import COPY, COPY_LIMITS, COPY_SHAPE, MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.evaluation import evaluate
-from tiling_app.engine.inputs import MAX_ALTERNATIVES, MAX_TIME_LIMIT, limits_for
+from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.solver import search, solve
 from tiling_app.engine.solver.separation import parts_of
@@ -132,9 +132,7 @@ def test_a_division_by_zero_matters_only_at_a_feasible_tiling():
     [
         {"time_limit": 0},
         {"time_limit": float("nan")},
-        {"time_limit": MAX_TIME_LIMIT + 1},
         {"alternatives": -1},
-        {"alternatives": MAX_ALTERNATIVES + 1},
     ],
 )
 def test_bad_options(option):

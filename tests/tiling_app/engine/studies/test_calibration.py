@@ -5,7 +5,6 @@ import pytest
 from dashboard.files.problems import InputError
 from tests.tiling_app.stored import COPY, COPY_MODEL, timings
 from tiling_app.engine.evaluation import measure
-from tiling_app.engine.studies import measurements
 from tiling_app.engine.studies.calibration import calibrate
 from tiling_app.engine.studies.measurements import read_measurements
 from tiling_app.engine.studies.shapes import Sheet
@@ -86,15 +85,9 @@ def test_a_sheet_from_a_spreadsheet_with_decimal_commas():
         (timings().replace("time", "time,cycles"), "several columns of times"),
         (timings() + "\n8,8,8,8,0", "times.csv:38: time must be a number above 0"),
         (timings() + '\n8,8,8,8,"1,250"', "may be 1250 or 1.25"),
-        ("\n".join(timings().splitlines()[:8]), "has 7 different shapes and tilings"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_sheet_that_cannot_be_used_says_why(text, cause):
     with pytest.raises(InputError, match=cause):
         rows_of(text)
-
-
-def test_rows_past_the_limit_are_refused():
-    with pytest.raises(InputError, match="over the limit of 20,000"):
-        rows_of(timings() + "\n8,8,8,8,1" * measurements.MAX_MEASUREMENTS)

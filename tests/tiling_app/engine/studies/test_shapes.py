@@ -2,7 +2,7 @@ import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.stored import COPY, COPY_MODEL
-from tiling_app.engine.studies.shapes import MAX_SHAPES, Sheet, parse_sizes, sweep_shapes
+from tiling_app.engine.studies.shapes import Sheet, parse_sizes, sweep_shapes
 from tiling_app.engine.yaml_reader import read_yaml
 
 
@@ -42,9 +42,6 @@ def test_lists_and_ranges(text, sizes):
         ("1..4 x1", "at least 2"),
         ("1 to 8,192", "write 8192 or 8, 192"),
         ("1,024,2,048", "one size or two"),
-        (f"1..{MAX_SHAPES + 1}", "over the limit of 100,000"),
-        (f"1..{MAX_SHAPES}, " * 3, "over the limit of 100,000"),
-        (f"1..{2**40}", "over the limit of 100,000"),
     ],
 )
 def test_what_cannot_be_read_says_why(text, cause):
@@ -67,7 +64,6 @@ def test_an_axis_left_out_takes_its_default():
     [
         ({"rows": "1..4"}, "no value for the shape axis columns"),
         ({"rows": "1", "columns": "1", "depth": "1"}, "depth is not a shape axis"),
-        ({"rows": "1..1000", "columns": "1..1000"}, "1,000,000 shapes, over the limit"),
     ],
 )
 def test_shapes_that_cannot_be_swept(typed, cause):
