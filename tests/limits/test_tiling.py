@@ -216,10 +216,10 @@ def test_names(engineer, run_jobs):
     with capped():
         named = post(engineer, "/models", text=COPY.replace("Copy", long))
         noted = post(engineer, "/models", text=COPY, note=long)
-        job = engineer.post("/api/v1/imports", {"files": [chip]}).json()["id"]
+        engineer.post("/api/v1/imports", {"uploads": [chip]})
         run_jobs()
     assert "up to 200 characters" in cause_of(named)
     assert "at most 200 characters" in cause_of(noted)
-    assert "up to 200 characters" in engineer.get(f"/api/v1/jobs/{job}").text
+    assert "up to 200 characters" in engineer.get(f"/api/v1/jobs/{Job.objects.get().pk}").text
     assert not ModelVersion.objects.exists()
     assert not ImportedChip.objects.exists()
