@@ -77,7 +77,7 @@ def main(seconds: int) -> None:
             rows = [measure("idle", api, seconds / 3)]
 
             importing = installation.start("import", *checkouts, "--release", "second")
-            shapes = {"M": "1..100000", "N": 4096, "K": 4096}
+            shapes = {"M": "16..1600000 step 16", "N": 4096, "K": 4096}
             sweep = api.post("/tiling/models/1/sweeps", shape=shapes)["job"]
             busy = background.submit(measure, "import and sweep", api, seconds)
             time.sleep(seconds / 2)

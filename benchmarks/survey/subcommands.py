@@ -41,6 +41,7 @@ ARGUMENTS = {
     "ops port": "--from 910b --to 950 --path new",
     "tile": f"model.yaml --shape M=1000 {SHAPE}",
     "sweep": f"model.yaml --shape M=16,64,256 {SHAPE}",
+    "calibrate": "model.yaml times.csv",
     "reference": "rms_norm inputs --out goldens",
     "prepare": "cases.csv --out prepared-{number}",
     "validate": "cases.csv --outputs dump",

@@ -11,7 +11,7 @@ from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
 from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
-from tiling_app.engine.studies.shapes import Sheet
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.models import Selection, Sweep
 from tiling_app.studies import selections
 from tiling_app.studies.rows import delete_study

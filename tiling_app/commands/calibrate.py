@@ -11,8 +11,7 @@ from tiling_app.commands.numbers import amount
 from tiling_app.engine.studies import calibration
 from tiling_app.engine.studies.answers import Fit
 from tiling_app.engine.studies.measurements import MAX_SEED, read_measurements
-from tiling_app.engine.studies.shapes import Sheet
-from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 
 
 @click.command()

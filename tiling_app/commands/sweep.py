@@ -18,8 +18,8 @@ from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.studies import exports
 from tiling_app.engine.studies.answers import MAX_TILINGS, Choice
 from tiling_app.engine.studies.selection import choose_tilings, served
-from tiling_app.engine.studies.shapes import Sheet, sweep_shapes
-from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
+from tiling_app.engine.studies.shapes import sweep_shapes
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 from tiling_app.engine.studies.sweep import Swept
 from tiling_app.engine.studies.sweeping import solve_shapes
 from tiling_app.engine.yaml_writer import write_yaml

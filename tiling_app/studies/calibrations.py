@@ -10,7 +10,7 @@ from dashboard.progress import Progress
 from tiling_app import library
 from tiling_app.engine.studies.answers import Fit
 from tiling_app.engine.studies.measurements import Measurement, read_measurements
-from tiling_app.engine.studies.shapes import Sheet
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.models import Calibration, ModelVersion
 from tiling_app.studies.launching import as_text, launch
 from tiling_app.studies.rows import require_result

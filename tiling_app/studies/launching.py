@@ -16,8 +16,7 @@ from dashboard.phrases import say
 from dashboard.storage import Upload
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import limits_for
-from tiling_app.engine.studies.shapes import Sheet
-from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 from tiling_app.library import known_chips
 from tiling_app.models import ModelVersion
 from tiling_app.studies.rows import S

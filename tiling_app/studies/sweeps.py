@@ -14,7 +14,8 @@ from dashboard.progress import Progress
 from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.answers import Split
 from tiling_app.engine.studies.overview import Overview, overview
-from tiling_app.engine.studies.shapes import Sheet, Sizes, sweep_shapes
+from tiling_app.engine.studies.shapes import Sizes, sweep_shapes
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.engine.studies.sweep import Point, Swept
 from tiling_app.models import Sweep, SweepPart
 from tiling_app.studies.launching import Target, as_text, launch

@@ -6,11 +6,10 @@ from collections.abc import Collection
 import msgspec
 
 from dashboard.files.problems import InputError
-from dashboard.files.sheets import read_sheet
 from dashboard.phrases import say
 from tiling_app.engine.model import Model, SearchedAxis, ShapeAxis
-from tiling_app.engine.studies.shapes import Sheet, Sizes
-from tiling_app.engine.studies.sheets import columns_of, read_size, read_time
+from tiling_app.engine.studies.shapes import Sizes
+from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size, read_time
 
 MAX_MEASUREMENTS = 20_000
 MIN_CONFIGURATIONS = 8
@@ -30,15 +29,9 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
     """An axis whose default is a number may go without a column."""
     axes: list[ShapeAxis | SearchedAxis] = [*model.shape, *model.searched]
     names = [axis.name for axis in axes]
-    expected = say("{names} and time", names=", ".join(names))
-    rows = read_sheet(*sheet, lambda keys: bool(columns_of(axes, keys)), expected)
-    if not rows:
-        raise InputError(say("has no measurement below its header"), sheet.file, 1)
-    if len(rows) > MAX_MEASUREMENTS:
-        raise InputError(
-            say("is over the limit of {limit:,} measurements", limit=MAX_MEASUREMENTS), sheet.file
-        )
-    columns = columns_of(axes, rows[0].cells)
+    rows, columns = read_rows(
+        sheet, axes, say("{names} and time", names=", ".join(names)), MAX_MEASUREMENTS
+    )
     defaults = {axis.name: axis.default for axis in model.shape if isinstance(axis.default, int)}
     if missing := [name for name in names if name not in columns and name not in defaults]:
         raise InputError(

@@ -4,14 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from dashboard.files.problems import InputError
-from dashboard.files.sheets import read_sheet
 from dashboard.phrases import say
 from tiling_app.engine.inputs import axis_name, complete_shape
 from tiling_app.engine.model import MAX_SIZE, Model
-from tiling_app.engine.studies.sheets import columns_of, read_size
+from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size
 
 Sizes: TypeAlias = tuple[int, ...]  # a shape or a tiling, in its model's order
 
@@ -25,11 +24,6 @@ _ITEM = re.compile(
     re.IGNORECASE,
 )
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|(?<!\d)\d+,0\d\d\b")
-
-
-class Sheet(NamedTuple):
-    text: str
-    file: str
 
 
 def parse_sizes(text: str) -> list[int]:
@@ -125,10 +119,6 @@ def _sizes_of(name: str, text: str) -> list[int]:
 
 def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
     expected = say("any of {names}", names=", ".join(model.shape_names))
-    rows = read_sheet(*sheet, lambda keys: bool(columns_of(model.shape, keys)), expected)
-    if not rows:
-        raise InputError(say("has no shape below its header"), sheet.file, 1)
-    _check_count(len(rows))
-    columns = columns_of(model.shape, rows[0].cells)
+    rows, columns = read_rows(sheet, model.shape, expected, MAX_SHAPES)
     for line, cells in rows:
         yield {name: read_size(cells[key], name, sheet.file, line) for name, key in columns.items()}

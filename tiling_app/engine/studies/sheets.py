@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
 
 from dashboard.files.problems import InputError
-from dashboard.files.sheets import column_key
+from dashboard.files.sheets import Row, column_key, read_sheet
 from dashboard.files.text import MIB
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from tiling_app.engine.inputs import not_a_size
 from tiling_app.engine.model import MAX_SIZE, SearchedAxis, ShapeAxis
+
+Axes = Sequence[ShapeAxis | SearchedAxis]
 
 MAX_SHEET_BYTES = 8 * MIB
 
@@ -18,7 +21,26 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*(?:\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d*|[1-9]\d{0,2}(?:\.\d{3}){2,}")
 
 
-def columns_of(axes: Sequence[ShapeAxis | SearchedAxis], keys: Collection[str]) -> dict[str, str]:
+class Sheet(NamedTuple):
+    text: str
+    file: str
+
+
+def read_rows(
+    sheet: Sheet, axes: Axes, expected: Phrase, most: int
+) -> tuple[list[Row], dict[str, str]]:
+    """The rows, and each axis's column. `expected` names the columns, if no header is found."""
+    rows = read_sheet(
+        *sheet, lambda keys: bool(_columns(axes, keys)), expected, stop_after=most + 1
+    )
+    if not rows:
+        raise InputError(say("has no row below its header"), sheet.file, 1)
+    if len(rows) > most:
+        raise InputError(say("is over the limit of {limit:,} rows", limit=most), sheet.file)
+    return rows, _columns(axes, rows[0].cells)
+
+
+def _columns(axes: Axes, keys: Collection[str]) -> dict[str, str]:
     """The column of each axis that has one, by its name or its alias."""
     spellings = ((axis.name, column_key(each)) for axis in axes for each in (axis.alias, axis.name))
     return {name: key for name, key in spellings if key and key in keys}

@@ -7,7 +7,7 @@ from tests.tiling_app.stored import COPY, COPY_MODEL, timings
 from tiling_app.engine.evaluation import measure
 from tiling_app.engine.studies.calibration import calibrate
 from tiling_app.engine.studies.measurements import read_measurements
-from tiling_app.engine.studies.shapes import Sheet
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.engine.yaml_reader import read_yaml
 
 

@@ -2,7 +2,8 @@ import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.stored import COPY, COPY_MODEL
-from tiling_app.engine.studies.shapes import Sheet, parse_sizes, sweep_shapes
+from tiling_app.engine.studies.shapes import parse_sizes, sweep_shapes
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.engine.yaml_reader import read_yaml
 
 
