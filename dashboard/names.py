@@ -1,8 +1,21 @@
+# Functions of torch_npu whose source calls an operator of another name.
+RENAMED_OPERATORS = {
+    "npu_confusion_transpose": "ConfusionTransposeD",
+    "npu_fusion_attention": "FlashAttentionScore",
+    "npu_geglu": "GeGluV2",
+    "npu_rotary_mul": "RotaryPositionEmbedding",
+    "npu_scaled_masked_softmax": "ScaledMaskedSoftmaxV2",
+}
+
+
 def squash(name: str) -> str:
     """Makes swiglu_group_quant and SwigluGroupQuant one name."""
     return "".join(filter(str.isalnum, name.casefold()))
 
 
 def operator_key_of_api(api: str) -> str:
-    """torch_npu.npu_rms_norm is taken to be RmsNorm: no source says which operator it calls."""
-    return squash(api.rpartition(".")[2]).removeprefix("npu")
+    """torch_npu.npu_rms_norm is taken to run RmsNorm. Blank for what is no single operator."""
+    if ".optim." in api:  # a Python class, which joins tensors and calls ordinary operators
+        return ""
+    name = api.rpartition(".")[2]
+    return squash(RENAMED_OPERATORS.get(name, name)).removeprefix("npu")

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.files.problems import Problem
 from dashboard.files.text import read_text
 from dashboard.importing.importers import STARTER, Batch, Imported, Importer, SourceFile, importers
+from dashboard.phrases import Phrase, say
 from rules_app import merging, revisions
 from rules_app.engine.loading import lint_text, parse_document
 from rules_app.engine.peer import is_peer_export
@@ -53,8 +54,7 @@ class RuleImporter(Importer[ParsedFile]):
         text = read_text(file.path, MAX_FILE_SIZE, file.name)
         document = parse_document(text, file.name)
         batch.warnings += [
-            Problem(str(defect.message), file.name, defect.line)
-            for defect in lint_text(text, file.name)
+            Problem(defect.message, file.name, defect.line) for defect in lint_text(text, file.name)
         ]
         stem = PurePath(file.name.removesuffix(".txt")).stem
         if is_peer_export(text):  # it has the name of the vendor's file, but is no successor to it
@@ -72,7 +72,7 @@ class RuleImporter(Importer[ParsedFile]):
         else:
             proposal = merging.propose_merge(rule_set.head, parsed.document, file_name, batch.user)
             revision = revisions.commit(rule_set, proposal, batch.user)
-            batch.warnings += [Problem(str(note), parsed.file_name) for note in proposal.notes]
+            batch.warnings += [Problem(note, parsed.file_name) for note in proposal.notes]
             if revision and (removal := _describe_removal(revision)):
                 batch.warnings.append(Problem(removal, parsed.file_name))
         is_chosen = parsed.becomes_default and (is_new or rule_set != RuleSet.objects.default())
@@ -84,17 +84,17 @@ class RuleImporter(Importer[ParsedFile]):
         return Imported(rule_set.name, url, len(parsed.document.entries), changed)
 
 
-def _describe_removal(revision: Revision) -> str:
+def _describe_removal(revision: Revision) -> Phrase | None:
     """A file that only shares a name with the last one would otherwise replace it unnoticed."""
-    diffs = Preview.of_revision(revision).versions
-    apis = dict.fromkeys(rule.api for diff in diffs for rule in diff.rules if rule.removed)
+    apis = Preview.of_revision(revision).diminished_apis
     if not apis:
-        return ""
-    message = _("removes patterns of %(apis)s; see or revert revision %(number)d in the history")
-    return message % {
-        "apis": Truncator(", ".join(apis)).chars(APIS_LISTED),
-        "number": revision.number,
-    }
+        return None
+    return say(
+        "removes patterns of {apis}; to keep them, open revision {number} in the history and choose"
+        " “Bring back what it removed”",
+        apis=Truncator(", ".join(apis)).chars(APIS_LISTED),
+        number=revision.number,
+    )
 
 
 importers.add(RuleImporter())

@@ -1,14 +1,16 @@
 """What a rule file would do to a rule set. A local edit never comes to count as the vendor's."""
 
-from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
 from dashboard.accounts.models import User
+from dashboard.phrases import Phrase, say
 from rules_app.engine.merge import merge, without_local_edits
-from rules_app.engine.provenance import Document, ExportMark, Upstream
+from rules_app.engine.provenance import Document, ExportMark, Upstream, made_from
 from rules_app.engine.rules import Entry
 from rules_app.models import Revision, RevisionQuerySet
 from rules_app.revisions import Action, Proposal, author_name, refuse_errors
+
+EARLIER_FILES = 20  # how far back the file that another was made from is looked for
 
 
 def propose_new_set(file: Document, file_name: str, user: User | None) -> Proposal:
@@ -23,32 +25,45 @@ def propose_new_set(file: Document, file_name: str, user: User | None) -> Propos
 
 def propose_merge(head: Revision, file: Document, file_name: str, user: User | None) -> Proposal:
     local, upstream, author = head.rulebook.entries, head.merge_bases, author_name(user)
-    base = _base(head, file, author)
+    if file.mark is None:
+        base, remarks = _base_of_unmarked(head, file)
+    else:
+        base, remarks = _base_of_export(head, file.mark, author), []
     if file.entries == base or file == upstream.last_merged:
         return Proposal(local, upstream, Action.IMPORTED, file_name)
 
     entries, notes = merge(base, local, file.entries)
-    refuse_errors(
-        entries,
-        _("cannot be merged with the edits to %(name)s; edit those, or import it as a new rule set")
-        % {"name": head.rule_set},
-        file_name,
+    refusal = say(
+        "cannot be merged with the edits to {name}; edit those, or import it as a new rule set",
+        name=head.rule_set,
     )
+    refuse_errors(entries, refusal, file_name)
     upstream = replace(upstream, last_merged=file, merged_by=author)
     if file.mark is None:
         upstream = replace(upstream, vendor=without_local_edits(base, local, file.entries))
-    return Proposal(entries, upstream, Action.IMPORTED, file_name, notes=notes)
+    return Proposal(entries, upstream, Action.IMPORTED, file_name, notes=[*remarks, *notes])
 
 
-def _base(head: Revision, file: Document, author: str) -> tuple[Entry, ...]:
-    """What the file was made from."""
+def _base_of_unmarked(head: Revision, file: Document) -> tuple[tuple[Entry, ...], list[Phrase]]:
+    """The last file may have been a copy that was edited by hand, and this one the vendor's."""
+    latest = head.merge_bases.vendor
+    imports = head.rule_set.revisions.standing_imports().defer("content")[:EARLIER_FILES]
+    earlier = {revision.number: revision.merge_bases.vendor for revision in imports}
+    if (number := made_from(file.entries, latest, earlier)) is None:
+        return latest, []
+    note = say(
+        "This seems made from the file of revision {number}, so what later files changed is kept",
+        number=number,
+    )
+    return earlier[number], [note]
+
+
+def _base_of_export(head: Revision, mark: ExportMark, author: str) -> tuple[Entry, ...]:
     upstream = head.merge_bases
-    if file.mark is None:
-        return upstream.vendor
     # Someone else's copy of the same export lacks their edits, but did not undo them.
-    if (last := upstream.last_merged) and (last.mark, upstream.merged_by) == (file.mark, author):
+    if (last := upstream.last_merged) and (last.mark, upstream.merged_by) == (mark, author):
         return last.entries
-    origin = _origin(file.mark, Revision.objects.filter(rule_set=head.rule_set))
+    origin = _origin(mark, Revision.objects.filter(rule_set=head.rule_set))
     return origin.rulebook.entries if origin else upstream.vendor
 
 

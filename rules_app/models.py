@@ -55,10 +55,17 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
     def without_content(self) -> "RevisionQuerySet":
         return self.defer("content", "upstream")
 
+    def standing_imports(self) -> "RevisionQuerySet":
+        """Those that were not reverted."""
+        reverted = self.filter(action=Revision.Action.REVERTED).values_list("subject", flat=True)
+        numbers = [subject.removeprefix("r") for subject in reverted]
+        return self.filter(action=Revision.Action.IMPORTED).exclude(number__in=numbers)
+
     def heads(self) -> "RevisionQuerySet":
         numbers = Revision.objects.filter(rule_set=OuterRef("rule_set")).values("number")
         latest = Subquery(numbers.order_by("-number")[:1])
-        return self.filter(number=latest).select_related("rule_set").order_by("rule_set")
+        heads = self.filter(number=latest).select_related("rule_set")
+        return heads.defer("upstream").order_by("rule_set")
 
 
 class Revision(models.Model):
@@ -70,6 +77,7 @@ class Revision(models.Model):
         EDITED = "edited", _("Edited")
         DELETED = "deleted", _("Deleted")
         REVERTED = "reverted", _("Reverted")
+        RESTORED = "restored", _("Restored")
 
     rule_set = models.ForeignKey(RuleSet, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField(_("revision"))

@@ -1,4 +1,4 @@
-"""The rules whose fused API an operator implements, told by name alone."""
+"""The rules whose fused API an operator implements."""
 
 import re
 from typing import NamedTuple

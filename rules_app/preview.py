@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from django.shortcuts import get_object_or_404
 
 from rules_app.advisor.models import StoredTrace
-from rules_app.advisor.preview import finding_changes
+from rules_app.engine.advice.report import CountChange
 from rules_app.engine.diff import EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
@@ -15,15 +15,13 @@ from rules_app.engine.rules import Defect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 
-if TYPE_CHECKING:  # it loads NumPy, and the admin imports this module at start-up
-    from rules_app.engine.advice.compare import CountChange
-
 VERSIONS_SHOWN = 8
+TRACES_OFFERED = 20
 
 
 class FindingChanges(NamedTuple):
     pair: VersionPair | None  # None for the versions that the trace's report uses
-    counts: "list[CountChange]"
+    counts: list[CountChange]
 
 
 @dataclass
@@ -45,20 +43,41 @@ class Preview:
         """What a page has room for: each version repeats what it inherits."""
         return self.versions[-VERSIONS_SHOWN:]
 
+    @property
+    def diminished_apis(self) -> list[str]:
+        """Those that lose a pattern in some version."""
+        return list(dict.fromkeys(r.api for diff in self.versions for r in diff.rules if r.removed))
+
     @cached_property
     def entries(self) -> list[EntryDiff]:
         return diff_entries(self.before.entries, self.after.entries)
 
     @cached_property
     def new_warnings(self) -> list[Defect]:
-        known = {str(warning.message) for warning in find_warnings(self.before)}
-        return [each for each in find_warnings(self.after) if str(each.message) not in known]
+        known = {warning.message for warning in find_warnings(self.before)}
+        return [each for each in find_warnings(self.after) if each.message not in known]
 
     def findings(self, trace_id: int) -> FindingChanges:
         """If the trace's own versions see no change, it tries the latest pair that changes."""
-        get_object_or_404(StoredTrace, pk=trace_id)
-        counts = finding_changes(trace_id, self.before, self.after)
-        if counts or not self.versions:
+        from rules_app.engine.advice.findings import compare_rules  # it loads NumPy
+
+        stored = get_object_or_404(StoredTrace, pk=trace_id)
+        trace = stored.load()
+
+        def changes(cann: str, torch: str) -> list[CountChange]:
+            before, after = (
+                book.find(*book.fill_in(cann, torch)) if book.claims else None
+                for book in (self.before, self.after)
+            )
+            return compare_rules(trace, before, after)
+
+        if (counts := changes(stored.cann, stored.torch)) or not self.versions:
             return FindingChanges(None, counts)
         pair = max((diff.pairs[-1] for diff in self.versions), key=lambda pair: pair.key)
-        return FindingChanges(pair, finding_changes(trace_id, self.before, self.after, pair))
+        return FindingChanges(pair, changes(*pair))
+
+
+def offered_traces() -> dict[str, str]:
+    """The names of those that a change can be tried on, by key."""
+    recent = StoredTrace.objects.values_list("pk", "name")[:TRACES_OFFERED]
+    return {str(pk): name for pk, name in recent}

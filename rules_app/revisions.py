@@ -10,13 +10,12 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.text import slugify
-from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import squash
-from dashboard.phrases import Phrase
+from dashboard.phrases import Phrase, say
 from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
 from rules_app.engine.loading import checked
@@ -120,8 +119,11 @@ def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
     # With a shared id, its children would pass to the other entry without a word.
     is_parent = book.positions[row.value.unique_id] == row.position
     if is_parent and (heirs := [e.label for e in entries if row.value.unique_id in e.parent_ids]):
-        message = _("These entries inherit from it, so give them another parent first: %(entries)s")
-        raise InputError(message % {"entries": "; ".join(heirs)})
+        message = say(
+            "These entries inherit from it, so give them another parent first: {entries}",
+            entries="; ".join(heirs),
+        )
+        raise InputError(message)
     return Proposal(entries, head.merge_bases, Action.DELETED, row.value.label)
 
 
@@ -130,16 +132,30 @@ def revert(slug: str, number: int, user: User) -> Revision:
     with locked(slug) as rule_set:
         head, undone = rule_set.head, get_object_or_404(rule_set.revisions, number=number)
         if (before := undone.previous) is None:
-            raise InputError(_("The first revision has nothing before it to go back to."))
+            raise InputError(say("The first revision has nothing before it to go back to."))
         entries, notes = merge(
             undone.rulebook.entries, head.rulebook.entries, before.rulebook.entries
         )
-        refuse_errors(entries, _("Later changes depend on this one. Revert those first."))
+        refuse_errors(entries, say("Later changes depend on this one. Revert those first."))
         upstream = _upstream_without(undone.merge_bases, before.merge_bases, head.merge_bases)
         proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes)
         if revision := commit(rule_set, proposal, user):
             return revision
-        raise InputError(_("Later changes have already undone or replaced this one."))
+        raise InputError(say("Later changes have already undone or replaced this one."))
+
+
+def restore(slug: str, number: int, user: User) -> Revision:
+    """Brings back, as a local edit, what one revision removed. What it added stays."""
+    with locked(slug) as rule_set:
+        head, remover = rule_set.head, get_object_or_404(rule_set.revisions, number=number)
+        before = remover.previous.rulebook.entries if remover.previous else ()
+        after = remover.rulebook.entries
+        entries, notes = merge(after, head.rulebook.entries, merge((), before, after).entries)
+        refuse_errors(entries, say("What it removed clashes with the rules as they are now."))
+        proposal = Proposal(entries, head.merge_bases, Action.RESTORED, f"r{number}", notes=notes)
+        if revision := commit(rule_set, proposal, user):
+            return revision
+        raise InputError(say("Nothing that this revision removed is still missing."))
 
 
 def _upstream_without(undone: Upstream, before: Upstream, now: Upstream) -> Upstream:
@@ -149,7 +165,7 @@ def _upstream_without(undone: Upstream, before: Upstream, now: Upstream) -> Upst
     return replace(now, vendor=before.vendor) if now.vendor == undone.vendor else now
 
 
-def refuse_errors(entries: Sequence[Entry], message: str, file_name: str = "") -> None:
+def refuse_errors(entries: Sequence[Entry], message: Phrase, file_name: str = "") -> None:
     if errors := find_errors(entries):
-        causes = (message, *(str(error.message) for error in errors))
+        causes = (message, *(error.message for error in errors))
         raise InputError.of(Problem(cause, file_name) for cause in causes)

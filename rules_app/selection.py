@@ -24,12 +24,6 @@ def find_revision(slug: str, number: object = None) -> Revision:
     return get_object_or_404(rule_set.revisions, number=int(text))
 
 
-def latest_pair(book: Rulebook, cann: str = "", torch: str = "") -> VersionPair:
-    """Fills in the versions that are not given. With nothing to go by, they stay blank."""
-    latest = next(reversed(book.claims), VersionPair("", ""))
-    return VersionPair(cann.strip() or latest.cann, torch.strip() or latest.torch)
-
-
 class Picker(NamedTuple):
     """A choice of versions, as "rules/picker.html" draws it."""
 
@@ -40,7 +34,7 @@ class Picker(NamedTuple):
     @classmethod
     def of(cls, book: Rulebook, query: Mapping[str, object], prefix: str = "") -> "Picker":
         cann, torch = (str(query.get(prefix + name, "")) for name in VersionPair._fields)
-        return cls(book, latest_pair(book, cann, torch), prefix)
+        return cls(book, book.fill_in(cann, torch), prefix)
 
     @property
     def bad_version(self) -> str:

@@ -16,4 +16,5 @@ urlpatterns = [
     path("rules/<slug:slug>/history/", history.history, name="history"),
     path("rules/<slug:slug>/history/<int:number>/", history.revision, name="revision"),
     path("rules/<slug:slug>/history/<int:number>/revert/", history.revert, name="revert"),
+    path("rules/<slug:slug>/history/<int:number>/restore/", history.restore, name="restore"),
 ]

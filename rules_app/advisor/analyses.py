@@ -11,8 +11,7 @@ from dashboard.jobs.lifecycle import enqueue
 from dashboard.phrases import Phrase
 from rules_app.advisor.models import Analysis, StoredTrace
 from rules_app.advisor.tasks import AnalysisJob, compute_report
-from rules_app.engine.advice.findings import rules_by_api
-from rules_app.engine.advice.timeline import Timeline, timeline
+from rules_app.engine.advice.report import Timeline
 from rules_app.engine.advice.versions import choose_versions
 from rules_app.models import Revision
 
@@ -37,9 +36,11 @@ class Advice:
         return f"{self.analysis.trace.get_absolute_url()}?{urlencode(self.inputs)}"
 
     def timeline(self, api: str, match: int) -> Timeline:
+        from rules_app.engine.advice.timeline import timeline  # it loads NumPy
+
         rules = self.analysis.revision.rulebook.in_effect(*self.analysis.versions)
         try:
-            return timeline(self.analysis.trace.load(), rules_by_api(rules).get(api, []), match)
+            return timeline(self.analysis.trace.load(), rules, api, match)
         except IndexError:
             raise Http404 from None
 

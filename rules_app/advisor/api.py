@@ -1,5 +1,5 @@
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.forms import model_to_dict
@@ -16,7 +16,8 @@ from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.schemas import AdviceQuery, TraceChange, TraceOut
 from rules_app.advisor.tables import TraceFilters
 from rules_app.engine.advice.compare import compare_reports
-from rules_app.engine.advice.summary import Json, comparison_json, report_json, timeline_json
+from rules_app.engine.advice.summary import comparison_json, report_json, timeline_json
+from rules_app.engine.reports import Json
 
 router = Router(tags=["traces"])
 
@@ -27,7 +28,7 @@ RESULT_OR_JOB = {HTTPStatus.OK: dict[str, Any], HTTPStatus.ACCEPTED: JobOut}
 @paginate
 def list_traces(request: HttpRequest, q: str = "") -> QuerySet[StoredTrace]:
     """To add one, post its files to /imports."""
-    filters = TraceFilters({"q": q}, StoredTrace.objects.all())
+    filters = TraceFilters({"q": q}, StoredTrace.objects.select_related("created_by"))
     validated(filters.form)
     traces: QuerySet[StoredTrace] = filters.qs
     return traces
@@ -52,11 +53,14 @@ def delete_trace(request: HttpRequest, pk: int) -> Status[None]:
 
 
 @router.get("/traces/{int:pk}/advice", response=RESULT_OR_JOB)
-def get_advice(request: HttpRequest, pk: int, query: Query[AdviceQuery]) -> Status[object]:
+def get_advice(
+    request: HttpRequest, pk: int, query: Query[AdviceQuery], by: Literal["host", "device"] = "host"
+) -> Status[object]:
     """As `opatlas advise --json`. A large trace answers 202 with a job: ask again once it ends."""
     advice = AdviceForm(query.dict()).advice_on(get_trace(request, pk))
     if report := advice.analysis.report:
-        return Status(HTTPStatus.OK, report_json(report, advice.notices) | _inputs(advice))
+        answer = report_json(report, advice.notices, by_device=by == "device")
+        return Status(HTTPStatus.OK, answer | _inputs(advice))
     return Status(HTTPStatus.ACCEPTED, advice.analysis.job)
 
 

@@ -4,8 +4,7 @@ from django.utils.translation import gettext as _
 
 from dashboard.ui.charts import ACCENT, MUTED, SERIES, Chart
 from rules_app.engine.advice.compare import Comparison
-from rules_app.engine.advice.report import Finding, Report
-from rules_app.engine.advice.timeline import Timeline
+from rules_app.engine.advice.report import Finding, Report, Timeline
 
 ROW_HEIGHT = 18
 AXES_HEIGHT = 90

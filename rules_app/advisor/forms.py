@@ -6,18 +6,17 @@ from dashboard.chips import FAMILIES
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.advisor.analyses import Advice, advice_on
-from rules_app.advisor.models import StoredTrace, validate_version
+from rules_app.advisor.models import StoredTrace
+from rules_app.fields import VersionField
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import find_revision
 
 CHIPS = [("", _("Not known")), *((family.soc, family.label) for family in FAMILIES)]
 
 
-def version_input(label: str) -> forms.CharField:
+def version_input(label: str) -> VersionField:
     widget = forms.TextInput({"size": 12, "list": f"{label.lower()}-versions"})
-    return forms.CharField(
-        label=label, required=False, validators=[validate_version], widget=widget
-    )
+    return VersionField(label=label, required=False, widget=widget)
 
 
 class AdviceForm(forms.Form):

@@ -49,7 +49,7 @@ class TraceImporter(Importer[StoredTrace]):
             except InputError as error:
                 batch.problems += error.problems
             else:
-                batch.warnings += [Problem(str(notice)) for notice in trace.notices]
+                batch.warnings += [Problem(notice) for notice in trace.notices]
                 yield _unsaved(run.name, trace, batch)
 
     def store(self, parsed: StoredTrace, batch: Batch) -> Imported:

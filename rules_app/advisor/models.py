@@ -1,9 +1,8 @@
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
@@ -15,7 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.jobs.models import Job
 from rules_app.engine.advice.report import Report
 from rules_app.engine.traces.origins import Setup
-from rules_app.engine.versions import MAX_VERSION_LENGTH, VersionPair, is_version
+from rules_app.engine.versions import MAX_VERSION_LENGTH, VersionPair
+from rules_app.fields import validate_version as validate_version  # a migration names it here
 from rules_app.models import Revision
 
 if TYPE_CHECKING:
@@ -24,12 +24,7 @@ if TYPE_CHECKING:
 MAX_NAME_LENGTH = 200
 
 
-def validate_version(text: str) -> None:
-    if not is_version(text):
-        raise ValidationError(_("Enter a version such as 8.0.RC1 or 2.1.0."))
-
-
-def version_field(label: Any) -> "models.CharField[str, str]":
+def version_field(label: str) -> "models.CharField[str, str]":
     return models.CharField(
         label, max_length=MAX_VERSION_LENGTH, blank=True, validators=[validate_version]
     )
@@ -70,7 +65,7 @@ class StoredTrace(models.Model):
         return Setup(self.cann, self.torch, self.chip)
 
     def load(self) -> "Trace":
-        from rules_app.engine.traces.digest import load_trace  # spares Django's start-up NumPy
+        from rules_app.engine.traces.digest import load_trace  # it loads NumPy
 
         with default_storage.open(self.digest) as file:
             return load_trace(file.read())

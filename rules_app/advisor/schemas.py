@@ -5,6 +5,7 @@ from rules_app.advisor.models import StoredTrace
 
 class TraceOut(ModelSchema):
     url: str = Field(alias="get_absolute_url")
+    created_by: str | None = Field(None, alias="created_by.username")
 
     class Meta:
         model = StoredTrace

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -8,6 +8,7 @@ from dashboard.accounts.access import engineers_only, preferred_chip
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.importing.forms import UploadForm
+from dashboard.names import operator_key_of_api
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
@@ -16,6 +17,7 @@ from rules_app.advisor.forms import CompareForm, FindingForm, ReportForm, TraceF
 from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.tables import TraceFilters, TraceTable
 from rules_app.engine.advice.compare import compare_reports
+from rules_app.engine.advice.report import Finding
 from rules_app.engine.advice.summary import SHEET_HEADERS, sheet_rows
 
 
@@ -40,7 +42,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         if request.GET.get("export") == "csv":
             return download_sheet(SHEET_HEADERS, sheet_rows(report), f"{trace.name}-advice")
         findings = report.ranked(by_device=form.cleaned_data["by"] == "device")
-        context |= {"findings": findings, "apis": [found.api for found in findings]}
+        context |= {"findings": findings, "apis": _with_operators(findings)}
     return render(request, "advisor/report.html", context | {"advice": advice, "report": report})
 
 
@@ -54,14 +56,16 @@ def finding(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(advice.permalink)
     found = report.finding(form.cleaned_data["api"])
     if found is None:
-        raise Http404
+        message = _("%(api)s has no match under these rules and versions.")
+        messages.info(request, message % {"api": form.cleaned_data["api"]})
+        return redirect(advice.permalink)
     timeline = advice.timeline(found.api, form.cleaned_data["match"] or found.costliest_match)
     context = {
         "trace": trace,
         "advice": advice,
         "report": report,
         "finding": found,
-        "apis": [found.api],
+        "apis": _with_operators([found]),
         # As pairs, since a template would take a key named "items" for the method.
         "patterns": list(found.patterns.items()),
         "ranks": list(found.per_rank.items()),
@@ -102,6 +106,10 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     trace.delete()
     messages.success(request, _("%(name)s is deleted.") % {"name": trace.name})
     return redirect("advisor:traces")
+
+
+def _with_operators(findings: list[Finding]) -> list[str]:
+    return [found.api for found in findings if operator_key_of_api(found.api)]
 
 
 def _chip(request: HttpRequest, trace: StoredTrace) -> str:

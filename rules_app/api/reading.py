@@ -18,13 +18,13 @@ from rules_app.engine.reports import Json, defect_json, in_effect_json
 from rules_app.engine.rules import RulesInEffect
 from rules_app.models import Revision
 from rules_app.operators import OperatorRule, rules_for_operator
-from rules_app.selection import find_revision, latest_pair
+from rules_app.selection import find_revision
 from rules_app.tables import RevisionFilters
 from rules_app.trials import PlaygroundForm
 
 
 def _in_effect(revision: Revision, cann: str, torch: str) -> RulesInEffect:
-    return revision.rulebook.in_effect(*latest_pair(revision.rulebook, cann, torch))
+    return revision.rulebook.in_effect(*revision.rulebook.fill_in(cann, torch))
 
 
 @router.get("/rule-sets", response=list[schemas.RuleSetOut])
@@ -38,7 +38,7 @@ def get_rule_set(request: HttpRequest, slug: str) -> Revision:
     return find_revision(slug)
 
 
-@router.get("/rule-sets/{slug:slug}/entries", response=schemas.TreeOut)
+@router.get("/rule-sets/{slug:slug}/entries", response=schemas.EntryTreeOut)
 def list_rule_entries(request: HttpRequest, slug: str, revision: int | None = None) -> Json:
     """The inheritance tree: each entry, followed by its descendants."""
     shown = find_revision(slug, revision)
@@ -65,12 +65,14 @@ def rules_in_effect(
 
 
 @router.get("/rule-sets/{slug:slug}/matrix", response=list[schemas.MatrixRowOut])
+@paginate
 def api_matrix(request: HttpRequest, slug: str, torch: str = "") -> list[Json]:
     book = find_revision(slug).rulebook
-    return [row._asdict() for row in build_matrix(book, latest_pair(book, torch=torch).torch)]
+    return [row._asdict() for row in build_matrix(book, book.fill_in(torch=torch).torch)]
 
 
 @router.get("/rule-sets/{slug:slug}/compare", response=list[schemas.RuleDiffOut])
+@paginate
 def compare_versions(
     request: HttpRequest,
     slug: str,
@@ -97,8 +99,9 @@ def try_operators(request: HttpRequest, slug: str, trial: schemas.TrialIn) -> li
 
 
 @router.get("/rule-sets/{slug:slug}/operators/{name}", response=list[schemas.OperatorRuleOut])
+@paginate
 def rules_of_operator(request: HttpRequest, slug: str, name: str) -> list[OperatorRule]:
-    """The rules whose fused API has the operator's name."""
+    """The rules whose fused API runs the operator."""
     return rules_for_operator(find_revision(slug).rulebook, name)
 
 

@@ -67,16 +67,16 @@ class RuleDiffOut(Schema):
     kept: list[str]
 
 
-class NodeOut(EntrySchema):
+class EntryNodeOut(EntrySchema):
     id: int | None = Field(description="Its address for edits. Null in an earlier revision.")
     position: int
     parent_position: int | None
     differences: list[RuleDiffOut] = Field(description="From its parent's rules.")
 
 
-class TreeOut(Schema):
+class EntryTreeOut(Schema):
     revision: int
-    entries: list[NodeOut]
+    entries: list[EntryNodeOut]
     warnings: list[Json]
 
 

@@ -1,9 +1,7 @@
 from http import HTTPStatus
 
-from django.db.models import ProtectedError
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from ninja import File, Query, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 
@@ -41,10 +39,7 @@ def rename_rule_set(request: HttpRequest, slug: str, body: schemas.NameIn) -> Re
 
 @router.delete("/rule-sets/{slug:slug}", response={204: None})
 def delete_rule_set(request: HttpRequest, slug: str) -> Status[None]:
-    try:
-        get_object_or_404(RuleSet, slug=slug).delete()
-    except ProtectedError as error:
-        raise HttpError(HTTPStatus.CONFLICT, _("Stored reports use this rule set.")) from error
+    get_object_or_404(RuleSet, slug=slug).delete()
     return Status(204, None)
 
 
@@ -93,6 +88,12 @@ def merge_rule_file(
 @router.post("/rule-sets/{slug:slug}/revisions/{int:number}/revert", response=schemas.OutcomeOut)
 def revert_rule_revision(request: HttpRequest, slug: str, number: int) -> Json:
     return schemas.outcome_of(revisions.revert(slug, number, signed_in_user(request)))
+
+
+@router.post("/rule-sets/{slug:slug}/revisions/{int:number}/restore", response=schemas.OutcomeOut)
+def restore_removed_rules(request: HttpRequest, slug: str, number: int) -> Json:
+    """Brings back what that revision removed, and keeps what it added."""
+    return schemas.outcome_of(revisions.restore(slug, number, signed_in_user(request)))
 
 
 def _unchanged_since(rule_set: RuleSet, pk: int, number: int) -> RuleEntry:

@@ -193,7 +193,7 @@ def next_entry(book: Rulebook) -> Entry:
     entry = Entry(max(book.positions, default=-1) + 1)
     if not book.claims:
         return entry
-    latest = book.entries[book.claims[next(reversed(book.claims))][-1]]
+    latest = book.entries[book.in_effect(*book.fill_in()).entry]
     return replace(entry, torch=latest.torch, parent_id=latest.unique_id)
 
 

@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, format_size
+from dashboard.phrases import say
+from dashboard.ui.formats import phrase
 from rules_app.engine.loading import parse_document
 from rules_app.engine.peer import is_peer_export
 from rules_app.engine.reader import MAX_FILE_SIZE
@@ -57,11 +59,11 @@ class MergeForm(forms.Form):
                 data |= {"name": file.name, "text": decode(file.read(), file.name)}
             self.proposal = self._propose(data["text"], data.get("name", ""))
         except InputError as error:
-            raise forms.ValidationError({"file": list(map(str, error.problems))}) from error
+            raise forms.ValidationError({"file": list(map(phrase, error.problems))}) from error
         return data
 
     def _propose(self, text: str, name: str) -> Proposal:
         if is_peer_export(text):
-            message = _("is flattened for msprof-analyze, so import it as a rule set of its own")
-            raise InputError(str(message), name)
+            message = say("is flattened for msprof-analyze, so import it as a rule set of its own")
+            raise InputError(message, name)
         return propose_merge(self.head, parse_document(text, name), name, self.user)

@@ -11,13 +11,12 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from rules_app import revisions
-from rules_app.advisor.preview import recent_traces
 from rules_app.editing.entry_form import EntryForm
 from rules_app.editing.set_forms import MergeForm
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change
 from rules_app.models import Revision, RuleEntry, RuleSet
-from rules_app.preview import Preview
+from rules_app.preview import Preview, offered_traces
 from rules_app.revisions import Proposal
 
 
@@ -114,7 +113,7 @@ def _drafts(request: HttpRequest, row: RuleEntry | None) -> list[Change]:
 def _render(
     request: HttpRequest, template: str, head: Revision, proposal: Proposal | None, **extra: object
 ) -> HttpResponse:
-    traces = {str(pk): label for pk, label in recent_traces()}
+    traces = offered_traces()
     trace = request.POST.get("trace", "")
     trace = trace if trace in traces else next(iter(traces), "")
     preview = Preview(head.rulebook, Rulebook(proposal.entries)) if proposal else None

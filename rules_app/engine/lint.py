@@ -76,7 +76,7 @@ def _change_errors(change: Change, at: int) -> Iterator[Defect]:
         except PatternError as error:
             message = say(
                 "{cause} (in the pattern “{pattern}” of {api})",
-                cause=str(error),
+                cause=error,
                 pattern=pattern[:MAX_QUOTED],
                 api=change.api,
             )

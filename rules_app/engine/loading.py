@@ -16,7 +16,7 @@ STARTER_FILE = Path(__file__).parent.parent / "starter" / "starter_rules.yaml"
 
 def checked(entries: Sequence[Entry], name: str = "") -> Rulebook:
     if errors := find_errors(entries):
-        raise InputError.of(Problem(str(error.message), name, error.line) for error in errors)
+        raise InputError.of(Problem(error.message, name, error.line) for error in errors)
     return Rulebook(entries)
 
 

@@ -108,7 +108,7 @@ def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> 
             return new
         if new == old:
             return ours
-        where: dict[str, str | int | float] = {"entry": mine.label, "what": what}
+        where = {"entry": mine.label, "what": what}
         if blend and (both := blend(old, ours, new)):
             notes.append(say("{entry}: both sides changed {what}; both edits are kept", **where))
             return both

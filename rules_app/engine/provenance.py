@@ -1,7 +1,7 @@
 """Whose a rule file is. An export says so in a comment, or it would pass for the vendor's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 
 import msgspec
@@ -11,6 +11,8 @@ from rules_app.engine.writer import canonical, write_entries
 
 FINGERPRINT_LENGTH = 12
 MARK = re.compile(r"^# OpAtlas export of revision (\d{1,9}) \(([0-9a-f]+)\)", re.MULTILINE)
+
+Places = dict[object, object]  # what a file says in each entry's heading, and of each API there
 
 
 class ExportMark(msgspec.Struct, frozen=True):
@@ -53,3 +55,31 @@ class Upstream(msgspec.Struct, frozen=True):
     vendor: tuple[Entry, ...] = ()  # what differs from it is a local edit
     last_merged: Document | None = None
     merged_by: str = ""
+
+
+def made_from(
+    file: Sequence[Entry], latest: Sequence[Entry], earlier: Mapping[int, Sequence[Entry]]
+) -> int | None:
+    """The key of the earlier file that this is a new edition of, if it is more like that one."""
+    places = _places(file)
+
+    def distance(other: Places) -> int:
+        return sum(places.get(place) != other.get(place) for place in places | other)
+
+    def is_mostly_kept(other: Places) -> bool:
+        return 2 * sum(places.get(place) == other[place] for place in other) > len(other)
+
+    editions = {key: _places(entries) for key, entries in earlier.items()}
+    distances = {key: distance(each) for key, each in editions.items() if is_mostly_kept(each)}
+    nearest = min(distances, key=distances.__getitem__, default=None)
+    # To import an earlier file just as it was is to go back to it.
+    is_nearer = nearest is not None and 0 < distances[nearest] < distance(_places(latest))
+    return nearest if is_nearer else None
+
+
+def _places(entries: Sequence[Entry]) -> Places:
+    places: Places = {}
+    for entry in entries:
+        places[entry.unique_id] = msgspec.structs.replace(entry, changes=())
+        places |= {(entry.unique_id, c.section, c.api): c for c in entry.changes}
+    return places

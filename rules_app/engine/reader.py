@@ -17,7 +17,7 @@ from dashboard.files.yaml_nodes import (
     is_null,
     line_of,
 )
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
 
 MAX_FILE_SIZE = 2 * MIB
@@ -54,7 +54,7 @@ def read_entries(text: str, name: str) -> RuleFile:
 
 
 def _read_entry(node: Node, defects: list[Defect]) -> Entry:
-    fields = _known_keys(node, ENTRY_KEYS, "an entry", defects)
+    fields = _known_keys(node, ENTRY_KEYS, say("an entry"), defects)
     if is_null(fields.get("unique_id")):
         raise ShapeError(say("the entry has no unique_id"), node)
 
@@ -84,7 +84,7 @@ def _read_section(
     parent = None
     changes: dict[str, Change] = {}
     undone: list[Change] = []
-    bodies = _known_keys(node, (*VERBS, INHERIT), f"the section {section}")
+    bodies = _known_keys(node, (*VERBS, INHERIT), say("the section {name}", name=section))
     for key, body in bodies.items():
         if key in VERBS:
             for change in _read_changes(section, key, body):
@@ -108,18 +108,20 @@ def _read_section(
 def _read_changes(section: str, verb: Verb, node: Node) -> list[Change]:
     if verb == "exclude" and not isinstance(node, MappingNode):
         return [
-            Change(section, verb, as_text(api, "an API"), (), line_of(api)) for api in as_list(node)
+            Change(section, verb, as_text(api, say("an API")), (), line_of(api))
+            for api in as_list(node)
         ]
     changes = []
-    for api, (key, value) in as_mapping(node, f"what follows “{verb}”").items():
+    for api, (key, value) in as_mapping(node, say("what follows “{verb}”", verb=verb)).items():
+        what = say("a pattern of {api}", api=api)
         items = [] if verb == "exclude" else as_list(value)
-        lines = {as_text(item, f"a pattern of {api}"): line_of(item) for item in items}
+        lines = {as_text(item, what): line_of(item) for item in items}
         changes.append(Change(section, verb, api, (*lines,), line_of(key), (*lines.values(),)))
     return changes
 
 
 def _known_keys(
-    node: Node | None, known: Iterable[str], what: str, ignored: list[Defect] | None = None
+    node: Node | None, known: Iterable[str], what: Message, ignored: list[Defect] | None = None
 ) -> dict[str, Node]:
     """Takes keys in any letter case. With `ignored`, a remark like `owner: me` is allowed."""
     spellings = {key.casefold(): key for key in known}
@@ -127,7 +129,7 @@ def _known_keys(
     for text, (key, value) in as_mapping(node, what).items():
         spelling = spellings.get(text.casefold())
         if spelling in fields:
-            raise ShapeError(say("{spelling} is given twice", spelling=spelling), key)
+            raise ShapeError(say("{key} is given twice", key=spelling), key)
         if spelling:
             fields[spelling] = value
         elif ignored is None or _is_slip(text, value):
@@ -157,11 +159,11 @@ def _is_slip(key: str, value: Node) -> bool:
 
 
 def _read_versions(node: Node | None) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(as_text(item, "a version") for item in as_list(node)))
+    return tuple(dict.fromkeys(as_text(item, say("a version")) for item in as_list(node)))
 
 
 def _read_id(node: Node) -> int:
-    text = as_text(node, "an id")
+    text = as_text(node, say("an id"))
     if not (text.isascii() and text.isdigit() and len(text) <= len(str(MAX_ID))):
         raise ShapeError(
             say(

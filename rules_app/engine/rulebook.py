@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.engine.rules import Entry, Rule, RulesInEffect
-from rules_app.engine.versions import VersionKey, VersionPair, version_key
+from rules_app.engine.versions import VersionKey, VersionPair, is_version, version_key
 
 Sections = dict[str, dict[str, Rule]]
 
@@ -100,13 +100,22 @@ class Rulebook:
         return None
 
     def in_effect(self, cann: str, torch: str) -> RulesInEffect:
+        if not self.claims:
+            raise InputError(say("the rules name no CANN and torch versions"))
         if rules := self.find(cann, torch):
             return rules
-        earliest = f"; the earliest are for {next(iter(self.claims))}" if self.claims else ""
-        raise InputError(
-            say(
-                "no rules are for {cann} or earlier{earliest}",
-                cann=VersionPair(cann, torch),
-                earliest=earliest,
-            )
+        message = say(
+            "no rules are for {asked} or earlier; the earliest are for {earliest}",
+            asked=VersionPair(cann, torch),
+            earliest=next(iter(self.claims)),
         )
+        raise InputError(message)
+
+    def fill_in(self, cann: str = "", torch: str = "") -> VersionPair:
+        """A blank version becomes the latest that goes with the other, if any entry names one."""
+        cann, torch = cann.strip(), torch.strip()
+        if not self.claims:
+            return VersionPair(cann, torch)
+        latest = VersionPair(cann or self.cann_versions[-1], torch or self.torch_versions[-1])
+        rules = self.find(*latest) if all(map(is_version, latest)) else None
+        return VersionPair(cann or rules.used.cann, torch or rules.used.torch) if rules else latest

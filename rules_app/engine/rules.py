@@ -78,7 +78,10 @@ class RulesInEffect(msgspec.Struct, frozen=True):
         return say(
             "No entry is for CANN {cann} with torch {torch}. These are the rules of the nearest"
             " earlier one, CANN {used_cann} with torch {used_torch}.",
-            **self.asked._asdict() | {"used_cann": self.used.cann, "used_torch": self.used.torch},
+            cann=self.asked.cann,
+            torch=self.asked.torch,
+            used_cann=self.used.cann,
+            used_torch=self.used.torch,
         )
 
 

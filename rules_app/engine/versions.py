@@ -27,7 +27,7 @@ def version_key(version: str) -> VersionKey:
     parts = VERSION.fullmatch(version.lower()) if len(version) <= MAX_VERSION_LENGTH else None
     if parts is None:
         shown = version[:MAX_VERSION_LENGTH]
-        raise InputError(say("“{shown}” is not a version such as 8.0.RC1 or 2.1.0", shown=shown))
+        raise InputError(say("“{text}” is not a version such as 8.0.RC1 or 2.1.0", text=shown))
     build = re.findall(r"\d+|[a-z]+", parts["build"] or "")
     return (
         int(parts["major"]),

@@ -34,3 +34,8 @@ def revert(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     reverted = revisions.revert(slug, number, signed_in_user(request))
     messages.success(request, _("Revision %(number)d is reverted.") % {"number": number})
     return redirect(reverted)
+
+
+@require_POST
+def restore(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    return redirect(revisions.restore(slug, number, signed_in_user(request)))

@@ -4,6 +4,7 @@ from django_htmx.http import replace_url
 
 from dashboard.accounts.access import public_query
 from dashboard.files.problems import InputError
+from dashboard.ui.formats import phrase
 from rules_app.selection import Picker, find_revision
 from rules_app.trials import PlaygroundForm
 from rules_app.views.frame import render_page
@@ -27,7 +28,7 @@ def playground(request: HttpRequest, slug: str) -> HttpResponse:
     try:
         operators = engine.read_operators(form.cleaned_data.get("operators", ""), rules)
     except InputError as error:
-        form.add_error("operators", str(error))
+        form.add_error("operators", phrase(error))
         operators = []
     hits = engine.find_hits(operators, form.with_own_rule(rules))
 

@@ -17,7 +17,6 @@ def test_from_an_upload_to_the_line_and_on_to_a_draft_rule(page, tmp_path):
     page.goto("/traces/")
     page.get_by_label("Files").set_input_files(write(tmp_path / "slow_step.json", EVENTS))
     page.get_by_role("button", name="Analyse").click()
-    page.get_by_role("link", name="slow_step.json").click()
 
     first = page.locator(".findings > li").first
     expect(first).to_contain_text("torch_npu.npu_rms_norm")
@@ -30,6 +29,5 @@ def test_from_an_upload_to_the_line_and_on_to_a_draft_rule(page, tmp_path):
     expect(page.get_by_role("heading", name="Match 2 of 2")).to_be_visible()
     expect(page.locator(".chart .bars").first).to_be_visible()
 
-    page.get_by_role("link", name="slow_step.json").click()
     page.get_by_role("link", name="Draft a rule").click()
     expect(page.locator("textarea", has_text="t-mm")).to_be_visible()

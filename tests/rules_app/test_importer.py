@@ -73,4 +73,4 @@ def test_the_vendor_file(shared, imported):
 def test_an_import_warns_of_the_patterns_that_it_removes(team, imported, write):
     assert imported(write(NEWER, "team.yaml"))["warnings"] == []
     (warning,) = imported(write(RULES, "team.yaml"))["warnings"]
-    assert "removes patterns of npu.relu; see or revert revision 3" in warning["message"]
+    assert "removes patterns of npu.relu; to keep them, open revision 3" in warning["message"]

@@ -5,9 +5,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from rules_app.engine.writer import write_entries
 from rules_app.models import RuleSet
 from tests.rules_app.editor import Editor, entry_url, head, stored_patterns
-from tests.rules_app.rule_files import RULES
+from tests.rules_app.rule_files import RULES, entry
 
 NEWER = RULES.replace("Adam.step", "AdamW.step")
 
@@ -88,3 +89,70 @@ def test_the_export_for_the_peer_is_never_merged(export, engineer, imported, wri
     assert "flattened" in merge(engineer, flat).text
     (item,) = imported(write(flat, "team.yaml"))["items"]
     assert (item["title"], head().number) == ("team for msprof-analyze", 3)
+
+
+BY_HAND = (
+    RULES.replace("npu.gelu: gelu", "npu.gelu: [gelu, erf-mul]\n        npu.mine: a-b")
+    + "- {cann_version: 9.0.0, torch_version: 2.1.0, unique_id: 3, inherit_unique_id: 2}\n"
+)
+
+
+def assert_has_hand_edits_and_newer_file():
+    patterns = stored_patterns("7.0.0")
+    assert (patterns["npu.gelu"], patterns["npu.mine"]) == (["gelu", "erf-mul"], ["a-b"])
+    assert patterns["npu.FusedAdam"] == ["AdamW.step"]
+    assert "9.0.0" in head().rulebook.cann_versions
+
+
+def test_hand_edits_to_the_vendors_file_outlast_its_successors(team, imported, write):
+    imported(write(BY_HAND, "team.yaml"))
+    warning = imported(write(NEWER, "team.yaml"))["warnings"][0]
+    assert "made from the file of revision 1" in warning["message"]
+    assert_has_hand_edits_and_newer_file()
+    assert not imported(write(NEWER, "team.yaml"))["changed"]
+    imported(write(NEWER.replace("silu-mul", "silu-mul_"), "team.yaml"))
+    assert_has_hand_edits_and_newer_file()
+    assert stored_patterns("8.0.0")["npu.swiglu"] == ["(chunk|slice)-silu-mul_"]
+
+
+def test_a_hand_edited_file_that_fell_behind_undoes_nothing_of_the_vendors(team, imported, write):
+    for text in (BY_HAND, NEWER, BY_HAND.replace("silu-mul", "silu-mul_")):
+        imported(write(text, "team.yaml"))
+    assert_has_hand_edits_and_newer_file()
+    assert stored_patterns("8.0.0")["npu.swiglu"] == ["(chunk|slice)-silu-mul_"]
+
+
+def test_a_hand_edit_can_be_mended_or_undone_by_hand(team, imported, write):
+    for patterns in (["gelu", "erf-nul"], ["gelu", "erf-mul"], ["gelu"]):
+        imported(write(RULES.replace("npu.gelu: gelu", f"npu.gelu: {patterns}"), "team.yaml"))
+        assert stored_patterns("7.0.0")["npu.gelu"] == patterns
+
+
+def test_an_unrelated_file_of_the_same_name_replaces_the_last(imported, write):
+    for apis in ({"a": "x"}, {"b": "x", "c": "x"}, {"d": "x"}):
+        imported(write(write_entries([entry(0, "8.0.0", **apis)]), "team.yaml"))
+    assert stored_patterns("8.0.0") == {"d": ["x"]}
+
+
+def test_a_reverted_import_is_no_base_for_its_mended_file(team, imported, write, engineer):
+    imported(write(BY_HAND, "team.yaml"))
+    engineer.post("/rules/team/history/2/revert/")
+    imported(write(BY_HAND.replace("a-b", "a-c"), "team.yaml"))
+    patterns = stored_patterns("7.0.0")
+    assert (patterns["npu.gelu"], patterns["npu.mine"]) == (["gelu", "erf-mul"], ["a-c"])
+
+
+@pytest.mark.parametrize(
+    "url", ["/rules/team/history/2/restore/", "/api/v1/rule-sets/team/revisions/2/restore"]
+)
+def test_what_an_import_removed_comes_back_for_good(imported, write, engineer, url):
+    imported(write(BY_HAND, "team.yaml"))  # as the first file, it passes for the vendor's
+    imported(write(NEWER, "team.yaml"))
+    assert "Bring back what it removed" in engineer.get("/rules/team/history/2/").text
+    engineer.post(url)
+    imported(write(NEWER.replace("silu-mul", "silu-mul_"), "team.yaml"))
+    patterns = stored_patterns("7.0.0")
+    assert (patterns["npu.gelu"], patterns["npu.mine"]) == (["gelu", "erf-mul"], ["a-b"])
+    assert patterns["npu.FusedAdam"] == ["AdamW.step", "Adam.step"]
+    assert "9.0.0" in head().rulebook.cann_versions
+    assert engineer.post(url).status_code == 422

@@ -128,7 +128,7 @@ def test_an_operator_is_matched_to_an_api_by_name(team, viewer, rf):
     page = Template('{% panels "operator" name="SwiGlu" chip="" %}')
     panel = page.render(RequestContext(request))
     assert "since CANN 8.0.RC1" in panel
-    assert "by name alone" in panel
+    assert "matched by name" in panel
 
 
 def test_the_export_page_starts_from_the_latest_release(team, viewer):

@@ -67,14 +67,15 @@ def advise(
             comparison = compare_reports(earlier, report)
             notices += earlier.notices
 
-    if by == "device" and not report.has_device_time:
+    by_device = by == "device"
+    if by_device and not report.has_device_time:
         notices.append(say("The trace has no device time, so the APIs are ranked by host time."))
     for notice in (*report.notices, *notices):
         click.echo(f"note: {notice}", err=True)
     if as_json:
         compared = {"comparison": comparison_json(comparison)} if comparison else {}
-        print_json(report_json(report, notices) | compared)
+        print_json(report_json(report, notices, by_device) | compared)
     elif comparison:
         print_comparison(comparison)
     else:
-        print_report(report, by_device=by == "device")
+        print_report(report, by_device)

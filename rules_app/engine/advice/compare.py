@@ -1,14 +1,8 @@
-"""What changes between two traces under one set of rules, or the other way round."""
-
-from typing import NamedTuple
+"""What changes between two traces under one set of rules."""
 
 import msgspec
 
-from rules_app.engine.advice.findings import pattern_costs, rules_by_api
 from rules_app.engine.advice.report import Cost, Report
-from rules_app.engine.advice.scanner import Scanner
-from rules_app.engine.rules import RulesInEffect
-from rules_app.engine.traces.digest import Trace
 
 
 class Rate(msgspec.Struct, frozen=True):
@@ -45,13 +39,6 @@ class Comparison(msgspec.Struct, frozen=True):
         return *self.apis, self.total
 
 
-class CountChange(NamedTuple):
-    api: str
-    pattern: str
-    before: int
-    after: int
-
-
 def compare_reports(before: Report, after: Report) -> Comparison:
     is_per_step = bool(before.step_runs and after.step_runs)
 
@@ -73,20 +60,3 @@ def compare_reports(before: Report, after: Report) -> Comparison:
         Difference("", rate(before, before.total), rate(after, after.total)),
         tuple(sorted(apis, key=lambda difference: -abs(difference.host))),
     )
-
-
-def compare_rules(
-    trace: Trace, before: RulesInEffect | None, after: RulesInEffect | None
-) -> list[CountChange]:
-    """The patterns whose count differs."""
-    scanner = Scanner(trace)
-    old, new = (
-        {
-            (api, pattern): cost.count
-            for api, its_rules in (rules_by_api(rules) if rules else {}).items()
-            for pattern, cost in pattern_costs(scanner, its_rules).items()
-        }
-        for rules in (before, after)
-    )
-    changes = (CountChange(*key, old.get(key, 0), new.get(key, 0)) for key in sorted(old | new))
-    return [change for change in changes if change.before != change.after]

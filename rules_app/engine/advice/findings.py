@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from dashboard.progress import Progress, no_progress
-from rules_app.engine.advice.report import Cost, Finding, Report, Upgrade
+from rules_app.engine.advice.report import Cost, CountChange, Finding, Report, Upgrade
 from rules_app.engine.advice.scanner import Scanner
 from rules_app.engine.advice.uncovered import find_uncovered
 from rules_app.engine.rulebook import Rulebook
@@ -45,6 +45,23 @@ def advise(
     )
 
 
+def compare_rules(
+    trace: Trace, before: RulesInEffect | None, after: RulesInEffect | None
+) -> list[CountChange]:
+    """The patterns whose count differs."""
+    scanner = Scanner(trace)
+    old, new = (
+        {
+            (api, pattern): cost.count
+            for api, its_rules in (rules_by_api(rules) if rules else {}).items()
+            for pattern, cost in _pattern_costs(scanner, its_rules).items()
+        }
+        for rules in (before, after)
+    )
+    changes = (CountChange(*key, old.get(key, 0), new.get(key, 0)) for key in sorted(old | new))
+    return [change for change in changes if change.before != change.after]
+
+
 def rules_by_api(rules: RulesInEffect) -> dict[str, list[Rule]]:
     """An API may have a rule in more than one section."""
     by_api = defaultdict(list)
@@ -53,7 +70,7 @@ def rules_by_api(rules: RulesInEffect) -> dict[str, list[Rule]]:
     return by_api
 
 
-def pattern_costs(scanner: Scanner, rules: list[Rule]) -> dict[str, Cost]:
+def _pattern_costs(scanner: Scanner, rules: list[Rule]) -> dict[str, Cost]:
     costs: dict[str, Cost] = {}
     for rule in rules:
         for pattern in dict.fromkeys(rule.patterns):
@@ -75,7 +92,7 @@ def _finding(scanner: Scanner, api: str, rules: list[Rule]) -> Finding | None:
     return Finding(
         api=api,
         cost=sum(per_rank.values(), Cost()),
-        patterns=pattern_costs(scanner, rules),
+        patterns=_pattern_costs(scanner, rules),
         per_step={int(s): int(n) for s, n in zip(steps, counts, strict=True) if s != NO_STEP},
         per_rank=per_rank,
         sites=tuple(sites[:MAX_SITES_LISTED]),

@@ -1,4 +1,9 @@
-"""The values that advice is given in. Times are nanoseconds at stake, not promised savings."""
+"""The values that advice is given in. Times are nanoseconds at stake, not promised savings.
+
+Pages show these without NumPy, which the modules that compute them load.
+"""
+
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -97,3 +102,36 @@ class Report(msgspec.Struct, frozen=True):
         return (
             "–".join(f"{count:,}" for count in sorted({min(counts), max(counts)})) if counts else ""
         )
+
+
+Role = Literal["matched", "inside", "around"]
+
+
+class Operator(msgspec.Struct, frozen=True):
+    name: str
+    start: int  # from the start of the match
+    host: int
+    device: int | None
+    site: CallSite | None
+    role: Role
+
+
+class Timeline(msgspec.Struct, frozen=True):
+    """One match, with the operators that ran around it."""
+
+    number: int
+    match_count: int
+    rank: str
+    thread: str
+    step: int | None
+    site: CallSite | None
+    operators: tuple[Operator, ...]  # by start
+
+
+class CountChange(NamedTuple):
+    """How often a pattern matches under two editions of the rules."""
+
+    api: str
+    pattern: str
+    before: int
+    after: int

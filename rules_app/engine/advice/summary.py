@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from dashboard.phrases import Phrase
 from rules_app.engine.advice.compare import Comparison, Difference
-from rules_app.engine.advice.report import Cost, Finding, Report
-from rules_app.engine.advice.timeline import Timeline
+from rules_app.engine.advice.report import Cost, Finding, Report, Timeline
+from rules_app.engine.reports import Json
 from rules_app.engine.traces.origins import CallSite
 
-Json = dict[str, object]
 SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us")
 
 
-def report_json(report: Report, notices: Iterable[Phrase] = ()) -> Json:
+def report_json(report: Report, notices: Iterable[Phrase] = (), by_device: bool = False) -> Json:
     def cost(of: Cost) -> Json:
         device = of.device / 1000 if report.has_device_time else None
         return {"count": of.count, "host_time_us": of.host / 1000, "device_time_us": device}
@@ -34,7 +33,7 @@ def report_json(report: Report, notices: Iterable[Phrase] = ()) -> Json:
             for found in report.findings
             for pattern, its_cost in found.patterns.items()
         ],
-        "apis": [api(found) for found in report.findings],
+        "apis": [api(found) for found in report.ranked(by_device)],
         "newer_cann": [{"cann": u.cann, "api": u.api, **cost(u.gain)} for u in report.upgrades],
         "uncovered": [
             {"pattern": u.pattern, **cost(u.cost), "call_site": u.site and site_json(u.site)}

@@ -1,44 +1,21 @@
 """One match, with the operators that ran around it."""
 
-from typing import Literal
-
-import msgspec
 import numpy as np
 
+from rules_app.engine.advice.findings import rules_by_api
+from rules_app.engine.advice.report import Operator, Role, Timeline
 from rules_app.engine.advice.scanner import Scanner
-from rules_app.engine.rules import Rule
+from rules_app.engine.rules import RulesInEffect
 from rules_app.engine.traces.digest import NO_SITE, NO_STEP, Trace, Track
-from rules_app.engine.traces.origins import CallSite
 
 NEIGHBOURS = 8  # on each side
 MAX_OPERATORS = 1000  # of a match, and inside one
 
-Role = Literal["matched", "inside", "around"]
 
-
-class Operator(msgspec.Struct, frozen=True):
-    name: str
-    start: int  # from the start of the match
-    host: int
-    device: int | None
-    site: CallSite | None
-    role: Role
-
-
-class Timeline(msgspec.Struct, frozen=True):
-    number: int
-    match_count: int
-    rank: str
-    thread: str
-    step: int | None
-    site: CallSite | None
-    operators: tuple[Operator, ...]  # by start
-
-
-def timeline(trace: Trace, rules: list[Rule], number: int) -> Timeline:
-    """Raises IndexError if the rules have no match of that number."""
+def timeline(trace: Trace, rules: RulesInEffect, api: str, number: int) -> Timeline:
+    """Raises IndexError if the API has no match of that number."""
     scanner = Scanner(trace)
-    matches = scanner.of_rules(rules)
+    matches = scanner.of_rules(rules_by_api(rules).get(api, []))
     position, match = scanner.nth(matches, number)
     rank, track = scanner.tracks[position]
     (start,), (end,) = match

@@ -86,6 +86,7 @@ pages: # by who may read, and who may post
     - /operators/releases/<int:pk>/rename/
     - /rules/<slug:slug>/history/
     - /rules/<slug:slug>/history/<int:number>/
+    - /rules/<slug:slug>/history/<int:number>/restore/
     - /rules/<slug:slug>/history/<int:number>/revert/
     - /tiling/
     - /tiling/calibrations/
@@ -182,6 +183,7 @@ api:
     - POST /api/v1/rule-sets/{slug}/default
     - POST /api/v1/rule-sets/{slug}/entries
     - POST /api/v1/rule-sets/{slug}/merge
+    - POST /api/v1/rule-sets/{slug}/revisions/{number}/restore
     - POST /api/v1/rule-sets/{slug}/revisions/{number}/revert
     - POST /api/v1/tiling/calibrations/{pk}/save
     - POST /api/v1/tiling/models

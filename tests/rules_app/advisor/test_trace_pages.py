@@ -6,8 +6,8 @@ from dashboard.jobs.models import Job
 from dashboard.storage import stored_names
 from rules_app.advisor import analyses, tasks
 from rules_app.advisor.models import Analysis, StoredTrace
-from rules_app.advisor.preview import finding_changes, recent_traces
 from rules_app.engine.loading import parse_rulebook
+from rules_app.preview import Preview, offered_traces
 from tests.rules_app.tracing import BOOK, RULES, event, operators, stack, write
 
 
@@ -32,7 +32,7 @@ def test_other_versions_are_a_url(viewer, trace):
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
-        ("cann=soon", "Enter a version"),
+        ("cann=soon", "is not a version"),
         ("cann=1.0", "no rules are"),
         ("rules=none", "valid choice"),
     ],
@@ -72,7 +72,12 @@ def test_a_finding_shows_any_match(viewer, trace):
     matched, around = page.context["timeline_chart"].data
     assert (matched["base"], around["base"][:2]) == ([0, 10], [-20, -10])
     assert viewer.get(url, {"api": "fused.swiglu", "match": 3}).status_code == 404
-    assert viewer.get(url, {"api": "fused.Adam"}).status_code == 404
+
+
+def test_a_finding_that_is_no_more_leads_to_the_report(viewer, trace):
+    page = viewer.get(f"/traces/{trace.pk}/finding/", {"api": "fused.Adam"}, follow=True)
+    assert "fused.Adam has no match" in page.text
+    assert apis(page) == ["fused.swiglu", "fused.gelu"]
 
 
 def test_a_draft_link_opens_with_the_sequence(engineer, trace):
@@ -118,8 +123,8 @@ def test_a_trace_can_be_found(viewer, trace, url):
 
 def test_an_edit_of_the_rules_can_be_previewed(trace):
     edited = parse_rulebook(RULES.replace("[gelu]", "[t-mm]"), "rules.yaml")
-    assert recent_traces() == [(trace.pk, "step.json")]
-    assert finding_changes(trace.pk, BOOK, edited) == [
+    assert offered_traces() == {str(trace.pk): "step.json"}
+    assert Preview(BOOK, edited).findings(trace.pk).counts == [
         ("fused.gelu", "gelu", 1, 0),
         ("fused.gelu", "t-mm", 0, 3),
     ]

@@ -92,3 +92,16 @@ def test_the_vendor_file(shared):
         "8.0.RC3": 24,
         "8.0.0": 21,
     }
+
+
+@pytest.mark.parametrize(
+    ("given", "filled"),
+    [
+        (("", ""), ("8.0.0", "2.1.0")),
+        (("7.0.0", ""), ("7.0.0", "2.9")),
+        (("8.0.RC2", ""), ("8.0.RC2", "2.10")),
+        ((" 9.0 ", "2.6"), ("9.0", "2.6")),
+    ],
+)
+def test_a_blank_version_is_the_latest_that_goes_with_the_other(given, filled):
+    assert parse_rulebook(RULES, "").fill_in(*given) == filled

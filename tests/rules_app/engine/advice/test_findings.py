@@ -1,8 +1,8 @@
 import pytest
 
 from rules_app.engine.advice import findings, uncovered
-from rules_app.engine.advice.compare import Rate, compare_reports, compare_rules
-from rules_app.engine.advice.findings import advise, rules_by_api
+from rules_app.engine.advice.compare import Rate, compare_reports
+from rules_app.engine.advice.findings import advise, compare_rules
 from rules_app.engine.advice.report import Cost, Upgrade
 from rules_app.engine.advice.timeline import timeline
 from rules_app.engine.traces.reader import read_trace
@@ -10,7 +10,7 @@ from rules_app.engine.versions import VersionPair
 from tests.rules_app.tracing import BOOK, event, launch, operators, read, stack, write_rank
 
 VERSIONS = VersionPair("8.0.0", "2.1.0")
-RULES = rules_by_api(BOOK.in_effect(*VERSIONS))
+RULES = BOOK.in_effect(*VERSIONS)
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_name_that_no_pattern_can_spell_is_not_proposed(report_on):
 
 def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
     trace = read(tmp_path, [event("ProfilerStep#7", 0, 99), *operators("silu mul a silu mul b")])
-    shown = timeline(trace, RULES["fused.swiglu"], 2)
+    shown = timeline(trace, RULES, "fused.swiglu", 2)
     assert (shown.match_count, shown.step) == (2, 7)
     assert [(op.name, op.start) for op in shown.operators if op.role == "matched"] == [
         ("silu", 0),
@@ -101,12 +101,12 @@ def test_a_timeline_shows_a_match_among_its_neighbours(tmp_path):
     ]
     assert len(shown.operators) == 6
     with pytest.raises(IndexError):
-        timeline(trace, RULES["fused.swiglu"], 3)
+        timeline(trace, RULES, "fused.swiglu", 3)
 
 
 def test_an_optimizers_timeline_shows_what_ran_inside(tmp_path):
     trace = read(tmp_path, [event("Optimizer.step#Adam.step", 5, 10), *operators("a b c")])
-    names = [f"{op.name} {op.role}" for op in timeline(trace, RULES["fused.Adam"], 1).operators]
+    names = [f"{op.name} {op.role}" for op in timeline(trace, RULES, "fused.Adam", 1).operators]
     assert names == ["a around", "Adam.step matched", "b inside", "c around"]
 
 
