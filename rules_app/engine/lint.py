@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError
 from itertools import pairwise, zip_longest
 
+from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from rules_app.engine.diff import diff_sections
 from rules_app.engine.patterns import PatternError, parse_pattern
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
-from rules_app.engine.versions import describe_pairs, is_version
+from rules_app.engine.versions import describe_pairs, version_key
 
 MAX_ENTRIES = 500
 MAX_VERSION_PAIRS = 2000
 MAX_CHANGES = 5000
+MAX_PATTERNS = 20_000
 MAX_API_LENGTH = 200
 MAX_QUOTED = 100
 
@@ -37,24 +39,30 @@ def find_warnings(book: Rulebook) -> list[Defect]:
 
 
 def _past_limits(entries: Sequence[Entry]) -> Iterator[Defect]:
-    pairs = sum(len(entry.cann) * len(entry.torch) for entry in entries)
-    changes = sum(len(entry.changes) for entry in entries)
-    if len(entries) > MAX_ENTRIES or pairs > MAX_VERSION_PAIRS or changes > MAX_CHANGES:
-        message = say(
-            "a rule set has at most {entries} entries, {pairs} version pairs and {changes} APIs",
-            entries=MAX_ENTRIES,
-            pairs=MAX_VERSION_PAIRS,
-            changes=MAX_CHANGES,
-        )
-        yield Defect("error", "too-large", message)
+    changes = [change for entry in entries for change in entry.changes]
+    for count, limit, what in (
+        (len(entries), MAX_ENTRIES, say("entries")),
+        (sum(len(e.cann) * len(e.torch) for e in entries), MAX_VERSION_PAIRS, say("version pairs")),
+        (len(changes), MAX_CHANGES, say("API rows")),
+        (sum(len(change.patterns) for change in changes), MAX_PATTERNS, say("patterns")),
+    ):
+        if count > limit:
+            message = say(
+                "a rule set has at most {limit:,} {what}, not {count:,}",
+                limit=limit,
+                what=what,
+                count=count,
+            )
+            yield Defect("error", "too-large", message)
 
 
 def _bad_values(entries: Sequence[Entry]) -> Iterator[Defect]:
     for at, entry in enumerate(entries):
         for version in (*entry.cann, *entry.torch):
-            if not is_version(version):
-                message = say("“{text}” is not a version such as 8.0.RC1 or 2.1.0", text=version)
-                yield Defect("error", "bad-version", message, entry.line, (at,))
+            try:
+                version_key(version)
+            except InputError as error:
+                yield Defect("error", "bad-version", error.phrase, entry.line, (at,))
         if bool(entry.cann) != bool(entry.torch):
             message = say("an entry names both CANN and torch versions, or neither")
             yield Defect("error", "bad-version", message, entry.line, (at,))

@@ -40,8 +40,9 @@ class Matcher:
         """`codes` holds each operator's name as its number in `numbers`."""
         self.codes = codes
         self.numbers = numbers
-        self.counts = np.zeros(codes.max(initial=0) + 1, np.int64)
-        np.add.at(self.counts, codes, 1)  # bincount would first copy all codes to 64 bits
+        counts = np.zeros(codes.max(initial=0) + 1, np.int64)
+        np.add.at(counts, codes, 1)  # bincount would first copy all codes to 64 bits
+        self.counts = {code: int(counts[code]) for code in np.flatnonzero(counts).tolist()}
 
     def find(self, steps: Sequence[Step]) -> Spans:
         required = [at for at, step in enumerate(steps) if step.least and step.names]
@@ -99,8 +100,8 @@ class Matcher:
         return accepted
 
     def _frequency(self, step: Step) -> int:
-        return int(self.counts[self._present(step)].sum())
+        return sum(self.counts[number] for number in self._present(step))
 
     def _present(self, step: Step) -> list[int]:
-        numbers = (self.numbers.get(name, len(self.counts)) for name in step.names)
-        return [number for number in numbers if number < len(self.counts)]
+        numbers = (self.numbers.get(name, -1) for name in step.names)
+        return [number for number in numbers if number in self.counts]

@@ -1,6 +1,7 @@
 """The export for msprof-analyze, which has no fallback, no shared ids and no `(a|b)`."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
+from rules_app.engine.lint import MAX_PATTERNS
 from rules_app.engine.patterns import Step, parse_pattern
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Entry, RulesInEffect
@@ -50,22 +52,12 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
         served[filing.under] = rules = book.in_effect(*filing.source)
         header.append(f"The rules for {rules.asked} are filed under {filing.under}.")
 
-    entries = []
-    size = 0
-    for unique_id, pair in enumerate(sorted(served, key=lambda pair: pair.key)):
-        changes = []
-        for rule in served[pair].rules:
-            if patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in expand(text))):
-                changes.append(Change(rule.section, "add", rule.api, patterns))
-            size += len(patterns)
-            if size > MAX_EXPORTED_PATTERNS:
-                raise InputError(
-                    say(
-                        "the export would have over {limit:,} patterns", limit=MAX_EXPORTED_PATTERNS
-                    )
-                )
-        entries.append(Entry(unique_id, (pair.cann,), (pair.torch,), changes=tuple(changes)))
+    _check_size(served.values())
 
+    entries = [
+        Entry(unique_id, (pair.cann,), (pair.torch,), changes=_expanded(served[pair]))
+        for unique_id, pair in enumerate(sorted(served, key=lambda pair: pair.key))
+    ]
     left_out = unmatchable(book)
     header += [f"Left out, as that tool cannot match it: {api}: {text}" for api, text in left_out]
     comments = "".join(f"# {line}\n" for line in header)
@@ -79,7 +71,7 @@ def is_peer_export(text: str) -> bool:
 def unmatchable(book: Rulebook) -> list[tuple[str, str]]:
     """The API and pattern of each rule that its matcher cannot express."""
     changes = (change for entry in book.entries for change in entry.changes)
-    found = ((c.api, text) for c in changes for text in c.patterns if not expand(text))
+    found = ((c.api, text) for c in changes for text in c.patterns if not _expansions(text))
     return list(dict.fromkeys(found))
 
 
@@ -95,17 +87,41 @@ def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:
     return {rules.asked: rules for rules in found if rules}
 
 
+def _check_size(served: Iterable[RulesInEffect]) -> None:
+    """Before anything is expanded, so that a refusal is quick."""
+    size = 0
+    for in_effect in served:
+        size += sum(_expansions(text) for rule in in_effect.rules for text in rule.patterns)
+        if size > MAX_EXPORTED_PATTERNS:
+            raise InputError(
+                say("the export would have over {limit:,} patterns", limit=MAX_EXPORTED_PATTERNS)
+            )
+
+
+def _expanded(in_effect: RulesInEffect) -> tuple[Change, ...]:
+    return tuple(
+        Change(rule.section, "add", rule.api, patterns)
+        for rule in in_effect.rules
+        if (patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in expand(text))))
+    )
+
+
 @lru_cache(maxsize=1024)
 def expand(pattern: str) -> tuple[str, ...]:
     """Patterns without `(a|b)` that together accept the same sequences; none if there are none."""
-    slots = [
-        slot
-        for text, step in zip(pattern.split("-"), parse_pattern(pattern), strict=True)
-        for slot in _slots(step, is_group="(" in text)
-    ]
-    if prod(map(len, slots)) > MAX_EXPANSIONS:
-        return ()
-    return tuple(map("-".join, product(*slots)))
+    return tuple(map("-".join, product(*_choices(pattern)))) if _expansions(pattern) else ()
+
+
+@lru_cache(maxsize=MAX_PATTERNS)
+def _expansions(pattern: str) -> int:
+    """How many `expand` gives."""
+    count = prod(map(len, _choices(pattern)))
+    return count if count <= MAX_EXPANSIONS else 0
+
+
+def _choices(pattern: str) -> list[list[str]]:
+    steps = zip(pattern.split("-"), parse_pattern(pattern), strict=True)
+    return [slot for text, step in steps for slot in _slots(step, is_group="(" in text)]
 
 
 def _slots(step: Step, is_group: bool) -> list[list[str]]:

@@ -24,10 +24,10 @@ VersionKey = tuple[int, int, int, int, tuple[str, ...]]
 @lru_cache(maxsize=4096)
 def version_key(version: str) -> VersionKey:
     """8.0.RC1 < 8.0.RC3 < 8.0.0 < 8.1.RC1. A build, such as 2.1.0+cpu, follows its release."""
-    parts = VERSION.fullmatch(version.lower()) if len(version) <= MAX_VERSION_LENGTH else None
-    if parts is None:
-        shown = version[:MAX_VERSION_LENGTH]
-        raise InputError(say("“{text}” is not a version such as 8.0.RC1 or 2.1.0", text=shown))
+    if len(version) > MAX_VERSION_LENGTH:
+        raise InputError(say("a version has at most {limit} characters", limit=MAX_VERSION_LENGTH))
+    if (parts := VERSION.fullmatch(version.lower())) is None:
+        raise InputError(say("“{text}” is not a version such as 8.0.RC1 or 2.1.0", text=version))
     build = re.findall(r"\d+|[a-z]+", parts["build"] or "")
     return (
         int(parts["major"]),

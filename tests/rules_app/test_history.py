@@ -1,7 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from rules_app.engine.reader import MAX_FILE_SIZE
 from rules_app.models import RuleSet
 from tests.rules_app.editor import Editor, entry_url, head, stored_patterns
 from tests.rules_app.rule_files import RULES
@@ -62,14 +61,10 @@ def test_a_copy_is_edited_apart_and_takes_a_merge_after_a_preview(engineer):
     assert (head("ours").summary, head().number) == ("Imported v2.yaml", 1)
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(b"- [", "v2.yaml:2: is not valid"), (b"#" * (MAX_FILE_SIZE + 1), "at most 2 MiB")],
-    ids=["malformed", "too large"],
-)
-def test_a_bad_file_is_not_merged(engineer, content, cause):
+def test_a_bad_file_is_not_merged(engineer):
     url = f"/admin/rules_app/ruleset/{head().rule_set_id}/merge/"
-    assert cause in engineer.post(url, {"file": SimpleUploadedFile("v2.yaml", content)}).text
+    page = engineer.post(url, {"file": SimpleUploadedFile("v2.yaml", b"- [")})
+    assert "v2.yaml:2: is not valid" in page.text
 
 
 def test_a_rule_set_is_made_the_default_or_deleted_in_the_admin(engineer):

@@ -62,6 +62,7 @@ def _place(site: CallSite | None) -> str:
     if site is None:
         return ""
     text = str(site.frame) + (f" ({site.frame.function})" if site.frame.function else "")
+    text += ", backward" * site.backward
     text += f", from {site.via}" if site.via else ""
     return "".join(filter(str.isprintable, text))  # a trace's text must not steer the terminal
 

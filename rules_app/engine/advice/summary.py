@@ -8,7 +8,7 @@ from rules_app.engine.advice.report import Cost, Finding, Report, Timeline
 from rules_app.engine.reports import Json
 from rules_app.engine.traces.origins import CallSite
 
-SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us")
+SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us", "backward")
 
 
 def report_json(report: Report, notices: Iterable[Phrase] = (), by_device: bool = False) -> Json:
@@ -56,6 +56,7 @@ def site_json(site: CallSite) -> Json:
         "function": frame.function,
         "exact": frame.exact,
         "via": site.via and str(site.via),
+        "backward": site.backward,
     }
 
 
@@ -105,8 +106,7 @@ def timeline_json(timeline: Timeline) -> Json:
 def sheet_rows(report: Report) -> Iterator[list[object]]:
     """Under SHEET_HEADERS: each API's total, then its call sites."""
     for found in report.findings:
-        places: list[tuple[str, int | None, Cost]] = [("", None, found.cost)]
-        places += [(row.site.frame.file, row.site.frame.line, row.cost) for row in found.sites]
-        for file, line, cost in places:
+        for site, cost in [(None, found.cost), *((row.site, row.cost) for row in found.sites)]:
+            place = (site.frame.file, site.frame.line) if site else ("", None)
             device = cost.device / 1000 if report.has_device_time else None
-            yield [found.api, file, line, cost.count, cost.host / 1000, device]
+            yield [found.api, *place, cost.count, cost.host / 1000, device, site and site.backward]

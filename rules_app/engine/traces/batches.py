@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rules_app.engine.spans import Integers
+from rules_app.engine.traces.backward import GRADIENT_FLOW
 from rules_app.engine.traces.events import Args, Event
 from rules_app.engine.traces.timestamps import from_microseconds, nanoseconds
 
-LAUNCH_FLOWS = {"async_npu", "ac2g"}  # Ascend's, and PyTorch's own
+FLOWS = {"async_npu", "ac2g", GRADIENT_FLOW}  # the first two launch kernels: Ascend's, PyTorch's
 BLOCKS_IN_A_BATCH = 8  # what is done for each signature is done once for all of them
 
 # All that matters of an event but its times: ph, name, cat, pid, tid and args.
@@ -19,7 +20,7 @@ Signature = tuple[str, str, str | None, int | str | None, int | str | None, Args
 
 
 class Batch(NamedTuple):
-    """Complete events and launch flows. A trace repeats itself, so the signatures are few."""
+    """Complete events and flows. A trace repeats itself, so the signatures are few."""
 
     signatures: list[Signature]
     kinds: Integers  # for each event, an index into `signatures`
@@ -45,7 +46,7 @@ def to_batch(runs: Iterable[list[Event]]) -> Batch:
 
 def _columns(events: list[Event], numbers: dict[Signature, int]) -> tuple[Integers, ...]:
     """Every event of the trace passes here, so each pass is a bare comprehension."""
-    events = [event for event in events if event.ph == "X" or event.cat in LAUNCH_FLOWS]
+    events = [event for event in events if event.ph == "X" or event.cat in FLOWS]
     return (
         np.fromiter([numbers[e.ph, e.name, e.cat, e.pid, e.tid, e.args] for e in events], np.int32),
         nanoseconds([event.ts for event in events]),

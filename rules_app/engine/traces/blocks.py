@@ -1,10 +1,10 @@
 """A file of any size, gzipped or not, as a run of blocks."""
 
-import gzip
-import os
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from io import BufferedReader
+
+from isal import igzip_lib, isal_zlib
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, KIB, format_size
@@ -16,39 +16,51 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Blocks:
-    def __init__(self, file: BufferedReader, name: str, on_read: Callable[[int], None]) -> None:
+    def __init__(self, file: BufferedReader, on_read: Callable[[int], None]) -> None:
         """`on_read` is told how many bytes of the file itself have been read."""
-        self.name = name
         self.size = 0  # of the content so far
         self.is_damaged = False
         self._file = file
         self._on_read = on_read
         self.is_packed = file.peek().startswith(GZIP_MAGIC)
-        self._content = gzip.GzipFile(fileobj=file) if self.is_packed else file
-        self._check(os.fstat(file.fileno()).st_size)
+        self._blocks = (
+            _unpack(file) if self.is_packed else iter(partial(file.read, BLOCK_BYTES), b"")
+        )
 
     def read(self) -> bytes:
         """The next block; empty at the end, or once a gzip stream has broken off."""
-        parts = []
-        wanted = BLOCK_BYTES
         try:
-            # Unlike read, read1 loses nothing that it had unpacked before the break.
-            while wanted and not self.is_damaged and (part := self._content.read1(wanted)):
-                parts.append(part)
-                wanted -= len(part)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            self.is_damaged = True
-        block = b"".join(parts)
+            block = next(filter(None, self._blocks), b"")
+        except (EOFError, isal_zlib.error):
+            block, self.is_damaged = b"", True
         self.size += len(block)
-        self._check(self.size)
+        check_size(self.size)
         self._on_read(self._file.tell())
         return block
 
     def seek(self, offset: int) -> None:
-        self.size = self._content.seek(offset)
-        self._on_read(self._file.tell())
+        """In a plain file."""
+        self.size = self._file.seek(offset)
+        self._on_read(offset)
 
-    def _check(self, size: int) -> None:
-        if size > MAX_TRACE_BYTES:
-            message = f"is over the limit of {format_size(MAX_TRACE_BYTES)} for a trace"
-            raise InputError(say("{message}; profile fewer steps", message=message), self.name)
+
+def _unpack(file: BufferedReader) -> Iterator[bytes]:
+    """A GzipFile would withhold the last block before a cut."""
+    data = b""
+    while data := (data or file.read(BLOCK_BYTES)).lstrip(b"\0"):  # streams may be joined or padded
+        stream = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+        yield stream.decompress(data, BLOCK_BYTES)
+        while not stream.eof:
+            data = file.read(BLOCK_BYTES) if stream.needs_input else b""
+            if stream.needs_input and not data:
+                raise EOFError
+            yield stream.decompress(data, BLOCK_BYTES)
+        data = stream.unused_data
+
+
+def check_size(size: int) -> None:
+    if size > MAX_TRACE_BYTES:
+        limit = format_size(MAX_TRACE_BYTES)
+        raise InputError(
+            say("is over the limit of {limit} for a trace; profile fewer steps", limit=limit)
+        )

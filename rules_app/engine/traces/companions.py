@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
 from dashboard.files.sheets import read_sheet
 from dashboard.files.text import MIB, read_text
 from dashboard.phrases import Phrase, say
 from rules_app.engine.traces.tables import Table
-from rules_app.engine.traces.timestamps import nanoseconds
+from rules_app.engine.traces.timestamps import INVALID, nanoseconds
 from rules_app.engine.versions import is_version
 
 MAX_INFO_BYTES = 4 * MIB
@@ -23,20 +23,24 @@ RELEASE = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
 
 
 class ProfilerInfo(msgspec.Struct, frozen=True):
-    cann_version: str = ""
-    torch_npu_version: str = ""
-    rank_id: int | str = ""
+    cann_version: str | None = None
+    torch_npu_version: str | None = None
+    rank_id: int | str | None = None
 
     @property
     def cann(self) -> str:
         """The profiler writes "not known" where it found none."""
-        return self.cann_version if is_version(self.cann_version) else ""
+        return self.cann_version if self.cann_version and is_version(self.cann_version) else ""
 
     @property
     def torch(self) -> str:
         """torch_npu 2.1.0.post8 goes with torch 2.1.0."""
-        release = RELEASE.match(self.torch_npu_version)
+        release = RELEASE.match(self.torch_npu_version or "")
         return release[0] if release else ""
+
+    @property
+    def rank(self) -> str:
+        return "" if self.rank_id is None else str(self.rank_id)
 
 
 def is_companion(path: Path) -> bool:
@@ -50,14 +54,18 @@ def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
     infos = sorted(filter(is_companion, home.glob("profiler_info*.json")))
     if not infos:
         return ProfilerInfo()
+    name = infos[0].name
     try:
-        text = read_text(infos[0], MAX_INFO_BYTES, infos[0].name)
-        info = msgspec.json.decode(text, type=ProfilerInfo)
-    except (InputError, msgspec.DecodeError, RecursionError) as error:
-        notices.append(_left_out(infos[0], error))
+        text = read_text(infos[0], MAX_INFO_BYTES, name)
+        info = msgspec.json.decode(text, type=ProfilerInfo, strict=False)
+    except InputError as error:
+        notices.append(left_out(error.problems[0]))
+        return ProfilerInfo()
+    except (msgspec.DecodeError, RecursionError) as error:
+        notices.append(left_out(Problem(str(error), name)))
         return ProfilerInfo()
     # Among several, nothing says which one is this trace's.
-    return info if len(infos) == 1 else msgspec.structs.replace(info, rank_id="")
+    return info if len(infos) == 1 else msgspec.structs.replace(info, rank_id=None)
 
 
 def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
@@ -71,16 +79,26 @@ def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
             text, path.name, {START, DURATION}.issubset, "Start Time(us), Duration(us)"
         )
     except InputError as error:
-        notices.append(_left_out(path, error))
+        notices.append(left_out(error.problems[0]))
         return kernels
     starts, durations = (
         nanoseconds([row.cells[column].replace(",", ".").encode() for row in rows])
         for column in (START, DURATION)
     )
-    kernels.extend(starts[durations >= 0], durations[durations >= 0])
+    is_read = (starts != INVALID) & (durations >= 0)
+    if not is_read.all():
+        notices.append(
+            say(
+                "Rows left out of {file}, as their start or duration is not a plain number:"
+                " {count}. The first is on line {line}.",
+                file=path.name,
+                count=len(rows) - is_read.sum(),
+                line=rows[is_read.argmin()].line,
+            )
+        )
+    kernels.extend(starts[is_read], durations[is_read])
     return kernels
 
 
-def _left_out(path: Path, error: Exception) -> Phrase:
-    cause = error.problems[0].message if isinstance(error, InputError) else str(error)
-    return say("{file} is left out ({cause}).", file=path.name, cause=cause)
+def left_out(problem: Problem) -> Phrase:
+    return say("{file} is left out ({cause}).", file=problem.file, cause=problem.cause)

@@ -1,11 +1,11 @@
 """Ascend's trace_view.json and PyTorch's own traces: the Chrome trace format."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from dashboard.files.text import MIB, format_size
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from rules_app.engine.traces.batches import to_batches
 from rules_app.engine.traces.blocks import Blocks
 from rules_app.engine.traces.flows import Flows
@@ -25,7 +25,7 @@ def read_json_trace(
     flows = Flows()
     router = Router(recording, flows)
     with path.open("rb") as file:
-        blocks = Blocks(file, name, on_read)
+        blocks = Blocks(file, on_read)
         stream = EventStream(blocks)
         if processes > 1 and not blocks.is_packed and path.stat().st_size >= PARALLEL_FROM:
             for batch, end in batches_in_parallel(path, len(stream.head), processes):
@@ -35,20 +35,26 @@ def read_json_trace(
             router.add(batch)
     if rank := RANK_IN_HEAD.search(stream.head):
         recording.rank_id = rank[1].decode()
-    if not stream.is_complete or blocks.is_damaged:
-        recording.shared.notices.append(
-            say(
-                "{file} is cut off after {size}. It is analysed up to the cut.",
-                file=name,
-                size=format_size(blocks.size),
-            )
-        )
-    if skipped := stream.skipped + router.untimed:
-        recording.shared.notices.append(
-            say(
-                "Damaged events left out of {file}: {count}. The rest is analysed.",
-                file=name,
-                count=skipped,
-            )
-        )
+    recording.shared.notices += _losses(name, stream, router.untimed)
     return flows
+
+
+def _losses(file: str, stream: EventStream, untimed: int) -> Iterator[Phrase]:
+    size = format_size(stream.blocks.size)
+    if stream.obstacle and not stream.is_complete:
+        yield say(
+            "Reading {file} stopped after {size}, at {obstacle}. It is analysed up to there.",
+            file=file,
+            size=size,
+            obstacle=stream.obstacle,
+        )
+    elif not stream.is_complete or stream.blocks.is_damaged:
+        yield say(
+            "{file} is cut off after {size}. It is analysed up to the cut.", file=file, size=size
+        )
+    if count := stream.skipped + untimed:
+        yield say(
+            "Damaged events left out of {file}: {count}. The rest is analysed.",
+            file=file,
+            count=count,
+        )

@@ -87,6 +87,8 @@ def _is_unfinished(text: str) -> bool:
 def _syntax_error(text: str) -> json.JSONDecodeError | None:
     try:
         scan(text)
-    except UNREADABLE as error:
-        return error if isinstance(error, json.JSONDecodeError) else None
+    except json.JSONDecodeError as error:
+        return error.with_traceback(None)  # or a cycle would keep the text in memory
+    except UNREADABLE:
+        pass
     return None

@@ -21,6 +21,7 @@ class Frame(msgspec.Struct, frozen=True):
 class CallSite(msgspec.Struct, frozen=True):
     frame: Frame  # the innermost one outside PyTorch itself: the code to change
     via: Frame | None = None  # if that is in a library, the user's own line that led there
+    backward: bool = False  # it computes the gradient of what that line does
 
 
 class Setup(msgspec.Struct, frozen=True):

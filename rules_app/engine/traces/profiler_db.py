@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from rules_app.engine.traces.recording import NO_FRAME, Recording, Thread
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 ROWS_AT_A_TIME = 1 << 16
+MAX_STEPS_PER_BYTE = 20  # of SQLite's virtual machine; a sound file takes about 2
+STEPS_IN_A_ROUND = 100_000
 
 # The profiler declares the times as text.
 EVENTS = """
@@ -48,18 +50,25 @@ LAUNCHES = """
 """
 
 
-def read_profiler_db(
-    path: Path, name: str, recording: Recording, on_read: Callable[[int], None]
-) -> None:
+def read_profiler_db(path: Path, recording: Recording, on_read: Callable[[int], None]) -> None:
     uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+    size = path.stat().st_size
+    rounds = count()
     try:
         with closing(sqlite3.connect(uri, uri=True)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
             db.execute("PRAGMA trusted_schema = OFF")
-            _Reader(db, recording, lambda share: on_read(int(share * path.stat().st_size))).read()
+            # Ids that repeat would make a small file's joins give billions of rows.
+            db.set_progress_handler(
+                lambda: next(rounds) * STEPS_IN_A_ROUND > MAX_STEPS_PER_BYTE * size,
+                STEPS_IN_A_ROUND,
+            )
+            _Reader(db, recording, lambda share: on_read(int(share * size))).read()
     except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote a damaged schema
+        is_stopped = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
+        cause = say("its ids repeat far too often") if is_stopped else error
         raise InputError(
-            say("cannot be read as the profiler's database: {cause}", cause=error), name
+            say("cannot be read as the profiler's database: {cause}", cause=cause)
         ) from error
 
 

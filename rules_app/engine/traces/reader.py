@@ -8,9 +8,10 @@ from pathlib import Path
 import msgspec
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase, say
+from dashboard.phrases import Phrase, join, say
 from dashboard.progress import Progress, no_progress
-from rules_app.engine.traces.companions import read_info, read_kernel_details
+from rules_app.engine.traces.blocks import check_size
+from rules_app.engine.traces.companions import left_out, read_info, read_kernel_details
 from rules_app.engine.traces.digest import OPERATOR_SECTION, Rank, Trace
 from rules_app.engine.traces.discovery import find_traces, is_database
 from rules_app.engine.traces.json_trace import read_json_trace
@@ -18,12 +19,12 @@ from rules_app.engine.traces.origins import Setup
 from rules_app.engine.traces.profiler_db import read_profiler_db
 from rules_app.engine.traces.recording import Recording, Shared
 
-NO_OPERATORS = (
+NO_OPERATORS = say(
     "has no operator events (aten::…). Profile again with ProfilerActivity.CPU among the "
     "activities, and call prof.step() often enough to reach the schedule's active steps; "
     "with_stack=True adds call sites"
 )
-NO_TRACES = (
+NO_TRACES = say(
     "holds no trace. Expected ASCEND_PROFILER_OUTPUT/trace_view.json, "
     "ascend_pytorch_profiler.db or a PyTorch JSON trace; for raw profiler data, run "
     "torch_npu.profiler.profiler.analyse on the folder first"
@@ -59,10 +60,7 @@ def read_ranks(
             setups.append(setup)
     if not ranks:
         raise InputError.of(problems)
-    shared.notices += [
-        say("{file} is left out ({cause}).", file=problem.file, cause=problem.message)
-        for problem in problems
-    ]
+    shared.notices += [left_out(problem) for problem in problems]
     setup = _common_setup(setups, shared.notices)
     return Trace(
         tuple(shared.names), tuple(shared.sites), _told_apart(ranks), setup, tuple(shared.notices)
@@ -78,16 +76,17 @@ def _read_rank(
         raise InputError(
             say("is a pipe or a device; a trace is read from a file, which may be gzipped")
         )
+    check_size(path.stat().st_size)
     if is_database(path):
-        read_profiler_db(path, name, recording, on_read)
+        read_profiler_db(path, recording, on_read)
     else:
         flows = read_json_trace(path, name, recording, on_read, processes)
         flows.link(recording, partial(read_kernel_details, path, shared.notices))
     info = read_info(path, shared.notices)
-    rank = recording.finish(recording.rank_id or str(info.rank_id) or Path(name).name)
+    rank = recording.finish(recording.rank_id or info.rank or Path(name).name)
     if not rank.tracks:
         notices = shared.notices[earlier_notices:]
-        raise InputError(". ".join([NO_OPERATORS, *map(str, notices)]))
+        raise InputError(join(". ", [NO_OPERATORS, *notices]))
     if not any(track.section == OPERATOR_SECTION for track in rank.tracks):
         shared.notices.append(
             say(

@@ -7,6 +7,7 @@ import numpy as np
 
 from dashboard.phrases import Phrase
 from rules_app.engine.spans import Integers, innermost, leftmost_disjoint
+from rules_app.engine.traces.backward import BackwardPass
 from rules_app.engine.traces.digest import NO_SITE, OPERATOR_SECTION, Rank, Step, Track
 from rules_app.engine.traces.origins import CallSite, Frame
 from rules_app.engine.traces.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
@@ -46,14 +47,18 @@ class Recording:
         self.rank_id = ""
         self.chip = ""
         self.threads = PerThread(Thread)
+        self.backward = BackwardPass()
         self.steps = Table(starts="q", durations="q", steps="i")
 
     def finish(self, label: str) -> Rank:
-        tracks = [track for key in list(self.threads) for track in self._tracks(key)]
+        tracks = {(key, t.section): t for key in list(self.threads) for t in self._tracks(key)}
+        operators = {key: t for (key, section), t in tracks.items() if section == OPERATOR_SECTION}
+        for key, track in self.backward.place(operators, self.shared.sites).items():
+            tracks[key, OPERATOR_SECTION] = track
         numbers = list(self.shared.steps)
         rows = zip(*(column.tolist() for column in self.steps.take().values()), strict=True)
         steps = tuple(Step(numbers[step], start, duration) for start, duration, step in rows)
-        return Rank(label, tuple(track for track in tracks if len(track.names)), steps)
+        return Rank(label, tuple(track for track in tracks.values() if len(track.names)), steps)
 
     def _tracks(self, key: ThreadKey) -> list[Track]:
         thread = self.threads.pop(key)

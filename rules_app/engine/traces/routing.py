@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from rules_app.engine.rules import SECTIONS
+from rules_app.engine.traces.backward import GRADIENT_FLOW, NODE_PREFIX
 from rules_app.engine.traces.batches import Batch, Signature
 from rules_app.engine.traces.callsites import is_own, parse_caller, parse_function, site_of_stack
 from rules_app.engine.traces.flows import Flows
@@ -54,6 +55,9 @@ class Router:
     def _find(self, event: Signature) -> tuple[Table, int, int] | None:
         phase, name, category, pid, tid, args = event
         shared, thread = self.recording.shared, (str(pid), str(tid))  # 7 and "7" are one thread
+        backward = self.recording.backward
+        if phase != "X" and category == GRADIENT_FLOW:
+            return (backward.departures if phase == "s" else backward.arrivals)[thread], 0, 0
         if phase != "X":
             return (self.flows.launches if phase == "s" else self.flows.arrivals)[thread], 0, 0
         if category == "python_function":
@@ -66,6 +70,8 @@ class Router:
                 site = site_of_stack(args.stack.split(";")) if args and args.stack else None
                 table = self.recording.threads[thread].operators[section]
                 return table, shared.names[name.removeprefix(prefix)], shared.sites[site]
+        if name.startswith(NODE_PREFIX):
+            return backward.nodes[thread], 0, 0
         if (step := shared.step_of(name)) is not None:
             return self.recording.steps, step, 0
         if category in KERNEL_CATEGORIES and not name.startswith(NOT_KERNELS):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB, format_size
+from dashboard.phrases import Phrase, say
 from rules_app.engine.traces import mending
 from rules_app.engine.traces.blocks import Blocks
 from rules_app.engine.traces.events import BETWEEN_EVENTS, Event, decode_run, last_boundary
@@ -12,7 +13,8 @@ from rules_app.engine.traces.events import BETWEEN_EVENTS, Event, decode_run, la
 MAX_EVENT_BYTES = 16 * MIB
 MAX_UNREADABLE_IN_A_ROW = 10_000
 
-ARRAY_START = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\[(?=\s*(?:[{\]]|\Z))|"traceEvents"\s*:\s*\[')
+BARE_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[(?=\s*(?:[{\]]|\Z))")
+NAMED_START = re.compile(rb'"traceEvents"\s*:\s*\[')
 ARRAY_END = re.compile(r'\]\s*(\}|,\s*"|\Z)')  # a stray bracket must not end it unnoticed
 NEXT_SEAM = re.compile(BETWEEN_EVENTS)
 SEPARATOR = re.compile(r"[\s,]*")
@@ -25,41 +27,55 @@ class EventStream:
         self.blocks = blocks
         self.head, self._pending = self._find_array()  # the head ends with the opening bracket
         self.is_complete = False
+        self.obstacle: Phrase | None = None  # why it stopped before the end of the file
         self.skipped = 0
+        self._unreadable = 0  # in a row
         self._is_lost = False  # the last piece was unreadable, so this may be the middle of one
 
     def __iter__(self) -> Iterator[list[Event]]:
-        pending, unreadable = self._pending, 0
-        while not self.is_complete and len(pending) <= MAX_EVENT_BYTES:
-            skipped_before = self.skipped
-            block = self.blocks.read()
-            events, pending = self._decode(pending + block, is_last=not block)
+        pending = self._pending
+        while not self.is_complete and not self.obstacle:
+            more = self._read_after(pending)
+            events, pending = self._decode(pending + more, is_last=not more)
             yield events
-            unreadable = 0 if events else unreadable + self.skipped - skipped_before
-            if not block or unreadable > MAX_UNREADABLE_IN_A_ROW:
+            if not more:
                 return
+            if len(pending) > MAX_EVENT_BYTES:
+                self.obstacle = say("an event of over {limit}", limit=format_size(MAX_EVENT_BYTES))
 
     def skip_to(self, offset: int) -> None:
         """Before iterating: the events up to this offset of a plain file are read already."""
         self.blocks.seek(offset)
         self._pending = b""
 
+    def _read_after(self, pending: bytes) -> bytes:
+        """A block, or enough to double `pending`: what is long is then scanned only a few times."""
+        more = self.blocks.read()
+        wanted = min(len(pending), MAX_EVENT_BYTES - len(pending))
+        while len(more) < wanted and (block := self.blocks.read()):
+            more += block
+        return more
+
     def _find_array(self) -> tuple[bytes, bytes]:
         data = b""
-        while len(data) <= MAX_EVENT_BYTES and (block := self.blocks.read()):
-            data += block
-            if start := ARRAY_START.search(data):
+        while len(data) <= MAX_EVENT_BYTES and (more := self._read_after(data)):
+            data += more
+            if start := BARE_START.match(data) or NAMED_START.search(data):
                 return data[: start.end()], data[start.end() :]
-        message = (
+        if not data:
+            raise InputError(say("is empty"))
+        message = say(
             'is not a trace: expected UTF-8 JSON with an array of events, bare or as "traceEvents"'
-            f" within the first {format_size(MAX_EVENT_BYTES)}. If it is an archive, unpack it"
+            " within the first {limit}. If it is an archive, unpack it",
+            limit=format_size(MAX_EVENT_BYTES),
         )
-        raise InputError(message if data else "is empty", self.blocks.name)
+        raise InputError(message)
 
     def _decode(self, data: bytes, is_last: bool) -> tuple[list[Event], bytes]:
         """The events in `data`, and the bytes that must wait for the next block."""
         boundary = None if is_last else last_boundary(data)
         if boundary and (events := decode_run(data, 0, boundary[0])):
+            self._unreadable = 0
             return events, data[boundary[1] :]
         events, rest = self._salvage(data.decode(errors="surrogateescape"), is_last)
         return events, rest.encode(errors="surrogateescape")
@@ -83,12 +99,19 @@ class EventStream:
                 events.append(read[0])
                 position += read[1]
                 self._is_lost &= not read[0].ph
+                self._unreadable = 0
             elif seam:
                 bare = mending.without_arguments(text[position:end])
                 events += [bare] if bare else []
                 self.skipped += not bare
+                self._unreadable = 0 if bare else self._unreadable + 1
                 self._is_lost = True
                 position = end
             else:
+                break
+            if self._unreadable > MAX_UNREADABLE_IN_A_ROW:
+                self.obstacle = say(
+                    "over {limit:,} unreadable events in a row", limit=MAX_UNREADABLE_IN_A_ROW
+                )
                 break
         return events, text[position:]

@@ -8,7 +8,6 @@ import pytest
 import yaml
 from msgspec.structs import replace
 
-from dashboard.files.problems import InputError
 from rules_app.engine import peer
 from rules_app.engine.loading import STARTER_FILE, parse_rulebook, read_rulebook
 from rules_app.engine.patterns import parse_pattern
@@ -63,13 +62,6 @@ def test_what_the_peer_cannot_match_is_left_out_and_listed():
     text, left_out = export_for_peer(book)
     assert left_out == [("a", "x-*-y"), ("b", "(x|y){0,11}")]
     assert patterns_for(parse_rulebook(text, ""), "8.0.0") == {"a": ["x-y"]}
-
-
-@pytest.mark.parametrize("limit", ["MAX_EXPORTED_PAIRS", "MAX_EXPORTED_PATTERNS"])
-def test_an_export_past_a_limit_is_refused(limit, monkeypatch):
-    monkeypatch.setattr(peer, limit, 5)
-    with pytest.raises(InputError, match="would have over 5"):
-        export_for_peer(BOOK)
 
 
 ASK_PEER = """

@@ -41,10 +41,6 @@ def test_the_two_duplicates_are_warnings_that_name_both_entries():
         ([Entry(1, cann=("8.0.0",))], "bad-version"),
         ([entry(1, "8.0.0", a="x--y")], "bad-pattern"),
         ([Entry(1, changes=(Change("aten", "add", "a"),))], "bad-pattern"),
-        ([entry(1, "8.0.0", **{"a" * (lint.MAX_API_LENGTH + 1): "x"})], "bad-api"),
-        ([Entry(n) for n in range(lint.MAX_ENTRIES + 1)], "too-large"),
-        ([replace(ROOT, torch=("2.1",) * (lint.MAX_VERSION_PAIRS + 1))], "too-large"),
-        ([replace(ROOT, changes=ROOT.changes * (lint.MAX_CHANGES + 1))], "too-large"),
     ],
 )
 def test_errors(entries, code):

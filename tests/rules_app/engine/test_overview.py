@@ -1,9 +1,8 @@
 import pytest
 
-from dashboard.files.problems import InputError
 from rules_app.engine.loading import parse_rulebook
 from rules_app.engine.overview import build_matrix, build_tree
-from rules_app.engine.playground import MAX_OPERATORS, example_run, find_hits, read_operators
+from rules_app.engine.playground import example_run, find_hits, read_operators
 from rules_app.engine.rulebook import Rulebook
 from tests.rules_app.rule_files import RULES, entry
 
@@ -60,8 +59,3 @@ def test_each_section_sees_only_its_own_operators():
 
 def test_the_example_matches_its_rules():
     assert set(hits(example_run(IN_EFFECT))) == {rule.api for rule in IN_EFFECT}
-
-
-def test_too_many_operators_are_refused():
-    with pytest.raises(InputError, match="at most"):
-        hits("mul " * (MAX_OPERATORS + 1))

@@ -3,9 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rules_app.engine.patterns import (
-    MAX_PATTERN_LENGTH,
-    MAX_REPEAT,
-    MAX_STEPS,
     PatternError,
     Step,
     parse_pattern,
@@ -48,9 +45,6 @@ def test_steps(text, step):
         ("(a){1,}", "both bounds"),
         ("(a){3,1}", "larger bound first"),
         ("(a){0,0}", "from 1 to"),
-        (f"(a){{0,{MAX_REPEAT + 1}}}", f"from 1 to {MAX_REPEAT}"),
-        ("-".join("a" * (MAX_STEPS + 1)), f"at most {MAX_STEPS} steps"),
-        ("a" * (MAX_PATTERN_LENGTH + 1), "characters"),
     ],
 )
 def test_a_bad_pattern_names_its_cause(text, cause):

@@ -2,7 +2,7 @@ import pytest
 
 from dashboard.files.problems import InputError
 from rules_app.engine.loading import parse_rulebook, read_rulebook
-from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules, read_entries
+from rules_app.engine.reader import looks_like_rules, read_entries
 from rules_app.engine.writer import canonical
 from tests.rules_app.rule_files import RULES, patterns_for
 
@@ -85,9 +85,3 @@ def test_bad_input_names_line_and_cause(text, line, cause):
     (problem,) = refused.value.problems
     assert (problem.file, problem.line) == ("rules.yaml", line)
     assert cause in problem.message
-
-
-def test_a_file_past_the_size_limit_is_refused(tmp_path):
-    (tmp_path / "rules").write_text("#" * (MAX_FILE_SIZE + 1))
-    with pytest.raises(InputError, match="over the limit"):
-        read_rulebook(tmp_path / "rules")

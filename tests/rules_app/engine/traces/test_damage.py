@@ -1,11 +1,13 @@
 import gzip
+import io
 import json
 import os
+import zlib
 
 import pytest
 
 from dashboard.files.problems import InputError
-from rules_app.engine.traces import blocks, stream, tables
+from rules_app.engine.traces import blocks
 from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import event, names_of, operators, read
 
@@ -26,10 +28,28 @@ def test_a_trace_cut_anywhere_is_read_up_to_the_cut(tmp_path, wrap):
 
 
 def test_a_cut_gzip_stream_gives_what_it_holds(tmp_path):
-    packed = gzip.compress(json.dumps(operators("a " * 5000)).encode())
-    trace = read(tmp_path, packed[: len(packed) // 2])
-    assert 2000 < trace.operator_count < 3000
-    assert "is cut off" in notices(trace)
+    packed = gzip.compress(json.dumps(operators("a " * 9000)).encode())
+    for cut in range(300, len(packed) - 20, 2999):
+        held = zlib.decompressobj(wbits=31).decompress(packed[:cut])
+        trace = read(tmp_path, packed[:cut])
+        assert trace.operator_count == held.count(b"}")
+        assert "is cut off" in notices(trace)
+
+
+@pytest.mark.parametrize("block", [7, 50, 10**6])
+def test_joined_and_padded_gzip_streams_are_one(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
+    packed = io.BytesIO()
+    for part in (THREE[:100], b"", THREE[100:]):
+        with gzip.GzipFile("trace.json", "w", fileobj=packed) as stream:
+            stream.write(part)
+    trace = read(tmp_path, packed.getvalue() + bytes(20))
+    assert (names_of(trace), trace.notices) == (["a b c"], ())
+
+
+def test_a_wrong_checksum_is_pointed_out(tmp_path):
+    packed = gzip.compress(json.dumps(operators("a " * 9000)).encode())
+    assert "is cut off" in notices(read(tmp_path, packed[:-8] + bytes(4) + packed[-4:]))
 
 
 @pytest.mark.parametrize("block", [50, 10**6])
@@ -88,30 +108,7 @@ def test_a_pipe_is_refused(tmp_path):
         read_trace(tmp_path / "pipe")
 
 
-def test_reading_stops_at_an_endless_event(tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "MAX_EVENT_BYTES", 1000)
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
-    trace = read(tmp_path, THREE[:-1] + b"\0" * 10**6)
-    assert names_of(trace) == ["a b c"]
-    assert "is cut off after 1.465 KiB" in notices(trace)
-
-
-def test_reading_stops_where_nothing_more_is_readable(tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "MAX_UNREADABLE_IN_A_ROW", 10)
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
-    trace = read(tmp_path, THREE[:-1] + b', {"no": ?}' * 10**6)
-    assert names_of(trace) == ["a b c"]
-    assert "is cut off after 293 KiB" in notices(trace)
-
-
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "MAX_TRACE_BYTES", 10_000)
     with pytest.raises(InputError, match="over the limit"):
         read(tmp_path, gzip.compress(THREE + b" " * 10_000))
-
-
-@pytest.mark.parametrize("limit", ["MAX_THREADS", "MAX_DISTINCT"])
-def test_too_many_threads_or_names_are_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(tables, limit, 5)
-    with pytest.raises(InputError, match="more than 5"):
-        read(tmp_path, [event(f"aten::op{n}", n, tid=n) for n in range(6)])

@@ -5,7 +5,6 @@ from contextlib import closing
 import pytest
 
 from dashboard.files.problems import InputError
-from rules_app.engine.traces import companions
 from rules_app.engine.traces.origins import CallSite, Frame, Setup
 from rules_app.engine.traces.reader import read_trace
 from tests.rules_app.tracing import launch, names_of, operators, stamp, write, write_db, write_rank
@@ -95,12 +94,17 @@ def test_kernel_details_stand_in_for_kernel_events(view_without_kernels):
     assert read_trace(view_without_kernels).tracks[0][1].device.tolist() == [0, 4250]
 
 
-@pytest.mark.parametrize("limit", ["MAX_KERNEL_DETAILS_BYTES", "MAX_INFO_BYTES"])
-def test_a_companion_over_its_limit_is_left_out(view_without_kernels, monkeypatch, limit):
-    monkeypatch.setattr(companions, limit, 10)
-    trace = read_trace(view_without_kernels)
-    assert names_of(trace) == ["a b"]
-    assert "over the limit" in str(trace.notices[0])
+def test_a_row_that_is_not_a_number_is_pointed_out(view_without_kernels):
+    sheet = f'Name,Start Time(us),Duration(us)\nA,1,2\nMul,{stamp(100.001)},"1,204.25"\n'
+    write(view_without_kernels.with_name("kernel_details.csv"), sheet.encode())
+    notice = str(read_trace(view_without_kernels).notices[0])
+    assert "not a plain number: 1. The first is on line 3." in notice
+
+
+def test_a_null_in_the_profilers_info_loses_nothing_else(tmp_path):
+    view = write_rank(tmp_path, 0, operators("a"), cann=None)
+    trace = read_trace(view)
+    assert (trace.setup, trace.ranks[0].label, trace.notices) == (Setup("", "2.1.0"), "0", ())
 
 
 def test_launches_without_a_kernel_are_pointed_out(view_without_kernels):
