@@ -25,10 +25,12 @@ def find_rules(query: str, limit: int) -> Iterator[Hit]:
     if not (wanted := squash(query)):
         return
     rows = RuleEntry.objects.filter(search_text__contains=wanted).select_related("rule_set")
-    hits = (
-        hit for row in rows.order_by("-rule_set", "position")[:limit] for hit in _hits(row, wanted)
-    )
-    yield from islice(hits, limit)
+    latest_first = rows.order_by("-rule_set", "-position")[:limit]
+    hits: dict[tuple[int, str], Hit] = {}
+    for row in latest_first:
+        for hit in _hits(row, wanted):
+            hits.setdefault((row.rule_set_id, hit.title), hit)
+    yield from islice(hits.values(), limit)
     for rule_set in RuleSet.objects.filter(name__icontains=query)[:limit]:
         yield Hit(rule_set.name, rule_set.get_absolute_url(), _("Rule set"))
     pages = {

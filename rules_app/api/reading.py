@@ -65,14 +65,12 @@ def rules_in_effect(
 
 
 @router.get("/rule-sets/{slug:slug}/matrix", response=list[schemas.MatrixRowOut])
-@paginate
 def api_matrix(request: HttpRequest, slug: str, torch: str = "") -> list[Json]:
     book = find_revision(slug).rulebook
     return [row._asdict() for row in build_matrix(book, book.fill_in(torch=torch).torch)]
 
 
 @router.get("/rule-sets/{slug:slug}/compare", response=list[schemas.RuleDiffOut])
-@paginate
 def compare_versions(
     request: HttpRequest,
     slug: str,
@@ -99,7 +97,6 @@ def try_operators(request: HttpRequest, slug: str, trial: schemas.TrialIn) -> li
 
 
 @router.get("/rule-sets/{slug:slug}/operators/{name}", response=list[schemas.OperatorRuleOut])
-@paginate
 def rules_of_operator(request: HttpRequest, slug: str, name: str) -> list[OperatorRule]:
     """The rules whose fused API runs the operator."""
     return rules_for_operator(find_revision(slug).rulebook, name)

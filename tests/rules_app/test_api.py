@@ -29,9 +29,9 @@ def test_reading(viewer):
     assert get("")["cann_versions"] == ["7.0.0", "8.0.RC1", "8.0.0"]
     assert [node["parent_position"] for node in get("/entries")["entries"]] == [None, 0, 1]
     assert get("/rules", cann="7.0.0")["sections"]["aten"]["npu.gelu"] == ["gelu"]
-    assert get("/matrix")["items"][1]["states"]["8.0.0"] == "dropped"
-    assert get("/compare", cann="8.0.RC1")["items"][0]["removed"] == ["gelu"]
-    assert get("/operators/RmsNorm")["items"] == [
+    assert get("/matrix")[1]["states"]["8.0.0"] == "dropped"
+    assert get("/compare", cann="8.0.RC1")[0]["removed"] == ["gelu"]
+    assert get("/operators/RmsNorm") == [
         {"api": "npu.rms_norm", "patterns": ["pow-mean-rsqrt"], "since": "7.0.0"}
     ]
     assert get("/revisions")["items"][0]["subject"] == "team.yaml"

@@ -3,7 +3,7 @@ from django.template import RequestContext, Template
 from django.test import Client
 
 from rules_app.engine.loading import parse_rulebook
-from rules_app.operators import implements
+from rules_app.hooks import find_rules
 from rules_app.templatetags.rule_tags import chain
 from tests.rules_app.rule_files import FLAWED, RULES, patterns_for
 
@@ -116,13 +116,10 @@ def test_strangers_may_read_rules_but_not_who_changed_them(team, settings):
 
 @pytest.mark.parametrize("query", ["RmsNorm", "square-mean"])
 def test_search_finds_a_rule_by_api_or_pattern(team, viewer, query):
-    assert 'href="/rules/team/?entry=0#npurms_norm"' in viewer.get("/search/", {"q": query}).text
+    assert '#npurms_norm"' in viewer.get("/search/", {"q": query}).text
 
 
-def test_an_operator_is_matched_to_an_api_by_name(team, viewer, rf):
-    assert implements("RmsNorm", "torch_npu.npu_rms_norm")
-    assert implements("GeGluV2", "torch_npu.npu_geglu")
-    assert not implements("AddRmsNorm", "torch_npu.npu_rms_norm")
+def test_an_operators_page_lists_its_rules(team, viewer, rf):
     request = rf.get("/")
     request.user = viewer.user
     page = Template('{% panels "operator" name="SwiGlu" chip="" %}')
@@ -134,3 +131,8 @@ def test_an_operator_is_matched_to_an_api_by_name(team, viewer, rf):
 def test_the_export_page_starts_from_the_latest_release(team, viewer):
     assert "format=peer&amp;cann=8.0.0&amp;torch=2.1.0" in viewer.get("/rules/team/export/").text
     assert "--cann_version" not in viewer.get("/rules/team/export/?cann=&torch=").text
+
+
+def test_search_gives_an_api_once_as_its_last_entry_has_it(team):
+    (hit,) = find_rules("rms_norm", 10)
+    assert (hit.title, hit.url) == ("npu.rms_norm", "/rules/team/?entry=1#npurms_norm")

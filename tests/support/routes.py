@@ -28,6 +28,7 @@ ACTIONS = {
     "/admin/logout/",
     "/jobs/<int:pk>/cancel/",
     "/jobs/<int:pk>/retry/",
+    "/rules/<slug:slug>/history/<int:number>/restore/",
     "/rules/<slug:slug>/history/<int:number>/revert/",
     "/traces/<int:pk>/delete/",
     "/operators/releases/<int:pk>/pin/",

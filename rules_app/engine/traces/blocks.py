@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from io import BufferedReader
 
-from isal import igzip_lib, isal_zlib
+from isal import igzip_lib
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, KIB, format_size
@@ -31,7 +31,7 @@ class Blocks:
         """The next block; empty at the end, or once a gzip stream has broken off."""
         try:
             block = next(filter(None, self._blocks), b"")
-        except (EOFError, isal_zlib.error):
+        except (EOFError, igzip_lib.IsalError):  # type: ignore[misc]  # its stub is wrong
             block, self.is_damaged = b"", True
         self.size += len(block)
         check_size(self.size)
