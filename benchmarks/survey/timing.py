@@ -57,8 +57,11 @@ def report(title: str, results: Sequence[Timing | NotTimed], slowest: int | None
         print_table(headers, map(_row, ranked[:slowest]), f"{title}: slowest first")
         median = statistics.median(each.ms for each in ranked)
         misses = sum(each.misses_goal for each in ranked)
-        summary.append((group, len(ranked), f"{median:.0f}", f"{ranked[0].ms:.0f}", misses))
-    print_table(["Group", "Timed", "Median, ms", "Slowest, ms", "Over the goal"], summary, title)
+        coldest = max(ranked, key=attrgetter("first_ms"))
+        times = (f"{ms:.0f}" for ms in (median, ranked[0].ms, coldest.first_ms))
+        summary.append((group, len(ranked), misses, *times, coldest.name))
+    headers = ["Group", "Timed", "Over the goal", "Median, ms", "Slowest, ms", "Slowest first, ms"]
+    print_table([*headers, "Which"], summary, title)
     if left_out := [each for each in results if isinstance(each, NotTimed)]:
         print_table(["Not timed", "Why"], left_out)
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.support import routes
 from tests.support.browser import signed_in_page
@@ -123,6 +124,20 @@ def test_another_state_of_a_page(page, room, url, status):
 def test_the_markup_is_there_as_text(page, room, route, where):
     visit(page, room.url(route))
     assert "=<b>" in "".join(page.locator(where).all_text_contents())
+
+
+def test_a_chart_that_cannot_be_loaded_says_so(browser, server, room):
+    with signed_in_page(browser, server) as page:
+        page.route("**/plotly*.js", lambda route: route.abort())
+        page.goto(room.url("/tiling/results/<int:pk>/"))
+        expect(page.locator(".chart").first).to_have_text("The server does not answer.")
+
+
+def test_every_page_answers_in_chinese(page, room):
+    for route in routes.whole_pages():
+        response = page.request.get(room.url(route), headers={"Accept-Language": "zh-CN"})
+        assert response.ok, route
+        assert 'lang="zh-hans"' in response.text() or route == "/api/v1/docs", route
 
 
 def test_what_is_listed_as_no_page_is_none(page, room):

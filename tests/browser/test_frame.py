@@ -21,9 +21,3 @@ def test_the_home_page_shows_what_happened_while_it_was_open(page, server, tmp_p
     page.clock.fast_forward(30_000)
     page.clock.resume()
     expect(page.get_by_role("main")).to_contain_text("later.yaml")
-
-
-def test_a_chart_that_cannot_be_loaded_says_so(page):
-    page.route("**/plotly*.js", lambda route: route.abort())
-    page.goto("/traces/1/")
-    expect(page.locator(".chart").first).to_have_text("The server does not answer.")
