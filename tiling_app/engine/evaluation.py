@@ -15,7 +15,7 @@ from tiling_app.engine import inputs
 from tiling_app.engine.expressions import align_up, number, symbol
 from tiling_app.engine.formula_printer import Formulas
 from tiling_app.engine.model import AtMost, Constraint, Divides, Model, assignments
-from tiling_app.engine.program import Flags, Floats, Program
+from tiling_app.engine.program import Flags, Floats, Program, program_of
 from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solution import Breach, Evaluation
 
@@ -94,9 +94,9 @@ def evaluate_grid(model: Model, values: Mapping[str, ArrayLike], limits: Mapping
     return Grid(cost, pipes, usage, reduce(np.logical_and, holds, ~np.isnan(cost)))
 
 
-@lru_cache(maxsize=32)
 def _measures(model: Model) -> Program:
-    return Program([*model.pipes.values(), *model.buffers.values()])
+    # Not kept by model: two that differ only in the order of their buffers are equal.
+    return program_of((*model.pipes.values(), *model.buffers.values()))
 
 
 @lru_cache(maxsize=32)

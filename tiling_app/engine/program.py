@@ -1,7 +1,7 @@
 """Formulas laid out as a list of NumPy calls, to run on one tiling or on a million."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -85,6 +85,12 @@ class Program:
             for index in spent:  # freed at once, its memory is reused while still in the cache
                 slots[index] = self._initial[index]
         return [slots[index] for index in self._outputs]
+
+
+@lru_cache(maxsize=64)
+def program_of(formulas: tuple[Expr, ...]) -> Program:
+    """For formulas that are run at shape after shape."""
+    return Program(formulas)
 
 
 def run_guarded(function: Callable[..., Floats], *args: Floats | float) -> Floats:

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import MAX_SIZE, Model
-from tiling_app.engine.program import Program
+from tiling_app.engine.program import program_of
 
 
 def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
     """For a complete shape."""
-    uppers = _upper_bounds(model)({**fixed_values(model), **shape})
+    uppers = program_of(tuple(axis.upper for axis in model.searched))(
+        {**fixed_values(model), **shape}
+    )
     ranges = {}
     for axis, upper in zip(model.searched, map(float, uppers), strict=True):
         if not 0 < upper <= MAX_SIZE:
@@ -28,8 +29,3 @@ def search_ranges(model: Model, shape: Mapping[str, int]) -> dict[str, range]:
         steps = math.ceil(upper / axis.align)
         ranges[axis.name] = range(axis.align, steps * axis.align + 1, axis.align)
     return ranges
-
-
-@lru_cache(maxsize=32)
-def _upper_bounds(model: Model) -> Program:
-    return Program([axis.upper for axis in model.searched])

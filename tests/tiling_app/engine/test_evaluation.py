@@ -49,3 +49,10 @@ def test_a_grid_can_vary_the_shape_and_coefficients():
     grid = evaluate_grid(MODEL, values, COPY_LIMITS)
     assert grid.pipes["MTE2"].tolist() == [32, 66]
     assert grid.feasible.tolist() == [False, True]
+
+
+def test_a_model_with_its_buffers_reordered_keeps_each_use_under_its_name():
+    l1, ub = "  L1: 2 * block * columns\n", "  UB: 4 * slice * columns\n"
+    for text in (COPY, COPY.replace(l1 + ub, ub + l1)):
+        found = evaluate(model_of(text), COPY_SHAPE, COPY_LIMITS, {"block": 64, "slice": 4})
+        assert found.usage == {"L1": 4096, "UB": 512}
