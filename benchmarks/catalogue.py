@@ -37,7 +37,7 @@ PAGES = {
     "operator, the widest": "/operators/op/{widest}/",
     "heatmaps": "/operators/coverage/",
     "porting": "/operators/porting/",
-    "porting, API": "/api/v1/operator-porting?source=910b&target=950",
+    "porting, API": "/api/v1/operator-porting?source=910b&target=950&limit=100",
     "diff": "/operators/diff/",
     "lint": "/operators/lint/",
 }

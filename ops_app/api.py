@@ -85,8 +85,7 @@ def _port(form: UsageForm, asked: schemas.PortingQuery) -> dict[str, Any]:
     chips = index_of(release).chips
     source, target = known_chip(asked.source, chips), known_chip(asked.target, chips)
     rows = overviews.port_release(release, source, target, validated(form).usage)
-    page = slice(asked.offset, asked.offset + asked.limit)
-    return {"release": release.name} | porting_json(source, target, rows, asked.outcome, page)
+    return {"release": release.name} | porting_json(source, target, rows, asked.outcome, asked.page)
 
 
 @router.get("/operator-porting")
@@ -95,7 +94,8 @@ def get_porting_report(
 ) -> dict[str, Any]:
     """For the listed operators, or else for all that run on `source`.
 
-    `operators` is one page of `count` rows, the worst first. `counts` is of the whole report.
+    `operators` has the `count` rows, the worst first, or with `limit` one page of them.
+    `counts` is of the whole report.
     """
     return _port(UsageForm({"operators": operators}), asked)
 

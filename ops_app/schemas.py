@@ -2,7 +2,6 @@ from datetime import datetime
 
 from ninja import Field, Schema
 
-from dashboard.api.parsing import Pagination
 from ops_app.definitions.diff import Change, Subject
 from ops_app.definitions.lint import Severity
 from ops_app.definitions.porting import Outcome
@@ -25,11 +24,17 @@ class OperatorOut(Schema):
     dtypes: dict[str, list[str]]  # by chip, and under "aicpu"
 
 
-class PortingQuery(Pagination.Input):
+class PortingQuery(Schema):
     source: str
     target: str
     release: str = ""
     outcome: Outcome | None = None
+    offset: int = Field(0, ge=0)
+    limit: int | None = Field(None, ge=1)
+
+    @property
+    def page(self) -> slice:
+        return slice(self.offset, self.offset + self.limit if self.limit else None)
 
 
 class ImplementationQuery(Schema):

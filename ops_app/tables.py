@@ -124,7 +124,7 @@ class PortingTable(ReleaseTable):
 
     def render_lost(self, record: Ported) -> str:
         if record.target_dtypes:
-            taken = _("The target takes %s") % dtypes(record.target_dtypes)
+            taken = _("The target's AI Core takes %s") % dtypes(record.target_dtypes)
             return format_html("<small>{}</small>", taken)
         lines = [self._loss(record.operator, loss) for loss in record.losses]
         if names := record.lost_parameters:

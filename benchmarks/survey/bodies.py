@@ -21,6 +21,8 @@ def _as_upload(value: object) -> object:
 
 def _forms(folder: Path) -> dict[str, dict[str, object]]:
     return {
+        "POST /operators/releases/<int:pk>/rename/": {"name": "timed"},
+        "POST /operators/releases/<int:pk>/remove-tree/": {"name": "old"},
         "POST /tiling/models/check/": {"text": (folder / "model.yaml").read_text()},
         "POST /tiling/sweeps/<int:pk>/select/": {"most": 4},
         "POST /validation/suites/generate/": {"operator": "RmsNorm", "chip": "ascend910b"},

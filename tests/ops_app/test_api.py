@@ -81,7 +81,7 @@ def test_releases(get, viewer, engineer):
     [
         ("operators/Nothing", 404),
         ("operators?release=7", 422),
-        ("operator-porting?source=910b&target=950&limit=1001", 422),
+        ("operator-porting?source=910b&target=950&limit=0", 422),
         ("operators/Gelu/check?chip=z", 422),
     ],
 )

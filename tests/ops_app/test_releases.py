@@ -65,3 +65,8 @@ def test_a_tree_comes_out_again_but_not_the_last(engineer, imported, tmp_path):
 
 def test_the_tabs_stay_in_the_chosen_release(viewer):
     assert 'href="/operators/porting/?release=9.0"' in viewer.get("/operators/?release=9.0").text
+
+
+def test_a_few_loose_files_do_not_seem_to_be_all(viewer, imported, tmp_path):
+    imported(repository(tmp_path / "mine", abs=source("Abs")))
+    assert "More operators are in: 8.0 (2) " in text(viewer.get("/operators/"))

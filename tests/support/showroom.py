@@ -99,14 +99,18 @@ def _traces(api, room):
 
 
 def _operators(api, room):
-    _imported(api, room.folder / "old.zip", release="old")
+    _imported(
+        api, room.folder / "old.zip", room.folder / "aic-ascend950-ops-info.ini", release="old"
+    )
     job = _imported(api, room.folder / "new.zip", release=MARKUP)
-    room.values |= {"import": job["id"], "releases": api.get("/releases")["items"][0]["id"]}
+    room.values |= {"import": job["id"], "releases": api.get("/releases")["items"][1]["id"]}
     room.show_operator("Marked", MARKUP, "old")
     source = {"release": MARKUP, "tree": "new", "file": f"{MARKUP}/marked/op_host/marked_def.cpp"}
     move = {"source": "ascend910b", "target": "ascend950"}
     room.queries |= dict.fromkeys(("/operators/source/", "/api/v1/operator-source"), source)
     room.queries |= dict.fromkeys(("/operators/porting/", "/api/v1/operator-porting"), move)
+    room.queries["/api/v1/releases/{pk}/trees"] = {"name": "old"}
+    room.queries["/api/v1/operator-implementations"] = {"api": "npu_rms_norm", "chip": "950"}
     room.queries["/api/v1/operators/{name}/check"] = {"chip": "ascend910b"}
 
 

@@ -84,6 +84,7 @@ def write_files(folder):
         "times.csv": measurements(),
         "cases.csv": case_file("plain", "tail", MARKUP),
         "op_statistic.csv": "OP Type,Total Time(us)\nMarked,700\nRmsNorm,300\n",
+        "aic-ascend950-ops-info.ini": "[Installed]\ninput0.name=x\ninput0.dtype=float\n",
         "Custom.ini": "[version]\nSoC_version=Custom\n[AICoreSpec]\nub_size=65536\n",
     }
     for name, text in texts.items():
