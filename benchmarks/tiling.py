@@ -60,7 +60,7 @@ def enumerated(model: Model, shape: Sizes, limits: Sizes) -> float:
 
     It is handed the solver's own tables of each part's costs, so it pays for little else.
     """
-    ranges, fixed = inputs.search_ranges(model, shape), known_values(model, shape, limits)
+    ranges, fixed = search_ranges(model, shape), known_values(model, shape, limits)
     left, right = (Pool(part, ranges, fixed).tilings[: len(part.lanes)] for part in parts_of(model))
     return min(
         float(reduce(np.maximum, map(np.add.outer, left[:, at : at + ROWS_AT_ONCE], right)).min())
@@ -70,7 +70,7 @@ def enumerated(model: Model, shape: Sizes, limits: Sizes) -> float:
 
 def evolved(model: Model, shape: Sizes, limits: Sizes) -> float:
     """SciPy's defaults, with integer variables and a whole generation to each call."""
-    ranges = inputs.search_ranges(model, shape)
+    ranges = search_ranges(model, shape)
     cost = Program([maximum(*model.pipes.values())])
     excesses = Program(
         [use / limits[name] - 1 for name, use in model.buffers.items()]
