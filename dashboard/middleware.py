@@ -1,4 +1,5 @@
 import errno
+from contextlib import suppress
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -16,11 +17,27 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import format_size
 
 OVER_A_LIMIT = (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent)
+POSTGRESQL_DISK_FULL = "53100"
 
 
 def _length(request: HttpRequest) -> int:
     length = request.headers.get("Content-Length", "")
     return int(length) if length.isdecimal() else 0
+
+
+def _delete_partial_upload(request: HttpRequest) -> None:
+    """Django leaves it to the garbage collector, and it may be what has filled the disk."""
+    for handler in request.upload_handlers:
+        with suppress(OSError):
+            handler.upload_interrupted()
+
+
+def _means_full_disk(error: Exception) -> bool:
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error.__cause__, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error.__cause__, "sqlstate", None) == POSTGRESQL_DISK_FULL
+    )
 
 
 class PageLocaleMiddleware(LocaleMiddleware):
@@ -67,7 +84,9 @@ class BadInputMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OVER_A_LIMIT):
             return self.too_large(request)
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, OSError):
+            _delete_partial_upload(request)
+        if _means_full_disk(error):
             message = _("The server’s disk is full, so nothing was stored. Tell an admin.")
             return error_response(request, HTTPStatus.INSUFFICIENT_STORAGE, message)
         if isinstance(error, DataError | OverflowError):

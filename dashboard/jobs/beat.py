@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from datetime import timedelta
 
 from celery import beat
@@ -39,4 +40,5 @@ class Scheduler(beat.Scheduler):
         return float(min(super().tick(), TICK_SECONDS))
 
     def close(self) -> None:
-        recovery.check_out(os.getpid())
+        with suppress(*DATABASE_OUTAGES):
+            recovery.check_out(os.getpid())

@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from contextlib import suppress
 from threading import Thread
 from typing import Any
 
@@ -14,6 +15,7 @@ from dashboard.celery import app
 from dashboard.jobs import recovery, runner
 from dashboard.jobs.broker import no_fork
 from dashboard.jobs.kinds import chores, job_kinds
+from dashboard.jobs.lifecycle import DATABASE_OUTAGES
 from dashboard.jobs.models import Process
 from dashboard.storage import delete_abandoned_scratch
 
@@ -56,7 +58,8 @@ def start_pulse(sender: Any, **kwargs: Any) -> None:
 @signals.worker_shutdown.connect
 def stop_pulse(**kwargs: Any) -> None:
     no_fork.acquire()  # never released: the pulse must not check in again
-    recovery.check_out(os.getpid())
+    with suppress(*DATABASE_OUTAGES):  # its leases then run out, to the same end
+        recovery.check_out(os.getpid())
 
 
 def pulse(name: str, queues: list[str], slots: int) -> None:
@@ -64,6 +67,8 @@ def pulse(name: str, queues: list[str], slots: int) -> None:
         with no_fork:
             try:
                 recovery.check_in(name, Process.Kind.WORKER, queues, slots)
+            except DATABASE_OUTAGES as error:
+                logger.warning("The worker cannot reach the database: %s", error)
             except Exception:
                 logger.exception("The worker could not check in")
             finally:

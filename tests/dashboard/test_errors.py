@@ -2,7 +2,7 @@ import errno
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.files.uploadhandler import MemoryFileUploadHandler
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.test import Client
 
 from dashboard.jobs.models import JobQuerySet
@@ -77,13 +77,17 @@ def test_a_chunked_upload_is_not_taken_for_an_empty_one(engineer):
 
 
 @pytest.mark.parametrize("path", ["/import/", "/api/v1/imports"])
-def test_an_upload_to_a_full_disk_says_so(engineer, monkeypatch, path):
+def test_an_upload_that_fills_the_disk_says_so_and_is_deleted(
+    engineer, monkeypatch, settings, tmp_path, path
+):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(MemoryFileUploadHandler, "receive_data_chunk", full)
+    settings.FILE_UPLOAD_TEMP_DIR, settings.FILE_UPLOAD_MAX_MEMORY_SIZE = tmp_path, 0
+    monkeypatch.setattr(TemporaryFileUploadHandler, "receive_data_chunk", full)
     response = engineer.post(path, {"uploads": SimpleUploadedFile("rules.yaml", b"x")})
     assert (response.status_code, "disk is full" in response.text) == (507, True)
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("path", ["/jobs/", "/api/v1/jobs"])
