@@ -26,6 +26,7 @@ from tiling_app.engine.evaluation import as_inequality
 from tiling_app.engine.expressions import maximum
 from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats, Program
+from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solver import solve
 from tiling_app.engine.solver.pools import Pool
 from tiling_app.engine.solver.search import known_values
