@@ -13,7 +13,7 @@ from dashboard.cpp.limits import Deadline
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.stdlib.algorithms import STD
 from dashboard.cpp.stdlib.strings import STRING
-from dashboard.cpp.syntax import check_syntax, first_fault, leaves, parse, row_of
+from dashboard.cpp.syntax import check_syntax, first_fault, parse, row_of
 
 _BEFORE_A_BODY = (")", "}", "const", "noexcept", "override")
 _CLOSING = {"{": "}", "(": ")"}
@@ -41,10 +41,10 @@ def _sealed(root: Node, deadline: Deadline) -> Iterator[bytes]:
 
 
 def _bodies(root: Node, deadline: Deadline) -> Iterator[tuple[int, int]]:
-    """The offsets of the outermost ones, told from the tokens alone."""
+    """The offsets of the outermost ones that may have an error, told from the tokens alone."""
     previous, start = "", 0
     awaited: list[str] = []
-    for leaf in leaves(root):
+    for leaf in _loose_tokens(root):
         deadline.check()
         token = "" if leaf.is_missing else leaf.type
         if token in _CLOSING and (awaited or (token == "{" and previous in _BEFORE_A_BODY)):
@@ -55,7 +55,24 @@ def _bodies(root: Node, deadline: Deadline) -> Iterator[tuple[int, int]]:
                 raise missing(f"'{expected}'", row_of(leaf))
             if not awaited:
                 yield start, leaf.end_byte
-        previous = token or previous
+        previous = _last_token(leaf) or previous
+
+
+def _loose_tokens(root: Node) -> Iterator[Node]:
+    """A part with no error comes whole, as its brackets are balanced."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.has_error and node.child_count:
+            pending += reversed(node.children)
+        else:
+            yield node
+
+
+def _last_token(node: Node) -> str:
+    while node.child_count:
+        node = node.children[-1]
+    return "" if node.is_missing else node.type
 
 
 def _parse_body(body: bytes, deadline: Deadline, row: int = 0) -> Node:

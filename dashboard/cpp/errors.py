@@ -20,6 +20,18 @@ class BudgetError(CppError):
     """Unlike other errors, this one is never put off until a value is needed."""
 
 
+def too_deep(*rows: int) -> BudgetError:
+    return BudgetError(say("nests too deeply to be evaluated"), *rows)
+
+
+def ambiguous(name: str, *rows: int) -> CppError:
+    return CppError(say("cannot tell which {name} is meant here: rename one", name=name), *rows)
+
+
+def container_changed() -> CppError:
+    return CppError(say("a container changes its size while the code goes through it"))
+
+
 def not_evaluated(code: object, *rows: int) -> CppError:
     return CppError(say("cannot evaluate {code}", code=code), *rows)
 

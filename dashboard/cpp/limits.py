@@ -13,11 +13,13 @@ MAX_INCLUDE_DEPTH = 64
 MAX_MACRO_TOKENS = 300_000
 MAX_STATEMENT_OPERATORS = 5000
 MAX_STATEMENT_ANGLES = 200  # each `<` may open template arguments, and the parser tries both ways
-MAX_STEPS = 1_000_000  # expressions and statements evaluated
+MAX_UNIT_OPERATORS = 200_000  # with brackets and separators
+MAX_UNIT_ANGLES = 10_000
+MAX_STEPS = 300_000  # expressions and statements; few enough to run out long before the time
 MAX_CALL_DEPTH = 200
 MAX_TYPE_PARTS = 1000
 MAX_SECONDS = 2  # of processor time, for whatever the counts miss
-MAX_ELEMENTS = 5_000_000  # list entries, fields and characters made or copied, in all
+MAX_ELEMENTS = 5_000_000  # list entries and characters made or copied, in all
 
 
 class Deadline:

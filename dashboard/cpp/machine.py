@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
-from dashboard.cpp.errors import BudgetError, CppError, open_order
+from dashboard.cpp.errors import BudgetError, CppError, open_order, too_deep
 from dashboard.cpp.limits import MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STEPS, Deadline
 from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope, Slot, load
@@ -100,6 +100,8 @@ class Machine:
         except CppError as error:
             error.rows.append(row_of(node))
             raise
+        except RecursionError:
+            raise too_deep(row_of(node)) from None
 
     @contextmanager
     def nested(self) -> Iterator[None]:

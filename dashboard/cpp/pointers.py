@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from dashboard.cpp.errors import CppError, undefined_result
+from dashboard.cpp.errors import CppError, container_changed, undefined_result
 from dashboard.cpp.host import HostObject, method
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.scalars import CHAR, INT64, as_integer
-from dashboard.cpp.scope import Element, Slot, load
+from dashboard.cpp.scope import Element, Entries, Slot, load
 from dashboard.cpp.values import (
     AUTO,
     COMPARISONS,
@@ -109,6 +109,8 @@ class Position(Object):
         return Element(self.items, self.index)
 
     def moved(self, distance: int) -> "Position":
+        if isinstance(self.items, Entries) and self.items.is_outdated:
+            raise container_changed()
         return Position(self.items, self.index + distance * self.step, self.step)
 
     def distance_to(self, other: "Position") -> int:

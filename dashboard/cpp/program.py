@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dashboard.cpp import language  # noqa: F401 (registers the handlers)
 from dashboard.cpp.bodies import parse_unit
-from dashboard.cpp.errors import BudgetError, CppError, open_order
+from dashboard.cpp.errors import BudgetError, CppError, open_order, too_deep
 from dashboard.cpp.host import Library
 from dashboard.cpp.limits import Deadline
 from dashboard.cpp.machine import Machine
@@ -20,8 +20,6 @@ from dashboard.cpp.preprocessing.unit import Unit
 from dashboard.cpp.scope import Scope
 from dashboard.cpp.stdlib.names import STD
 from dashboard.cpp.syntax import parse_expression, wrap_name_lists
-from dashboard.files.problems import InputError
-from dashboard.phrases import say
 
 # One call in C++ is a dozen in Python, and MAX_CALL_DEPTH of them must fit.
 PYTHON_FRAMES = 6000
@@ -74,7 +72,7 @@ def evaluate(
     except CppError as error:
         raise unit.explain(error) from None
     except RecursionError:
-        raise InputError(say("nests too deeply to be evaluated"), source.name) from None
+        raise unit.explain(too_deep()) from None
     return result
 
 

@@ -12,6 +12,16 @@ class Slot:
         self.value = value
 
 
+class Bits(list[object]):
+    """The entries of a `vector<bool>`, which are not quite places."""
+
+
+class Entries(list[object]):
+    """Those of a map or a set. A change makes new ones, so an iterator keeps its entry."""
+
+    is_outdated = False
+
+
 class Element(Slot):
     """A place in a list."""
 
@@ -95,6 +105,9 @@ class Scope:
         return (
             self.parent.class_member(name) if self.is_local and self.parent else self.member(name)
         )
+
+    def encloses(self, other: "Scope | None") -> bool:
+        return other is not None and (other is self or self.encloses(other.parent))
 
     def outermost(self) -> "Scope":
         return self.parent.outermost() if self.parent else self

@@ -6,7 +6,13 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from dashboard.cpp.errors import BudgetError, CppError, missing, not_evaluated, syntax_error
-from dashboard.cpp.limits import MAX_STATEMENT_ANGLES, MAX_STATEMENT_OPERATORS, Deadline
+from dashboard.cpp.limits import (
+    MAX_STATEMENT_ANGLES,
+    MAX_STATEMENT_OPERATORS,
+    MAX_UNIT_ANGLES,
+    MAX_UNIT_OPERATORS,
+    Deadline,
+)
 from dashboard.cpp.preprocessing.lexing import WORD_BYTES
 from dashboard.files.text import KIB
 from dashboard.phrases import say
@@ -24,7 +30,7 @@ def parse(code: bytes, deadline: Deadline) -> Node:
 
     Doubling the parentheses settles that. A true cast to a named type is then told apart later.
     """
-    _check_statements(code)
+    _check_size(code)
     for _ in range(_MAX_PARSES):
         root = _parse_once(code, deadline)
         doubled = sorted({each for cast in _doubtful_casts(root, code, deadline) for each in cast})
@@ -49,10 +55,14 @@ def _parse_once(code: bytes, deadline: Deadline) -> Node:
     return Parser(CPP).parse(code).root_node  # a tree made from pieces is slow to give its text
 
 
-def _check_statements(code: bytes) -> None:
-    """The parser's memory grows with the length of a statement, and cannot be capped."""
+def _check_size(code: bytes) -> None:
+    """The parser's memory cannot be capped. It grows with these counts."""
+    counted = code.replace(b"<<", b"+").translate(None, _UNCOUNTED)
+    operators = len(counted) - counted.count(b"\n") + code.count(b",") + code.count(b"::")
+    if operators > MAX_UNIT_OPERATORS or counted.count(b"<") > MAX_UNIT_ANGLES:
+        raise BudgetError(say("has too many operators and brackets, with its headers"))
     row = 0
-    for signs in code.replace(b"<<", b"+").translate(None, _UNCOUNTED).split(b";"):
+    for signs in counted.split(b";"):
         breaks = signs.count(b"\n")
         if (
             len(signs) - breaks > MAX_STATEMENT_OPERATORS

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 
 from dashboard.cpp.errors import CppError, addresses_compared, unknown_type
 from dashboard.cpp.machine import Machine
-from dashboard.cpp.scope import Element, Scope, Slot, load
+from dashboard.cpp.scope import Bits, Element, Scope, Slot, load
 from dashboard.phrases import Message, join, say
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -286,11 +286,14 @@ def take(run: Machine, target: Type, argument: object) -> object:
     return target.convert(run, load(argument))
 
 
+def _is_bit(argument: object) -> bool:
+    return isinstance(argument, Element) and isinstance(argument.items, Bits)
+
+
 def deduced_type(argument: object) -> Type:
     """What `auto` or `T` stands for. A value does not always tell that of its expression."""
     value = load(argument)
-    is_proxy = isinstance(argument, Element) and isinstance(value, bool)  # in a vector<bool>
-    if is_proxy or (isinstance(value, Object) and value.is_derived):
+    if _is_bit(argument) or (isinstance(value, Object) and value.is_derived):
         raise unknown_type(describe(value))
     return type_of(value)
 
@@ -301,7 +304,9 @@ def bind(run: Machine, declared: Type, argument: object) -> Slot:
         deduced_type(argument)
     if not isinstance(declared, Reference):
         return Slot(take(run, declared, argument))
-    if not declared.target.holds(load(argument)):
+    if not declared.target.holds(load(argument)) or (
+        _is_bit(argument) and declared.target is not AUTO
+    ):
         return Slot(take(run, declared.target, argument))
     return argument if isinstance(argument, Slot) else Slot(argument)
 

@@ -8,6 +8,7 @@ from dashboard.cpp.language.declarations import define_function
 from dashboard.cpp.language.declarators import function_layer, layers, resolve_type
 from dashboard.cpp.language.instances import ClassType, Field, Methods
 from dashboard.cpp.language.names import name_and_arguments, split_name
+from dashboard.cpp.language.overloads import in_template
 from dashboard.cpp.language.variables import define_variable, set_aside
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.scope import Scope
@@ -42,6 +43,9 @@ def _bases(run: Machine, node: Node, scope: Scope) -> list[Type]:
         return []
     names = [child for child in clause.named_children if child.type != "access_specifier"]
     bases = [resolve_type(run, name, scope) for name in names]
+    # A compiler does not look for bare names in a base that depends on template arguments.
+    if in_template(node) and any("<" in text(name) or text(name) in scope.names for name in names):
+        raise unsupported(clause)
     if has_word(clause, b"virtual") or not all(isinstance(b, ClassType | HostClass) for b in bases):
         raise unsupported(clause)
     return bases

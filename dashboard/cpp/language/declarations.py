@@ -5,7 +5,7 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from dashboard.cpp.errors import BudgetError, CppError
+from dashboard.cpp.errors import BudgetError, CppError, ambiguous
 from dashboard.cpp.language.declarators import (
     declared_type,
     function_layer,
@@ -83,7 +83,20 @@ def _using(run: Machine, node: Node, scope: Scope) -> None:
         earlier = scope.names.get(path[-1])
         scope.names[path[-1]] = entity.joined(earlier) if isinstance(entity, Overloads) else entity
     elif members := members_of(entity):
+        _keep_nearer_names(scope, members)
         scope.use(members)
+
+
+def _keep_nearer_names(scope: Scope, used: Scope) -> None:
+    """`using namespace` puts names in the namespace that encloses both: nearer ones hide them."""
+    outer = scope.parent
+    while outer and outer.parent and not (outer.encloses(used) or scope.encloses(used)):
+        for name in {name for each in (used, *used.used) for name in each.names}:
+            if (nearer := outer.member(name)) not in (None, used.member(name)):
+                scope.names.setdefault(
+                    name, nearer if scope.is_local else Unavailable(ambiguous(name))
+                )
+        outer = outer.parent
 
 
 @statement("alias_declaration", "type_definition")
@@ -179,8 +192,12 @@ def define_function(
 
 
 def _runs_unseen(function: Function) -> bool:
-    """Before `main`, or in the standard library, which here compares enumerators as numbers."""
-    if function.name in ("operator<", "operator=="):
+    """Whether a compiler would call it where this evaluation looks for no function."""
+    if function.name == "operator&":
+        return len(function.parameters) + isinstance(function.scope, ClassScope) == 1
+    if function.name in ("operator,", "operator&&", "operator||"):
+        return True
+    if function.name in ("operator<", "operator=="):  # of enumerators, in algorithms and maps
         paths = (split_name(field(each.node, "type").text or b"") for each in function.parameters)
         return all(isinstance(path and find_path(function.scope, path), EnumType) for path in paths)
     attribute = child_of_type(function.node, "attribute_specifier")

@@ -16,7 +16,7 @@ from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.scope import Scope, Slot, Unavailable, load
-from dashboard.cpp.syntax import child_of_type, field, text, unsupported
+from dashboard.cpp.syntax import child_of_type, field, has_word, text, unsupported
 from dashboard.cpp.values import Braces, Fit, Type, assign, bind, copy, inapplicable
 from dashboard.phrases import say
 
@@ -92,7 +92,8 @@ class ClassType(Type):
         if function.name not in (self.name, f"~{self.name}", "operator="):
             return False
         parameters = function.parameters
-        copies = len(parameters) == 1 and text(field(parameters[0].node, "type")) == self.name
+        own_names = (self.name, *(each.name for each in function.generic))
+        copies = len(parameters) == 1 and text(field(parameters[0].node, "type")) in own_names
         if function.name == self.name and not copies:
             self.constructors.add(run, function)
         elif function.body and (copies or function.body.named_child_count):
@@ -128,7 +129,7 @@ class ClassType(Type):
 
     def convert(self, run: Machine, value: object) -> object:
         if not isinstance(value, Braces):
-            if not (self.holds(value) or self.constructors.functions):
+            if not (self.holds(value) or self._converts(run, value)):
                 raise self.mismatch(value)
             return self.construct(run, [value])
         if len(value.items) == 1 and self.holds(value.items[0]):
@@ -136,10 +137,16 @@ class ClassType(Type):
         if self._is_aggregate():
             return self._aggregate(run, value)
         takes_list = value.items and any(
-            len(each.parameters) == 1 and "initializer_list" in text(each.parameters[0].node)
-            for each in self.constructors.functions
+            _takes_list(run, each) for each in self.constructors.functions
         )
         return self.construct(run, [value] if takes_list else value.items)
+
+    def _converts(self, run: Machine, value: object) -> bool:
+        if not self.constructors.functions:
+            return False
+        return not has_word(
+            self.constructors.choose(run, self.name, [value]).function.node, b"explicit"
+        )
 
     def construct(self, run: Machine, arguments: Sequence[object]) -> object:
         original = load(arguments[0]) if len(arguments) == 1 else None
@@ -217,6 +224,14 @@ class ClassType(Type):
             for each in self.fields:
                 instance.fields[each] = _initial(run, each, given, frame, inside)
         return instance
+
+
+def _takes_list(run: Machine, constructor: Function) -> bool:
+    if len(constructor.parameters) != 1:
+        return False
+    (only,) = constructor.parameters
+    spelling = text(only.node) if constructor.generic else only.type(run, constructor.scope).name
+    return "initializer_list" in spelling
 
 
 def _initial(run: Machine, member: Field, given: Given, frame: Scope, inside: Scope) -> Slot:

@@ -9,7 +9,7 @@ from dashboard.cpp.language.overloads import Overloads
 from dashboard.cpp.machine import Machine, expression
 from dashboard.cpp.scope import Scope, Slot, load
 from dashboard.cpp.syntax import child_of_type, field, text, unsupported
-from dashboard.cpp.values import copy
+from dashboard.cpp.values import copy, deduced_type
 
 
 class Closure(Overloads):
@@ -18,13 +18,18 @@ class Closure(Overloads):
         self.captured = Scope(captured.parent)
         self.captured.used = captured.used
         self.captured.names = captured.names | {
-            name: Slot(copy(run, load(captured.names[name]))) for name in copied
+            name: Slot(_copy(run, load(captured.names[name]))) for name in copied
         }
         run.allocate(len(captured.names))
         super().__init__([Function("[]", node, self.captured)])
 
     def copy(self, run: Machine) -> Self:
         return type(self)(run, self.node, self.captured, self.copied) if self.copied else self
+
+
+def _copy(run: Machine, value: object) -> object:
+    deduced_type(value)  # refuses what would be sliced
+    return copy(run, value)
 
 
 def _visible(scope: Scope, code: str) -> Scope:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from dashboard.cpp.errors import CppError
+from dashboard.cpp.errors import ambiguous
 from dashboard.cpp.host import CALLABLE, Extension
 from dashboard.cpp.language.functions import Function, Match
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.overloading import best_overload, best_overloads
+from dashboard.cpp.pointers import Pointer
 from dashboard.cpp.scope import Overloadable, load
 from dashboard.cpp.syntax import point_of, text
 from dashboard.cpp.templates import Parametrised
 from dashboard.cpp.values import Object, Type, type_of
-from dashboard.phrases import say
 
 
 class Overloads(Object, Parametrised, Overloadable):
@@ -62,7 +62,7 @@ class Overloads(Object, Parametrised, Overloadable):
         if len(matches) > 1:
             matches = best_overloads(run, matches, arguments)
             # An object suits its bases as well as its class, since either may be its declared type.
-            if not any(isinstance(load(each), Extension) for each in arguments):
+            if not any(isinstance(load(each), Extension | Pointer) for each in arguments):
                 matches = [each for each in matches if not each[0].function.generic] or matches
         return best_overload(run, name, matches, arguments)[0]
 
@@ -85,7 +85,7 @@ class Overloads(Object, Parametrised, Overloadable):
                 and any(rival.scope.member(each.name.split("::")[-1]) is each for each in types)
                 and Overloads([rival]).takes(run, arguments)
             ):
-                raise _ambiguous(name)
+                raise ambiguous(name)
 
     def _as_seen(self, run: Machine) -> "Overloads":
         """Without the free functions that are declared only after the call under way."""
@@ -93,14 +93,10 @@ class Overloads(Object, Parametrised, Overloadable):
             return self
         here = point_of(run.calls[-1])
         seen = [each for each in self.functions if each.declared_at < here]
-        if seen and len(seen) < len(self.functions) and _in_template(run.calls[-1]):
-            raise _ambiguous(seen[0].name)
+        if seen and len(seen) < len(self.functions) and in_template(run.calls[-1]):
+            raise ambiguous(seen[0].name)
         return Overloads(seen or self.functions, self.this, self.explicit)
 
 
-def _ambiguous(name: str) -> CppError:
-    return CppError(say("cannot tell which function {name} means here: rename one", name=name))
-
-
-def _in_template(node: Node | None) -> bool:
-    return node is not None and (node.type == "template_declaration" or _in_template(node.parent))
+def in_template(node: Node | None) -> bool:
+    return node is not None and (node.type == "template_declaration" or in_template(node.parent))

@@ -9,7 +9,7 @@ from dashboard.cpp.host import PLACE, method
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import POSITION, Position
 from dashboard.cpp.scalars import BOOL, UINT64
-from dashboard.cpp.scope import Scope, Slot, load
+from dashboard.cpp.scope import Entries, Scope, Slot, load
 from dashboard.cpp.stdlib.sequences import Container, List
 from dashboard.cpp.stdlib.tuples import Tuple, TupleType
 from dashboard.cpp.values import AUTO, Braces, Fit, Type, compare_keys, decayed, key_of, take
@@ -58,13 +58,12 @@ class KeyedType(Type):
 
 
 class Keyed(Container):
-    """Each change empties the old list of entries, so no iterator strays to another entry."""
-
     type: KeyedType
+    items: Entries
 
     def __init__(self, own_type: KeyedType) -> None:
         self.type = own_type
-        self.items = []
+        self.items = Entries()
 
     def in_order(self) -> list[object]:
         if "unordered" in self.type.name and len(self.items) > 1:
@@ -74,7 +73,7 @@ class Keyed(Container):
     def copy(self, run: Machine) -> Self:
         duplicate = type(self)(self.type)
         run.spend(len(self.items))
-        duplicate.items = [take(run, self.type.entry, entry) for entry in self.items]
+        duplicate.items += [take(run, self.type.entry, entry) for entry in self.items]
         return duplicate
 
     def _key(self, entry: object) -> tuple[object, ...]:
@@ -88,8 +87,8 @@ class Keyed(Container):
 
     def _splice(self, run: Machine, start: int, stop: int, *entries: object) -> None:
         run.allocate(1 + len(self.items) // _ENTRIES_PER_ELEMENT)
-        old, self.items = self.items, [*self.items[:start], *entries, *self.items[stop:]]
-        old.clear()
+        self.items.is_outdated = True
+        self.items = Entries([*self.items[:start], *entries, *self.items[stop:]])
 
     def operate(self, run: Machine, operator: str, operands: Sequence[object]) -> object:
         if operator != "[]" or not self.type.mapped:

@@ -39,6 +39,7 @@ from dashboard.cpp.values import (
     as_object,
     assign,
     copy,
+    deduced_type,
     type_of,
 )
 from dashboard.phrases import say
@@ -79,7 +80,7 @@ def array_length(value: object) -> int:
 
 
 def deduce_list(kind: Kind, values: Arguments) -> ListType:
-    element = type_of(values[0])
+    element = deduced_type(values[0])
     if any(type_of(value) != element for value in values) or element == Pointer.type:
         raise unknown_type(kind)
     if len(values) == 1 and isinstance(element, ListType) and element.template == kind:
@@ -216,6 +217,9 @@ def _move(run: Machine, argument: object) -> object:
     value = load(argument)
     if isinstance(argument, Slot) and _owns_something(value):
         argument.value = MovedFrom(argument)
+        if isinstance(value, Vector):  # nor is any pointer to its old entries
+            old, value = value, value.copy(run)
+            old.items.clear()
     return value
 
 
@@ -239,7 +243,7 @@ def _swap(run: Machine, left: object, right: object) -> None:
 
 @STD.function("std::make_optional", AUTO)
 def _make_optional(run: Machine, value: object) -> object:
-    return OptionalType(type_of(value)).convert(run, value)
+    return OptionalType(deduced_type(value)).convert(run, value)
 
 
 @STD.function("std::tie", rest=PLACE)

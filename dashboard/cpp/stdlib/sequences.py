@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
-from dashboard.cpp.errors import CppError, out_of_range
+from dashboard.cpp.errors import CppError, container_changed, out_of_range
 from dashboard.cpp.host import PLACE, HostObject, method
 from dashboard.cpp.machine import Machine
 from dashboard.cpp.pointers import POSITION, Position
-from dashboard.cpp.scalars import CHAR, UINT64, ScalarType, as_integer
-from dashboard.cpp.scope import Element, Scope, load
+from dashboard.cpp.scalars import BOOL, CHAR, UINT64, ScalarType, as_integer
+from dashboard.cpp.scope import Bits, Element, Scope, load
 from dashboard.cpp.values import (
     AUTO,
     AnyType,
@@ -107,7 +107,9 @@ class ListType(Type):
         return self.length * entry if entry and isinstance(self.length, int) else None
 
     def holding(self, items: list[object]) -> "List":
-        return Vector(self, items) if self.template == "std::vector" else List(self, items)
+        if self.template != "std::vector":
+            return List(self, items)
+        return Vector(self, Bits(items) if self.element is BOOL else items)
 
     def converted(self, run: Machine, items: Sequence[object]) -> list[object]:
         run.allocate(len(items))
@@ -145,8 +147,8 @@ class Container(HostObject):
         count = len(items)
         for index in range(count):
             yield Element(items, index)
-            if len(items) != count:
-                raise CppError(say("a loop changes the size of the container that it goes through"))
+            if self.items is not items or len(items) != count:
+                raise container_changed()
 
     def key(self) -> tuple[object, ...]:
         return tuple(map(key_of, self.in_order()))
@@ -191,7 +193,7 @@ class List(Container):
         return Position(self.items, 0) if self.type.template == "array" else None
 
     def copy(self, run: Machine) -> Self:
-        return type(self)(self.type, self.type.converted(run, self.items))
+        return type(self)(self.type, type(self.items)(self.type.converted(run, self.items)))
 
     def assigned(self, run: Machine, new: Self) -> Self:
         self.items[:] = new.items

@@ -15,8 +15,8 @@ from dashboard.cpp.values import (
     assign,
     bind,
     compare_keys,
+    deduced_type,
     key_of,
-    type_of,
 )
 from dashboard.phrases import say
 
@@ -34,7 +34,7 @@ class TupleType(Type):
 
     @classmethod
     def of(cls, values: Sequence[object]) -> Self:
-        return cls([type_of(value) for value in values])
+        return cls([deduced_type(value) for value in values])
 
     def fit(self, run: Machine, value: object) -> Fit:
         if self.holds(value):

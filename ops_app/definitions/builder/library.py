@@ -17,6 +17,7 @@ _CANN_HEADERS = (
     *("register/", "graph/", "exe_graph/", "acl/", "aclnn/", "opdev/", "log/log.h", "securec.h"),
     *("tiling/platform/", "tiling/tiling_api.h", "platform/platform_", "op_def_registry.h"),
     *("op_common/", "ascendc/host_api/", "atvoss/", "kernel_tiling/", "platform/soc_spec.h"),
+    *("base/err_msg.h", "log/error_code.h", "error_manager/"),
     *("util/math_util.h", "util/platform_util.h", "util/shape_util.h"),
 )
 _MACROS = """

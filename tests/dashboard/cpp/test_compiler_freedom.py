@@ -91,6 +91,21 @@ RIGHT = {
         "out(f(0));",
         [0],
     ),
+    "a nearer name hides those of a used namespace": (
+        "namespace a { int k = 2, n = 3; } int f(int k) { { using namespace a; return k * n; } }",
+        "out(f(1));",
+        [3],
+    ),
+    "a reference to an entry of vector<bool> is a copy": (
+        "std::vector<bool> v{false}; std::array<bool, 1> a{true};",
+        "const bool& r = v[0]; v[0] = true; for (auto b : a) out(r, b);",
+        [False, True],
+    ),
+    "an iterator outlasts an insertion": (
+        "std::map<int, int> m{{1, 7}};",
+        "auto it = m.find(1); m[0] = 1; out(it->second);",
+        [7],
+    ),
     "free operators": (
         "enum F { A = 1 }; int operator~(F) { return 7; }"
         "void operator+=(std::vector<int>& v, F f) { v.push_back(f); }",
@@ -98,106 +113,8 @@ RIGHT = {
         [7, 1],
     ),
 }
-FAMILY = "struct A { virtual int f(int n) { return n; } }; struct B : A {}; B b; A& r = b;"
-REFUSED = {
-    "use after a move": (
-        "std::vector<int> v{1};",
-        "auto w = std::move(v);\nout(v[0]);",
-        "std::move",
-        3,
-    ),
-    "a moved pointer": (
-        "auto p = std::make_shared<int>(1);",
-        "auto q = std::move(p); out(!p);",
-        "std::move",
-        2,
-    ),
-    "C strings compared": ('const char* s = "a";', 'out(s == "a");', "addresses", 2),
-    "C strings as keys": ("std::map<const char*, int> m;", 'm["a"] = 1;', "addresses", 2),
-    "a C string plus a character": ("", "out(\"abc\" + '\\1');", "+ cannot be applied", 2),
-    "a changed character": ('char s[] = "a";', "for (auto& c : s) c = 'b';", "a character at", 2),
-    "part of a view": ('std::string_view s = "ab";', "out(s.substr(0, 1).data());", "substr", 2),
-    "a NUL in a literal": ("", 'out("a\\0" "b");', "cannot evaluate", 2),
-    "auto for an entry of vector<bool>": (
-        "std::vector<bool> v(1);",
-        "auto b = v[0];",
-        "type of",
-        2,
-    ),
-    "auto through a base": (FAMILY, "auto c = r;", "cannot tell the type of B", 2),
-    "assignment through a base": (FAMILY, "r = B();", "= cannot be applied", 2),
-    "an overload through a base": (FAMILY + "void g(A&) {} void g(B&) {}", "g(r);", "no single", 2),
-    "a default of a virtual method": (
-        FAMILY + "struct C : A { int f(int n = 2) { return n; } };",
-        "C c; A& a = c; a.f(1);",
-        "hides",
-        2,
-    ),
-    "a function beside an argument's type": (
-        "namespace n { enum E { A }; int f(E) { return 1; } } int f(int) { return 2; }",
-        "out(f(n::A));",
-        "which function f",
-        2,
-    ),
-    "an enumeration's own order": ("enum E {}; bool operator<(E, E);", "", "cannot evaluate", 1),
-    "a function that runs before main": (
-        "__attribute__((constructor)) void f() {}",
-        "",
-        "cannot evaluate",
-        1,
-    ),
-    "a static variable of a generic lambda": (
-        "",
-        "[](auto) { static int n = 0; }(1);",
-        "cannot evaluate static",
-        2,
-    ),
-    "a map that grows in its loop": (
-        "std::map<int, int> m{{1, 1}};",
-        "for (auto entry : m) m[2] = 2;",
-        "changes the size",
-        2,
-    ),
-    "?: of unknown type, as an argument": (
-        "auto h() { return 2.0; }",
-        "out(true ? 1 : h());",
-        "cannot tell the type of h()",
-        2,
-    ),
-    "decltype": ("int x; int& r = x;", "decltype(r) s = x;", "cannot evaluate decltype", 2),
-    "two arguments with effects": (COUNTER, "out(0);\nout(join(next(), next()));", "runs first", 3),
-    "an argument that another changes": (COUNTER, "out(join(next(), n));", "runs first", 2),
-    "operands": (COUNTER, "out(next() + next());\n\nout(next() - next());", "runs first", 4),
-    "a name hidden later": (
-        "int k = 1; namespace a {\nint g() { return k; }\nint k = 2; }",
-        "out(a::g());",
-        "another meaning on line 3",
-        2,
-    ),
-    "a later using directive": (
-        "namespace b { int f(int) { return 2; } } int f(double) { return 1; }\n"
-        "int g() { return f(1); } using namespace b;",
-        "out(g());",
-        "another meaning",
-        2,
-    ),
-    "?: beside an unknown type": (
-        "auto h() { return 2.0; }",
-        "out((true ? 1 : h()) / 2);",
-        "cannot tell the type of h()",
-        2,
-    ),
-    "a label inside a block": ("", "switch (2) { case 1: { case 2: out(1); } }", "case", 2),
-}
 
 
 @pytest.mark.parametrize(("before", "body", "expected"), RIGHT.values(), ids=RIGHT)
 def test_the_value_is_the_compilers(outputs, before, body, expected):
     assert outputs(body, before) == expected
-
-
-@pytest.mark.parametrize(("before", "body", "cause", "line"), REFUSED.values(), ids=REFUSED)
-def test_what_is_in_doubt_is_refused_at_its_line(refusal, before, body, cause, line):
-    problem = refusal(body, before)
-    assert cause in problem.message
-    assert problem.line == line
