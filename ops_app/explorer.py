@@ -18,6 +18,7 @@ from ops_app.definitions.matrix import (
     slots_of,
 )
 from ops_app.definitions.porting import USUAL_MOVE
+from ops_app.definitions.request import Request
 from ops_app.definitions.support import Answer, will_it_run
 
 COMPACT_FROM = 7  # columns
@@ -85,8 +86,12 @@ class Explorer:
 
     @cached_property
     def wanted(self) -> dict[int, str]:
-        spelt = ((i, self.asked.get(slot.label)) for i, slot in enumerate(self.slots))
-        return {i: parse_dtype(dtype) for i, dtype in spelt if dtype}
+        """A link may name the parameters as another definition does."""
+        asked = {label: parse_dtype(dtype) for label, dtype in self.asked.items() if dtype}
+        own = {i: asked[slot.label] for i, slot in enumerate(self.slots) if slot.label in asked}
+        if len(own) == len(asked):
+            return own
+        return Request.of(self.entry, self.chip, asked).placed(self.slots) or own
 
     def answer_on(self, chip: str) -> Answer:
         return will_it_run(

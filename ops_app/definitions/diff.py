@@ -155,8 +155,7 @@ def _diff_slots(old: Slot, new: Slot) -> Iterator[tuple[bool, Phrase]]:
 
 
 def _moved(name: str, old: int, new: int) -> Phrase:
-    places: dict[str, str | int | float] = {"name": name, "old": old + 1, "new": new + 1}
-    return say("{name} moves from place {old} to place {new}.", **places)
+    return say("{name} moves from place {old} to place {new}.", name=name, old=old + 1, new=new + 1)
 
 
 def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
@@ -216,18 +215,15 @@ def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iter
 
 
 def _diff_attribute(old: Attribute, new: Attribute) -> Iterator[_Note]:
-    was, now = default_text(old), default_text(new)
-    values: dict[str, str | int | float] = {"name": old.name, "old": was, "new": now}
+    name, was, now = old.name, default_text(old), default_text(new)
     if old.type != new.type:
-        values |= {"old": old.type, "new": new.type}
-        yield _Note("attribute", True, say("{name} was {old}, and is {new}.", **values))
+        message = say("{name} was {old}, and is {new}.", name=name, old=old.type, new=new.type)
+        yield _Note("attribute", True, message)
     elif new.required and not old.required:
-        yield _Note(
-            "default", True, say("{name} is now required; its default was {old}.", **values)
-        )
+        message = say("{name} is now required; its default was {old}.", name=name, old=was)
+        yield _Note("default", True, message)
     elif old.required and not new.required:
-        yield _Note("default", False, say("{name} now has the default {new}.", **values))
+        yield _Note("default", False, say("{name} now has the default {new}.", name=name, new=now))
     elif was != now:
-        yield _Note(
-            "default", True, say("The default of {name} was {old}, and is {new}.", **values)
-        )
+        message = say("The default of {name} was {old}, and is {new}.", name=name, old=was, new=now)
+        yield _Note("default", True, message)

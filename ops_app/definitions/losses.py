@@ -78,6 +78,14 @@ def lost_signatures(old: Matrix, new: Sequence[Matrix]) -> list[Signature]:
     return [Signature(slots, dtypes) for dtypes in lost]
 
 
+def is_spared(used: frozenset[str], losses: Iterable[Loss], lost: Iterable[Signature]) -> bool:
+    """Whether a model can have none of the signatures, even if `used` leaves out a minor dtype."""
+    gone = {dtype for loss in losses for dtype in loss.dtypes}
+    if not used or used & gone:
+        return False
+    return all(each.needs & gone or used.isdisjoint(each.dtypes) for each in lost)
+
+
 def _counterparts(
     old: Sequence[Matrix], new: Sequence[Matrix]
 ) -> Iterator[tuple[Slot, list[Parameter]]]:

@@ -8,7 +8,13 @@ from msgspec.structs import replace
 
 from ops_app.definitions.catalogue import AICPU, Catalogue, Entry
 from ops_app.definitions.dtypes import dtype_order
-from ops_app.definitions.losses import Loss, find_losses, lost_parameters, lost_signatures
+from ops_app.definitions.losses import (
+    Loss,
+    find_losses,
+    is_spared,
+    lost_parameters,
+    lost_signatures,
+)
 from ops_app.definitions.matrix import Matrix
 from ops_app.definitions.names import key_inside
 from ops_app.definitions.support import Answer, will_it_run
@@ -109,7 +115,7 @@ def _by_matrices(row: Ported, old: list[Matrix], new: list[Matrix], used: frozen
     losses, parameters = find_losses(old, new), lost_parameters(old, new)
     lost = [signature for matrix in old for signature in lost_signatures(matrix, new)]
     outcome: Outcome = "unused" if lost else "kept"
-    if parameters or any(not used or signature.needs <= used for signature in lost):
+    if parameters or (lost and not is_spared(used, losses, lost)):
         outcome = "loses"
     elif any(loss.formats for loss in losses):
         outcome = "formats"

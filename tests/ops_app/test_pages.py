@@ -186,3 +186,11 @@ def test_operators_without_columns_show_their_parameters(viewer, imported, tmp_p
     imported(write(tmp_path, files))
     assert "forms no columns. x float32, float16" in text(viewer.get("/operators/op/A/"))
     assert "chooses them when a graph is compiled" in text(viewer.get("/operators/op/B/"))
+
+
+def test_a_chosen_dtype_follows_to_a_definition_with_other_names(viewer, imported, tmp_path):
+    info = ops_info_json(dtypes="int8", input0={"name": "data", "dtype": "int8"})
+    files = {"a_def.cpp": source(chips="ascend950"), "aic-ascend910b-ops-info.json": info}
+    imported(write(tmp_path, files))
+    assert "On Ascend 950: No" in text(viewer.get("/operators/op/Op/?chip=950&dtype.data=int8"))
+    assert "has no parameter what" in viewer.get("/operators/op/Op/?dtype.what=int8").text

@@ -98,6 +98,21 @@ def test_a_loss_counts_unless_its_dtypes_are_known_to_be_unused(listed, outcome)
     assert (row.outcome, row.lost_text) == (outcome, "x, y: bfloat16")
 
 
+@pytest.mark.parametrize(
+    ("lost", "used", "outcome"),
+    [
+        ("INT8 INT32", "int8", "loses"),
+        ("BF16 FLOAT16", "bf16", "loses"),
+        ("BF16 FLOAT16", "fp32", "unused"),
+        ("INT8 FLOAT16", "fp16", "unused"),
+    ],
+)
+def test_a_list_need_not_have_every_dtype_of_a_lost_signature(lost, used, outcome):
+    old = support("FLOAT16 FLOAT16", "BF16 BF16", lost)
+    [row] = port(defined(ascend910b=old, ascend950=BOTH), listed=f"Op:{used}")
+    assert row.outcome == outcome
+
+
 def test_a_signature_may_be_in_use_without_its_optional_parameter():
     def matrix(*signatures):
         return support(*signatures, names="x bias y", kinds=["bias"])
