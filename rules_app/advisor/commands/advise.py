@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -53,7 +52,6 @@ def advise(
     a profiler folder with one or more ranks.
     """
     book = load_rulebook(rules_file)
-    gc.freeze()  # spares the collector, here and in each fork, all that was imported
     choose_versions(book, Setup(), cann, torch)  # a slip should not wait for gigabytes to be read
     with progress_bar() as progress:
         trace = read_trace(path, progress, processes)

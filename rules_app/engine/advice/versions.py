@@ -17,8 +17,8 @@ def choose_versions(
     if assumed := [f"{name} {version}" for name, known, version in pairs if not known]:
         notices.append(
             say(
-                "The trace does not say which it ran on, so the newest in the rules is assumed:"
-                " {versions}. Name your own, as an older one may lack some of these APIs.",
+                "Where neither you nor the trace names a version, the newest in the rules is"
+                " assumed: {versions}. Name your own, as an older one may lack some of these APIs.",
                 versions=", ".join(assumed),
             )
         )

@@ -35,7 +35,9 @@ def is_database(path: Path) -> bool:
 
 
 def find_traces(folder: Path) -> list[Path]:
-    visible = (path for path in folder.rglob("[!.]*") if path.is_file())
+    """A link to a file counts, unlike in an import: the user chose this folder on their machine."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    visible = (path for path in files if "/." not in f"/{path.relative_to(folder)}")
     return one_for_each_rank((path for path in visible if is_trace(_head(path))), folder)
 
 

@@ -56,6 +56,7 @@ def test_each_rank_counts_once_with_the_profilers_versions(tmp_path):
         view = write_rank(tmp_path, rank, operators(f"op{rank}"))
     write_db(view.with_name("ascend_pytorch_profiler_2.db"), ROWS)
     write(view.with_name("trace_view.json.gz"), gzip.compress(view.read_bytes()))
+    write(view.parent / ".ipynb_checkpoints" / "trace_view-checkpoint.json", view.read_bytes())
     write(view.parent.parent / "PROF_01" / "msprof.json", launch(0, 1, 1))
     trace = read_trace(tmp_path)
     assert [rank.label for rank in trace.ranks] == ["2", "10"]
