@@ -35,7 +35,7 @@ def evaluate_definition(source: Source, tree: SourceTree | None) -> DefinitionFi
     except InputError as error:
         problem = error.problems[0]
         if problem.file != source.name:
-            problem = Problem(str(problem), source.name)
+            problem = Problem(problem.phrase, source.name)
         return DefinitionFile(source.name, problem=problem, sources=unit.sources)
     return file
 

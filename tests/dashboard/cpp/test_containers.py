@@ -123,6 +123,29 @@ CASES = [
         f"{EACH} out(std::any_of(v.begin(), v.end(), [](int x) {{ return !x; }}));",
         [5, 7, 0, True],
     ),
+    (
+        f"{V} w(3), v; v.reserve(9); std::fill(w.begin(), std::prev(w.end()), 4);"
+        "std::copy_if(std::next(w.begin()), w.end(), std::back_inserter(v),"
+        "[](int x) { return x; }); v.emplace_back(std::distance(w.begin(), w.end()));"
+        f"std::for_each(v.begin(), v.end(), [](int& x) {{ x++; }}); {EACH} out(v.at(0));",
+        [5, 4, 5],
+    ),
+    (
+        "std::set<int> v, w{4}; v.insert({2, 1}); v.insert(w.begin(), w.end()); w.clear();"
+        f"{EACH} out(w.empty(), std::make_pair(1, 2) < std::make_pair(1, 3));",
+        [1, 2, 4, True, True],
+    ),
+    (
+        'std::string s = "ab"; s.append("ab"); s.pop_back();'
+        'out(s, s.back(), s.at(1), s.rfind("a"), s.compare("b") < 0); s.clear();'
+        'out(s.empty(), strlen("abc"), strcmp("a", "a"));',
+        ["aba", 97, 98, 2, True, True, 3, 0],
+    ),
+    (
+        "std::unique_ptr<int> p(new int(3)); auto o = std::make_optional(*p.get()); out(*o);"
+        "o.reset(); out(o.has_value());",
+        [3, False],
+    ),
 ]
 
 

@@ -165,6 +165,12 @@ CASES = {
         "out(list(1, 2)[1], list().size(), count<4, 5>()); out(sub(9, 2, 1));",
         [4, 0, 2, 9, 2, 1, 6],
     ),
+    "what changes no value": (
+        'extern "C" { int f() { try { return 1; } catch (...) { return 2; } } }'
+        'static_assert(sizeof(int) == 4 && std::is_integral_v<int>, "");',
+        'printf("%s", ""); std::cout << ""; out(f());',
+        [1],
+    ),
     "if constexpr": (
         "template <bool B> int f() { if constexpr (B) return 1; else return 0; }",
         "out(f<true>(), f<false>());",
@@ -209,6 +215,8 @@ def test_a_syntax_error_stays_inside_a_function_that_never_runs(outputs):
         ("void f() {\nthrow 1; }", "f();", 2, "throws"),
         ("void f() {\n\nout(1) }", "f();", 3, "syntax error"),
         ("void f() {\nout({1); }", "", 2, "expected '}'"),
+        ("void f() {\nint a = 1;\nout(a, , 2);\n}", "f();", 3, "syntax error at ','"),
+        ("\nstatic_assert(1 > 2);", "", 2, "this assertion fails"),
         ("int a = 1\nint b = 2;", "", 1, "syntax error"),
         ("DECLARE(A, 1);", "", 1, "is it a macro?"),
         ("int n; int add(int) { return ++n; }\nbool b = add(other::K);", "", 2, "other::K"),

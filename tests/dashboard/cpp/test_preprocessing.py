@@ -120,3 +120,12 @@ def test_an_include_cannot_leave_the_tree(tree_outputs, tmp_path, name):
     (tmp_path / "tree/src/folder").symlink_to(tmp_path)
     with pytest.raises(InputError, match=r"src/main.cpp:1: #include .* points outside"):
         tree_outputs({"src/main.cpp": f'#include "{name.format(outside=outside)}"'})
+
+
+def test_a_cause_in_a_header_can_be_translated_whole(tree_outputs):
+    files = {"src/main.cpp": '#include "a.h"\nvoid run() { f(); }', "src/a.h": "int f() { g(); }"}
+    with pytest.raises(InputError) as raised:
+        tree_outputs(files)
+    assert raised.value.problems[0].cause.render("<{}>".format) == (
+        "<<g is not defined> (in src/a.h:1)>"
+    )
