@@ -63,7 +63,8 @@ class EventStream:
             if start := BARE_START.match(data) or NAMED_START.search(data):
                 return data[: start.end()], data[start.end() :]
         if not data:
-            raise InputError(say("is empty"))
+            is_damaged = self.blocks.is_damaged
+            raise InputError(say("is a damaged gzip file") if is_damaged else say("is empty"))
         message = say(
             'is not a trace: expected UTF-8 JSON with an array of events, bare or as "traceEvents"'
             " within the first {limit}. If it is an archive, unpack it",

@@ -82,6 +82,7 @@ def test_an_unreadable_event_is_counted(tmp_path, junk):
     ("content", "cause"),
     [
         (b"", "is empty"),
+        (gzip.compress(THREE)[:10] + b"\xff" * 40, "is a damaged gzip file"),
         (b"hello", "is not a trace"),
         (THREE.decode().encode("utf-16"), "expected UTF-8 JSON"),
         (b'{"a": 1}', "is not a trace"),
@@ -90,7 +91,7 @@ def test_an_unreadable_event_is_counted(tmp_path, junk):
         (THREE[:40], "is cut off"),
         (b'[{"args": {"a": ' + b"[" * 100_000 + b'}, {"ph": "X"}]', "has no operator events"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_without_operators_says_why(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause) as raised:
