@@ -118,7 +118,10 @@ def _from_list(text: str, name: str) -> Iterator[tuple[str, Use]]:
                     word=repr(word[:40]),
                 )
                 raise InputError(message, name, line)
-            dtypes = frozenset(map(parse_dtype, listed[2].split("+")) if listed[2] else ())
+            try:
+                dtypes = frozenset(map(parse_dtype, listed[2].split("+")) if listed[2] else ())
+            except InputError as error:
+                raise InputError(error.phrase, name, line) from error
             yield listed[1], Use(_time(listed[3] or "", name, line), dtypes)
 
 

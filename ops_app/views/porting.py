@@ -65,7 +65,7 @@ def _chips(request: HttpRequest, scope: Scope) -> tuple[str, str]:
 
 def _report_url(request: HttpRequest, scope: Scope, source: str, target: str, listed: str) -> str:
     """A list that is too long for a URL stays in the session, and cannot be shared."""
-    release = request.POST.get("release", scope.release.name)
+    release = scope.release
     url = url_with("porting", release=release, source=source, target=target, operators=listed)
     if len(url) <= MAX_URL_LENGTH:
         return url

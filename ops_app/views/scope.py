@@ -33,8 +33,7 @@ def in_release(
         releases = list(Release.objects.by_precedence())
         if not releases:
             return render(request, "operators/empty.html")
-        return view(
-            request, Scope(pick_release(request.GET.get("release", ""), releases), releases)
-        )
+        name = request.POST.get("release") or request.GET.get("release", "")
+        return view(request, Scope(pick_release(name, releases), releases))
 
     return scoped

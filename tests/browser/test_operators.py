@@ -15,7 +15,10 @@ def test_from_a_profile_to_the_cast_that_mends_it(page):
     expect(first).to_contain_text("30.0%")
     expect(first).to_contain_text("float64 (table, y)")
 
-    first.get_by_role("link", name="PickRows").click()
+    first.get_by_role("link", name="float64").click()
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 950: No")
+    page.get_by_label("table", exact=True).select_option("float32")
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 950: Yes")
     page.get_by_label("table", exact=True).select_option("float64")
     expect(page.get_by_role("status")).to_contain_text("On Ascend 950: No")
     page.reload()
@@ -27,6 +30,7 @@ def test_the_list_follows_typing_and_a_heatmap_leads_to_it(page):
     page.get_by_label("Search", exact=True).press_sequentially("pick_rosw")
     expect(page.locator("#results td:first-child")).to_have_text(["PickRows"])
     expect(page.get_by_label("Category")).to_contain_text("index (1)")
+    expect(page.locator("#subnav a").first).to_have_attribute("href", "/operators/?release=starter")
 
     page.get_by_role("link", name="Coverage").click()
     page.get_by_role("row", name="activation").get_by_role("link").first.click()

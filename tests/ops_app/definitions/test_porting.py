@@ -181,9 +181,10 @@ def test_a_list_in_any_spelling_names_each_operator_once():
         ("Add\nKernel,Time(us)\n", "ops:2: 'Time.us.' is not an operator's name"),
         ("OP Type,Total Time(us)\nAdd,soon\n", "ops:2: 'soon' is not a time"),
         ("OP Type,Count\nAdd,1\nall adds,1", "ops:3: 'all adds' is not an operator's name"),
+        ("Add\nMul:real", "ops:2: 'real' is not a dtype"),
         ("OP Type,Count\n", "names no operator"),
     ],
-    ids=["heading", "time", "name", "empty"],
+    ids=["heading", "time", "name", "dtype", "empty"],
 )
 def test_a_bad_list_says_where(text, message):
     with pytest.raises(InputError, match=message):
