@@ -16,7 +16,7 @@ Piece = tuple[Tensor, ...]
 # A formula's temporaries stay under the 128 KiB from which malloc gives memory back to the
 # system, only to fault it in again for the next piece.
 NUMPY_CHUNK = 2**14
-NANOSECONDS_SAVED = {"float32": 1, "bfloat16": 3, "float16": 24}  # by compiling, per element
+NANOSECONDS_SAVED = {"float32": 1, "bfloat16": 3, "float16": 20}  # by compiling, per element
 
 
 def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor]:

@@ -5,7 +5,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ops_app.validation.engine.tensors import Tensor, bits_of
 
-EXPONENT_BITS = 0x7F800000
+SIGN_BIT, EXPONENT_BITS = 0x80000000, 0x7F800000
 LEAST_NORMAL, GREATEST_POWER = 2.0**-14, 2.0**15
 TO_OVERFLOW = 2.0**112  # takes float16's range to the end of float32's
 
@@ -29,5 +29,6 @@ def _rounded(values: Tensor) -> Tensor:
     rounded -= larger
     rounded *= TO_OVERFLOW
     rounded *= 1 / TO_OVERFLOW
-    np.copysign(rounded, values, out=rounded)  # a zero has lost its sign
+    bits = bits_of(rounded)
+    bits |= bits_of(values) & SIGN_BIT  # a zero has lost its sign, and np.copysign is slower
     return rounded
