@@ -14,8 +14,14 @@ from dashboard.phrases import say
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
 from ops_app.definitions.values import Operator
-from ops_app.releases import find_entries, find_entry
-from ops_app.validation.engine.case_files import COLUMNS, check_count, to_cells, write_cases
+from ops_app.releases import find_entries, find_operator
+from ops_app.validation.engine.case_files import (
+    COLUMNS,
+    MAX_NAME_LENGTH,
+    check_count,
+    to_cells,
+    write_cases,
+)
 from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import Case, op_key
 from ops_app.validation.engine.suites import generate_cases, signature_of
@@ -65,13 +71,14 @@ def take_from_source(described: Suite, rows: list[SuiteCase]) -> tuple[Suite, bo
     return suite, True
 
 
-def find_matrix(operator: str, chip: str) -> tuple[Entry, Operator, Matrix]:
+def find_matrix(operator: str, chip: str, release: str = "") -> tuple[Entry, Operator, Matrix]:
     """With no chip, one that the most telling definition declares: stable before experimental."""
-    entry = find_entry(operator)
-    if entry is None:
+    found = find_operator(operator, release)
+    if found is None:
         raise InputError(
             say("there is no operator {operator}; import its definition first", operator=operator)
         )
+    entry = found.entry
     preferred = next((min(each.chips) for each in entry.definitions if each.chips), "")
     for definition, matrix in entry.declarations.get(soc_name(chip or preferred), ()):
         return entry, definition.operator, matrix
@@ -84,9 +91,9 @@ def find_matrix(operator: str, chip: str) -> tuple[Entry, Operator, Matrix]:
     )
 
 
-def generate_suite(operator: str, chip: str = "") -> Suite:
+def generate_suite(operator: str, chip: str = "", release: str = "") -> Suite:
     """Generating from the same matrix again gives the same suite."""
-    entry, defined, matrix = find_matrix(operator, chip)
+    entry, defined, matrix = find_matrix(operator, chip, release)
     cases = generate_cases(defined, matrix)
     if not cases:
         raise InputError(
@@ -96,7 +103,9 @@ def generate_suite(operator: str, chip: str = "") -> Suite:
     chips = [each for each in entry.chips if entry.matrices(each)[0].columns == matrix.columns]
     label = f"{entry.name} matrix"
     described = Suite(
-        name=label if len(chips) == len(entry.chips) else f"{label} ({chips[0]})",
+        name=label
+        if len(chips) == len(entry.chips)
+        else f"{label} ({', '.join(chips)})"[:MAX_NAME_LENGTH],
         source=f"{GENERATED}: {', '.join(chips)}",
         digest=hashlib.sha256(write_cases(cases).encode()).hexdigest(),
     )

@@ -109,7 +109,7 @@ class RunTable(Table):
         template_name="validation/run_changes.html", verbose_name=_("Change"), orderable=False
     )
     candidate = tables.Column(_("Candidate"), accessor="candidate_label", order_by="candidate")
-    note = tables.Column(_("Note"))
+    note = tables.Column(_("Note"), attrs={"td": {"class": "run-note"}})
     created_at = MomentColumn(_("Started"))
 
     class Meta(Table.Meta):

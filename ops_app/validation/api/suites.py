@@ -37,9 +37,11 @@ def add_suite(request: HttpRequest, body: SuiteIn) -> Status[Suite]:
 
 
 @router.post("/suites/generate", response=SuiteOut)
-def generate_suite(request: HttpRequest, operator: Body[str], chip: Body[str] = "") -> Suite:
+def generate_suite(
+    request: HttpRequest, operator: Body[str], chip: Body[str] = "", release: Body[str] = ""
+) -> Suite:
     """Edge cases for every column of the operator's dtype matrix."""
-    return suites.generate_suite(operator, chip)
+    return suites.generate_suite(operator, chip, release)
 
 
 @router.get("/suites/{int:pk}", response=SuiteOut)
@@ -106,7 +108,9 @@ def download_data(request: HttpRequest, pk: int) -> FileResponse:
 
 
 @router.get("/coverage/{operator}", response=list[CoverageOut])
-def get_coverage(request: HttpRequest, operator: str, chip: str = "") -> list[ColumnCoverage]:
+def get_coverage(
+    request: HttpRequest, operator: str, chip: str = "", release: str = ""
+) -> list[ColumnCoverage]:
     """For each column of the operator's dtype matrix, its cases and their current verdict."""
-    entry, _operator, matrix = suites.find_matrix(operator, chip)
+    entry, _operator, matrix = suites.find_matrix(operator, chip, release)
     return coverage(entry.name, chip, matrix.columns)

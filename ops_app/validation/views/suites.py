@@ -93,7 +93,9 @@ def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 def generate(request: HttpRequest) -> HttpResponse:
     """With a kernel to simulate, it goes straight on to a run."""
     try:
-        suite = generate_suite(request.POST.get("operator", ""), request.POST.get("chip", ""))
+        suite = generate_suite(
+            *(request.POST.get(key, "") for key in ("operator", "chip", "release"))
+        )
     except InputError as error:
         messages.error(request, phrase(error))
         return redirect("validation:suites")

@@ -32,6 +32,16 @@ def test_with_no_chip_the_stable_definition_is_taken(two_slices):
     assert generate_suite("StridedSlice").source == "dtype matrix: ascend950"
 
 
+def test_a_suite_is_of_the_release_on_the_page(imported, tmp_path, engineer):
+    for release, chip in (("8.0", "ascend910b"), ("9.0", "ascend950")):
+        imported(
+            write(tmp_path / release, {STABLE: source("Odd", "x", "y", chip)}), release=release
+        )
+    assert 'name="release" value="8.0"' in engineer.get("/operators/op/Odd/?release=8.0").text
+    engineer.post("/validation/suites/generate/", {"operator": "Odd", "release": "8.0"})
+    assert Suite.objects.get().source == "dtype matrix: ascend910b"
+
+
 def test_the_misfit_s_own_chip_is_refused_by_file(two_slices):
     with pytest.raises(InputError, match=r"does not fit its kernel: its inputs are \(x\)") as error:
         generate_suite("StridedSlice", "ascend910b")
