@@ -7,6 +7,8 @@ from typing import NamedTuple, get_args
 
 from django.db.models import Count, Max, QuerySet
 
+from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.engine.results import overall
 from ops_app.validation.models import Result, Run, Status, Suite
@@ -48,6 +50,23 @@ def conclude(run: Run, tried: Container[int] | None = None) -> bool:
         Suite.objects.filter(pk=suite.pk).update(last_run=run)
     went_blind = run.status == Status.SKIPPED and previous and previous.status != Status.SKIPPED
     return bool(changes or went_blind)
+
+
+def withdraw(run: Run) -> None:
+    """Undoes `conclude`, for a run that is about to be deleted. Needs a transaction."""
+    suite = Suite.objects.select_for_update().get(pk=run.suite_id)
+    run.refresh_from_db()  # it may have ended meanwhile
+    if not run.can_be_deleted:
+        raise InputError(say("later runs build on this one; delete those first"))
+    earlier = Result.objects.filter(
+        run__in=run.track.filter(pk__lt=run.pk), name__in=run.results.all().current().values("name")
+    )
+    followed = earlier.exclude(trail="").order_by().values("name")
+    Result.objects.filter(pk__in=followed.annotate(last=Max("pk")).values("last")).update(
+        is_current=True
+    )
+    suite.last_run = suite.runs.all().concluded().exclude(pk=run.pk).first()
+    suite.save(update_fields=["last_run"])
 
 
 def _follow(result: Result, before: Result | None) -> None:

@@ -20,6 +20,7 @@ suite_patterns = [
 ]
 run_patterns = [
     path("", runs.run_detail, name="run"),
+    path("delete/", runs.delete, name="delete-run"),
     path("junit.xml", runs.junit, name="junit"),
     path("cases/<int:position>/", runs.result_detail, name="result"),
     path("cases/<int:position>/tensors.zip", runs.tensors, name="tensors"),

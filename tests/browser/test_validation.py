@@ -83,3 +83,20 @@ def test_a_scheduled_suite_regresses_and_one_notice_leads_to_the_cause(page, ser
     expect(page.locator(".worst tbody tr").first).to_contain_text("[3, ")
     first_bad = page.locator("dt:text('First bad run') + dd a")
     expect(first_bad).to_have_text(f"Run {notice['run']}")
+
+
+def test_a_failure_shows_while_its_run_goes_on(page, server, tmp_path):
+    device = Device(tmp_path / "device")
+    server.run("candidates", "add", "slow", "--", *device.command)
+    write_suite(page, "Long", "early", "late")
+    device.set_fault("early", "wait")
+    device.set_fault("late", "wait")
+    page.get_by_label("slow").check()
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.get_by_role("cell", name="Pending")).to_have_count(2)
+    device.set_fault("early", "tail")
+    expect(page.locator("#failures")).to_contain_text("last 24")
+    expect(page.get_by_role("cell", name="Pending")).to_have_count(1)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No runs here.")).to_be_visible()

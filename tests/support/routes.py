@@ -46,6 +46,7 @@ ACTIONS = {
     "/validation/suites/<int:pk>/delete/",
     "/validation/suites/<int:pk>/data/",
     "/validation/suites/<int:pk>/cases/<int:case_pk>/delete/",
+    "/validation/runs/<int:pk>/delete/",
     "/validation/schedules/<int:pk>/pause/",
     "/validation/schedules/<int:pk>/run/",
     "/validation/schedules/<int:pk>/delete/",

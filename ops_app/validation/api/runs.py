@@ -12,6 +12,7 @@ from ops_app.validation.api.lists import filtered, given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
+from ops_app.validation.jobs import retention
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
 from ops_app.validation.views import runs as pages
@@ -98,6 +99,12 @@ def list_runs(
 @router.get("/runs/{int:pk}", response=RunOut)
 def get_run(request: HttpRequest, pk: int) -> Run:
     return get_object_or_404(Run, pk=pk)
+
+
+@router.delete("/runs/{int:pk}", response={204: None})
+def delete_run(request: HttpRequest, pk: int) -> None:
+    """Only the last run of its suite, candidate and chip, or one that has no verdict."""
+    retention.delete_run(get_object_or_404(Run, pk=pk))
 
 
 @router.get("/runs/{int:pk}/junit.xml")

@@ -55,7 +55,7 @@ class CaseJob(JobKind[Tried]):
 def run_of(job: Job) -> Run:
     run = Run.objects.filter(pk=job.params["run"]).first()
     if run is None:
-        raise InputError(say("its suite has been deleted"))
+        raise InputError(say("its run has been deleted"))
     return run
 
 

@@ -1,14 +1,16 @@
-"""When stored tensors go: with their suite, or with age."""
+"""Deleting suites and runs, and the expiry of their tensors."""
 
 from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from dashboard.jobs.lifecycle import cancel
 from dashboard.jobs.models import Job
 from dashboard.storage import delete_folder
+from ops_app.validation import history
 from ops_app.validation.jobs.data import DataJob
 from ops_app.validation.models import Result, Run, Suite
 
@@ -18,13 +20,25 @@ KEEP_TENSORS = timedelta(days=14)
 @transaction.atomic
 def delete_suite(suite: Suite) -> None:
     """With its runs, schedules and stored tensors."""
-    runs = list(suite.runs.select_related("job"))
-    for run in runs:
+    _let_go(suite.runs.all())
+    suite.delete()
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    """As if it had not been run, which takes a mistaken upload out of the history."""
+    _let_go(Run.objects.filter(pk=run.pk))
+    history.withdraw(run)
+    run.delete()
+
+
+def _let_go(runs: QuerySet[Run]) -> None:
+    """Of their jobs and their stored files."""
+    for run in runs.select_related("job"):
         if run.job:
             cancel(run.job)
         transaction.on_commit(partial(delete_folder, run.folder), robust=True)
-    Job.objects.filter(pk__in=suite.runs.values("job")).update(url="")
-    suite.delete()
+    Job.objects.filter(pk__in=runs.values("job")).update(url="")
 
 
 def expire_tensors() -> None:

@@ -119,6 +119,12 @@ class Run(Track):
         """Every run that shares its history."""
         return Run.objects.filter(suite=self.suite_id, candidate=self.candidate, chip=self.chip)
 
+    @property
+    def can_be_deleted(self) -> bool:
+        """Each run's history is built on that of the one before."""
+        later = self.track.concluded().filter(pk__gt=self.pk)
+        return self.status == Status.PENDING or not later.exists()
+
 
 class ResultQuerySet(models.QuerySet["Result"]):
     def listed(self) -> Self:

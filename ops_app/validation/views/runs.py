@@ -1,10 +1,13 @@
+from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import engineers_only, signed_in_user
+from dashboard.files.problems import InputError
 from dashboard.ui.downloads import download
+from dashboard.ui.formats import phrase
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
 from ops_app.validation import charts
@@ -13,7 +16,7 @@ from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
 from ops_app.validation.jobs.archives import download_archive
-from ops_app.validation.jobs.retention import KEEP_TENSORS
+from ops_app.validation.jobs.retention import KEEP_TENSORS, delete_run
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Status, Suite
 from ops_app.validation.tables import ResultTable, RunTable
@@ -54,6 +57,17 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     }
     table = ResultTable(filters.qs)
     return render_list(request, "validation/run.html", table, f"run-{pk}", context)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    try:
+        delete_run(run)
+    except InputError as error:
+        messages.error(request, phrase(error))
+        return redirect(run)
+    return redirect(run.history_url)
 
 
 @require_safe

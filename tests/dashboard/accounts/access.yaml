@@ -119,6 +119,7 @@ pages: # by who may read, and who may post
     - /validation/runs/<int:pk>/
     - /validation/runs/<int:pk>/cases/<int:position>/
     - /validation/runs/<int:pk>/cases/<int:position>/tensors.zip
+    - /validation/runs/<int:pk>/delete/
     - /validation/runs/<int:pk>/junit.xml
     - /validation/schedules/
     - /validation/schedules/<int:pk>/delete/
@@ -169,6 +170,7 @@ api:
     - DELETE /api/v1/tiling/solves/{pk}
     - DELETE /api/v1/tiling/sweeps/{pk}
     - DELETE /api/v1/traces/{pk}
+    - DELETE /api/v1/validation/runs/{pk}
     - DELETE /api/v1/validation/schedules/{pk}
     - DELETE /api/v1/validation/suites/{pk}
     - DELETE /api/v1/validation/suites/{pk}/cases/{case_pk}

@@ -18,7 +18,8 @@ import numpy as np
 folder = pathlib.Path(sys.argv[-1])
 case = json.loads((folder / "case.json").read_text())
 switch = pathlib.Path(__file__).with_name(case["name"])
-fault = switch.read_text() if switch.exists() else ""
+while (fault := switch.read_text() if switch.exists() else "") == "wait":
+    time.sleep(0.1)
 (folder / "note.txt").write_bytes(b"build 7\\0\\r\\nmore")
 if fault == "crash":
     print("the device fell over", flush=True)
@@ -44,7 +45,8 @@ class Device:
         self.command = [sys.executable, str(folder / "device.py")]
 
     def set_fault(self, case, fault):
-        (self.folder / case).write_text(fault)
+        (self.folder / "next").write_text(fault)
+        (self.folder / "next").replace(self.folder / case)  # a waiting case never sees it empty
 
 
 def case_file(*names, op="rms_norm"):

@@ -105,6 +105,24 @@ def test_a_deleted_case_stops_failing_and_keeps_its_results(suite):
     assert Result.objects.all().failing().count() == 1
 
 
+def test_deleting_the_last_run_brings_back_the_history_before_it(suite, engineer):
+    (good, bad, skipped, mistake), _ = play(suite, "pp", "fp", "sp", "pf")
+    assert engineer.delete(f"/api/v1/validation/runs/{bad.pk}").status_code == 422
+    assert "later runs" in engineer.post(f"{bad.get_absolute_url()}delete/", follow=True).text
+    assert engineer.post(f"{mistake.get_absolute_url()}delete/").url == mistake.history_url
+    suite.refresh_from_db()
+    assert (current().run, current("second").run, suite.last_run) == (bad, skipped, skipped)
+    assert play(suite, "fp")[1] == [False]
+    assert (current().trail, current().failing_since, current().last_passed) == ("pff", bad, good)
+
+
+def test_deleting_an_unfinished_run_stops_it(suite, engineer):
+    waiting = start_run(suite, None, "simulation")
+    [later], _ = play(suite, "pp")
+    assert engineer.delete(f"/api/v1/validation/runs/{waiting.pk}").status_code == 204
+    assert (Job.objects.get(pk=waiting.job_id).state, current().run) == ("cancelled", later)
+
+
 def test_one_mail_for_each_change_of_state(suite, device, run, mailoutbox):
     Channel.objects.create(target="team@example.test")
     Channel.objects.create(target="team@example.test", suite=suite)
