@@ -98,5 +98,6 @@ def test_a_failure_shows_while_its_run_goes_on(page, server, tmp_path):
     expect(page.locator("#failures")).to_contain_text("last 24")
     expect(page.get_by_role("cell", name="Pending")).to_have_count(1)
     page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No runs here.")).to_be_visible()

@@ -48,6 +48,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     plotted = list(run.results.all().worst_first().briefly()[: charts.MAX_POINTS])
     context = {
         "run": run,
+        "is_running": run.job and not run.job.has_ended,
         "filters": filters,
         "chart": charts.errors_by_case(plotted),
         "plotted": len(plotted) if len(plotted) == charts.MAX_POINTS else None,
