@@ -1,6 +1,6 @@
 """The kernels, golden scripts and commands that this installation has.
 
-The engine is imported late, as it brings NumPy, which the web process starts without.
+Scripts and commands are imported late, as they bring NumPy, which the web process starts without.
 """
 
 from pathlib import Path
@@ -13,17 +13,12 @@ from dashboard.phrases import say
 from dashboard.progress import Progress
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.external.discovery import Script
+from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.models import Command, GoldenScript
 
 if TYPE_CHECKING:
     from ops_app.validation.engine.external.device import DeviceCommand
     from ops_app.validation.engine.references import Reference
-
-
-def kernel_names() -> list[str]:
-    from ops_app.validation.engine import kernels
-
-    return kernels.kernel_names()
 
 
 def has_kernel(op: str) -> bool:

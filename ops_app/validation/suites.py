@@ -24,8 +24,8 @@ from ops_app.validation.engine.case_files import (
 )
 from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import Case, op_key
+from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.engine.suites import generate_cases, signature_of
-from ops_app.validation.installed import kernel_names
 from ops_app.validation.models import Result, Suite, SuiteCase
 
 MAX_SUITE_CASES = 10_000

@@ -13,6 +13,7 @@ from ops_app.definitions.values import Attribute, ChipSupport, Operator
 from ops_app.validation.engine.cases import Case, Input, Operand, Output, regroup
 from ops_app.validation.engine.edges import Column, Edge, edge_range, edge_shape
 from ops_app.validation.engine.formats import Shape, find_format
+from ops_app.validation.engine.kernels import find_kernel
 
 PLAIN_LAYOUTS = ("NCL", "NCHW", "NHWC", "HWCN", "NCDHW", "NDHWC", "DHWCN")
 PLACEHOLDERS: dict[str, object] = {"bool": False, "float": 1.0, "int": 0, "str": ""}
@@ -75,8 +76,6 @@ def covered_columns(case: Signature, columns: Sequence[Signature]) -> list[int]:
 
 def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
     """Each edge, on each column. A kernel proposes cases that its operator accepts."""
-    from ops_app.validation.engine.kernels import find_kernel  # it imports NumPy
-
     kernel = find_kernel(operator.name)
     inputs = matrix.support.inputs
     required = sum(each.kind != "optional" for each in inputs)

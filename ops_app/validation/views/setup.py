@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST
 from dashboard.accounts.access import Audience, Policy, admins_only
 from dashboard.jobs.models import Job, Process
 from dashboard.ui.forms import posted
+from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.forms import ChannelForm
-from ops_app.validation.installed import kernel_names
 from ops_app.validation.jobs.notices import NoticeJob
 from ops_app.validation.models import Channel, Command, GoldenTree
 

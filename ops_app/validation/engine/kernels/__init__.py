@@ -2,11 +2,14 @@
 
 from functools import cache
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from ops_app.validation.engine.cases import op_key
-from ops_app.validation.engine.kernels.base import Kernel
+
+if TYPE_CHECKING:
+    from ops_app.validation.engine.kernels.base import Kernel
 
 ENTRY_POINT_GROUP = "opatlas.references"
 BUILT_IN = {
@@ -21,11 +24,14 @@ def kernel_names() -> list[str]:
     return sorted(BUILT_IN | _plugins())
 
 
-def find_kernel(op: str) -> Kernel | None:
+def find_kernel(op: str) -> "Kernel | None":
     return _load(op, BUILT_IN) or _load(op, _plugins())
 
 
-def _load(op: str, targets: dict[str, str]) -> Kernel | None:
+def _load(op: str, targets: dict[str, str]) -> "Kernel | None":
+    # It brings NumPy, which a page that only names the kernels does without.
+    from ops_app.validation.engine.kernels.base import Kernel
+
     target = next((targets[name] for name in targets if op_key(name) == op_key(op)), None)
     if target is None:
         return None
