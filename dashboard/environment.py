@@ -52,9 +52,19 @@ def positive_number(variable: str, default: int) -> int:
     return int(text)
 
 
-def database_url_is_set() -> bool:
-    url = os.environ.get("DATABASE_URL", "")
-    if url and not url.startswith(("postgres", "psql:", "pgsql:", "sqlite:")):
+def _service_url(variable: str, schemes: tuple[str, ...], example: str) -> str:
+    url = os.environ.get(variable, "")
+    if url and not url.startswith(schemes):
         # It is not quoted, as it may hold a password.
-        raise InputError("DATABASE_URL must be like postgres://opatlas@db/opatlas")
-    return bool(url)
+        raise InputError(f"{variable} must be like {example}")
+    return url
+
+
+def database_url() -> str:
+    schemes = ("postgres", "psql:", "pgsql:", "sqlite:")
+    return _service_url("DATABASE_URL", schemes, "postgres://opatlas@db/opatlas")
+
+
+def redis_url() -> str:
+    schemes = ("redis:", "rediss:", "redis+socket:")
+    return _service_url("REDIS_URL", schemes, "redis://broker/0")

@@ -1,5 +1,6 @@
 """One settings module for a laptop and a team server. docs/settings.md lists the variables."""
 
+import os
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -12,10 +13,11 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from dashboard import FEATURE_APPS, __version__
 from dashboard.environment import (
-    database_url_is_set,
+    database_url,
     is_loopback,
     positive_number,
     prepare_home,
+    redis_url,
     site_url,
     stored_secret_key,
 )
@@ -23,6 +25,8 @@ from dashboard.files.text import GIB, MIB
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+# A line left blank in an environment file means the default.
+env.ENVIRON = {name: value for name, value in os.environ.items() if value}
 
 # A wheel carries the checkout's top-level templates/, static/ and locale/ inside the package.
 PACKAGE = Path(__file__).resolve().parent
@@ -129,7 +133,7 @@ TIME_ZONE = "UTC"
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db("DATABASE_URL")
-    if database_url_is_set()
+    if database_url()
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": OPATLAS_DATA / "opatlas.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
@@ -164,7 +168,7 @@ STORAGES = {
 
 # Jobs
 
-if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
+if CELERY_BROKER_URL := redis_url():
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "visibility_timeout": positive_number("OPATLAS_VISIBILITY_SECONDS", 3600),
         "socket_connect_timeout": 2,

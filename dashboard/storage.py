@@ -50,6 +50,14 @@ def delete_abandoned_scratch() -> None:
                 path.unlink()
 
 
+def require_storage() -> None:
+    """For a command to call first, so that a bucket out of reach gets a message."""
+    try:
+        default_storage.listdir("")
+    except Exception as error:  # each kind of storage has errors of its own
+        raise InputError(f"the file storage cannot be used: {error}") from error
+
+
 def stored_names(folder: str = "") -> Iterator[str]:
     """Every file below a folder of the storage."""
     try:

@@ -9,6 +9,7 @@ from dashboard.files.problems import InputError
 from dashboard.server.backup import back_up
 from dashboard.server.restore import restore as restore_from
 from dashboard.server.schema import applied_migrations
+from dashboard.storage import require_storage
 
 
 @click.command()
@@ -19,6 +20,7 @@ def backup(file: Path) -> None:
         raise InputError("this installation is empty; is OPATLAS_HOME or DATABASE_URL set?")
     if not file.parent.is_dir():
         raise InputError("is not a folder", str(file.parent))
+    require_storage()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as on Ctrl-C
     with progress_bar() as progress:
         back_up(file, progress=progress)
@@ -29,6 +31,7 @@ def backup(file: Path) -> None:
 @click.argument("file", type=EXISTING_FILE)
 def restore(file: Path) -> None:
     """Fill an empty installation from a backup, on SQLite or PostgreSQL alike."""
+    require_storage()
     with progress_bar() as progress:
         restore_from(file, progress)
     click.echo(f"Restored from {file}")

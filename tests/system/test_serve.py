@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 
 import psutil
@@ -93,8 +94,16 @@ def test_doctor_names_a_key_that_can_be_guessed(tmp_path):
         ("OPATLAS_LEASE_SECONDS", "30s"),
         ("OPATLAS_LOG_LEVEL", "LOUD"),
         ("DATABASE_URL", "db/opatlas"),
+        ("REDIS_URL", "localhost:6379"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, variable, value):
     message = Installation(tmp_path, **{variable: value}).refusal("doctor")
     assert variable in message or value in message
+
+
+def test_a_setting_left_blank_has_its_default(tmp_path):
+    documented = re.findall(r"`((?:OPATLAS|EMAIL)_\w+)`", (ROOT / "docs/settings.md").read_text())
+    blank = dict.fromkeys(set(documented) - {"OPATLAS_HOME"}, "")
+    code = "from django.conf import settings as s; print(s.EMAIL_PORT, s.DEFAULT_FROM_EMAIL)"
+    assert Installation(tmp_path, **blank).shell(code) == "25 opatlas@localhost\n"

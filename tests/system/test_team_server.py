@@ -132,6 +132,8 @@ def test_with_a_bucket_workers_need_no_shared_disk(postgres, redis, bucket, stac
     assert {"kind": "import", "state": "succeeded"}.items() <= records[0].items()
 
     web.run("backup", tmp_path / "backup.zip")
+    mistyped = Installation(tmp_path / "mistyped", **bucket | {"OPATLAS_S3_BUCKET": "other"})
+    assert "storage cannot be used" in mistyped.refusal("restore", tmp_path / "backup.zip")
     on_disk = Installation(tmp_path / "restored")
     on_disk.run("restore", tmp_path / "backup.zip")
     assert on_disk.shell(contents.FILES) == web.shell(contents.FILES) != ""
