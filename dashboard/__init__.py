@@ -1,6 +1,6 @@
 """What the four areas of OpAtlas share. Every command imports this file: keep it light."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each is a Django app with `commands` and `urls` modules. Nothing else here names them.
 FEATURE_APPS = ("rules_app", "rules_app.advisor", "ops_app", "tiling_app", "ops_app.validation")
