@@ -46,6 +46,8 @@ def _documents(folder: Path) -> dict[str, dict[str, object]]:
     case = {"testcase_name": "timed", "op_name": "rms_norm", "input_shapes": "((2, 8), (8,))"}
     return {
         "PUT /account": {"chip": "ascend950"},
+        "PUT /account/password": {"new_password": "timed with care"},
+        "POST /users": {"username": "timed"},
         "POST /account/tokens": {"name": "timed"},
         "POST /rule-sets": {"name": "Timed", "copy_of": "marked"},
         "PATCH /rule-sets/{slug}": {"name": "Timed"},

@@ -23,6 +23,7 @@ TIMES_BARE_PYTHON = 10
 REPEATS = 3
 # What a command may need for its own work. Its goal allows for those that it imports.
 LIBRARIES = {"ml_dtypes", "msgspec", "numba", "numpy", "scipy", "tree_sitter", "yaml"}
+LIBRARIES.add("scipy.optimize")  # `import scipy` alone leaves it out
 
 VERSIONS = "--cann 8.0.0 --torch 2.1.0"
 SHAPE = "--shape N=512 --shape K=256"
@@ -107,7 +108,7 @@ class Terminal:
 
     def goal(self, command: list[str], bare: float) -> float:
         log = self.run(*command, PYTHONPROFILEIMPORTTIME="1")
-        needed = LIBRARIES.intersection(re.findall(r"\| +(\w+)$", log, re.MULTILINE))
+        needed = LIBRARIES.intersection(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
         imports = self.python(f"import {', '.join(sorted(needed))}") - bare if needed else 0
         return TIMES_BARE_PYTHON * bare + imports
 

@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import sys
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -55,6 +54,8 @@ class LazyGroup(click.Group):
         }
         if members:
             return LazyGroup(cmd_name, subcommands=members)
+        from difflib import get_close_matches  # only a slip pays for it
+
         # Before asking Django, whose start would make a home for a mere slip.
         if meant := get_close_matches(cmd_name, self.list_commands(ctx), 1, cutoff=0.75):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {meant[0]!r}?")

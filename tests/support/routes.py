@@ -32,6 +32,8 @@ ACTIONS = {
     "/rules/<slug:slug>/history/<int:number>/revert/",
     "/traces/<int:pk>/delete/",
     "/operators/releases/<int:pk>/pin/",
+    "/operators/releases/<int:pk>/rename/",
+    "/operators/releases/<int:pk>/remove-tree/",
     "/operators/releases/<int:pk>/delete/",
     "/tiling/models/check/",
     "/tiling/models/<int:pk>/delete/",

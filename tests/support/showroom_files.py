@@ -76,7 +76,7 @@ def write_release(path, *dtypes):
 
 def write_files(folder):
     texts = {
-        "marked.yaml": rules("pow-mean-rsqrt"),
+        "marked.yaml": rules("pow-mean-rsqrt", "var-div"),
         "newer.yaml": rules("pow-mean-rsqrt", "norm-div"),
         "before.json": trace(6),
         "after.json": trace(3),
