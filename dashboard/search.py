@@ -36,8 +36,8 @@ def search_by_kind(request: HttpRequest, query: str) -> dict[str, list[Hit]]:
     return kinds
 
 
-def _closeness(wanted: str, title: str) -> tuple[bool, float]:
-    return wanted in title, fuzz.ratio(wanted, title)
+def _closeness(wanted: str, title: str) -> tuple[bool, bool, float]:
+    return title.startswith(wanted), wanted in title, fuzz.ratio(wanted, title)
 
 
 def _pages(request: HttpRequest) -> list[Hit]:

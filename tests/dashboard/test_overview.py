@@ -49,3 +49,8 @@ def test_the_palette_offers_only_pages_that_the_reader_may_open(viewer, engineer
         return {hit["url"] for hit in client.get("/api/v1/search?q=").json()}
 
     assert urls(engineer) - urls(viewer) == {"/admin/"}
+
+
+def test_a_name_that_starts_with_the_query_comes_first(viewer):
+    titles = [hit["title"] for hit in viewer.get("/api/v1/search?q=port").json()]
+    assert titles[:2] == ["Porting", "Import"]
