@@ -12,7 +12,7 @@ from dashboard.importing.importers import STARTER
 from ops_app.forms import chip_choices
 from ops_app.fused import find_implementations
 from ops_app.models import Release
-from ops_app.releases import find_entries, search_names
+from ops_app.releases import find_entries, larger_releases, search_names
 from ops_app.templatetags.operators import chip_names, url_with
 
 
@@ -36,7 +36,9 @@ def recent_releases(limit: int) -> Iterator[News]:
 
 
 def home_card(request: HttpRequest) -> dict[str, object]:
-    return {"releases": list(Release.objects.by_precedence())}
+    stored = list(Release.objects.by_precedence())
+    shown = (larger_releases(stored[0], stored) or stored)[0] if stored else None
+    return {"release": shown, "release_count": len(stored)}
 
 
 def fused_apis(

@@ -27,6 +27,14 @@ def pick_release(name: str, releases: Sequence[Release] | None = None) -> Releas
     raise InputError(say("there is no release {name}; there are: {names}", name=name, names=names))
 
 
+def larger_releases(release: Release, releases: Sequence[Release]) -> list[Release]:
+    """A few files imported with no name become the default, and must not seem to be all."""
+    if release.is_named:
+        return []
+    count = release.operator_count
+    return [each for each in releases if each.operator_count > count and not each.is_starter]
+
+
 def predecessor(release: Release, releases: Iterable[Release]) -> Release:
     """What a diff starts from: the first other one that is real, or else the release itself."""
     return next((each for each in releases if each != release and not each.is_starter), release)

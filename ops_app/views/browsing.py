@@ -12,7 +12,6 @@ from dashboard.ui.tables import render_list
 from ops_app.definitions.dtypes import dtype_label, dtype_order
 from ops_app.definitions.index import Facet
 from ops_app.forms import ListForm, parse_query
-from ops_app.models import Release
 from ops_app.releases import search_names
 from ops_app.tables import OperatorTable
 from ops_app.views.scope import Scope, in_release
@@ -32,18 +31,9 @@ def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
         "scope": scope,
         "form": ListForm(query, counts, scope.release, scope.releases),
         "elsewhere": [name for name in closest if name not in index.keys],
-        "larger": _larger_releases(scope) if "release" not in request.GET else [],
         "unread": scope.release.files.filter(has_problem=True).count(),
     }
     return render_list(request, "operators/list.html", table, "operators", context)
-
-
-def _larger_releases(scope: Scope) -> list[Release]:
-    """A few files imported with no name become the default, and must not seem to be all."""
-    if scope.release.is_named:
-        return []
-    count = scope.release.operator_count
-    return [each for each in scope.releases if each.operator_count > count and not each.is_starter]
 
 
 class HeatCell(NamedTuple):

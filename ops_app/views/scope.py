@@ -8,7 +8,7 @@ from django.shortcuts import render
 from ops_app.definitions.index import Index
 from ops_app.models import Release
 from ops_app.overviews import index_of
-from ops_app.releases import pick_release
+from ops_app.releases import larger_releases, pick_release
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Scope:
     @property
     def index(self) -> Index:
         return index_of(self.release)
+
+    @property
+    def larger(self) -> list[Release]:
+        return larger_releases(self.release, self.releases)
 
 
 def in_release(

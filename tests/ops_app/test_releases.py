@@ -69,7 +69,9 @@ def test_the_tabs_stay_in_the_chosen_release(viewer):
 
 def test_a_few_loose_files_do_not_seem_to_be_all(viewer, imported, tmp_path):
     imported(repository(tmp_path / "mine", abs=source("Abs")))
-    assert "More operators are in: 8.0 (2) " in text(viewer.get("/operators/"))
+    for page in ("", "porting/", "coverage/", "lint/"):
+        assert "More operators are in: 8.0 (2) " in text(viewer.get(f"/operators/{page}"))
+    assert "Operators in 8.0" in text(viewer.get("/"))
 
 
 def test_a_porting_form_with_a_slip_keeps_its_release(viewer):
