@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from dashboard.ui.downloads import download_sheet
-from dashboard.ui.formats import moment
+from dashboard.ui.formats import MISSING, moment
 
 NUMERIC = {"cell": {"class": "num"}}  # a column's `attrs`
 
@@ -16,6 +16,7 @@ NUMERIC = {"cell": {"class": "num"}}  # a column's `attrs`
 class Table(tables.Table):
     class Meta:
         per_page = 50
+        default = MISSING
 
 
 class MomentColumn(tables.Column):

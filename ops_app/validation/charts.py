@@ -120,6 +120,7 @@ def histogram(bins: Sequence[Bin], title: str) -> Chart:
         "y": [count or None for count in counts],
         "text": [f"{count:,}" if count else "" for count in counts],
         "textposition": "outside",
+        "constraintext": "none",
         "cliponaxis": False,
         "hoverinfo": "x+text",
         "marker": {"color": ACCENT},

@@ -6,6 +6,7 @@ from django.forms import CheckboxInput
 from django.utils.translation import gettext_lazy as _
 
 from ops_app.validation.engine.cases import op_key
+from ops_app.validation.installed import with_reference
 from ops_app.validation.models import Result, Status, Suite
 
 
@@ -31,6 +32,11 @@ class SuiteFilters(django_filters.FilterSet):
     status = status_filter("last_run__status")
     origin = django_filters.ChoiceFilter(
         label=_("Imported from"), choices=_origins, empty_label=_("Anywhere")
+    )
+    has_reference = django_filters.BooleanFilter(
+        label=_("Only with a reference"),
+        method=lambda suites, _name, only: suites.filter(with_reference()) if only else suites,
+        widget=CheckboxInput,
     )
 
 

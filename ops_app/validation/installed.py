@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
+from django.db.models import Q
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 
 def has_kernel(op: str) -> bool:
     return op_key(op) in map(op_key, kernel_names())
+
+
+def with_reference() -> Q:
+    """Picks the suites that a kernel or a golden script computes goldens for."""
+    kernels = [op_key(name) for name in kernel_names()]
+    return Q(op_key__in=kernels) | Q(op_key__in=GoldenScript.objects.values("op_key"))
 
 
 def golden_script(op: str) -> GoldenScript | None:

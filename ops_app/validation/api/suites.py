@@ -26,7 +26,11 @@ router = Router()
 @router.get("/suites", response=list[SuiteOut])
 @paginate
 def list_suites(
-    request: HttpRequest, q: str = "", status: str = "", origin: str = ""
+    request: HttpRequest,
+    q: str = "",
+    status: str = "",
+    origin: str = "",
+    has_reference: bool = False,
 ) -> QuerySet[Suite]:
     return filtered(SuiteFilters(request.GET, Suite.objects.all().in_use_first()))
 

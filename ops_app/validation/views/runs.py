@@ -53,6 +53,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "chart": charts.errors_by_case(plotted),
         "plotted": len(plotted) if len(plotted) == charts.MAX_POINTS else None,
         "failures": results.failing().listed().select_related("failing_since")[:FAILURES_ON_TOP],
+        "more_failures": max(results.failing().count() - FAILURES_ON_TOP, 0),
         "previous": run.track.filter(pk__lt=pk).first(),
         "next": run.track.filter(pk__gt=pk).last(),
     }

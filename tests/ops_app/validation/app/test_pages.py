@@ -131,3 +131,10 @@ def test_only_an_admin_sets_or_sees_a_channel(admin, engineer):
     assert "chat.example.test" not in engineer.get(url("setup")).text
     assert engineer.post(url("delete-channel", Channel.objects.get().pk)).status_code == 403
     assert engineer.get("/api/v1/validation/channels").status_code == 403
+
+
+def test_a_run_counts_the_failures_that_it_does_not_list_on_top(viewer, device, run):
+    suite = save_suite(Suite(), "five", read_cases(case_file(*"abcde"), ""), None)
+    for name in "abcde":
+        device.set_fault(name, "silent")
+    assert "2 more cases fail." in viewer.get(run(of=suite).get_absolute_url()).text

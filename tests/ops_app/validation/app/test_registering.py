@@ -107,3 +107,15 @@ def test_bad_input(db, opatlas, tmp_path, monkeypatch, arguments, message):
     outcome = opatlas(*arguments)
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_suites_are_narrowed_to_those_with_a_reference(viewer, tree):
+    for op in ("rms_norm", "MyNorm", "Unheard"):
+        save_suite(Suite(), op, read_cases(case_file("a", op=op), ""), None)
+
+    def listed(choice):
+        suites = viewer.get(f"/api/v1/validation/suites?has_reference={choice}").json()["items"]
+        return {suite["name"] for suite in suites}
+
+    assert listed("true") == {"rms_norm", "MyNorm"}
+    assert listed("false") == {"rms_norm", "MyNorm", "Unheard"}
