@@ -12,11 +12,15 @@ function showToast(...nodes) {
   toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
 }
 
-function showOffline() {
+function showNotice(tone, text) {
   const notice = document.createElement("p");
-  notice.className = "notice bad";
-  notice.textContent = document.body.dataset.offline;
+  notice.className = `notice ${tone}`;
+  notice.textContent = text;
   showToast(notice);
+}
+
+function showOffline() {
+  showNotice("bad", document.body.dataset.offline);
 }
 
 function showServerError(xhr) {
@@ -44,7 +48,10 @@ function switchTheme() {
 async function copy(button) {
   const source = document.querySelector(button.dataset.copy);
   getSelection().selectAllChildren(source);
-  await navigator.clipboard?.writeText(source.textContent);
+  // Over plain HTTP, only a page of this machine is given `navigator.clipboard`.
+  if (navigator.clipboard) await navigator.clipboard.writeText(source.textContent);
+  else if (!document.execCommand("copy")) return;
+  showNotice("good", button.dataset.copied);
 }
 
 // Sends a form as the browser would, but with a progress bar: a trace can take minutes.
@@ -89,6 +96,11 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+});
+
+// Back would otherwise show the choice that led away, above the page for the choice before it.
+addEventListener("pageshow", () => {
+  setTimeout(() => document.querySelectorAll("[data-autosubmit]").forEach((form) => form.reset()));
 });
 
 document.addEventListener("submit", (event) => {
