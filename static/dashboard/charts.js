@@ -6,6 +6,8 @@ const CONFIG = {
   showSendToCloud: false,
   // Named one by one: Plotly's own set has a button that sends the chart to its cloud service.
   modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+  locale: "page",
+  locales: { page: { dictionary: JSON.parse(document.body.dataset.chartWords) } },
 };
 
 let loading;
