@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
+from typing import Any
 
 import msgspec
 
@@ -27,6 +28,8 @@ class Phrase(msgspec.Struct, frozen=True):
         return hash(str(self))
 
 
+_PLAIN = frozenset({str, int, bool, type(None)})
+
 Message = Phrase | str  # plain text is a user's or a library's, and is not translated
 
 
@@ -42,6 +45,24 @@ def say(template: str, /, **values: object) -> Phrase:
 def join(separator: str, parts: Iterable[object]) -> Phrase:
     values = {f"part{index}": _storable(part) for index, part in enumerate(parts)}
     return Phrase(separator.join(f"{{{name}}}" for name in values), values)
+
+
+def in_english(value: object, non_finite: Callable[[float], object] | None = None) -> Any:
+    """Plain lists and dicts, with each phrase as its English text, for commands and the API.
+
+    A number that JSON lacks becomes null, or what `non_finite` makes of it.
+    """
+    if isinstance(value, float):
+        return value if math.isfinite(value) else non_finite and non_finite(value)
+    if isinstance(value, Phrase):
+        return str(value)
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        return {k: v if type(v) in _PLAIN else in_english(v, non_finite) for k, v in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [each if type(each) in _PLAIN else in_english(each, non_finite) for each in value]
+    return value
 
 
 def _storable(value: object) -> str | int | float | Phrase:

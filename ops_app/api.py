@@ -10,10 +10,11 @@ from dashboard.accounts.access import public_query, public_read
 from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
 from dashboard.chips import soc_name
+from dashboard.phrases import in_english
 from ops_app import overviews, releases, schemas, storing
 from ops_app.definitions.diff import Change, select_changes
 from ops_app.definitions.index import Counts, Facet, Listing, Summary
-from ops_app.definitions.reports import as_json, entry_json, porting_json
+from ops_app.definitions.reports import entry_json, porting_json
 from ops_app.definitions.request import parse_dtypes
 from ops_app.definitions.support import known_chip, will_it_run
 from ops_app.forms import RenameForm, UsageForm, parse_query
@@ -63,7 +64,7 @@ def check_operator(
     entry, chosen, _ = _find(name, release)
     chip = known_chip(chip, index_of(chosen).chips)
     answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes.split()))
-    return {"release": chosen.name} | as_json(answer)
+    return {"release": chosen.name} | in_english(answer)
 
 
 @router.get("/operator-implementations", response=list[schemas.ImplementationOut])
@@ -123,7 +124,7 @@ def list_changes(
 def list_findings(request: HttpRequest, release: str = "", code: str = "") -> Any:
     """Lint. The code `not-evaluated` lists the files that gave no operator."""
     found = overviews.lint_release(pick_release(release))
-    return [as_json(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
+    return [in_english(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
 
 
 @router.get("/operator-source")

@@ -7,10 +7,10 @@ from dashboard.cli import FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table
 from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import in_english
 from ops_app.commands.source import Source, chosen_source, path_option, release_option
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.names import rank_names
-from ops_app.definitions.reports import as_json as report
 from ops_app.definitions.request import parse_dtypes
 from ops_app.definitions.support import Answer, known_chip, will_it_run
 
@@ -43,7 +43,7 @@ def check(
     chip = known_chip(chip, source.index.chips)
     answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes))
     if as_json:
-        print_json({"release": source.release} | report(answer))
+        print_json({"release": source.release} | in_english(answer))
     else:
         _print_answer(answer, source.release)
     if answer.verdict != "yes":

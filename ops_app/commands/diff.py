@@ -7,9 +7,9 @@ from dashboard.cli import BAD_INPUT, FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_problems
 from dashboard.files.problems import InputError
+from dashboard.phrases import in_english
 from ops_app.commands.source import Source, from_paths, from_release
 from ops_app.definitions.diff import Change, diff_catalogues
-from ops_app.definitions.reports import as_json as report
 
 
 @click.command()
@@ -27,7 +27,7 @@ def diff(old: str, new: str, as_json: bool) -> None:
     breaking = sum(change.breaking for change in changes)
     if as_json:
         problems = [problem.as_json() for problem in unread.values()]
-        print_json({"breaking": breaking, "changes": report(changes), "problems": problems})
+        print_json({"breaking": breaking, "changes": in_english(changes), "problems": problems})
     else:
         for change in changes:
             _print_change(change)

@@ -8,9 +8,9 @@ from dashboard.cli import BAD_INPUT, FINDINGS
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_problems, progress_bar
 from dashboard.files.problems import Problem
+from dashboard.phrases import in_english
 from ops_app.definitions.lint import lint_tree
 from ops_app.definitions.reading import read_path
-from ops_app.definitions.reports import as_json as report
 
 
 @click.command()
@@ -32,7 +32,7 @@ def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
     ]
     errors = sum(finding.severity == "error" for finding in findings)
     if as_json:
-        print_json({"problems": report(findings)})
+        print_json({"problems": in_english(findings)})
     else:
         for each in findings:
             click.echo(

@@ -1,11 +1,12 @@
 import json
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.phrases import join, say
+from dashboard.phrases import in_english, join, say
 
 
 def test_a_cause_inside_a_phrase_is_translated_and_a_users_text_is_not():
@@ -39,3 +40,13 @@ def test_a_problem_is_stored_as_plain_json_whatever_its_values(value, text):
 def test_a_problem_stored_without_a_phrase_keeps_its_message():
     stored = {"file": "a.csv", "line": None, "message": "has {braces}"}
     assert Problem.from_stored(stored).as_json() == stored
+
+
+def test_a_value_in_english_is_plain_json():
+    class Answer(msgspec.Struct):
+        notes: tuple
+        costs: dict
+
+    answer = Answer((say("{count} rows", count=2),), {"best": 0.0, "worst": float("inf")})
+    assert in_english(answer) == {"notes": ["2 rows"], "costs": {"best": 0.0, "worst": None}}
+    assert in_english(answer, non_finite=str)["costs"]["worst"] == "inf"

@@ -7,8 +7,8 @@ from ninja.pagination import paginate
 
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
+from dashboard.phrases import in_english
 from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
-from tiling_app.engine.english import in_english
 from tiling_app.engine.studies.loss import loss
 from tiling_app.models import Solve
 from tiling_app.studies.rows import delete_study

@@ -7,9 +7,9 @@ from msgspec.structs import asdict
 from dashboard.cli import FINDINGS
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
+from dashboard.phrases import in_english
 from tiling_app.commands import options
 from tiling_app.commands.numbers import amount, excess
-from tiling_app.engine.english import in_english
 from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solution import Evaluation, Solution

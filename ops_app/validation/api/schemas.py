@@ -4,8 +4,7 @@ from typing import Any
 import msgspec
 from ninja import Field, Schema
 
-from dashboard.phrases import Message
-from ops_app.validation.engine.results import as_plain_json
+from dashboard.phrases import Message, in_english
 from ops_app.validation.models import Result, Status, SuiteSchedule
 
 
@@ -80,7 +79,7 @@ class ResultDetail(ResultOut):
 
     @staticmethod
     def resolve_outcome(result: Result) -> Any:
-        return as_plain_json(result.outcome)
+        return in_english(result.outcome)
 
 
 class HistoryOut(Schema):

@@ -8,11 +8,11 @@ import click
 from dashboard.cli import FINDINGS
 from dashboard.cli.options import EXISTING_FILE, json_option
 from dashboard.cli.output import print_json
+from dashboard.phrases import in_english
 from ops_app.validation.commands.reporting import print_worst, standard_option
 from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
 from ops_app.validation.engine.compare import compare
 from ops_app.validation.engine.formats import shape_text
-from ops_app.validation.engine.results import as_plain_json
 from ops_app.validation.engine.tensor_files import SHAPE_PATTERN, open_alike, parse_shape
 
 TOLERANCE = click.FloatRange(min=0)
@@ -59,7 +59,7 @@ def compare_files(
         third=other[0] if other else None,
     )
     if as_json:
-        print_json(as_plain_json(result))
+        print_json(in_english(result))
     else:
         tensor = f"{result.dtype} {shape_text(result.shape)}"
         click.secho(f"{result.status}: {tensor}, by {result.standard}", bold=True)

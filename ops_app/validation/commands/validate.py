@@ -15,6 +15,7 @@ from dashboard.cli.options import (
     json_option,
 )
 from dashboard.cli.output import print_json, print_table, progress_bar
+from dashboard.phrases import in_english
 from ops_app.validation.commands.reporting import print_worst, standard_option
 from ops_app.validation.commands.sources import (
     case_option,
@@ -25,7 +26,7 @@ from ops_app.validation.commands.sources import (
 )
 from ops_app.validation.engine.candidates import Dumps, Simulation
 from ops_app.validation.engine.junit import junit_report
-from ops_app.validation.engine.results import CaseResult, as_plain_json, overall
+from ops_app.validation.engine.results import CaseResult, overall
 
 
 @click.command()
@@ -79,7 +80,7 @@ def validate(
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_bytes(junit_report(cases_file.stem, results))
     if as_json:
-        print_json({"status": status, "cases": as_plain_json(results)})
+        print_json({"status": status, "cases": in_english(results)})
     else:
         _print(results)
     if status != "passed":

@@ -1,7 +1,7 @@
 """What a comparison and a case come to. All of it is small, and stores as JSON."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
@@ -94,14 +94,3 @@ def overall(statuses: Iterable[Status]) -> Status:
     present = set(statuses)
     order: tuple[Status, ...] = ("error", "failed", "passed")
     return next((status for status in order if status in present), "skipped")
-
-
-def as_plain_json(value: object) -> Any:
-    """Sentences become text, as a script has no use for their templates."""
-    if isinstance(value, Phrase):
-        return str(value)
-    if isinstance(value, msgspec.Struct):
-        return {name: as_plain_json(each) for name, each in msgspec.structs.asdict(value).items()}
-    if isinstance(value, list) and value and isinstance(value[0], msgspec.Struct):
-        return list(map(as_plain_json, value))
-    return value
