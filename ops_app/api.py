@@ -4,7 +4,6 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import File, Query, Router, UploadedFile
 from ninja.pagination import paginate
-from ninja.responses import Status
 
 from dashboard.accounts.access import public_query, public_read
 from dashboard.api.auth import ApiAuth
@@ -121,7 +120,7 @@ def list_changes(
 
 @router.get("/operator-findings", response=list[schemas.FindingOut])
 @paginate
-def list_findings(request: HttpRequest, release: str = "", code: str = "") -> Any:
+def list_findings(request: HttpRequest, release: str = "", code: str = "") -> list[dict[str, Any]]:
     """Lint. The code `not-evaluated` lists the files that gave no operator."""
     found = overviews.lint_release(pick_release(release))
     return [in_english(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
@@ -140,7 +139,7 @@ def get_source(
 
 @router.get("/releases", response=list[schemas.ReleaseOut])
 @paginate
-def list_releases(request: HttpRequest) -> Any:
+def list_releases(request: HttpRequest) -> list[dict[str, Any]]:
     """The default one first."""
     listed = list(Release.objects.by_precedence())
     trees = releases.trees_of(listed)
@@ -148,7 +147,7 @@ def list_releases(request: HttpRequest) -> Any:
 
 
 @router.patch("/releases/{int:pk}", response={204: None})
-def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> Status[None]:
+def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> None:
     """Renames it, pins it or unpins it."""
     release = get_object_or_404(Release, pk=pk)
     if change.name is not None:
@@ -156,17 +155,14 @@ def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange)
         storing.rename_release(release, form.cleaned_data["name"])
     if change.is_pinned is not None:
         storing.pin_release(release, change.is_pinned)
-    return Status(204, None)
 
 
 @router.delete("/releases/{int:pk}", response={204: None})
-def delete_release(request: HttpRequest, pk: int) -> Status[None]:
+def delete_release(request: HttpRequest, pk: int) -> None:
     storing.delete_release(get_object_or_404(Release, pk=pk))
-    return Status(204, None)
 
 
 @router.delete("/releases/{int:pk}/trees", response={204: None})
-def remove_tree(request: HttpRequest, pk: int, name: str) -> Status[None]:
+def remove_tree(request: HttpRequest, pk: int, name: str) -> None:
     """Takes a folder or an archive out of a release. The single files have the name ""."""
     storing.remove_tree(get_object_or_404(Release, pk=pk), name)
-    return Status(204, None)

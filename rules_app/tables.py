@@ -1,10 +1,7 @@
-import django_filters
 import django_tables2 as tables
-from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
-from rules_app.models import Revision
 
 
 class RuleSetTable(Table):
@@ -44,15 +41,3 @@ class RevisionTable(Table):
 
     class Meta(Table.Meta):
         empty_text = _("No change matches.")
-
-
-class RevisionFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Author, entry or comment"))
-    action = django_filters.ChoiceFilter(
-        choices=Revision.Action.choices, label=_("Change"), empty_label=_("Any")
-    )
-
-    def search(self, revisions: QuerySet[Revision], name: str, text: str) -> QuerySet[Revision]:
-        return revisions.filter(
-            Q(author__icontains=text) | Q(subject__icontains=text) | Q(comment__icontains=text)
-        )

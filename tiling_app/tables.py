@@ -1,13 +1,11 @@
 from typing import Any
 
-import django_filters
 import django_tables2 as tables
-from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.ui.formats import number
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
-from tiling_app.models import CostModel, Solve
+from tiling_app.models import Solve
 from tiling_app.templatetags.tiling import status_badge
 
 
@@ -37,13 +35,6 @@ class ModelTable(Table):
 
     class Meta(Table.Meta):
         empty_text = _("No cost model here. Import ATT C++ or YAML, or write a new model.")
-
-
-class ModelFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter(label=_("Search"), method="search")
-
-    def search(self, models: QuerySet[CostModel], name: str, text: str) -> QuerySet[CostModel]:
-        return models.filter(Q(name__icontains=text) | Q(operator__icontains=text))
 
 
 class StudyTable(Table):
@@ -94,13 +85,3 @@ class CalibrationTable(StudyTable):
     class Meta(Table.Meta):
         sequence = ("subject", "version", "saved_as", "...")
         empty_text = _("No calibrations here. Open a model, and its Calibrate tab.")
-
-
-class StudyFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("subject", "icontains", label=_("Search"))
-    model = django_filters.ModelChoiceFilter(
-        "version__cost_model",
-        label=_("Model"),
-        queryset=CostModel.objects.all(),
-        empty_label=_("Any"),
-    )

@@ -1,9 +1,11 @@
-"""Lets an API operation check its input with the form that the page uses."""
+"""Lets an API operation check its input with the form or the filters that the page uses."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS
+from django.db.models import QuerySet
 from django.forms import BaseForm
+from django_filters import FilterSet
 
 from dashboard.files.problems import InputError, Problem
 
@@ -18,3 +20,10 @@ def validated(form: Form) -> Form:
         for field, messages in form.errors.items()
         for message in messages
     )
+
+
+def filtered(filters: FilterSet) -> QuerySet[Any]:
+    """A page ignores a filter that it cannot use. A script is told."""
+    validated(filters.form)
+    rows: QuerySet[Any] = filters.qs
+    return rows

@@ -4,12 +4,12 @@ from django.shortcuts import get_object_or_404
 from ninja import Router
 from ninja.pagination import paginate
 
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered
 from dashboard.jobs import lifecycle
+from dashboard.jobs.filters import JobFilters
 from dashboard.jobs.models import Job, Process
 from dashboard.jobs.queues import Queue, queues
 from dashboard.jobs.schemas import JobOut, JobWithResult, ListedJob, ProcessOut, QueueOut
-from dashboard.jobs.tables import JobFilters
 
 router = Router(tags=["jobs"])
 
@@ -17,10 +17,7 @@ router = Router(tags=["jobs"])
 @router.get("/jobs", response=list[ListedJob])
 @paginate
 def list_jobs(request: HttpRequest, q: str = "", state: str = "", kind: str = "") -> QuerySet[Job]:
-    filters = JobFilters({"q": q, "state": state, "kind": kind}, Job.objects.listed())
-    validated(filters.form)
-    jobs: QuerySet[Job] = filters.qs
-    return jobs
+    return filtered(JobFilters({"q": q, "state": state, "kind": kind}, Job.objects.listed()))
 
 
 @router.get("/jobs/{int:pk}", response=JobWithResult)

@@ -1,18 +1,7 @@
-import django_filters
 import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.jobs.kinds import job_kinds
-from dashboard.jobs.models import Job
 from dashboard.ui.tables import MomentColumn, Table
-
-
-class JobFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("title", "icontains", label=_("Search"))
-    state = django_filters.ChoiceFilter(choices=Job.State.choices, empty_label=_("Any"))
-    kind = django_filters.ChoiceFilter(
-        choices=lambda: [(kind.name, kind.label) for kind in job_kinds], empty_label=_("Any")
-    )
 
 
 class JobTable(Table):

@@ -5,9 +5,10 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from dashboard.jobs import lifecycle
+from dashboard.jobs.filters import JobFilters
 from dashboard.jobs.models import Job, Process
 from dashboard.jobs.queues import queues
-from dashboard.jobs.tables import JobFilters, JobTable
+from dashboard.jobs.tables import JobTable
 from dashboard.server.health import broker_answers
 from dashboard.ui.tables import render_list
 

@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from typing import Any, Literal
 
 from django.db.models import QuerySet
@@ -8,30 +7,27 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from ninja.pagination import paginate
 
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from dashboard.jobs.schemas import JobOut
 from rules_app.advisor.analyses import Advice
+from rules_app.advisor.filters import TraceFilters
 from rules_app.advisor.forms import AdviceForm, TraceForm
 from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.schemas import AdviceQuery, TraceChange, TraceOut
-from rules_app.advisor.tables import TraceFilters
 from rules_app.engine.advice.compare import compare_reports
 from rules_app.engine.advice.summary import comparison_json, report_json, timeline_json
 from rules_app.engine.reports import Json
 
 router = Router(tags=["traces"])
 
-RESULT_OR_JOB = {HTTPStatus.OK: dict[str, Any], HTTPStatus.ACCEPTED: JobOut}
+RESULT_OR_JOB = {200: dict[str, Any], 202: JobOut}
 
 
 @router.get("/traces", response=list[TraceOut])
 @paginate
 def list_traces(request: HttpRequest, q: str = "") -> QuerySet[StoredTrace]:
     """To add one, post its files to /imports."""
-    filters = TraceFilters({"q": q}, StoredTrace.objects.select_related("created_by"))
-    validated(filters.form)
-    traces: QuerySet[StoredTrace] = filters.qs
-    return traces
+    return filtered(TraceFilters({"q": q}, StoredTrace.objects.select_related("created_by")))
 
 
 @router.get("/traces/{int:pk}", response=TraceOut)
@@ -46,10 +42,9 @@ def change_trace(request: HttpRequest, pk: int, change: TraceChange) -> StoredTr
     return validated(TraceForm(values, instance=trace)).save()
 
 
-@router.delete("/traces/{int:pk}", response={HTTPStatus.NO_CONTENT: None})
-def delete_trace(request: HttpRequest, pk: int) -> Status[None]:
+@router.delete("/traces/{int:pk}", response={204: None})
+def delete_trace(request: HttpRequest, pk: int) -> None:
     get_trace(request, pk).delete()
-    return Status(HTTPStatus.NO_CONTENT, None)
 
 
 @router.get("/traces/{int:pk}/advice", response=RESULT_OR_JOB)
@@ -60,8 +55,8 @@ def get_advice(
     advice = AdviceForm(query.dict()).advice_on(get_trace(request, pk))
     if report := advice.analysis.report:
         answer = report_json(report, advice.notices, by_device=by == "device")
-        return Status(HTTPStatus.OK, answer | _inputs(advice))
-    return Status(HTTPStatus.ACCEPTED, advice.analysis.job)
+        return Status(200, answer | _inputs(advice))
+    return Status(202, advice.analysis.job)
 
 
 @router.get("/traces/{int:pk}/timeline", response=dict[str, Any])
@@ -82,8 +77,8 @@ def get_comparison(
     earlier, later = AdviceForm(query.dict()).advice_on_both(*traces)
     old, new = earlier.analysis.report, later.analysis.report
     if old and new:
-        return Status(HTTPStatus.OK, comparison_json(compare_reports(old, new)) | _inputs(later))
-    return Status(HTTPStatus.ACCEPTED, (later if old else earlier).analysis.job)
+        return Status(200, comparison_json(compare_reports(old, new)) | _inputs(later))
+    return Status(202, (later if old else earlier).analysis.job)
 
 
 def _inputs(advice: Advice) -> Json:

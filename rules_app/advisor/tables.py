@@ -1,13 +1,8 @@
-import django_filters
 import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.ui.formats import number
 from dashboard.ui.tables import NUMERIC, MomentColumn, Table
-
-
-class TraceFilters(django_filters.FilterSet):
-    q = django_filters.CharFilter("name", "icontains", label=_("Search"))
 
 
 class TraceTable(Table):

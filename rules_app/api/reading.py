@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from dashboard.accounts.access import public_query, standard
 from dashboard.api.auth import ApiAuth
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from rules_app import exports
 from rules_app.api import schemas
 from rules_app.api.routing import router
@@ -16,10 +16,10 @@ from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.reports import Json, defect_json, in_effect_json
 from rules_app.engine.rules import RulesInEffect
+from rules_app.filters import RevisionFilters
 from rules_app.models import Revision
 from rules_app.operators import OperatorRule, rules_for_operator
 from rules_app.selection import find_revision
-from rules_app.tables import RevisionFilters
 from rules_app.trials import PlaygroundForm
 
 
@@ -128,10 +128,7 @@ def list_rule_revisions(
     request: HttpRequest, slug: str, q: str = "", action: str = ""
 ) -> QuerySet[Revision]:
     history = find_revision(slug).rule_set.revisions.without_content()
-    filters = RevisionFilters({"q": q, "action": action}, history)
-    validated(filters.form)
-    revisions: QuerySet[Revision] = filters.qs
-    return revisions
+    return filtered(RevisionFilters({"q": q, "action": action}, history))
 
 
 @router.get(

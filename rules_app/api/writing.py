@@ -38,9 +38,8 @@ def rename_rule_set(request: HttpRequest, slug: str, body: schemas.NameIn) -> Re
 
 
 @router.delete("/rule-sets/{slug:slug}", response={204: None})
-def delete_rule_set(request: HttpRequest, slug: str) -> Status[None]:
+def delete_rule_set(request: HttpRequest, slug: str) -> None:
     get_object_or_404(RuleSet, slug=slug).delete()
-    return Status(204, None)
 
 
 @router.post("/rule-sets/{slug:slug}/default", response=schemas.RuleSetOut)

@@ -7,9 +7,10 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.tables import render_list
 from rules_app import revisions
+from rules_app.filters import RevisionFilters
 from rules_app.preview import Preview
 from rules_app.selection import find_revision
-from rules_app.tables import RevisionFilters, RevisionTable
+from rules_app.tables import RevisionTable
 from rules_app.views.frame import frame, render_page
 
 

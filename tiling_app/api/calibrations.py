@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
 from tiling_app.api.cost_models import WholeModelOut
-from tiling_app.api.schemas import Json, StudyOut, filtered
+from tiling_app.api.schemas import Json, StudyOut, matching
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.library import find_version
 from tiling_app.models import Calibration, ModelVersion
@@ -60,7 +60,7 @@ def create_calibration(
 def list_calibrations(
     request: HttpRequest, q: str = "", model: int | None = None
 ) -> QuerySet[Calibration]:
-    return filtered(Calibration.objects.select_related("saved_as"), q, model)
+    return matching(Calibration.objects.select_related("saved_as"), q, model)
 
 
 @router.get("/calibrations/{int:pk}", response=FittedCalibrationOut)
@@ -75,7 +75,6 @@ def save_calibration(request: HttpRequest, pk: int) -> Status[ModelVersion]:
 
 
 @router.delete("/calibrations/{int:pk}", response={204: None})
-def delete_calibration(request: HttpRequest, pk: int) -> Status[None]:
+def delete_calibration(request: HttpRequest, pk: int) -> None:
     """A version that was saved from it stays."""
     delete_study(get_object_or_404(Calibration, pk=pk))
-    return Status(204, None)

@@ -9,15 +9,15 @@ from ninja.pagination import paginate
 
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from tiling_app import library
 from tiling_app.api.schemas import Json
 from tiling_app.engine.chips import Chip
 from tiling_app.engine.studies.outline import outline
+from tiling_app.filters import ModelFilters
 from tiling_app.forms.editor import EditorForm
 from tiling_app.models import CostModel, ImportedChip, ModelVersion
 from tiling_app.studies import rows
-from tiling_app.tables import ModelFilters
 
 router = Router()
 
@@ -71,8 +71,7 @@ class ChipLimitsOut(Schema):
 @router.get("/models", response=list[CostModelOut])
 @paginate
 def list_cost_models(request: HttpRequest, q: str = "") -> QuerySet[CostModel]:
-    models: QuerySet[CostModel] = ModelFilters({"q": q}, CostModel.objects.all()).qs
-    return models
+    return filtered(ModelFilters({"q": q}, CostModel.objects.all()))
 
 
 @router.post("/models", response={201: WholeModelOut})
@@ -92,10 +91,9 @@ def get_cost_model(request: HttpRequest, pk: int, version: int | None = None) ->
 
 
 @router.delete("/models/{int:pk}", response={204: None})
-def delete_cost_model(request: HttpRequest, pk: int) -> Status[None]:
+def delete_cost_model(request: HttpRequest, pk: int) -> None:
     """With all its versions and results."""
     rows.delete_model(get_object_or_404(CostModel, pk=pk))
-    return Status(204, None)
 
 
 @router.get("/models/{int:pk}/versions", response=list[ModelVersionOut])
@@ -119,6 +117,5 @@ def list_chip_limits(request: HttpRequest) -> list[Chip]:
 
 
 @router.delete("/chips/{name}", response={204: None})
-def delete_imported_chip(request: HttpRequest, name: str) -> Status[None]:
+def delete_imported_chip(request: HttpRequest, name: str) -> None:
     get_object_or_404(ImportedChip, name=name).delete()
-    return Status(204, None)

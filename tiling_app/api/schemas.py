@@ -3,13 +3,13 @@
 from django.db.models import QuerySet
 from ninja import Field, Schema
 
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered
 from dashboard.jobs.schemas import JobOut
 from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT
+from tiling_app.filters import StudyFilters
 from tiling_app.library import find_version
 from tiling_app.studies.launching import Target
 from tiling_app.studies.rows import S, with_context
-from tiling_app.tables import StudyFilters
 
 Json = dict[str, object]
 
@@ -35,8 +35,5 @@ class StudyOut(Schema):
     job: JobOut
 
 
-def filtered(studies: QuerySet[S], q: str, model: int | None) -> QuerySet[S]:
-    filters = StudyFilters({"q": q, "model": model}, with_context(studies))
-    validated(filters.form)
-    found: QuerySet[S] = filters.qs
-    return found
+def matching(studies: QuerySet[S], q: str, model: int | None) -> QuerySet[S]:
+    return filtered(StudyFilters({"q": q, "model": model}, with_context(studies)))

@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
 from dashboard.phrases import in_english
-from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
+from tiling_app.api.schemas import Json, StudyOut, TargetIn, matching
 from tiling_app.engine.studies.loss import loss
 from tiling_app.models import Solve
 from tiling_app.studies.rows import delete_study
@@ -46,7 +46,7 @@ def create_solve(request: HttpRequest, pk: int, body: SolveIn) -> Status[Solve]:
 @router.get("/solves", response=list[SolveOut])
 @paginate
 def list_solves(request: HttpRequest, q: str = "", model: int | None = None) -> QuerySet[Solve]:
-    return filtered(Solve.objects.all(), q, model)
+    return matching(Solve.objects.all(), q, model)
 
 
 @router.get("/solves/{int:pk}", response=ExplainedSolveOut)
@@ -71,6 +71,5 @@ def compare_tiling(request: HttpRequest, pk: int, body: TilingIn) -> object:
 
 
 @router.delete("/solves/{int:pk}", response={204: None})
-def delete_solve(request: HttpRequest, pk: int) -> Status[None]:
+def delete_solve(request: HttpRequest, pk: int) -> None:
     delete_study(get_object_or_404(Solve, pk=pk))
-    return Status(204, None)

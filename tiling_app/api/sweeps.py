@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.downloads import download
-from tiling_app.api.schemas import Json, StudyOut, TargetIn, filtered
+from tiling_app.api.schemas import Json, StudyOut, TargetIn, matching
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
 from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
@@ -95,7 +95,7 @@ def create_sweep(request: HttpRequest, pk: int, body: SweepIn) -> Status[Sweep]:
 @router.get("/sweeps", response=list[SweepOut])
 @paginate
 def list_sweeps(request: HttpRequest, q: str = "", model: int | None = None) -> QuerySet[Sweep]:
-    return filtered(Sweep.objects.all(), q, model)
+    return matching(Sweep.objects.all(), q, model)
 
 
 @router.get("/sweeps/{int:pk}", response=SummedSweepOut)
@@ -156,13 +156,11 @@ def export_selection(
 
 
 @router.delete("/sweeps/{int:pk}", response={204: None})
-def delete_sweep(request: HttpRequest, pk: int) -> Status[None]:
+def delete_sweep(request: HttpRequest, pk: int) -> None:
     """With its selections."""
     delete_study(get_object_or_404(Sweep, pk=pk))
-    return Status(204, None)
 
 
 @router.delete("/selections/{int:pk}", response={204: None})
-def delete_selection(request: HttpRequest, pk: int) -> Status[None]:
+def delete_selection(request: HttpRequest, pk: int) -> None:
     delete_study(get_object_or_404(Selection, pk=pk))
-    return Status(204, None)

@@ -9,12 +9,13 @@ from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
 from tiling_app.charts.calibrations import fit_chart
+from tiling_app.filters import StudyFilters
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.models import Calibration
 from tiling_app.studies import calibrations
 from tiling_app.studies.launching import read_upload
 from tiling_app.studies.rows import recent, with_context
-from tiling_app.tables import CalibrationTable, StudyFilters
+from tiling_app.tables import CalibrationTable
 from tiling_app.views.shared import asked_version, page_with_form
 
 

@@ -9,11 +9,12 @@ from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.ui.downloads import download
 from dashboard.ui.tables import render_list
 from tiling_app.engine.studies.outline import outline
+from tiling_app.filters import ModelFilters
 from tiling_app.forms.solves import SolveForm
 from tiling_app.models import CostModel, ModelVersion, Solve
 from tiling_app.studies import rows
 from tiling_app.studies.solves import start_solve
-from tiling_app.tables import ModelFilters, ModelTable
+from tiling_app.tables import ModelTable
 from tiling_app.views.shared import asked_version, page_with_form
 
 

@@ -6,12 +6,13 @@ from dashboard.ui.tables import render_list
 from tiling_app.charts.solves import buffer_chart, landscape_chart, pipe_chart
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.studies.answers import GROWTHS
+from tiling_app.filters import StudyFilters
 from tiling_app.forms.base import grouped
 from tiling_app.forms.solves import SolveForm, TilingForm
 from tiling_app.models import Solve
 from tiling_app.studies.rows import with_context
 from tiling_app.studies.solves import explanation_of, landscape_of, try_tiling
-from tiling_app.tables import SolveTable, StudyFilters
+from tiling_app.tables import SolveTable
 
 
 @require_safe

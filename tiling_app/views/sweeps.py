@@ -10,6 +10,7 @@ from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
 from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
+from tiling_app.filters import StudyFilters
 from tiling_app.forms.base import grouped
 from tiling_app.forms.sweeps import SelectionForm, SweepForm
 from tiling_app.library import is_id
@@ -18,7 +19,7 @@ from tiling_app.studies import selections
 from tiling_app.studies.launching import read_upload
 from tiling_app.studies.rows import RECENT, recent, with_context
 from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
-from tiling_app.tables import StudyFilters, SweepTable
+from tiling_app.tables import SweepTable
 from tiling_app.views.shared import asked_version, page_with_form
 
 STRETCHES_ON_A_PAGE = 20

@@ -61,11 +61,10 @@ def set_preferences(request: HttpRequest, body: Preferences) -> User:
 
 
 @router.put("/account/password", response={204: None})
-def set_password(request: HttpRequest, body: NewPassword) -> Status[None]:
+def set_password(request: HttpRequest, body: NewPassword) -> None:
     """It ends the account's sessions. Its tokens stay valid."""
     twice = dict.fromkeys(("new_password1", "new_password2"), body.new_password)
     validated(password_form(signed_in_user(request), body.dict() | twice)).save()
-    return Status(204, None)
 
 
 @router.get("/account/tokens", response=list[TokenOut])
@@ -83,6 +82,5 @@ def issue_token(request: HttpRequest, body: TokenName) -> Status[dict[str, objec
 
 
 @router.delete("/account/tokens/{int:pk}", response={204: None})
-def revoke_token(request: HttpRequest, pk: int) -> Status[None]:
+def revoke_token(request: HttpRequest, pk: int) -> None:
     get_object_or_404(signed_in_user(request).tokens, pk=pk).delete()
-    return Status(204, None)

@@ -77,9 +77,8 @@ def change_user(request: HttpRequest, pk: int, body: UserChange) -> User:
 
 
 @router.delete("/users/{int:pk}", response={204: None})
-def delete_user(request: HttpRequest, pk: int) -> Status[None]:
+def delete_user(request: HttpRequest, pk: int) -> None:
     get_object_or_404(User, pk=pk).delete()
-    return Status(204, None)
 
 
 @router.post("/users/{int:pk}/link", response=SignInLink)
@@ -94,9 +93,8 @@ def list_tokens_of_user(request: HttpRequest, pk: int) -> QuerySet[Token]:
 
 
 @router.delete("/users/{int:pk}/tokens/{int:token_pk}", response={204: None})
-def revoke_token_of_user(request: HttpRequest, pk: int, token_pk: int) -> Status[None]:
+def revoke_token_of_user(request: HttpRequest, pk: int, token_pk: int) -> None:
     get_object_or_404(Token, user=pk, pk=token_pk).delete()
-    return Status(204, None)
 
 
 def _saved(user: User, change: UserChange) -> User:

@@ -6,9 +6,9 @@ from ninja.pagination import paginate
 from pydantic import NonNegativeInt, PositiveInt
 
 from dashboard.accounts.access import signed_in_user
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from ops_app.validation import history
-from ops_app.validation.api.lists import filtered, given
+from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm

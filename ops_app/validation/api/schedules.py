@@ -7,10 +7,10 @@ from ninja import Router, Schema, Status
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from dashboard.jobs.models import Schedule
 from dashboard.jobs.schedules import start_now
-from ops_app.validation.api.lists import filtered, given
+from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import RunOut, ScheduleIn, ScheduleOut
 from ops_app.validation.filters import ScheduleFilters
 from ops_app.validation.forms import CronForm, ScheduleForm, new_schedule

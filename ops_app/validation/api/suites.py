@@ -5,11 +5,10 @@ from ninja import Body, Router, Status
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
-from dashboard.api.forms import validated
+from dashboard.api.forms import filtered, validated
 from dashboard.jobs.models import Job
 from dashboard.jobs.schemas import JobOut
 from ops_app.validation import suites
-from ops_app.validation.api.lists import filtered
 from ops_app.validation.api.schemas import CaseOut, CoverageOut, SuiteIn, SuiteOut
 from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
