@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from dashboard.phrases import Phrase
-from dashboard.ui.formats import phrase
-from dashboard.ui.tables import NUMERIC, Table
+from dashboard.ui.formats import link, phrase
+from dashboard.ui.tables import NOWRAP, NUMERIC, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app import wording
 from ops_app.definitions.diff import Change
@@ -22,13 +22,8 @@ from ops_app.models import Release
 from ops_app.overviews import FileFinding
 from ops_app.templatetags.operators import chip_names, dtypes, source_url, url_with, verdict
 
-NOWRAP = {"td": {"class": "nowrap"}}
 PROSE = {"td": {"class": "sentence"}}
 MOST_UNFOLDED = 3
-
-
-def _link(url: str, text: object) -> str:
-    return format_html('<a href="{}">{}</a>', url, text)
 
 
 def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str:
@@ -45,7 +40,7 @@ class ReleaseTable(Table):
         self.release, self.chip = release, chip
 
     def operator_link(self, name: str, chip: str = "") -> str:
-        return _link(url_with("detail", name, release=self.release, chip=chip or self.chip), name)
+        return link(url_with("detail", name, release=self.release, chip=chip or self.chip), name)
 
 
 class OperatorTable(ReleaseTable):
@@ -55,14 +50,13 @@ class OperatorTable(ReleaseTable):
     dtypes = tables.Column(_("Dtypes"), orderable=False, attrs=PROSE)
     places = tables.Column(_("Defined in"), orderable=False, attrs=NOWRAP)
 
+    value_name = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No operator matches. Loosen a filter, or choose another release.")
 
     def render_name(self, value: str) -> str:
         return self.operator_link(value)
-
-    def value_name(self, value: str) -> str:
-        return value
 
     def render_chips(self, record: Summary) -> str:
         return chip_names(record.dtypes)
@@ -84,6 +78,8 @@ class PortingTable(ReleaseTable):
     source = tables.Column(orderable=False, attrs=NOWRAP)
     target = tables.Column(orderable=False, attrs=NOWRAP)
 
+    value_operator = value_share = value_outcome = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No operator here. Choose other chips, or name your operators.")
 
@@ -98,29 +94,20 @@ class PortingTable(ReleaseTable):
 
     def render_operator(self, value: str, record: Ported) -> str:
         if record.outcome == "unlisted":
-            return _link(url_with("list", release=self.release, q=value), value)
+            return link(url_with("list", release=self.release, q=value), value)
         if record.listed_as:
             note = _("for %(api)s") % {"api": record.listed_as}
             return format_html("{}<br><small>{}</small>", self.operator_link(value), note)
         return self.operator_link(value)
 
-    def value_operator(self, value: str) -> str:
-        return value
-
     def render_share(self, value: float) -> str:
         return f"{value:.1%}"
-
-    def value_share(self, value: float) -> float:
-        return value
 
     def render_used_dtypes(self, value: Iterable[str]) -> str:
         return dtypes(value)
 
     def render_outcome(self, value: str) -> str:
         return badge(*wording.OUTCOMES[value])
-
-    def value_outcome(self, value: str) -> str:
-        return value
 
     def render_lost(self, record: Ported) -> str:
         if record.target_dtypes:
@@ -156,7 +143,7 @@ class PortingTable(ReleaseTable):
     def render_source(self, value: Answer) -> str:
         basis = wording.BASES.get(value.basis or "", _("not declared"))
         url = url_with("detail", value.operator, release=self.release, chip=value.chip)
-        return format_html("{} <small>{}</small>", verdict(value), _link(url, basis))
+        return format_html("{} <small>{}</small>", verdict(value), link(url, basis))
 
     def value_source(self, value: Answer) -> str:
         return f"{value.verdict} ({value.basis})" if value.basis else value.verdict
@@ -171,22 +158,18 @@ class ChangeTable(ReleaseTable):
     message = tables.Column(_("Change"), orderable=False, attrs=PROSE)
     file = tables.Column(_("File"), attrs={"td": {"class": "path"}})
 
+    value_operator = value_breaking = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No change here.")
 
     def render_operator(self, value: str, record: Change) -> str:
         if record.subject == "operator" and record.breaking:  # so the new release lacks it
-            return _link(url_with("detail", value), value)
+            return link(url_with("detail", value), value)
         return self.operator_link(value, record.chips[0] if record.chips else "")
-
-    def value_operator(self, value: str) -> str:
-        return value
 
     def render_breaking(self, value: bool) -> str:
         return badge(_("Breaking"), "bad") if value else ""
-
-    def value_breaking(self, value: bool) -> bool:
-        return value
 
     def render_chips(self, value: Iterable[str]) -> str:
         return chip_names(value)
@@ -205,21 +188,20 @@ class FindingTable(ReleaseTable):
     message = tables.Column(_("Finding"), accessor="finding__message", orderable=False, attrs=PROSE)
     file = tables.Column(_("Source"), accessor="finding__file", attrs={"td": {"class": "path"}})
 
+    value_severity = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No finding here.")
 
     def render_severity(self, value: str) -> str:
         return badge(*wording.SEVERITIES[value])
 
-    def value_severity(self, value: str) -> str:
-        return value
-
     def render_message(self, value: Phrase) -> str:
         return phrase(value)
 
     def render_file(self, value: str, record: FileFinding) -> str:
         url = source_url(self.release, record.tree, value, record.finding.line)
-        return _link(url, self.value_file(value, record))
+        return link(url, self.value_file(value, record))
 
     def value_file(self, value: str, record: FileFinding) -> str:
         return f"{value}:{record.finding.line}" if record.finding.line else value

@@ -19,11 +19,10 @@ class RuleSetTable(Table):
     byline = tables.Column(_("By"), order_by="author")
     created_at = MomentColumn(_("Time"))
 
+    value_name = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No rule sets yet. Import a rule file, such as timeline_fusion_ops.yaml.")
-
-    def value_name(self, value: str) -> str:
-        return value
 
     def render_cann(self, value: list[str]) -> str:
         return " – ".join(dict.fromkeys(value[:1] + value[-1:]))

@@ -1,10 +1,7 @@
-from typing import Any
-
 import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.ui.formats import number
-from dashboard.ui.tables import NUMERIC, MomentColumn, Table
+from dashboard.ui.tables import MomentColumn, NumberColumn, Table
 from tiling_app.models import Solve
 from tiling_app.templatetags.tiling import status_badge
 
@@ -12,17 +9,6 @@ from tiling_app.templatetags.tiling import status_badge
 class NamesColumn(tables.Column):
     def render(self, value: list[str]) -> str:
         return ", ".join(value)
-
-
-class NumberColumn(tables.Column):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, attrs=NUMERIC, **kwargs)
-
-    def render(self, value: float) -> str:
-        return number(value)
-
-    def value(self, value: float) -> float:
-        return value
 
 
 class ModelTable(Table):
@@ -47,8 +33,7 @@ class StudyTable(Table):
         "{% job_state record.job %}", verbose_name=_("Job"), accessor="job__state"
     )
 
-    def value_state(self, value: str) -> str:
-        return value
+    value_state = Table.unrendered
 
 
 class ChipStudyTable(StudyTable):
@@ -59,15 +44,14 @@ class SolveTable(ChipStudyTable):
     cost = NumberColumn(_("Cost (model estimate)"))
     status = tables.Column(_("Result"))
 
+    value_status = Table.unrendered
+
     class Meta(Table.Meta):
         sequence = ("subject", "version", "chip", "cost", "status", "...")
         empty_text = _("No results here. Open a model and enter a shape.")
 
     def render_status(self, record: Solve) -> str:
         return status_badge(record.status)
-
-    def value_status(self, value: str) -> str:
-        return value
 
 
 class SweepTable(ChipStudyTable):

@@ -48,3 +48,7 @@ def moment(value: datetime | None) -> str:
     return format_html(
         '<time datetime="{}">{}</time>', value.isoformat(), f"{value:%Y-%m-%d %H:%M %Z}"
     )
+
+
+def link(url: str, text: object) -> str:
+    return format_html('<a href="{}">{}</a>', url, text)

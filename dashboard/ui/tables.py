@@ -2,21 +2,40 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 import django_tables2 as tables
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from dashboard.ui.downloads import download_sheet
-from dashboard.ui.formats import MISSING, moment
+from dashboard.ui.formats import MISSING, moment, number
 
-NUMERIC = {"cell": {"class": "num"}}  # a column's `attrs`
+# For a column's `attrs`.
+NUMERIC = {"cell": {"class": "num"}}
+NOWRAP = {"td": {"class": "nowrap"}}
 
 
 class Table(tables.Table):
     class Meta:
         per_page = 50
         default = MISSING
+
+    def unrendered(self, value: object) -> object:
+        """As `value_<column>`, so that the CSV has the value and not what the page makes of it."""
+        return value
+
+
+class NumberColumn(tables.Column):
+    def __init__(self, *args: Any, digits: int = 4, **kwargs: Any) -> None:
+        super().__init__(*args, attrs=NUMERIC, **kwargs)
+        self.digits = digits
+
+    def render(self, value: float) -> str:
+        return number(value, self.digits)
+
+    def value(self, value: float) -> float:
+        return value
 
 
 class MomentColumn(tables.Column):

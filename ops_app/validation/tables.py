@@ -9,8 +9,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from dashboard.ui.formats import number
-from dashboard.ui.tables import NUMERIC, MomentColumn, Table
+from dashboard.ui.formats import link
+from dashboard.ui.tables import NOWRAP, NUMERIC, MomentColumn, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.history import Failing
 from ops_app.validation.models import Result, Run, Suite, SuiteCase, SuiteSchedule
@@ -25,11 +25,6 @@ from ops_app.validation.templatetags.validation import (
 )
 
 MONO = {"td": {"class": "mono"}}
-NOWRAP = {"td": {"class": "nowrap"}}
-
-
-def link(url: str, text: StrOrPromise) -> str:
-    return format_html('<a href="{}">{}</a>', url, text)
 
 
 class SuiteTable(Table):
@@ -44,6 +39,8 @@ class SuiteTable(Table):
     case_count = tables.Column(_("Cases"), attrs=NUMERIC)
     origin = tables.Column(_("From"), accessor="place", order_by="origin", attrs=NOWRAP)
 
+    value_status = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No suites here. Generate one for an operator, or import a case file.")
 
@@ -57,9 +54,6 @@ class SuiteTable(Table):
         return format_html(
             "{} <small>{}</small>", link(run.get_absolute_url(), verdict(run.status)), tally(run)
         )
-
-    def value_status(self, value: str) -> str:
-        return value
 
     def render_failing(self, record: Suite) -> str:
         if failing := self.failing_by_suite.get(record.pk):
@@ -112,6 +106,8 @@ class RunTable(Table):
     note = tables.Column(_("Note"), attrs={"td": {"class": "run-note"}})
     created_at = MomentColumn(_("Started"))
 
+    value_status = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No runs here. Open a suite to run it.")
 
@@ -121,9 +117,6 @@ class RunTable(Table):
     def render_status(self, record: Run) -> str:
         return run_verdict(record)
 
-    def value_status(self, value: str) -> str:
-        return value
-
     def render_counts(self, record: Run) -> str:
         return tally(record)
 
@@ -132,12 +125,14 @@ class ResultTable(Table):
     name = tables.Column(_("Case"), linkify=True)
     status = tables.Column(_("Verdict"))
     findings = tables.Column(_("Finding"), orderable=False, attrs={"td": {"class": "finding"}})
-    max_error = tables.Column(_("Greatest error"), attrs=NUMERIC)
+    max_error = NumberColumn(_("Greatest error"), digits=3)
     history = tables.TemplateColumn(
         template_name="validation/result_history.html",
         verbose_name=_("History"),
         order_by="failing_since",
     )
+
+    value_status = Table.unrendered
 
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
@@ -145,21 +140,12 @@ class ResultTable(Table):
     def render_status(self, record: Result) -> str:
         return result_verdict(record)
 
-    def value_status(self, value: str) -> str:
-        return value
-
-    def render_max_error(self, value: float) -> str:
-        return number(value, 3)
-
     def value_history(self, record: Result) -> str:
         since = record.failing_since_id
         return gettext("since run %s") % since if since else record.get_change_display()
 
     def render_findings(self, value: list[object]) -> str:
         return " ".join(map(finding, value))
-
-    def value_max_error(self, value: float | None) -> float | None:
-        return value
 
 
 class ScheduleTable(Table):
@@ -179,6 +165,8 @@ class ScheduleTable(Table):
         attrs=NOWRAP,
     )
 
+    value_last = Table.unrendered
+
     class Meta(Table.Meta):
         empty_text = _("No schedules here. Open a suite, and add one there.")
 
@@ -191,6 +179,3 @@ class ScheduleTable(Table):
     def render_last(self, value: int) -> str:
         run = self.runs[value]
         return format_html("{} {}", link(run.get_absolute_url(), str(run)), run_verdict(run))
-
-    def value_last(self, value: int) -> int:
-        return value

@@ -1,13 +1,12 @@
 import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.ui.formats import number
-from dashboard.ui.tables import NUMERIC, MomentColumn, Table
+from dashboard.ui.tables import NUMERIC, MomentColumn, NumberColumn, Table
 
 
 class TraceTable(Table):
     name = tables.Column(_("Trace"), linkify=True)
-    operator_count = tables.Column(_("Operators"), attrs=NUMERIC)
+    operator_count = NumberColumn(_("Operators"))
     step_count = tables.Column(_("Steps"), attrs=NUMERIC)
     rank_count = tables.Column(_("Ranks"), attrs=NUMERIC)
     cann = tables.Column("CANN")
@@ -17,9 +16,3 @@ class TraceTable(Table):
 
     class Meta(Table.Meta):
         empty_text = _("No traces here. Profile a few steps, and import what the profiler wrote.")
-
-    def render_operator_count(self, value: int) -> str:
-        return number(value)
-
-    def value_operator_count(self, value: int) -> int:
-        return value
