@@ -1,3 +1,8 @@
+"""Names: whether two are the same, and how to find a free one."""
+
+from collections.abc import Container
+from itertools import chain, count
+
 # Functions of torch_npu whose source calls an operator of another name.
 RENAMED_OPERATORS = {
     "npu_confusion_transpose": "ConfusionTransposeD",
@@ -19,3 +24,9 @@ def operator_key_of_api(api: str) -> str:
         return ""
     name = api.rpartition(".")[2]
     return squash(RENAMED_OPERATORS.get(name, name)).removeprefix("npu")
+
+
+def unused_name(name: str, taken: Container[str], separator: str = "-") -> str:
+    """The name itself, or else name-2, name-3 and so on."""
+    numbered = (f"{name}{separator}{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

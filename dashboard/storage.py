@@ -70,16 +70,6 @@ def stored_names(folder: str = "") -> Iterator[str]:
 
 
 @contextmanager
-def local_file(name: str) -> Iterator[Path]:
-    """To be read, not written."""
-    if isinstance(default_storage, FileSystemStorage):
-        yield Path(default_storage.path(name))
-        return
-    with scratch_folder() as scratch:
-        yield _download(name, scratch / PurePosixPath(name).name)
-
-
-@contextmanager
 def local_folder(folder: str) -> Iterator[Path]:
     """To be read, not written."""
     if isinstance(default_storage, FileSystemStorage):
@@ -91,11 +81,10 @@ def local_folder(folder: str) -> Iterator[Path]:
         yield scratch
 
 
-def _download(name: str, path: Path) -> Path:
+def _download(name: str, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with default_storage.open(name) as stored, path.open("wb") as local:
         shutil.copyfileobj(stored, local)
-    return path
 
 
 def store_content(folder: str, content: IO[bytes], suffix: str = "") -> str:

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from dashboard.cpp.preprocessing.sources import enclosing_checkout
 from dashboard.files.problems import Problem
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.names import unused_name
 from dashboard.phrases import say
 from ops_app.definitions import ops_info
 from ops_app.definitions.reading import SOURCE_SUFFIXES, defines_operator
 from ops_app.definitions.trees import Tree, TreeFile
 from ops_app.overviews import prepare
-from ops_app.storing import earlier_files, store_trees, unused_name
+from ops_app.storing import earlier_files, store_trees
 
 
 class OperatorImporter(Importer[list[Tree]]):

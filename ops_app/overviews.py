@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from django.core.cache import caches
 from django.db.models import Exists, OuterRef, Q
 
-from dashboard.cpp.preprocessing.sources import digest_of
+from dashboard.files.text import digest_of
 from ops_app.definitions.diff import Change, diff_catalogues, in_order
 from ops_app.definitions.index import Index
 from ops_app.definitions.lint import Finding, lint_tree

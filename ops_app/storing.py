@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 import msgspec
@@ -10,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from dashboard import __version__
-from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.problems import InputError
-from dashboard.names import squash
+from dashboard.files.text import digest_of
+from dashboard.names import squash, unused_name
 from dashboard.phrases import say
 from ops_app.definitions.catalogue import Definition
 from ops_app.definitions.trees import Tree, TreeFile
@@ -24,11 +23,6 @@ UNNAMED = "imported"
 class Plan(NamedTuple):
     added: list[tuple[Tree, TreeFile]]
     dropped: list[int]  # of `File` rows
-
-
-def unused_name(name: str, taken: Collection[str]) -> str:
-    numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    return next(each for each in numbered if each not in taken)
 
 
 def earlier_files(tree: str, release_name: str) -> list[TreeFile]:

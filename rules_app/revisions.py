@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, count
 from typing import NamedTuple
 
 import msgspec
@@ -14,7 +13,7 @@ from msgspec.structs import replace
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
-from dashboard.names import squash
+from dashboard.names import squash, unused_name
 from dashboard.phrases import Phrase, say
 from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
@@ -93,8 +92,7 @@ def _list_entries(revision: Revision) -> None:
 def create(name: str, proposal: Proposal, user: User | None, source: str = "") -> RuleSet:
     stem = slugify(name.replace(".", "-"))[:SLUG_LENGTH] or "rules"
     taken = set(RuleSet.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    slug = next(slug for slug in slugs if slug not in taken)
+    slug = unused_name(stem, taken)
     rule_set = RuleSet.objects.create(name=name, slug=slug, source=source)
     commit(rule_set, proposal, user)
     return rule_set

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from dashboard.ui.forms import is_id
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import RulesInEffect
 from rules_app.engine.versions import VersionPair, is_version
 from rules_app.models import Revision, RuleSet
-
-MAX_NUMBER_DIGITS = 9
 
 
 def find_revision(slug: str, number: object = None) -> Revision:
@@ -19,7 +18,7 @@ def find_revision(slug: str, number: object = None) -> Revision:
     rule_set = get_object_or_404(RuleSet, slug=slug)
     if number in (None, ""):
         return rule_set.head
-    if not (text := str(number)).isdecimal() or len(text) > MAX_NUMBER_DIGITS:
+    if not is_id(text := str(number)):
         raise Http404
     return get_object_or_404(rule_set.revisions, number=int(text))
 

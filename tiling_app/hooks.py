@@ -14,18 +14,18 @@ from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
 MODELS_ON_HOME = 3
 
 
-def find_models(query: str, most: int) -> Iterator[Hit]:
+def find_models(query: str, limit: int) -> Iterator[Hit]:
     matches = Q(name__icontains=query) | Q(description__icontains=query)
     if key := squash(query):
         matches |= Q(operator_key__contains=key)
-    for model in CostModel.objects.filter(matches)[:most]:
+    for model in CostModel.objects.filter(matches)[:limit]:
         yield Hit(model.name, model.get_absolute_url(), _("Cost model"), model.description)
 
 
-def find_chips(query: str, most: int) -> list[Hit]:
+def find_chips(query: str, limit: int) -> list[Hit]:
     key = squash(query)
     names = [chip.name for chip in known_chips() if key and key in squash(chip.name)]
-    return [Hit(name, reverse("tiling:chips"), _("Chip")) for name in names[:most]]
+    return [Hit(name, reverse("tiling:chips"), _("Chip")) for name in names[:limit]]
 
 
 def home_card(request: HttpRequest) -> dict[str, object]:
@@ -42,9 +42,9 @@ def models_of_operator(request: HttpRequest, name: str, chip: str = "") -> dict[
     return {"models": models, "chip": chip} if models else None
 
 
-def new_versions(most: int) -> Iterator[News]:
+def new_versions(limit: int) -> Iterator[News]:
     versions = ModelVersion.objects.select_related("cost_model").defer("source", "definition")
-    for version in versions.order_by("-pk")[:most]:
+    for version in versions.order_by("-pk")[:limit]:
         title = _("Cost model %(name)s") % {"name": version}
         yield News(title, version.get_absolute_url(), version.created_at, version.note)
 

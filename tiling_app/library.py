@@ -1,6 +1,5 @@
 """The stored cost models and chips, for importers, pages and the API alike."""
 
-from hashlib import sha256
 from typing import NamedTuple
 
 from django.db import transaction
@@ -8,8 +7,10 @@ from django.shortcuts import get_object_or_404
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
+from dashboard.files.text import digest_of
 from dashboard.names import squash
 from dashboard.phrases import say
+from dashboard.ui.forms import is_id
 from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
 from tiling_app.engine.model import Model
 from tiling_app.engine.yaml_reader import read_yaml
@@ -34,7 +35,7 @@ class Draft(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return sha256(self.definition.encode()).hexdigest()
+        return digest_of(self.definition.encode())
 
 
 def check_name(name: str, file: str) -> None:
@@ -112,10 +113,6 @@ def find_version(pk: int, number: int | str | None = None) -> ModelVersion:
     cost_model = get_object_or_404(CostModel, pk=pk)
     wanted = str(number or cost_model.latest_number)
     return get_object_or_404(cost_model.versions, number=wanted if is_id(wanted) else 0)
-
-
-def is_id(text: str) -> bool:
-    return text.isdecimal() and len(text) < 10
 
 
 def known_chips() -> list[Chip]:

@@ -1,5 +1,6 @@
-"""Whole files, read within a size limit."""
+"""Whole files, read within a size limit, and their text."""
 
+import hashlib
 from pathlib import Path
 
 from dashboard.files.problems import InputError
@@ -25,11 +26,15 @@ def read_bytes(path: Path, limit: int, name: str = "") -> bytes:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(say("cannot be read: {cause}", cause=error.strerror), name) from error
-    if len(data) > limit:
+    check_size(len(data), limit, name)
+    return data
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
         raise InputError(
             say("is over the limit of {limit} for its kind", limit=format_size(limit)), name
         )
-    return data
 
 
 def decode(data: bytes, name: str) -> str:
@@ -42,3 +47,12 @@ def decode(data: bytes, name: str) -> str:
 
 def read_text(path: Path, limit: int, name: str = "") -> str:
     return decode(read_bytes(path, limit, name), name or str(path))
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def printable(text: str) -> str:
+    """For a header, a terminal or a name, where a control character could do harm."""
+    return "".join(filter(str.isprintable, text))

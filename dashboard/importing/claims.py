@@ -4,7 +4,6 @@ Opening every file of a checkout is most of the work of importing it again, so w
 to be is remembered. Only that is: a file that an importer claims is read every time.
 """
 
-import hashlib
 import os
 import time
 from contextlib import suppress
@@ -18,6 +17,7 @@ from django.conf import settings
 from dashboard import __version__
 from dashboard.files.archives import archive_stem, is_archive, unpack_tree
 from dashboard.files.folders import walk
+from dashboard.files.text import digest_of
 from dashboard.importing.importers import Importer, SourceFile, importers
 
 # A file's times are as coarse as this on some disks, so a newer file may change without them.
@@ -49,7 +49,7 @@ def _claim_folder(root: Path) -> list[Claim]:
     If it is lost, damaged or cannot be written, an import is only slower.
     """
     key = ascii((root, __version__, [importer.kind for importer in importers]))
-    memory = settings.OPATLAS_HOME / "cache" / "kinds" / hashlib.sha256(key.encode()).hexdigest()
+    memory = settings.OPATLAS_HOME / "cache" / "kinds" / digest_of(key.encode())
     known: Kinds = {}
     with suppress(OSError, msgspec.DecodeError):
         known = msgspec.msgpack.decode(memory.read_bytes(), type=Kinds)

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from dashboard.files.sheets import write_sheet
+from dashboard.files.text import printable
 
 
 def download(content: str | bytes, filename: str, content_type: str) -> HttpResponse:
-    printable = "".join(filter(str.isprintable, filename))
-    disposition = content_disposition_header(as_attachment=True, filename=printable)
+    disposition = content_disposition_header(as_attachment=True, filename=printable(filename))
     return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
 
 

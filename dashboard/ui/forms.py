@@ -33,3 +33,8 @@ class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[Upload]:
         clean_one = super().clean
         return [file for each in data or [None] if (file := clean_one(each, initial))]
+
+
+def is_id(text: str) -> bool:
+    """Whether a part of a URL could be a row's key or number."""
+    return text.isdecimal() and len(text) < 10

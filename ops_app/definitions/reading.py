@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.lexing import is_utf16, words
-from dashboard.cpp.preprocessing.sources import Source, SourceTree, digest_of, enclosing_checkout
+from dashboard.cpp.preprocessing.sources import Source, SourceTree, enclosing_checkout
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
-from dashboard.files.text import read_bytes
+from dashboard.files.text import digest_of, read_bytes
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions.values import DefinitionFile

@@ -8,10 +8,9 @@ from pathlib import Path
 import msgspec
 
 from dashboard.cpp.limits import MAX_FILE_BYTES
-from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
-from dashboard.files.text import MIB, read_bytes
+from dashboard.files.text import MIB, digest_of, read_bytes
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.definitions import ops_info

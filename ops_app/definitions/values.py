@@ -69,10 +69,6 @@ class Operator(msgspec.Struct, frozen=True):
     mc2: tuple[str, ...] | None = None  # its HCCL groups, if it declares MC2
     line: int | None = None
 
-    @property
-    def has_aicore(self) -> bool:
-        return bool(self.socs)
-
 
 class Flaw(msgspec.Struct, frozen=True):
     """A mistake that compiles, and that only evaluation can see. Lint reports these."""

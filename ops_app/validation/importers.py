@@ -1,4 +1,3 @@
-import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -10,7 +9,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
-from dashboard.files.text import decode, read_bytes
+from dashboard.files.text import decode, digest_of, read_bytes
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from ops_app.validation.engine.case_files import (
@@ -68,7 +67,7 @@ class SuiteImporter(Importer[list[CaseFile]]):
 
 def _read(file: SourceFile, stored: dict[tuple[str, str], Suite]) -> CaseFile:
     content = read_bytes(file.path, MAX_CASE_FILE_BYTES, file.name)
-    path, digest = PurePath(file.name), hashlib.sha256(content).hexdigest()
+    path, digest = PurePath(file.name), digest_of(content)
     source = file.name if file.origin else path.name
     if suite := stored.get((source, digest)):
         return CaseFile(suite, [])

@@ -1,6 +1,5 @@
 """Every change to a suite's cases."""
 
-import hashlib
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.utils import timezone
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import write_sheet
+from dashboard.files.text import digest_of
 from dashboard.phrases import say
 from ops_app.definitions.catalogue import Entry
 from ops_app.definitions.matrix import Matrix
@@ -107,7 +107,7 @@ def generate_suite(operator: str, chip: str = "", release: str = "") -> Suite:
         if len(chips) == len(entry.chips)
         else f"{label} ({', '.join(chips)})"[:MAX_NAME_LENGTH],
         source=f"{GENERATED}: {', '.join(chips)}",
-        digest=hashlib.sha256(write_cases(cases).encode()).hexdigest(),
+        digest=digest_of(write_cases(cases).encode()),
     )
     with transaction.atomic():
         return take_from_source(described, as_rows(cases))[0]

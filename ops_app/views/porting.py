@@ -7,8 +7,8 @@ from django.shortcuts import redirect
 
 from dashboard.accounts.access import preferred_chip, public_query
 from dashboard.chips import soc_name
-from dashboard.cpp.preprocessing.sources import digest_of
 from dashboard.files.problems import InputError
+from dashboard.files.text import digest_of
 from dashboard.phrases import say
 from dashboard.ui.tables import render_list
 from ops_app.definitions.porting import USUAL_MOVE, with_outcome

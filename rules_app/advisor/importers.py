@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.chips import find_family
 from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import printable
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from dashboard.storage import store_content
@@ -101,7 +102,7 @@ def _unused(name: str) -> str:
 def _unsaved(name: str, trace: Trace, batch: Batch) -> StoredTrace:
     family = find_family(trace.setup.chip)
     stored = StoredTrace(
-        name="".join(filter(str.isprintable, name))[-MAX_NAME_LENGTH:],
+        name=printable(name)[-MAX_NAME_LENGTH:],
         fingerprint=fingerprint(trace),
         cann=trace.setup.cann,
         torch=trace.setup.torch,

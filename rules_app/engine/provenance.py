@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
 
 import msgspec
 
+from dashboard.files.text import digest_of
 from rules_app.engine.rules import Entry
 from rules_app.engine.writer import canonical, write_entries
 
@@ -23,7 +23,7 @@ class ExportMark(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, revision: int, entries: Sequence[Entry]) -> "ExportMark":
-        digest = sha256(write_entries(entries).encode()).hexdigest()
+        digest = digest_of(write_entries(entries).encode())
         return cls(revision, digest[:FINGERPRINT_LENGTH])
 
 

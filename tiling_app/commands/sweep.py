@@ -1,7 +1,6 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from dashboard.cli import FINDINGS
 from dashboard.cli.options import EXISTING_FILE, OUTPUT_FILE, Assignments, json_option
 from dashboard.cli.output import print_table, progress_bar
 from dashboard.files.problems import InputError
-from dashboard.files.text import read_text
+from dashboard.files.text import digest_of, read_text
 from tiling_app.commands import options
 from tiling_app.commands.numbers import amount
 from tiling_app.engine.inputs import limits_for
@@ -93,7 +92,7 @@ def sweep(
         choices = choose_tilings(swept, most, progress) if most and swept.tilings else []
     provenance: dict[str, object] = {
         "model": model.name,
-        "model_sha256": sha256(write_yaml(model).encode()).hexdigest(),
+        "model_sha256": digest_of(write_yaml(model).encode()),
         "opatlas_version": __version__,
         "chip": chip and chip.name,
         "limits": limits,

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
+from dashboard.ui.forms import is_id
 from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
 from tiling_app.engine.studies.exports import export
@@ -13,7 +14,6 @@ from tiling_app.engine.studies.overview import Overview
 from tiling_app.filters import StudyFilters
 from tiling_app.forms.base import grouped
 from tiling_app.forms.sweeps import SelectionForm, SweepForm
-from tiling_app.library import is_id
 from tiling_app.models import Selection, Solve, Sweep
 from tiling_app.studies import selections
 from tiling_app.studies.launching import read_upload

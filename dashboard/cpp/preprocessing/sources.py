@@ -1,6 +1,5 @@
 """The files that an evaluation may read: those inside one folder, and no others."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from dashboard.cpp.errors import CppError
 from dashboard.cpp.limits import MAX_FILE_BYTES
 from dashboard.cpp.preprocessing.lexing import code_lines
 from dashboard.files.problems import InputError
-from dashboard.files.text import read_bytes
+from dashboard.files.text import digest_of, read_bytes
 from dashboard.phrases import say
 
 # Where builds keep shared headers, below any folder that encloses the source.
@@ -24,10 +23,6 @@ class Source(NamedTuple):
     name: str  # what messages call it
     lines: list[bytes]
     digest: str
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def source_of(content: bytes, name: str, path: Path | None = None) -> Source:

@@ -1,6 +1,5 @@
 """A case's data folder in TTK's form: `<case>/<role>_<index>_<dtype>[__shape_AxB].{bin,npy}`."""
 
-import hashlib
 import re
 import tempfile
 from collections.abc import Mapping
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from dashboard.files.problems import InputError
+from dashboard.files.text import digest_of
 from dashboard.phrases import say
 from ops_app.validation.engine.formats import check_size, shape_text
 from ops_app.validation.engine.tensor_files import is_npy, open_tensor, read_label
@@ -24,7 +24,7 @@ def folder_name(case_name: str) -> str:
     safe = re.sub(r"[^A-Za-z0-9_.-]", "_", case_name)[:MAX_FOLDER_NAME]
     if safe == case_name and safe.strip("."):
         return safe
-    digest = hashlib.sha256(case_name.encode()).hexdigest()[:12]
+    digest = digest_of(case_name.encode())[:12]
     return f"{safe[: MAX_FOLDER_NAME - 13]}-{digest}"
 
 

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 
+from dashboard.files.text import printable
 from dashboard.storage import scratch_folder, store_content
 
 
@@ -21,5 +22,5 @@ def store_archive(folder: str, content: Path) -> str:
 def download_archive(name: str, title: str) -> FileResponse:
     if not (name and default_storage.exists(name)):
         raise Http404
-    filename = "".join(filter(str.isprintable, title)) + ".zip"
+    filename = printable(title) + ".zip"
     return FileResponse(default_storage.open(name), as_attachment=True, filename=filename)

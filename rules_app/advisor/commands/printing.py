@@ -3,6 +3,7 @@
 import click
 
 from dashboard.cli.output import print_table
+from dashboard.files.text import printable
 from rules_app.engine.advice.compare import Comparison
 from rules_app.engine.advice.report import Cost, Report
 from rules_app.engine.traces.origins import CallSite
@@ -64,7 +65,7 @@ def _place(site: CallSite | None) -> str:
     text = str(site.frame) + (f" ({site.frame.function})" if site.frame.function else "")
     text += ", backward" * site.backward
     text += f", from {site.via}" if site.via else ""
-    return "".join(filter(str.isprintable, text))  # a trace's text must not steer the terminal
+    return printable(text)  # a trace's text must not steer the terminal
 
 
 def _duration(nanoseconds: float) -> str:

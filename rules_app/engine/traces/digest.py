@@ -1,10 +1,9 @@
 """A trace, boiled down to the operators that rules look at. All times are integer nanoseconds."""
 
-import hashlib
-
 import msgspec
 import numpy as np
 
+from dashboard.files.text import digest_of
 from dashboard.phrases import Phrase
 from rules_app.engine.spans import Integers
 from rules_app.engine.traces.origins import CallSite, Setup
@@ -87,7 +86,7 @@ def fingerprint(trace: Trace) -> str:
     """The same for the same content, whatever its files were called."""
     ranks = tuple(msgspec.structs.replace(rank, label="") for rank in trace.ranks)
     unnamed = msgspec.structs.replace(trace, ranks=ranks, notices=())
-    return hashlib.sha256(dump_trace(unnamed)).hexdigest()
+    return digest_of(dump_trace(unnamed))
 
 
 def dump_trace(trace: Trace) -> bytes:

@@ -68,7 +68,7 @@ def test_initial_values_are_accepted():
 
 def test_other_engines():
     plain, op = operator(""), operator('AICPU().UserDefined(true); MC2().HcclGroup({"a", "b"});')
-    assert (plain.aicpu, plain.mc2, plain.has_aicore) == (None, None, False)
+    assert (plain.aicpu, plain.mc2, plain.socs) == (None, None, {})
     assert (op.aicpu["opInfo.userDefined"], op.mc2) == ("True", ("a", "b"))
 
 

@@ -1,10 +1,10 @@
 """What calibration may change in a model."""
 
 import re
-from itertools import chain, count
 
 import msgspec
 
+from dashboard.names import unused_name
 from tiling_app.engine.expressions import Expr, Op, substitute, symbol, walk
 from tiling_app.engine.model import Model
 
@@ -24,8 +24,7 @@ def with_coefficients(model: Model) -> tuple[Model, str]:
     taken |= model.coefficients.keys()
 
     def fresh(stem: str) -> Expr:
-        numbered = (f"{stem}_{number}" for number in count(2))
-        name = next(name for name in chain([stem], numbered) if name not in taken)
+        name = unused_name(stem, taken, "_")
         taken.add(name)
         return symbol(name)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dashboard.files.text import printable
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.candidates import Wanted, open_outputs
@@ -71,7 +72,7 @@ class DeviceCommand:
         if not path.is_file():
             return ""
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return "".join(filter(str.isprintable, file.readline(MAX_NOTE_LENGTH))).strip()
+            return printable(file.readline(MAX_NOTE_LENGTH)).strip()
 
 
 def _file(name: str, tensor: Tensor) -> dict[str, object]:
