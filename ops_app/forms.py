@@ -7,11 +7,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.chips import FAMILIES, soc_name
-from dashboard.files.problems import InputError
-from dashboard.files.text import decode, format_size
 from dashboard.importing.importers import STARTER
-from dashboard.phrases import say
-from dashboard.ui.formats import phrase
+from dashboard.ui.forms import read_upload, showing_errors
 from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
 from ops_app.definitions.index import Counts, Facet, Query
 from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
@@ -94,18 +91,11 @@ class UsageForm(forms.Form):
 
     def clean(self) -> None:
         profile, typed = self.cleaned_data.get("profile"), self.cleaned_data.get("operators")
-        try:
-            if profile and profile.size > MAX_USAGE_BYTES:
-                raise InputError(
-                    say("is over the limit of {limit}", limit=format_size(MAX_USAGE_BYTES)),
-                    profile.name,
-                )
+        with showing_errors(self, "profile" if profile else "operators"):
             if profile:
-                self.usage = read_usage(decode(profile.read(), profile.name), profile.name)
+                self.usage = read_usage(read_upload(profile, MAX_USAGE_BYTES), profile.name)
             elif typed:
                 self.usage = read_usage(typed, "list")
-        except InputError as error:
-            self.add_error("profile" if profile else "operators", phrase(error))
 
 
 class RenameForm(forms.ModelForm[Release]):

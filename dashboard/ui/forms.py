@@ -1,10 +1,15 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
+from dashboard.files.problems import InputError
+from dashboard.files.text import check_size, decode
 from dashboard.storage import Upload
+from dashboard.ui.formats import phrase
 
 
 class FormRenderer(TemplatesSetting):
@@ -38,3 +43,17 @@ class FilesField(forms.FileField):
 def is_id(text: str) -> bool:
     """Whether a part of a URL could be a row's key or number."""
     return text.isdecimal() and len(text) < 10
+
+
+def read_upload(upload: Upload, limit: int) -> str:
+    check_size(upload.size or 0, limit, str(upload.name))
+    return decode(upload.read(), str(upload.name))
+
+
+@contextmanager
+def showing_errors(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """An InputError ends the block, and its problems become the form's errors."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(field, forms.ValidationError(list(map(phrase, error.problems))))

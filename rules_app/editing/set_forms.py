@@ -5,9 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
-from dashboard.files.text import decode, format_size
 from dashboard.phrases import say
-from dashboard.ui.formats import phrase
+from dashboard.ui.forms import read_upload, showing_errors
 from rules_app.engine.loading import parse_document
 from rules_app.engine.peer import is_peer_export
 from rules_app.engine.reader import MAX_FILE_SIZE
@@ -51,15 +50,10 @@ class MergeForm(forms.Form):
         file = data.get("file")
         if not file and not data.get("text"):
             raise forms.ValidationError({"file": _("Choose a rule file.")})
-        if file and file.size > MAX_FILE_SIZE:
-            message = _("A rule file has at most %(size)s.") % {"size": format_size(MAX_FILE_SIZE)}
-            raise forms.ValidationError({"file": message})
-        try:
+        with showing_errors(self, "file"):
             if file:
-                data |= {"name": file.name, "text": decode(file.read(), file.name)}
+                data |= {"name": file.name, "text": read_upload(file, MAX_FILE_SIZE)}
             self.proposal = self._propose(data["text"], data.get("name", ""))
-        except InputError as error:
-            raise forms.ValidationError({"file": list(map(phrase, error.problems))}) from error
         return data
 
     def _propose(self, text: str, name: str) -> Proposal:

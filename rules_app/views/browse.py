@@ -10,6 +10,7 @@ from rules_app.engine.diff import diff_sections
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.peer import unmatchable
+from rules_app.forms import PeerExportForm
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import Picker, find_revision
 from rules_app.tables import RuleSetTable
@@ -116,7 +117,7 @@ def export(request: HttpRequest, slug: str) -> HttpResponse:
     if request.GET.get("format") == "peer":
         return exports.download_for_peer(revision, request.GET)
     # Unless it is filed under another version, the vendor's tool cannot reach a new release.
-    form = exports.PeerExportForm(revision.rulebook.fill_in()._asdict() | request.GET.dict())
+    form = PeerExportForm(revision.rulebook.fill_in()._asdict() | request.GET.dict())
     filing = form.filing if form.is_valid() else None
     in_effect = revision.rulebook.find(*filing.source) if filing else None
     return render_page(

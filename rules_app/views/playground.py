@@ -3,10 +3,9 @@ from django.utils.http import urlencode
 from django_htmx.http import replace_url
 
 from dashboard.accounts.access import public_query
-from dashboard.files.problems import InputError
-from dashboard.ui.formats import phrase
+from dashboard.ui.forms import showing_errors
+from rules_app.forms import PlaygroundForm
 from rules_app.selection import Picker, find_revision
-from rules_app.trials import PlaygroundForm
 from rules_app.views.frame import render_page
 
 MAX_URL_LENGTH = 4000  # what servers take. Longer input is posted, and has no address.
@@ -25,11 +24,9 @@ def playground(request: HttpRequest, slug: str) -> HttpResponse:
     query.setdefault("operators", engine.example_run(aten[-EXAMPLE_RULES:]))
     form = PlaygroundForm(query)
     form.is_valid()
-    try:
+    operators = []
+    with showing_errors(form, "operators"):
         operators = engine.read_operators(form.cleaned_data.get("operators", ""), rules)
-    except InputError as error:
-        form.add_error("operators", phrase(error))
-        operators = []
     hits = engine.find_hits(operators, form.with_own_rule(rules))
 
     response = render_page(

@@ -48,7 +48,7 @@ def test_a_large_file_is_neither_imported_nor_merged(team, rule_file, engineer):
         (problem,) = import_paths([path], Batch())["problems"]
         merged = engineer.post(f"{TEAM}/merge", {"file": upload})
     assert "over the limit of 2 MiB" in problem["message"]
-    assert "at most 2 MiB" in merged.text
+    assert "over the limit of 2 MiB" in merged.text
     assert Revision.objects.count() == 1
 
 

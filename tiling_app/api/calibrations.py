@@ -9,11 +9,11 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
 from tiling_app.api.cost_models import WholeModelOut
 from tiling_app.api.schemas import Json, StudyOut, matching
+from tiling_app.forms.base import sheet_of
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.library import find_version
 from tiling_app.models import Calibration, ModelVersion
 from tiling_app.studies import calibrations
-from tiling_app.studies.launching import read_upload
 from tiling_app.studies.rows import delete_study
 
 router = Router()
@@ -52,7 +52,7 @@ def create_calibration(
     """The CSV has a column for each axis, and one named time."""
     validated(CalibrationForm({"seed": seed}, request.FILES))
     asked, user = find_version(pk, version), signed_in_user(request)
-    return Status(202, calibrations.start_calibration(asked, read_upload(sheet), seed, user))
+    return Status(202, calibrations.start_calibration(asked, sheet_of(sheet), seed, user))
 
 
 @router.get("/calibrations", response=list[CalibrationOut])

@@ -1,15 +1,16 @@
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
-from dashboard.ui.formats import phrase
+from dashboard.storage import Upload
+from dashboard.ui.forms import read_upload
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT, parse_capacity
 from tiling_app.engine.model import MAX_SIZE
+from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 from tiling_app.library import known_chips
 from tiling_app.models import ChipStudy, ModelVersion
 from tiling_app.studies.launching import Target
@@ -36,14 +37,6 @@ class GroupedForm(forms.Form):
         values = {str(field.label): self.cleaned_data[field.name] for field in self.group(group)}
         return {name: value for name, value in values.items() if value not in (None, "")}
 
-    @contextmanager
-    def showing_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            for problem in error.problems:
-                self.add_error(None, phrase(problem))
-
 
 class SizeField(forms.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
@@ -60,6 +53,10 @@ class CapacityField(forms.Field):
 
 class SheetField(forms.FileField):
     widget = forms.FileInput({"accept": ".csv,.tsv,.txt"})
+
+
+def sheet_of(upload: Upload) -> Sheet:
+    return Sheet(read_upload(upload, MAX_SHEET_BYTES), str(upload.name))
 
 
 class TargetForm(GroupedForm):

@@ -1,12 +1,10 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from tiling_app.forms.base import GroupedForm
-
 MAX_NOTE_LENGTH = 200
 
 
-class EditorForm(GroupedForm):
+class EditorForm(forms.Form):
     text = forms.CharField(
         label=_("The model, in YAML"),
         strip=False,

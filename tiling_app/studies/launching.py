@@ -8,15 +8,10 @@ import msgspec
 from django.db import transaction
 
 from dashboard.accounts.models import User
-from dashboard.files.problems import InputError
-from dashboard.files.text import decode, format_size
 from dashboard.jobs.kinds import JobKind
 from dashboard.jobs.lifecycle import enqueue
-from dashboard.phrases import say
-from dashboard.storage import Upload
 from tiling_app.engine.chips import DEFAULT_CHIP, find_chip
 from tiling_app.engine.inputs import limits_for
-from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 from tiling_app.library import known_chips
 from tiling_app.models import ModelVersion
 from tiling_app.studies.rows import S
@@ -50,15 +45,6 @@ def launch(study: S, kind: type[JobKind[Any]], user: User, queue: str = "") -> S
     study.job.url = study.get_absolute_url()
     study.job.save(update_fields=["url"])
     return study
-
-
-def read_upload(upload: Upload) -> Sheet:
-    name = str(upload.name)
-    if (upload.size or 0) > MAX_SHEET_BYTES:
-        raise InputError(
-            say("is over the limit of {limit} for a CSV", limit=format_size(MAX_SHEET_BYTES)), name
-        )
-    return Sheet(decode(upload.read(), name), name)
 
 
 def as_text(value: object) -> str:

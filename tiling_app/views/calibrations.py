@@ -6,14 +6,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.downloads import download_sheet
-from dashboard.ui.forms import posted
+from dashboard.ui.forms import posted, showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app.charts.calibrations import fit_chart
 from tiling_app.filters import StudyFilters
+from tiling_app.forms.base import sheet_of
 from tiling_app.forms.calibrations import CalibrationForm
 from tiling_app.models import Calibration
 from tiling_app.studies import calibrations
-from tiling_app.studies.launching import read_upload
 from tiling_app.studies.rows import recent, with_context
 from tiling_app.tables import CalibrationTable
 from tiling_app.views.shared import asked_version, page_with_form
@@ -35,8 +35,8 @@ def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
         return download_sheet(columns, [], "measurements")
     form = CalibrationForm(posted(request), request.FILES or None)
     if form.is_valid():
-        with form.showing_errors():
-            sheet, seed = read_upload(form.cleaned_data["sheet"]), form.cleaned_data["seed"]
+        with showing_errors(form):
+            sheet, seed = sheet_of(form.cleaned_data["sheet"]), form.cleaned_data["seed"]
             user = signed_in_user(request)
             return redirect(calibrations.start_calibration(version, sheet, seed, user))
     earlier = recent(Calibration.objects.filter(version__cost_model=pk))

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.ui.downloads import download
+from dashboard.ui.forms import showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app.engine.studies.outline import outline
 from tiling_app.filters import ModelFilters
@@ -32,7 +33,7 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         form = SolveForm(version, request.POST)
         if form.is_valid():
-            with form.showing_errors():
+            with showing_errors(form):
                 user = signed_in_user(request)
                 return redirect(start_solve(form.target(), form.filled("shape"), user))
     else:

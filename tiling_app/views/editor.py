@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import any_role, engineers_only, signed_in_user
 from dashboard.files.problems import InputError
-from dashboard.ui.forms import posted
+from dashboard.ui.forms import posted, showing_errors
 from tiling_app import library
 from tiling_app.engine.studies.outline import outline
 from tiling_app.forms.editor import EditorForm
@@ -52,7 +52,7 @@ def edit_model(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         typed = form.cleaned_data
         seen = None if pk is None else library.find_version(pk, typed["latest"])
-        with form.showing_errors():
+        with showing_errors(form):
             user = signed_in_user(request)
             return redirect(library.save_typed(typed["text"], typed["note"], user, seen))
     context = {"version": version, "form": form, **_verdict(form["text"].value() or "")}

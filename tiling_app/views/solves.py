@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from dashboard.ui.forms import showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app.charts.solves import buffer_chart, landscape_chart, pipe_chart
 from tiling_app.engine.solution import Solution
@@ -53,6 +54,6 @@ def _comparison(request: HttpRequest, solve: Solve, solution: Solution) -> dict[
     form = TilingForm(solve.version.model, request.GET if is_asked else None, initial=initial)
     yours = None
     if form.is_valid():
-        with form.showing_errors():
+        with showing_errors(form):
             yours = try_tiling(solve, form.filled("tile"))
     return {"tiling_form": form, "yours": yours}

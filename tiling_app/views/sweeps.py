@@ -6,17 +6,16 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
-from dashboard.ui.forms import is_id
+from dashboard.ui.forms import is_id, showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
 from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.filters import StudyFilters
-from tiling_app.forms.base import grouped
+from tiling_app.forms.base import grouped, sheet_of
 from tiling_app.forms.sweeps import SelectionForm, SweepForm
 from tiling_app.models import Selection, Solve, Sweep
 from tiling_app.studies import selections
-from tiling_app.studies.launching import read_upload
 from tiling_app.studies.rows import RECENT, recent, with_context
 from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
 from tiling_app.tables import SweepTable
@@ -38,9 +37,9 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         form = SweepForm(version, request.POST, request.FILES)
         if form.is_valid():
-            with form.showing_errors():
+            with showing_errors(form):
                 upload = form.cleaned_data["sheet"]
-                sheet, user = upload and read_upload(upload), signed_in_user(request)
+                sheet, user = upload and sheet_of(upload), signed_in_user(request)
                 return redirect(start_sweep(form.target(), form.filled("shape"), sheet, user))
     else:
         form = SweepForm(version, initial=_earlier_input(request, pk), chip=preferred_chip(request))

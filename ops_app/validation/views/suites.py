@@ -9,7 +9,7 @@ from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.models import Job
 from dashboard.ui.downloads import download
 from dashboard.ui.formats import phrase
-from dashboard.ui.forms import posted
+from dashboard.ui.forms import posted, showing_errors
 from dashboard.ui.tables import render_list
 from ops_app.releases import find_entry
 from ops_app.validation import charts, history
@@ -82,10 +82,8 @@ def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     initial = {"name": suite.name, "cases": cases, "revision": suite.revision}
     form = SuiteForm(posted(request), initial=initial)
     if form.is_valid():
-        try:
+        with showing_errors(form):
             return redirect(save_suite(suite, **form.cleaned_data))
-        except InputError as error:
-            form.add_error(None, phrase(error))
     return render(request, "validation/edit_suite.html", {"suite": suite, "form": form})
 
 
