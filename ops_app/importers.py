@@ -97,8 +97,7 @@ def _read_folder(name: str, root: Path, files: Sequence[SourceFile], batch: Batc
 
 def _read_singles(files: Sequence[SourceFile], batch: Batch) -> Tree:
     together = Tree("")
-    for done, file in enumerate(files):
-        batch.progress(done, len(files), file.name)
+    for file in batch.each(files):
         tree, path = Tree("", texts=together.texts), file.path.resolve()
         if _is_ops_info(file):
             tree.add_ops_info(path, path.name)

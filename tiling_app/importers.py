@@ -6,7 +6,7 @@ import msgspec
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.files.problems import InputError, Problem
+from dashboard.files.problems import Problem
 from dashboard.files.text import read_text
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
@@ -58,17 +58,14 @@ class ModelImporter(Importer[ReadModel]):
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[ReadModel]:
         """Two files may each have a model of one name. Neither is a version of the other."""
         first_of: dict[str, Path] = {}
-        for done, file in enumerate(files):
-            batch.progress(done, len(files), file.name)
-            try:
+        for file in batch.each(files):
+            with batch.noting_problems():
                 text = reading.read_source(file.path, file.name)
                 language = "cpp" if reading.is_att(text) else "yaml"
                 for model in reading.read_models(text, file.name):
                     read = ReadModel(library.draft_of(model, text, language, file.name), file.name)
                     is_first = first_of.setdefault(model.name, file.path) == file.path
                     yield read if is_first else read.named_apart(batch)
-            except InputError as error:
-                batch.problems += error.problems
 
     def store(self, parsed: ReadModel, batch: Batch) -> Imported:
         if not parsed.stored() and parsed.has_unrelated_namesake():

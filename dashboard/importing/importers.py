@@ -1,6 +1,7 @@
 """What an app's `importers` module declares."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +45,20 @@ class Batch:
     warnings: list[Problem] = field(default_factory=list)  # imported whole, but worth a look
     included: set[Path] = field(default_factory=set)  # read for another file, as a header is
 
+    def each(self, files: Sequence[SourceFile]) -> Iterator[SourceFile]:
+        """Reports the progress as it goes."""
+        for done, file in enumerate(files):
+            self.progress(done, len(files), file.name)
+            yield file
+
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        """An InputError ends the block, and the import goes on."""
+        try:
+            yield
+        except InputError as error:
+            self.problems += error.problems
+
     def report(self, as_data: Callable[[Problem], object]) -> dict[str, list[object]]:
         return {
             "problems": list(map(as_data, self.problems)),
@@ -75,12 +90,9 @@ class Importer(Generic[Parsed]):
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[Parsed]:
         """Does the slow work, and writes no row. The files are gone by the time of `store`."""
-        for done, file in enumerate(files):
-            batch.progress(done, len(files), file.name)
-            try:
+        for file in batch.each(files):
+            with batch.noting_problems():
                 yield self.parse_file(file, batch)
-            except InputError as error:
-                batch.problems += error.problems
 
     def parse_file(self, file: SourceFile, batch: Batch) -> Parsed:
         raise NotImplementedError

@@ -73,12 +73,9 @@ def store(pending: Iterable[Pending], batch: Batch) -> Report:
     counts = dict.fromkeys((importer.kind for importer in importers), 0)
     items = []
     for importer, parsed in pending:
-        try:
+        with batch.noting_problems():
             with transaction.atomic():
                 imported = importer.store(parsed, batch)
-        except InputError as error:
-            batch.problems += error.problems
-        else:
             counts[importer.kind] += imported.count
             items.append({"kind": importer.kind, **asdict(imported)})
     return {**counts, "changed": any(item["changed"] for item in items), "items": items}

@@ -53,8 +53,7 @@ def start_import(uploads: Sequence[Upload], release: str, user: User) -> Job:
     queue = SHORT if sum(upload.size or 0 for upload in uploads) < SMALL_UPLOAD else LONG
     with transaction.atomic():
         job = enqueue(ImportJob, title, params, user=user, queue=queue)
-        job.url = reverse("importing:result", args=[job.pk])
-        job.save(update_fields=["url"])
+        job.lead_to(reverse("importing:result", args=[job.pk]))
     return job
 
 

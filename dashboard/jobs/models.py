@@ -95,6 +95,11 @@ class Job(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("jobs:detail", args=[self.pk])
 
+    def lead_to(self, url: str) -> None:
+        """For a result's page whose address is known only once the job is enqueued."""
+        self.url = url
+        self.save(update_fields=["url"])
+
     @property
     def has_ended(self) -> bool:
         return self.state in self.ENDED

@@ -47,9 +47,8 @@ class SuiteImporter(Importer[list[CaseFile]]):
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[list[CaseFile]]:
         stored = {(each.source, each.digest): each for each in Suite.objects.exclude(digest="")}
         for origin, members in groupby(files, attrgetter("origin")):
-            group, found = list(members), []
-            for done, file in enumerate(group):
-                batch.progress(done, len(group), file.name)
+            found = []
+            for file in batch.each(list(members)):
                 try:
                     found.append(_read(file, stored))
                 except InputError as error:

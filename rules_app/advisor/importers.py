@@ -45,11 +45,8 @@ class TraceImporter(Importer[StoredTrace]):
             message = say("is of no use without a trace: trace_view.json or the profiler's .db")
             batch.problems.append(Problem(message, files[0].name))
         for run in runs:
-            try:
+            with batch.noting_problems():
                 trace = read_ranks([(file.path, file.name) for file in run.ranks], batch.progress)
-            except InputError as error:
-                batch.problems += error.problems
-            else:
                 batch.warnings += [Problem(notice) for notice in trace.notices]
                 yield _unsaved(run.name, trace, batch)
 

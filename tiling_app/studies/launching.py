@@ -42,8 +42,7 @@ class Target:
 def launch(study: S, kind: type[JobKind[Any]], user: User, queue: str = "") -> S:
     study.job = enqueue(kind, str(study), user=user, queue=queue)
     study.save()
-    study.job.url = study.get_absolute_url()
-    study.job.save(update_fields=["url"])
+    study.job.lead_to(study.get_absolute_url())
     return study
 
 

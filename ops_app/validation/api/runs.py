@@ -7,7 +7,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import filtered, validated
-from ops_app.validation import history
+from ops_app.validation import exports, history
 from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
@@ -15,7 +15,6 @@ from ops_app.validation.forms import RunForm
 from ops_app.validation.jobs import retention
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
-from ops_app.validation.views import runs as pages
 
 router = Router()
 
@@ -109,7 +108,7 @@ def delete_run(request: HttpRequest, pk: int) -> None:
 
 @router.get("/runs/{int:pk}/junit.xml")
 def get_junit(request: HttpRequest, pk: int) -> HttpResponse:
-    return pages.junit(request, pk)
+    return exports.download_junit(pk)
 
 
 @router.get("/runs/{int:pk}/cases", response=list[ResultOut])
@@ -133,4 +132,4 @@ def get_result(request: HttpRequest, pk: int, position: int) -> Result:
 
 @router.get("/runs/{int:pk}/cases/{int:position}/tensors.zip")
 def get_tensors(request: HttpRequest, pk: int, position: int) -> FileResponse:
-    return pages.tensors(request, pk, position)
+    return exports.download_tensors(pk, position)

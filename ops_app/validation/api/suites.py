@@ -8,7 +8,7 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import filtered, validated
 from dashboard.jobs.models import Job
 from dashboard.jobs.schemas import JobOut
-from ops_app.validation import suites
+from ops_app.validation import exports, suites
 from ops_app.validation.api.schemas import CaseOut, CoverageOut, SuiteIn, SuiteOut
 from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
@@ -17,7 +17,6 @@ from ops_app.validation.forms import SuiteForm
 from ops_app.validation.jobs import retention
 from ops_app.validation.jobs.data import start_data
 from ops_app.validation.models import Suite, SuiteCase
-from ops_app.validation.views import suites as pages
 
 router = Router()
 
@@ -65,7 +64,7 @@ def delete_suite(request: HttpRequest, pk: int) -> None:
 
 @router.get("/suites/{int:pk}/cases.csv")
 def export_suite(request: HttpRequest, pk: int) -> HttpResponse:
-    return pages.export(request, pk)
+    return exports.download_cases(pk)
 
 
 @router.get("/suites/{int:pk}/cases", response=list[CaseOut])
@@ -107,7 +106,7 @@ def prepare_data(request: HttpRequest, pk: int, case: str = "") -> Status[Job]:
 
 @router.get("/data/{int:pk}")
 def download_data(request: HttpRequest, pk: int) -> FileResponse:
-    return pages.download_data(request, pk)
+    return exports.download_data(pk)
 
 
 @router.get("/coverage/{operator}", response=list[CoverageOut])

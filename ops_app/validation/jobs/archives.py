@@ -1,12 +1,8 @@
-"""Folders of tensors, stored and handed out as zip archives."""
+"""Folders of tensors, stored as zip archives."""
 
 from pathlib import Path
 from zipfile import ZipFile
 
-from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404
-
-from dashboard.files.text import printable
 from dashboard.storage import scratch_folder, store_content
 
 
@@ -17,10 +13,3 @@ def store_archive(folder: str, content: Path) -> str:
             for path in sorted(content.rglob("*")):
                 archive.write(path, path.relative_to(content))
         return store_content(folder, file, ".zip")
-
-
-def download_archive(name: str, title: str) -> FileResponse:
-    if not (name and default_storage.exists(name)):
-        raise Http404
-    filename = printable(title) + ".zip"
-    return FileResponse(default_storage.open(name), as_attachment=True, filename=filename)

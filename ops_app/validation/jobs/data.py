@@ -60,8 +60,7 @@ def start_data(suite: Suite, user: User, case: str = "") -> Job:
         user=user,
         queue=script.tree.queue if script else LONG,
     )
-    job.url = reverse("validation:data", args=[job.pk])
-    job.save(update_fields=["url"])
+    job.lead_to(reverse("validation:data", args=[job.pk]))
     return job
 
 

@@ -6,19 +6,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import engineers_only, signed_in_user
 from dashboard.files.problems import InputError
-from dashboard.ui.downloads import download
 from dashboard.ui.formats import phrase
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
-from ops_app.validation import charts
-from ops_app.validation.engine.junit import junit_report
+from ops_app.validation import charts, exports
 from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
-from ops_app.validation.jobs.archives import download_archive
 from ops_app.validation.jobs.retention import KEEP_TENSORS, delete_run
 from ops_app.validation.jobs.runs import start_run
-from ops_app.validation.models import Result, Run, Status, Suite
+from ops_app.validation.models import Result, Run, Suite
 from ops_app.validation.tables import ResultTable, RunTable
 
 FAILURES_ON_TOP = 3
@@ -74,9 +71,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def junit(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.exclude(status=Status.PENDING), pk=pk)
-    outcomes = run.results.all().outcomes()
-    return download(junit_report(run.suite.name, outcomes), f"run-{pk}.xml", "application/xml")
+    return exports.download_junit(pk)
 
 
 @require_safe
@@ -108,8 +103,7 @@ def result_detail(request: HttpRequest, pk: int, position: int) -> HttpResponse:
 
 @require_safe
 def tensors(request: HttpRequest, pk: int, position: int) -> FileResponse:
-    result = get_object_or_404(Result, run=pk, position=position)
-    return download_archive(result.tensors, f"run-{pk}-{result}")
+    return exports.download_tensors(pk, position)
 
 
 def _chosen_output(outputs: list[OutputResult], index: str | None) -> OutputResult | None:

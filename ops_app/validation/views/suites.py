@@ -7,16 +7,14 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import engineers_only, signed_in_user
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.models import Job
-from dashboard.ui.downloads import download
 from dashboard.ui.formats import phrase
 from dashboard.ui.forms import posted, showing_errors
 from dashboard.ui.tables import render_list
 from ops_app.releases import find_entry
-from ops_app.validation import charts, history
+from ops_app.validation import charts, exports, history
 from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import RunForm, SuiteForm
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.jobs.archives import download_archive
 from ops_app.validation.jobs.data import DataJob, start_data
 from ops_app.validation.jobs.retention import delete_suite
 from ops_app.validation.jobs.runs import start_run
@@ -112,8 +110,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def export(request: HttpRequest, pk: int) -> HttpResponse:
-    suite = get_object_or_404(Suite, pk=pk)
-    return download(export_cases(suite), f"{suite}.csv", "text/csv; charset=utf-8")
+    return exports.download_cases(pk)
 
 
 @require_POST
@@ -135,5 +132,4 @@ def data(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def download_data(request: HttpRequest, pk: int) -> FileResponse:
-    job = get_object_or_404(Job, pk=pk, kind=DataJob.name)
-    return download_archive(job.result.get("file", ""), job.title)
+    return exports.download_data(pk)
