@@ -56,17 +56,15 @@ def read_sheet(
     records = _records(text, name, separator, header_line)
     keys = [column_key(heading) for heading in next(records)[1]]
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
-        raise InputError(
-            say("has two columns named {repeated}", repeated=repeated[0]), name, header_line
-        )
+        raise InputError(say("has two columns named {name}", name=repeated[0]), name, header_line)
 
     rows = []
     for line, cells in records:
         if any(cells[len(keys) :]):
             message = say(
-                "has {count} cells under {other_count} headings; is a quote missing?",
-                count=len(cells),
-                other_count=len(keys),
+                "has {cells} cells under {headings} headings; is a quote missing?",
+                cells=len(cells),
+                headings=len(keys),
             )
             raise InputError(message, name, line)
         cells += [""] * (len(keys) - len(cells))

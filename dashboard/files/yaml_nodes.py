@@ -4,7 +4,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Message, say
+from dashboard.phrases import Message, join, say
 
 MAX_DEPTH = 20
 MAX_NODES = 200_000  # with each alias counted as what it stands for
@@ -14,10 +14,10 @@ MERGE_TAG = "tag:yaml.org,2002:merge"
 
 # What an editor or a paste leaves behind, and the parser's own message does not name.
 HINTS = {
-    "\t": "use spaces in place of tabs",
-    "\xa0": "replace the no-break space with a plain one",
-    "：": "replace the full-width colon with “:”",
-    "```": "remove the Markdown fence",
+    "\t": say("use spaces in place of tabs"),
+    "\xa0": say("replace the no-break space with a plain one"),
+    "：": say("replace the full-width colon with “:”"),
+    "```": say("remove the Markdown fence"),
 }
 
 
@@ -36,12 +36,12 @@ def compose(text: str, name: str) -> Node | None:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = ", ".join(filter(None, (error.context, error.problem)))
         near = "\n".join(text.split("\n")[max(line - 2, 0) : line]) if line else ""
-        cause += "".join(f"; {hint}" for sign, hint in HINTS.items() if sign in near)
-        raise InputError(say("is not valid YAML: {cause}", cause=cause), name, line) from error
+        causes = join("; ", [cause, *(hint for sign, hint in HINTS.items() if sign in near)])
+        raise InputError(say("is not valid YAML: {cause}", cause=causes), name, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise InputError(
-            say("is not valid YAML: {reason}", reason=error.reason), name, line
+            say("is not valid YAML: {cause}", cause=error.reason), name, line
         ) from error
     return root
 
@@ -103,12 +103,12 @@ def as_mapping(node: Node | None, what: Message) -> dict[str, tuple[Node, Node]]
         if key.tag == MERGE_TAG:
             for source in reversed(as_list(value)):
                 merged |= as_mapping(source, what)
-        elif (text := as_text(key, "a name")) in own:
+        elif (text := as_text(key, say("a name"))) in own:
             raise ShapeError(
                 say(
-                    "{text} is given twice, first on line {own}",
-                    text=text,
-                    own=line_of(own[text][0]),
+                    "{name} is given twice, first on line {line}",
+                    name=text,
+                    line=line_of(own[text][0]),
                 ),
                 key,
             )

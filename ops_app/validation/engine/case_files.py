@@ -45,7 +45,8 @@ def is_case_file(text: str) -> bool:
 
 def read_cases(text: str, name: str, most: int = MAX_CASES) -> list[Case]:
     """All the file's cases, or an error that names each faulty row."""
-    rows = read_sheet(text, name, _is_header, "op_name and input_dtypes", stop_after=most + 1)
+    expected = say("op_name and input_dtypes")
+    rows = read_sheet(text, name, _is_header, expected, stop_after=most + 1)
     check_count(len(rows), most, name)
     cases: list[Case] = []
     problems: list[Problem] = []

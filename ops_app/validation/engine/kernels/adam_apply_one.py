@@ -54,10 +54,10 @@ def adam_apply_one(
             shape = np.broadcast_shapes(shape, tensor.shape)
         except ValueError:
             cause = say(
-                "{name} of shape {own} does not broadcast with {others}",
+                "{name} of shape {shape} does not broadcast with {other_shape}",
                 name=name,
-                own=shape_text(tensor.shape),
-                others=shape_text(shape),
+                shape=shape_text(tensor.shape),
+                other_shape=shape_text(shape),
             )
             raise InputError(cause) from None
     return elementwise.apply(step, inputs, 3)

@@ -126,7 +126,7 @@ class Kernel:
                     say(
                         "{name} must be {allowed}, not {dtype}",
                         name=name,
-                        allowed=" or ".join(allowed),
+                        allowed=_either(*allowed),
                         dtype=dtype,
                     ),
                 )
@@ -226,3 +226,7 @@ def _in_float64(argument: Any) -> Any:
     if isinstance(argument, list):
         return list(map(_in_float64, argument))
     return np.asarray(widen(argument), np.float64) if _is_narrower(argument) else argument
+
+
+def _either(first: str, *rest: str) -> Message:
+    return say("{one} or {another}", one=first, another=_either(*rest)) if rest else first
