@@ -3,6 +3,7 @@
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 from rapidfuzz import fuzz
 
 from dashboard.extensions import Hit, searchers
@@ -56,5 +57,5 @@ def _pages(request: HttpRequest) -> list[Hit]:
             Hit(_("API"), reverse("api:openapi-view"), kind),
         ]
     if request.user.is_staff:
-        hits.append(Hit(_("Admin"), reverse("admin:index"), kind))
+        hits.append(Hit(pgettext("site", "Admin"), reverse("admin:index"), kind))
     return hits

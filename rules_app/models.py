@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import F, OuterRef, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from rules_app.engine.provenance import Document, ExportMark, Upstream
 from rules_app.engine.rulebook import Rulebook
@@ -72,7 +73,7 @@ class Revision(models.Model):
     class Action(models.TextChoices):
         CREATED = "created", _("Created")
         COPIED = "copied", _("Copied")
-        IMPORTED = "imported", _("Imported")
+        IMPORTED = "imported", pgettext_lazy("done", "Imported")
         ADDED = "added", _("Added")
         EDITED = "edited", _("Edited")
         DELETED = "deleted", _("Deleted")

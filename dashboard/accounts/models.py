@@ -48,11 +48,13 @@ class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(_("name"), max_length=100)
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    created_at = models.DateTimeField(auto_now_add=True)
-    used_on = models.DateField(null=True, editable=False)
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    used_on = models.DateField(_("last used"), null=True, editable=False)
 
     class Meta:
         ordering = ["-pk"]
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
 
     def __str__(self) -> str:
         return self.name

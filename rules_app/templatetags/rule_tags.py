@@ -25,7 +25,7 @@ def chain(pattern: str) -> str:
 
 def _step(step: Step) -> str:
     classes = "step" + " optional" * (step.least == 0) + " repeated" * (step.most > 1)
-    names = " | ".join(step.names) or f"* {_('any')}"
+    names = " | ".join(step.names) or _("* any")
     if step.least == step.most == 1:
         return format_html('<span class="{}">{}</span>', classes, names)
     repeat = f"×{step.most}" if step.least == step.most else f"{step.least}–{step.most}"

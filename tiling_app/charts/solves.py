@@ -44,7 +44,7 @@ def _bars(
 def pipe_chart(solution: Solution) -> Chart:
     marked = [name == solution.bottleneck for name in solution.pipes]
     texts = [
-        f"{number(cost)} · {_('bottleneck')}" if mark else number(cost)
+        _("%s · bottleneck") % number(cost) if mark else number(cost)
         for cost, mark in zip(solution.pipes.values(), marked, strict=True)
     ]
     return _bars(_("Cost per pipe"), solution.pipes, texts, marked, cost_axis())

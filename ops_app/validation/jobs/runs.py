@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from django.db import transaction
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import __version__
@@ -107,13 +108,15 @@ def start_run(
         command_line=find_command(candidate).line if candidate not in (SIMULATION, DUMPS) else "",
         version=__version__,
     )
+    with translation.override(None):  # it is stored, for readers of any language
+        title = f"{suite}: {run.candidate_label}"
     upload = store_uploads(run.folder, uploads) if candidate == DUMPS else ""
     with transaction.atomic():
         run.save()
         Result.objects.bulk_create((Result(run=run, **row) for row in rows), batch_size=500)
         run.job = enqueue(
             RunJob,
-            f"{suite}: {run.candidate_label}",
+            title,
             {"run": run.pk, "upload": upload, "only_uploaded": only_uploaded},
             user=user,
             url=run.get_absolute_url(),

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from dashboard.ui.formats import phrase
 from dashboard.ui.templatetags.ui import badge
@@ -50,7 +51,8 @@ def tally(run: Run) -> str:
         Status.SKIPPED: _("%s not compared"),
     }
     counts = run.counts
-    return ", ".join(text % f"{counts[each]:,}" for each, text in texts.items() if each in counts)
+    parts = (text % f"{counts[each]:,}" for each, text in texts.items() if each in counts)
+    return pgettext("list separator", ", ").join(parts)
 
 
 @register.filter

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import Phrase, join, say
+from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from rules_app.engine.traces.blocks import check_size
 from rules_app.engine.traces.companions import left_out, read_info, read_kernel_details
@@ -85,8 +85,10 @@ def _read_rank(
     info = read_info(path, shared.notices)
     rank = recording.finish(recording.rank_id or info.rank or Path(name).name)
     if not rank.tracks:
-        notices = shared.notices[earlier_notices:]
-        raise InputError(join(". ", [NO_OPERATORS, *notices]))
+        cause = NO_OPERATORS
+        for notice in shared.notices[earlier_notices:]:
+            cause = say("{sentence}. {next}", sentence=cause, next=notice)
+        raise InputError(cause)
     if not any(track.section == OPERATOR_SECTION for track in rank.tracks):
         shared.notices.append(
             say(
