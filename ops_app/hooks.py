@@ -11,9 +11,10 @@ from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
 from ops_app.forms import chip_choices
 from ops_app.fused import find_implementations
+from ops_app.links import url_with
 from ops_app.models import Release
 from ops_app.releases import find_entries, larger_releases, search_names
-from ops_app.templatetags.operators import chip_names, url_with
+from ops_app.wording import chip_names
 
 
 def find_operators(query: str, limit: int) -> Iterator[Hit]:

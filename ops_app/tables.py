@@ -18,9 +18,11 @@ from ops_app.definitions.index import Summary
 from ops_app.definitions.losses import Loss
 from ops_app.definitions.porting import Ported
 from ops_app.definitions.support import Answer
+from ops_app.links import source_url, url_with
 from ops_app.models import Release
 from ops_app.overviews import FileFinding
-from ops_app.templatetags.operators import chip_names, dtypes, source_url, url_with, verdict
+from ops_app.templatetags.operators import verdict
+from ops_app.wording import chip_names, dtypes
 
 PROSE = {"td": {"class": "sentence"}}
 MOST_UNFOLDED = 3

@@ -1,10 +1,13 @@
 """What pages call the catalogue's values."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dashboard.ui.templatetags.ui import chip_label
 from ops_app.definitions.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
+from ops_app.definitions.dtypes import dtype_label, dtype_order
 
 # Each with its badge's tone.
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
@@ -33,3 +36,12 @@ BASES = {
 
 def chip_name(chip: str) -> StrOrPromise:
     return CPUS.get(chip) or chip_label(chip)
+
+
+def dtypes(names: Iterable[str]) -> str:
+    return ", ".join(map(dtype_label, sorted(set(names), key=dtype_order)))
+
+
+def chip_names(chips: Iterable[str]) -> str:
+    """Short, as there are often several: 910B, 950, Kirin X90."""
+    return ", ".join(str(chip_name(chip)).removeprefix("Ascend ") for chip in chips)

@@ -9,8 +9,8 @@ from dashboard.chips import soc_name
 from ops_app.definitions.catalogue import AICPU
 from ops_app.explorer import Explorer
 from ops_app.forms import chip_choices
+from ops_app.links import url_with
 from ops_app.releases import find_operator, find_text
-from ops_app.templatetags.operators import url_with
 from ops_app.views.scope import Scope, in_release
 
 DTYPE_PREFIX = "dtype."

@@ -15,10 +15,10 @@ from ops_app.definitions.porting import USUAL_MOVE, with_outcome
 from ops_app.definitions.support import known_chip
 from ops_app.definitions.usage import write_usage
 from ops_app.forms import UsageForm, chip_choices
+from ops_app.links import url_with
 from ops_app.overviews import port_release
 from ops_app.releases import releases_having
 from ops_app.tables import PortingTable
-from ops_app.templatetags.operators import url_with
 from ops_app.views.scope import Scope, in_release
 from ops_app.wording import OUTCOMES
 
