@@ -5,6 +5,7 @@ import gc
 import io
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import click
@@ -90,6 +91,7 @@ def build_command() -> click.Command:
         subcommands={
             subcommand.name: subcommand
             for app in ("dashboard", *FEATURE_APPS)
+            if find_spec(f"{app}.commands")
             for subcommand in import_module(f"{app}.commands").SUBCOMMANDS
         },
     )

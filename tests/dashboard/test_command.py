@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from dashboard.cli.dispatch import build_command
 from tests.conftest import ROOT
 from tests.dashboard.importing.samples import RULES
 
@@ -29,3 +30,8 @@ def test_a_character_that_the_terminal_lacks_is_escaped(tmp_path):
     )
     assert done.returncode == 0
     assert "torch_npu.\\u7ebf\\u6027" in done.stdout
+
+
+def test_an_app_needs_no_commands(monkeypatch):
+    monkeypatch.setattr("dashboard.cli.dispatch.FEATURE_APPS", ("dashboard.ui", "tiling_app"))
+    assert {"serve", "tile"} <= set(build_command().subcommands)
