@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from dashboard.cli.options import OUTPUT_FILE
+from dashboard.files.writing import write_whole
 from rules_app.commands.source import load_document, load_rulebook, rules_option
 from rules_app.engine import peer
 from rules_app.engine.rulebook import Rulebook
@@ -45,10 +46,11 @@ def export(
         text = _for_peer(load_rulebook(rules_file), filing)
     else:
         text = load_document(rules_file).as_yaml()
-    if out.name != "-":
+    if out.name == "-":
+        click.echo(text.encode(), nl=False)
+    else:
         out.parent.mkdir(parents=True, exist_ok=True)
-    with click.open_file(out, "w", encoding="utf-8", atomic=True) as file:
-        file.write(text)
+        write_whole(out, text.encode())
 
 
 def _for_peer(book: Rulebook, filing: peer.Filing | None) -> str:

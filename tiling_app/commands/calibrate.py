@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 from dashboard.cli.options import EXISTING_FILE, OUTPUT_FILE, json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
 from dashboard.files.text import read_text
+from dashboard.files.writing import write_whole
 from tiling_app.commands import options
 from tiling_app.commands.numbers import amount
 from tiling_app.engine.studies import calibration
@@ -32,7 +33,7 @@ def calibrate(
     with progress_bar() as progress:
         fit = calibration.calibrate(model, rows, seed, progress)
     if out:
-        out.write_bytes(fit.definition.encode())
+        write_whole(out, fit.definition.encode())
     if as_json:
         print_json(asdict(fit) | {"measured": [row.time for row in rows]})
     else:

@@ -11,6 +11,7 @@ from dashboard.cli.options import EXISTING_FILE, OUTPUT_FILE, Assignments, json_
 from dashboard.cli.output import print_table, progress_bar
 from dashboard.files.problems import InputError
 from dashboard.files.text import digest_of, read_text
+from dashboard.files.writing import write_whole
 from tiling_app.commands import options
 from tiling_app.commands.numbers import amount
 from tiling_app.engine.inputs import limits_for
@@ -105,7 +106,7 @@ def sweep(
         outputs = tuple(each for each in outputs if each.suffix.lower() != ".h")
     files = {each: exports.export(swept, provenance, each.suffix[1:].lower()) for each in outputs}
     for output, file in files.items():
-        output.write_bytes(file.text.encode())
+        write_whole(output, file.text.encode())
     if as_json:
         click.echo(exports.write_json(swept, provenance))
     else:

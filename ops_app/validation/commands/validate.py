@@ -15,6 +15,7 @@ from dashboard.cli.options import (
     json_option,
 )
 from dashboard.cli.output import print_json, print_table, progress_bar
+from dashboard.files.writing import write_whole
 from dashboard.phrases import in_english
 from ops_app.validation.commands.reporting import print_worst, standard_option
 from ops_app.validation.commands.sources import (
@@ -78,7 +79,7 @@ def validate(
     status = overall(result.status for result in results)
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
-        junit.write_bytes(junit_report(cases_file.stem, results))
+        write_whole(junit, junit_report(cases_file.stem, results))
     if as_json:
         print_json({"status": status, "cases": in_english(results)})
     else:
