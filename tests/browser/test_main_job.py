@@ -150,7 +150,9 @@ def test_home_shows_the_four_areas_and_recent_jobs(page):
     page.goto("/")
     for area in ("Rules", "Operators", "Tiling", "Validation"):
         expect(page.get_by_role("heading", name=area, exact=True)).to_be_visible()
-    expect(card(page, "Recent jobs").get_by_role("listitem").first).to_contain_text("Done")
+    expect(card(page, "Recent jobs").get_by_role("listitem").first).to_contain_text(
+        "Validation run"
+    )
 
 
 @pytest.mark.parametrize(
