@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import Count, Q
@@ -37,7 +38,14 @@ def larger_releases(release: Release, releases: Sequence[Release]) -> list[Relea
 
 def predecessor(release: Release, releases: Iterable[Release]) -> Release:
     """What a diff starts from: the first other one that is real, or else the release itself."""
-    return next((each for each in releases if each != release and not each.is_starter), release)
+    others = (each for each in releases if each != release and not each.is_starter)
+    return next((each for each in others if not _are_unlike(each, release)), release)
+
+
+def _are_unlike(*pair: Release) -> bool:
+    """Whether one is a few files with no name, beside which all the rest would seem removed."""
+    few, many = sorted(pair, key=attrgetter("operator_count"))
+    return not few.is_named and 2 * few.operator_count <= many.operator_count
 
 
 def _keys(names: Iterable[str]) -> set[str]:

@@ -33,7 +33,7 @@ def test_a_fused_api_leads_to_its_operator_on_the_readers_chip(panel, chip, verd
 
 def test_a_starter_operator_does_not_answer_for_a_real_api(panel, imported, tmp_path):
     imported(repository(tmp_path / "starter", silu=source("Silu")), release=STARTER)
-    assert "No operator has this name" in panel("torch_npu.npu_silu", "chip=950")
+    assert "No such operator is imported" in panel("torch_npu.npu_silu", "chip=950")
 
 
 def test_the_search_box_and_the_home_page(viewer):
