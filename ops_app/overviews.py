@@ -41,8 +41,10 @@ def _code_digest() -> str:
 
 @lru_cache(KEPT_IN_MEMORY)
 def recall(key: str, work: Callable[..., object], arguments: tuple[object, ...]) -> Any:
-    """From this process, the disk, or the definitions. A full disk only makes it slower."""
-    result = caches["reports"].get(key)
+    """From this process, the disk, or the definitions. A failing disk only makes it slower."""
+    result = None
+    with suppress(Exception):  # unpickling a damaged file may raise anything
+        result = caches["reports"].get(key)
     if result is None:
         result = work(*arguments)
         if not all(each.is_current() for each in arguments if isinstance(each, Release)):

@@ -18,6 +18,12 @@ def fresh(tmp_path):
     return repository(tmp_path / "ops", a=source("A") + f"// {uuid4()}")
 
 
+def keep_reports_in(folder, settings):
+    reports = settings.CACHES["reports"] | {"LOCATION": folder}
+    settings.CACHES = settings.CACHES | {"reports": reports}
+    return folder
+
+
 def test_after_an_import_no_process_reads_the_definitions_again(
     imported, fresh, monkeypatch, django_capture_on_commit_callbacks
 ):
@@ -33,6 +39,25 @@ def test_a_full_disk_does_not_stop_a_page(imported, fresh, monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(caches["reports"], "set", refuse)
+    imported(fresh)
+    assert list(overviews.index_of(pick_release("")).keys) == ["A"]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: bytes(len(data))])
+def test_a_damaged_report_is_worked_out_again(imported, fresh, settings, tmp_path, damage):
+    folder = keep_reports_in(tmp_path / "reports", settings)
+    imported(fresh)
+    overviews.index_of(pick_release(""))
+    [file] = folder.iterdir()
+    file.write_bytes(damaged := damage(file.read_bytes()))
+    overviews.recall.cache_clear()
+    assert list(overviews.index_of(pick_release("")).keys) == ["A"]
+    assert file.read_bytes() != damaged
+
+
+def test_a_folder_that_cannot_be_made_does_not_stop_a_page(imported, fresh, settings, tmp_path):
+    (tmp_path / "file").touch()
+    keep_reports_in(tmp_path / "file" / "reports", settings)
     imported(fresh)
     assert list(overviews.index_of(pick_release("")).keys) == ["A"]
 
