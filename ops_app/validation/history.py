@@ -58,8 +58,10 @@ def withdraw(run: Run) -> None:
     run.refresh_from_db()  # it may have ended meanwhile
     if not run.can_be_deleted:
         raise InputError(say("later runs build on this one; delete those first"))
+    # A case that was deleted or switched off, and came back, began its history afresh.
+    continued = run.results.all().current().exclude(trail__in=(PASS, FAIL))
     earlier = Result.objects.filter(
-        run__in=run.track.filter(pk__lt=run.pk), name__in=run.results.all().current().values("name")
+        run__in=run.track.filter(pk__lt=run.pk), name__in=continued.values("name")
     )
     followed = earlier.exclude(trail="").order_by().values("name")
     Result.objects.filter(pk__in=followed.annotate(last=Max("pk")).values("last")).update(

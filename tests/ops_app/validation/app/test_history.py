@@ -7,9 +7,10 @@ from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.jobs import notices
 from ops_app.validation.jobs.cases import record
+from ops_app.validation.jobs.retention import delete_run
 from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Channel, Result, Run, SuiteSchedule
-from ops_app.validation.suites import delete_case
+from ops_app.validation.suites import delete_case, save_case
 from tests.ops_app.validation.bench import webhook
 
 STATUSES = {"p": "passed", "f": "failed", "e": "error", "s": "skipped"}
@@ -114,6 +115,17 @@ def test_deleting_the_last_run_brings_back_the_history_before_it(suite, engineer
     assert (current().run, current("second").run, suite.last_run) == (bad, skipped, skipped)
     assert play(suite, "fp")[1] == [False]
     assert (current().trail, current().failing_since, current().last_passed) == ("pff", bad, good)
+
+
+def test_deleting_a_run_does_not_revive_a_history_that_had_ended(suite):
+    [old], _ = play(suite, "pf")
+    second = suite.cases.last()
+    delete_case(second)
+    save_case(suite, second.case)
+    [mistake], _ = play(suite, "pp")
+    delete_run(mistake)
+    assert list(Result.objects.current().values_list("run", "name")) == [(old.pk, "first")]
+    assert play(suite, "pf")[1] == [True]
 
 
 def test_deleting_an_unfinished_run_stops_it(suite, engineer):
