@@ -10,6 +10,7 @@ from dashboard.chips import FAMILIES, soc_name
 from dashboard.importing.importers import STARTER
 from dashboard.ui.forms import read_upload, showing_errors
 from ops_app.definitions.dtypes import dtype_label, dtype_order, parse_dtype
+from ops_app.definitions.enums import format_name
 from ops_app.definitions.index import Counts, Facet, Query
 from ops_app.definitions.usage import MAX_USAGE_BYTES, Usage, read_usage
 from ops_app.models import Release
@@ -27,7 +28,7 @@ def parse_query(asked: Mapping[str, Any]) -> Query:
         q[:MAX_QUERY_LENGTH],
         soc_name(chip),
         dtype and parse_dtype(dtype),
-        format_.upper(),
+        format_name(format_),
         category,
     )
 

@@ -21,3 +21,9 @@ _FORMATS = """
 
 DTYPES = {f"DT_{name}": number for number, name in enumerate(_DTYPES.split()) if name != "-"}
 FORMATS = {name: number for number, name in enumerate(_FORMATS.split())} | {"MAX": 0xFF}
+_FORMAT_SPELLINGS = {name.upper(): name for name in FORMATS}
+
+
+def format_name(text: str) -> str:
+    """As CANN spells it, from any letter case. Not all are in capitals: C1HWNCoC0."""
+    return _FORMAT_SPELLINGS.get(text.upper(), text.upper())

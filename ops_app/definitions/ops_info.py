@@ -16,6 +16,7 @@ from dashboard.files.text import MIB, read_text
 from dashboard.phrases import Phrase, say
 from ops_app.definitions.columns import MAX_COLUMNS
 from ops_app.definitions.dtypes import find_dtype
+from ops_app.definitions.enums import format_name
 from ops_app.definitions.values import (
     Attribute,
     AttributeType,
@@ -196,11 +197,10 @@ def _parameter(key: str, field: dict[str, str]) -> Parameter:
         raise InputError(say("{name} is no name for a parameter", name=repr(name[:40])))
     spelt = _words(field.get("dtype", ""))
     known = {each: find_dtype(each) or f"DT_{each.upper()}" for each in set(spelt)}
-    formats = _words((field.get("format") or field.get("unknownshape_format", "")).upper())
+    listed = _words(field.get("format") or field.get("unknownshape_format", ""))
+    formats = tuple(map(format_name, listed))
     is_open = set(formats) == {"NULL"}
-    return Parameter(
-        name, kind, tuple(map(known.__getitem__, spelt)), () if is_open else (*formats,)
-    )
+    return Parameter(name, kind, tuple(map(known.__getitem__, spelt)), () if is_open else formats)
 
 
 def _attribute(name: str, fields: Fields) -> Attribute:

@@ -1,6 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.ops_app.trees import ops_info_json, source, write
+
 pytestmark = pytest.mark.usefixtures("two_releases")
 
 
@@ -99,3 +101,18 @@ def test_the_report_for_all_operators_follows_an_import(viewer, imported, old_tr
     assert operators() == ["RmsNorm", "Gelu"]
     imported(new_tree, release="8.0")
     assert operators() == ["Gelu"]
+
+
+@pytest.mark.parametrize("spelling", ["C1HWNCoC0", "c1hwncoc0", "C1HWNCOC0"])
+def test_a_format_that_is_not_in_capitals_is_one_format(viewer, imported, tmp_path, spelling):
+    formats = 'Input("z").DataType({DT_FLOAT16, DT_FLOAT}).Format({FORMAT_C1HWNCoC0, FORMAT_ND});'
+    installed = {"name": "z", "dtype": "float16,float", "format": f"{spelling},ND"}
+    files = {
+        "op_def.cpp": source(chips="ascend950", more=formats),
+        "aic-ascend910b-ops-info.json": ops_info_json(input1=installed),
+    }
+    imported(write(tmp_path / "cann", files), release="r")
+    facets = viewer.get("/api/v1/operator-facets", {"release": "r", "format": spelling}).json()
+    assert facets["chip"] == {"ascend910b": 1, "ascend950": 1}
+    move = {"release": "r", "source": "910b", "target": "950"}
+    assert viewer.get("/api/v1/operator-porting", move).json()["counts"] == {"kept": 1}
