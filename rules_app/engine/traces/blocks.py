@@ -47,7 +47,11 @@ class Blocks:
 def _unpack(file: BufferedReader) -> Iterator[bytes]:
     """A GzipFile would withhold the last block before a cut."""
     data = b""
-    while data := (data or file.read(BLOCK_BYTES)).lstrip(b"\0"):  # streams may be joined or padded
+    # Streams may be joined or padded. Each starts on a full block: ISA-L may misread half a header.
+    while data := data + file.read(max(BLOCK_BYTES - len(data), 0)):
+        if data.startswith(b"\0"):
+            data = data.lstrip(b"\0")
+            continue
         stream = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
         yield stream.decompress(data, BLOCK_BYTES)
         while not stream.eof:

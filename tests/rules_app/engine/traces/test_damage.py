@@ -43,7 +43,8 @@ def test_joined_and_padded_gzip_streams_are_one(tmp_path, monkeypatch, block):
     for part in (THREE[:100], b"", THREE[100:]):
         with gzip.GzipFile("trace.json", "w", fileobj=packed) as stream:
             stream.write(part)
-    trace = read(tmp_path, packed.getvalue() + bytes(20))
+        packed.write(bytes(60))
+    trace = read(tmp_path, packed.getvalue())
     assert (names_of(trace), trace.notices) == (["a b c"], ())
 
 
