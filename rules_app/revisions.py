@@ -18,7 +18,7 @@ from dashboard.phrases import Phrase, say
 from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
 from rules_app.engine.loading import checked
-from rules_app.engine.merge import merge
+from rules_app.engine.merge import merge, with_removed
 from rules_app.engine.provenance import Upstream
 from rules_app.engine.rules import Entry
 from rules_app.engine.writer import canonical
@@ -148,7 +148,7 @@ def restore(slug: str, number: int, user: User) -> Revision:
         head, remover = rule_set.head, get_object_or_404(rule_set.revisions, number=number)
         before = remover.previous.rulebook.entries if remover.previous else ()
         after = remover.rulebook.entries
-        entries, notes = merge(after, head.rulebook.entries, merge((), before, after).entries)
+        entries, notes = merge(after, head.rulebook.entries, with_removed(before, after))
         refuse_errors(entries, say("What it removed clashes with the rules as they are now."))
         proposal = Proposal(entries, head.merge_bases, Action.RESTORED, f"r{number}", notes=notes)
         if revision := commit(rule_set, proposal, user):

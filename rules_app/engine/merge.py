@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dashboard.phrases import Phrase, say
 from rules_app.engine.align import BY_VERSION, align
-from rules_app.engine.rulebook import Rulebook
+from rules_app.engine.rulebook import Rulebook, Sections
 from rules_app.engine.rules import Change, Entry
 from rules_app.engine.writer import canonical
 
@@ -69,6 +69,44 @@ def without_local_edits(
     _restore_parents(rest, old | theirs, [])
     in_order = {identity: rest[identity] for identity in theirs | old if identity in rest}
     return _with_ids(in_order, theirs, [])
+
+
+def with_removed(before: Sequence[Entry], after: Sequence[Entry]) -> tuple[Entry, ...]:
+    """`after`, with what `before` had and it lacks."""
+    old, new = (dict(enumerate(map(canonical, side))) for side in (before, after))
+    # An entry for quite other versions has only taken the id of the one that went.
+    same = {
+        at: was
+        for at, was in align(old, new).items()
+        if not (old[was].cann and set(old[was].cann).isdisjoint(new[at].cann))
+    }
+    old = _by_identity(old, {at: at for at in old})
+    new = _by_identity(new, {at: same.get(at, len(old) + at) for at in new})
+    rules = Rulebook(before).resolved
+    both = new | {identity: entry for identity, entry in old.items() if identity not in new}
+    for identity in old.keys() & new.keys():
+        both[identity] = _entry_with_removed(old[identity], new[identity], rules[identity])
+    return _with_ids(both, new, [])
+
+
+def _entry_with_removed(was: Entry, now: Entry, had: Sections) -> Entry:
+    """A new `exclude` or `overwrite` removes inherited patterns, though it deletes no line."""
+    changes = {(change.section, change.api): change for change in was.changes}
+    for change in now.changes:
+        rule = had.get(change.section, {}).get(change.api)
+        if rule is None:
+            changes[change.section, change.api] = change
+        elif change.verb != "exclude":
+            patterns = _blend_texts((), rule.patterns, change.patterns)
+            changes[change.section, change.api] = replace(change, patterns=patterns)
+    return replace(
+        now,
+        cann=_blend_texts((), was.cann, now.cann),
+        torch=_blend_texts((), was.torch, now.torch),
+        parent_id=was.parent_id if now.parent_id is None else now.parent_id,
+        section_parents=was.section_parents | now.section_parents,
+        changes=tuple(changes.values()),
+    )
 
 
 def _editions(*sides: Sequence[Entry]) -> list[Edition]:

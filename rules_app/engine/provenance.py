@@ -61,19 +61,23 @@ def made_from(
     file: Sequence[Entry], latest: Sequence[Entry], earlier: Mapping[int, Sequence[Entry]]
 ) -> int | None:
     """The key of the earlier file that this is a new edition of, if it is more like that one."""
-    places = _places(file)
+    places, patterns = _places(file), _patterns(file)
 
-    def distance(other: Places) -> int:
-        return sum(places.get(place) != other.get(place) for place in places | other)
+    def distance(entries: Sequence[Entry]) -> tuple[int, int]:
+        """Where as many places differ, the one that has more of the file's patterns is nearer."""
+        other = _places(entries)
+        differing = sum(places.get(place) != other.get(place) for place in places | other)
+        return differing, len(patterns - _patterns(entries))
 
     def is_mostly_kept(other: Places) -> bool:
         return 2 * sum(places.get(place) == other[place] for place in other) > len(other)
 
-    editions = {key: _places(entries) for key, entries in earlier.items()}
-    distances = {key: distance(each) for key, each in editions.items() if is_mostly_kept(each)}
+    distances = {
+        key: distance(each) for key, each in earlier.items() if is_mostly_kept(_places(each))
+    }
     nearest = min(distances, key=distances.__getitem__, default=None)
     # To import an earlier file just as it was is to go back to it.
-    is_nearer = nearest is not None and 0 < distances[nearest] < distance(_places(latest))
+    is_nearer = nearest is not None and (0, 0) < distances[nearest] < distance(latest)
     return nearest if is_nearer else None
 
 
@@ -83,3 +87,7 @@ def _places(entries: Sequence[Entry]) -> Places:
         places[entry.unique_id] = msgspec.structs.replace(entry, changes=())
         places |= {(entry.unique_id, c.section, c.api): c for c in entry.changes}
     return places
+
+
+def _patterns(entries: Sequence[Entry]) -> set[tuple[int, str, str]]:
+    return {(e.unique_id, c.api, text) for e in entries for c in e.changes for text in c.patterns}

@@ -128,6 +128,12 @@ def test_a_hand_edit_can_be_mended_or_undone_by_hand(team, imported, write):
         assert stored_patterns("7.0.0")["npu.gelu"] == patterns
 
 
+def test_a_pattern_deleted_by_hand_stays_so_when_the_vendor_adds_one_beside_it(imported, write):
+    for patterns in (["gelu", "bad"], ["gelu"], ["gelu", "bad", "new"]):
+        imported(write(RULES.replace("npu.gelu: gelu", f"npu.gelu: {patterns}"), "team.yaml"))
+    assert stored_patterns("7.0.0")["npu.gelu"] == ["gelu", "new"]
+
+
 def test_an_unrelated_file_of_the_same_name_replaces_the_last(imported, write):
     for apis in ({"a": "x"}, {"b": "x", "c": "x"}, {"d": "x"}):
         imported(write(write_entries([entry(0, "8.0.0", **apis)]), "team.yaml"))
@@ -156,3 +162,46 @@ def test_what_an_import_removed_comes_back_for_good(imported, write, engineer, u
     assert patterns["npu.FusedAdam"] == ["AdamW.step", "Adam.step"]
     assert "9.0.0" in head().rulebook.cann_versions
     assert engineer.post(url).status_code == 422
+
+
+def two_releases(cann="8.0.0", child="add: {b: x}", parent="a: [x, y]"):
+    return (
+        "- {cann_version: 7.0.0, torch_version: 2.1.0, unique_id: 0,\n"
+        f"   operator_rules: {{aten: {{add: {{{parent}}}}}}}}}\n"
+        f"- {{cann_version: {cann}, torch_version: 2.1.0, unique_id: 1, inherit_unique_id: 0,\n"
+        f"   operator_rules: {{aten: {{{child}}}}}}}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "restored"),
+    [
+        ({}, {"child": "add: {b: x}, exclude: [a]"}, {"a": ["x", "y"], "b": ["x"]}),
+        ({}, {"child": "add: {b: x}, overwrite: {a: z}"}, {"a": ["z", "x", "y"], "b": ["x"]}),
+        (
+            {},
+            {"cann": "[8.0.0, 8.1.0]", "child": "add: {b: z}"},
+            {"a": ["x", "y"], "b": ["z", "x"]},
+        ),
+        (
+            {"child": "add: {b: x}, exclude: [a]"},
+            {"child": "overwrite: {a: z}"},
+            {"a": ["z"], "b": ["x"]},
+        ),
+    ],
+    ids=["excluded", "overwritten", "given another version", "no longer excluded"],
+)
+def test_patterns_come_back_however_they_went(imported, write, engineer, before, after, restored):
+    for edition in (before, after):
+        imported(write(two_releases(**edition), "team.yaml"))
+    engineer.post("/api/v1/rule-sets/team/revisions/2/restore")
+    assert stored_patterns("8.0.0") == restored
+    assert len(head().rulebook.entries) == 2
+
+
+def test_an_entry_whose_id_was_taken_comes_back_as_its_own(imported, write, engineer):
+    for cann, child in (("9.0.0", "add: {mine: x}"), ("8.0.0", "add: {theirs: x}")):
+        imported(write(two_releases(cann, child), "team.yaml"))
+    engineer.post("/api/v1/rule-sets/team/revisions/2/restore")
+    assert stored_patterns("8.0.0").keys() == {"a", "theirs"}
+    assert stored_patterns("9.0.0").keys() == {"a", "mine"}
