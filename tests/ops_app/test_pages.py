@@ -132,6 +132,7 @@ class TestWithReleases:
 
     def test_a_loose_file_is_in_no_diff_unless_it_is_chosen(self, viewer, imported, tmp_path):
         named = {f"Op{number}": source(f"Op{number}") for number in range(3)}
+        imported(repository(tmp_path / "nine", **named), release="9.0")
         imported(repository(tmp_path / "ten", **named), release="10.0")
         imported(write(tmp_path, {"one_def.cpp": source("One")}) / "one_def.cpp")
         assert "Choose two releases" in text(viewer.get("/operators/diff/"))
