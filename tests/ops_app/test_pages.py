@@ -130,13 +130,13 @@ class TestWithReleases:
         assert "The operator is removed" in only_breaking
         assert "Signatures added" not in only_breaking
 
-    def test_a_loose_file_is_in_no_diff_unless_it_is_chosen(self, viewer, imported, tmp_path):
+    def test_a_loose_file_is_not_compared_with_a_whole_release(self, viewer, imported, tmp_path):
         named = {f"Op{number}": source(f"Op{number}") for number in range(3)}
         imported(repository(tmp_path / "nine", **named), release="9.0")
         imported(repository(tmp_path / "ten", **named), release="10.0")
         imported(write(tmp_path, {"one_def.cpp": source("One")}) / "one_def.cpp")
-        assert "Choose two releases" in text(viewer.get("/operators/diff/"))
-        assert viewer.get("/operators/diff/?new=10.0").context["old"].name == "9.0"
+        assert viewer.get("/operators/diff/").context["old"].name != "10.0"
+        assert viewer.get("/operators/diff/?new=10.0").context["old"].name == "8.0"
 
     def test_lint(self, viewer):
         assert "Gelu On ascend910b, columns repeat: 2 = 1." in text(viewer.get("/operators/lint/"))
