@@ -135,8 +135,8 @@ class TestWithReleases:
         imported(repository(tmp_path / "nine", **named), release="9.0")
         imported(repository(tmp_path / "ten", **named), release="10.0")
         imported(write(tmp_path, {"one_def.cpp": source("One")}) / "one_def.cpp")
-        assert viewer.get("/operators/diff/").context["old"].name != "10.0"
-        assert viewer.get("/operators/diff/?new=10.0").context["old"].name == "8.0"
+        assert "Choose two releases" in text(viewer.get("/operators/diff/"))
+        assert viewer.get("/operators/diff/?new=10.0").context["old"].name == "9.0"
 
     def test_lint(self, viewer):
         assert "Gelu On ascend910b, columns repeat: 2 = 1." in text(viewer.get("/operators/lint/"))

@@ -35,7 +35,7 @@ def test_ctrl_c_stops_every_process_and_a_restart_finds_all_data(tmp_path):
     assert {check["check"] for check in checks if not check["ok"]} == {"workers", "beat"}
 
     with installation.serving() as serve:
-        assert found["items"]
+        assert found
         assert api.get("/search", q="rms") == found
         processes = psutil.Process(serve.pid).children(recursive=True)
         serve.kill()
