@@ -1,10 +1,11 @@
-import hashlib
 import secrets
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from dashboard.files.text import digest_of
 
 
 class Role(models.IntegerChoices):
@@ -66,4 +67,4 @@ class Token(models.Model):
 
     @staticmethod
     def hash(secret: str) -> str:
-        return hashlib.sha256(secret.encode()).hexdigest()
+        return digest_of(secret.encode())

@@ -52,10 +52,6 @@ def archive_stem(name: str) -> str:
     return next((name[: -len(s)] for s in ARCHIVE_SUFFIXES if name.lower().endswith(s)), name)
 
 
-def unpacked_limit(packed_size: int) -> int:
-    return min(MAX_UNPACKED, max(FREE_UNPACKED, MAX_RATIO * packed_size))
-
-
 def unpack_tree(archive: Path, folder: Path, name: str) -> Path:
     """Gives the root: a checkout's archive wraps all in a folder that is named for its version."""
     unpack(archive, folder, name)
@@ -95,7 +91,7 @@ def _tar_entries(archive: tarfile.TarFile) -> Iterator[Entry]:
 
 
 def _checked(entries: Iterator[Entry], path: Path, name: str) -> Iterator[Entry]:
-    limit = unpacked_limit(path.stat().st_size)
+    limit = min(MAX_UNPACKED, max(FREE_UNPACKED, MAX_RATIO * path.stat().st_size))
     total = 0
     for count, entry in enumerate(entries, 1):
         total += entry.size
