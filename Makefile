@@ -16,7 +16,7 @@ test-team: .venv/.installed-dev install
 
 # An editable install leaves the project itself uncompiled, which would slow every command.
 install: .venv/.installed
-	@$(BIN)/python -m compileall -q dashboard *_app
+	@$(BIN)/python -m compileall -q cpp_eval dashboard *_app
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -19,7 +19,7 @@ import click
 from benchmarks.advise_trace import MIXES, write_trace
 from dashboard.cli.output import print_table
 from rules_app.engine.loading import STARTER_FILE
-from rules_app.engine.traces.parallel import DEFAULT_PROCESSES
+from traces_app.engine.parallel import DEFAULT_PROCESSES
 
 CANN, TORCH = "8.0.0", "2.1.0"
 MEGABYTE = 10**6

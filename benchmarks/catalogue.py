@@ -24,7 +24,7 @@ from msgspec.structs import replace
 
 from dashboard.cli.output import print_table
 from dashboard.home import open_home
-from ops_app.definitions.trees import Tree, TreeFile, read_tree
+from ops_app.catalogue.engine.trees import Tree, TreeFile, read_tree
 
 REPEATS = 9
 PAGES = {
@@ -72,8 +72,8 @@ def _trees(repositories: tuple[Path, ...]) -> dict[str, Tree]:
 
 
 def _store(trees: list[Tree], name: str) -> None:
-    from ops_app.overviews import prepare
-    from ops_app.storing import store_trees
+    from ops_app.catalogue.overviews import prepare
+    from ops_app.catalogue.storing import store_trees
 
     prepare(store_trees(trees, name)[0])
 
@@ -104,7 +104,7 @@ def add_large_release(repositories: list[Path], copies: int) -> None:
 
 
 def choose_operators() -> dict[str, str]:
-    from ops_app.releases import catalogue_of, pick_release
+    from ops_app.catalogue.releases import catalogue_of, pick_release
 
     def cells(name: str) -> int:
         matrices = (m for chip in entries[name].chips for m in entries[name].matrices(chip))
@@ -123,7 +123,7 @@ def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]
     from django.test.utils import CaptureQueriesContext
 
     from dashboard.accounts.models import User
-    from ops_app.overviews import recall
+    from ops_app.catalogue.overviews import recall
 
     client = Client(headers={"host": "localhost"})
     user, _ = User.objects.get_or_create(username="reader")

@@ -14,10 +14,10 @@ from pathlib import Path
 import click
 from tree_sitter import Parser
 
+from cpp_eval.syntax import CPP
 from dashboard.cli.options import EXISTING_FOLDER
 from dashboard.cli.output import print_table
-from dashboard.cpp.syntax import CPP
-from ops_app.definitions.reading import find_definitions
+from ops_app.catalogue.engine.reading import find_definitions
 
 ROUNDS = 3
 

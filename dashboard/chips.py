@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from dashboard.names import squash
+from dashboard.names import normalise
 
 
 class ChipFamily(NamedTuple):
@@ -30,18 +30,18 @@ FAMILIES = (
 )
 
 
-def _squash(name: str) -> str:
-    return squash(name).removeprefix("ascend")
+def _normalise(name: str) -> str:
+    return normalise(name).removeprefix("ascend")
 
 
 @lru_cache(256)
 def find_family(name: str) -> ChipFamily | None:
     """Takes "ascend910b", "Ascend910B2", "910B" and "Atlas A2" alike."""
-    squashed = _squash(name)
+    normalised = _normalise(name)
     for family in FAMILIES:
-        if squashed in map(_squash, family.products):
+        if normalised in map(_normalise, family.products):
             return family
-        if re.fullmatch(f"{_squash(family.soc)}(?:{family.parts})?", squashed):
+        if re.fullmatch(f"{_normalise(family.soc)}(?:{family.parts})?", normalised):
             return family
     return None
 

@@ -13,7 +13,7 @@ RENAMED_OPERATORS = {
 }
 
 
-def squash(name: str) -> str:
+def normalise(name: str) -> str:
     """Makes swiglu_group_quant and SwigluGroupQuant one name."""
     return "".join(filter(str.isalnum, name.casefold()))
 
@@ -23,7 +23,7 @@ def operator_key_of_api(api: str) -> str:
     if ".optim." in api:  # a Python class, which joins tensors and calls ordinary operators
         return ""
     name = api.rpartition(".")[2]
-    return squash(RENAMED_OPERATORS.get(name, name)).removeprefix("npu")
+    return normalise(RENAMED_OPERATORS.get(name, name)).removeprefix("npu")
 
 
 def unused_name(name: str, taken: Container[str], separator: str = "-") -> str:

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext
 from rapidfuzz import fuzz
 
 from dashboard.extensions import Hit, searchers
-from dashboard.names import squash
+from dashboard.names import normalise
 from dashboard.navigation import menu
 
 MAX_QUERY_LENGTH = 200
@@ -17,8 +17,8 @@ FEW_HITS, MANY_HITS = 8, 50  # from each searcher
 def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]:
     """With no query, every page that the reader can go to."""
     query = query.strip()[:MAX_QUERY_LENGTH]
-    wanted = squash(query)
-    hits = [hit for hit in _pages(request) if wanted in squash(hit.title + hit.detail)]
+    wanted = normalise(query)
+    hits = [hit for hit in _pages(request) if wanted in normalise(hit.title + hit.detail)]
     if not query:
         return hits
     if not wanted:
@@ -26,7 +26,7 @@ def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]
     for searcher in searchers:
         if searcher.public or request.user.is_authenticated:
             hits += searcher.find(query, limit)
-    return sorted(hits, key=lambda hit: _closeness(wanted, squash(hit.title)), reverse=True)
+    return sorted(hits, key=lambda hit: _closeness(wanted, normalise(hit.title)), reverse=True)
 
 
 def search_by_kind(request: HttpRequest, query: str) -> dict[str, list[Hit]]:

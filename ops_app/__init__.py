@@ -1,1 +1,1 @@
-"""Operators: the dtypes and formats that each takes on each chip."""
+"""Operators: their catalogue, and the validation of their kernels."""

@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.access import signed_in_user
-from dashboard.names import squash
+from dashboard.names import normalise
 from dashboard.ui.formats import moment
 from rules_app import revisions
 from rules_app.editing import views
@@ -99,7 +99,7 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[RuleEntry], search_term: str
     ) -> tuple[QuerySet[RuleEntry], bool]:
-        return queryset.filter(search_text__contains=squash(search_term)), False
+        return queryset.filter(search_text__contains=normalise(search_term)), False
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Context = None

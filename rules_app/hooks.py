@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
-from dashboard.names import squash
+from dashboard.names import normalise
 from rules_app.engine.lint import find_warnings
 from rules_app.models import Revision, RuleEntry, RuleSet
 from rules_app.operators import rules_for_operator
@@ -22,7 +22,7 @@ PAGES_OF_A_SET = {
 
 
 def find_rules(query: str, limit: int) -> Iterator[Hit]:
-    if not (wanted := squash(query)):
+    if not (wanted := normalise(query)):
         return
     rows = RuleEntry.objects.filter(search_text__contains=wanted).select_related("rule_set")
     latest_first = rows.order_by("-rule_set", "-position")[:limit]
@@ -34,7 +34,9 @@ def find_rules(query: str, limit: int) -> Iterator[Hit]:
     for rule_set in RuleSet.objects.filter(name__icontains=query)[:limit]:
         yield Hit(rule_set.name, rule_set.get_absolute_url(), _("Rule set"))
     pages = {
-        name: str(label) for name, label in PAGES_OF_A_SET.items() if wanted in squash(str(label))
+        name: str(label)
+        for name, label in PAGES_OF_A_SET.items()
+        if wanted in normalise(str(label))
     }
     if pages and (default := RuleSet.objects.default()):
         for name, label in pages.items():
@@ -45,11 +47,11 @@ def _hits(row: RuleEntry, wanted: str) -> Iterator[Hit]:
     url = row.get_absolute_url()
     for change in row.value.changes:
         if change.patterns and any(
-            wanted in squash(text) for text in (change.api, *change.patterns)
+            wanted in normalise(text) for text in (change.api, *change.patterns)
         ):
             detail = f"{row} · {row.rule_set}"
             yield Hit(change.api, f"{url}#{slugify(change.api)}", _("Rule"), detail)
-    if wanted in squash(str(row)):
+    if wanted in normalise(str(row)):
         yield Hit(str(row), url, _("Rule entry"), row.rule_set.name)
 
 

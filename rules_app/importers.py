@@ -8,7 +8,15 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
 from dashboard.files.text import read_text
-from dashboard.importing.importers import STARTER, Batch, Imported, Importer, SourceFile, importers
+from dashboard.importing.importers import (
+    STARTER,
+    Batch,
+    Changes,
+    Imported,
+    Importer,
+    SourceFile,
+    importers,
+)
 from dashboard.phrases import Phrase, say
 from rules_app import merging, revisions
 from rules_app.engine.loading import lint_text, parse_document
@@ -81,7 +89,12 @@ class RuleImporter(Importer[ParsedFile]):
         # A merge leads to its diff.
         url = (revision or rule_set).get_absolute_url()
         changed = is_new or is_chosen or revision is not None
-        return Imported(rule_set.name, url, len(parsed.document.entries), changed)
+        return Imported(
+            rule_set.name,
+            url,
+            len(parsed.document.entries),
+            Changes(updated=[rule_set.name] * changed),
+        )
 
 
 def _describe_removal(revision: Revision) -> Phrase | None:

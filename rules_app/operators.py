@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dashboard.names import operator_key_of_api, squash
+from dashboard.names import normalise, operator_key_of_api
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Rule
 
@@ -16,7 +16,7 @@ class OperatorRule(NamedTuple):
 def implements(operator: str, api: str) -> bool:
     """RmsNorm, and a later form of it such as RmsNormV2, implement torch_npu.npu_rms_norm."""
     name = operator_key_of_api(api)
-    return name in (squash(operator), re.sub(r"v\d+$", "", squash(operator)))
+    return name in (normalise(operator), re.sub(r"v\d+$", "", normalise(operator)))
 
 
 def rules_for_operator(book: Rulebook, operator: str) -> list[OperatorRule]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.shortcuts import get_object_or_404
 
+from rules_app.advisor.engine.report import CountChange
 from rules_app.advisor.models import StoredTrace
-from rules_app.engine.advice.report import CountChange
 from rules_app.engine.diff import EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
@@ -59,7 +59,7 @@ class Preview:
 
     def findings(self, trace_id: int) -> FindingChanges:
         """If the trace's own versions see no change, it tries the latest pair that changes."""
-        from rules_app.engine.advice.findings import compare_rules  # it loads NumPy
+        from rules_app.advisor.engine.findings import compare_rules  # it loads NumPy
 
         stored = get_object_or_404(StoredTrace, pk=trace_id)
         trace = stored.load()

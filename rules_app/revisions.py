@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
-from dashboard.names import squash, unused_name
+from dashboard.names import normalise, unused_name
 from dashboard.phrases import Phrase, say
 from rules_app.engine.align import align
 from rules_app.engine.lint import find_errors
@@ -81,7 +81,7 @@ def _list_entries(revision: Revision) -> None:
         if not row.pk or row.value != entry:
             row.content, row.changed_in = msgspec.to_builtins(entry), revision
             texts = (text for change in entry.changes for text in (change.api, *change.patterns))
-            row.search_text = " ".join(map(squash, (entry.label, *texts)))
+            row.search_text = " ".join(map(normalise, (entry.label, *texts)))
         elif row.position == position:
             continue
         row.position = position

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
-from dashboard.names import squash
+from dashboard.names import normalise
 from tiling_app.library import known_chips
 from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
 
@@ -16,15 +16,15 @@ MODELS_ON_HOME = 3
 
 def find_models(query: str, limit: int) -> Iterator[Hit]:
     matches = Q(name__icontains=query) | Q(description__icontains=query)
-    if key := squash(query):
+    if key := normalise(query):
         matches |= Q(operator_key__contains=key)
     for model in CostModel.objects.filter(matches)[:limit]:
         yield Hit(model.name, model.get_absolute_url(), _("Cost model"), model.description)
 
 
 def find_chips(query: str, limit: int) -> list[Hit]:
-    key = squash(query)
-    names = [chip.name for chip in known_chips() if key and key in squash(chip.name)]
+    key = normalise(query)
+    names = [chip.name for chip in known_chips() if key and key in normalise(chip.name)]
     return [Hit(name, reverse("tiling:chips"), _("Chip")) for name in names[:limit]]
 
 
@@ -38,7 +38,7 @@ def home_card(request: HttpRequest) -> dict[str, object]:
 
 
 def models_of_operator(request: HttpRequest, name: str, chip: str = "") -> dict[str, object] | None:
-    models = CostModel.objects.filter(operator_key=squash(name))
+    models = CostModel.objects.filter(operator_key=normalise(name))
     return {"models": models, "chip": chip} if models else None
 
 

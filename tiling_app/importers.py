@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
 from dashboard.files.text import read_text
-from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from tiling_app import library
 from tiling_app.engine import chips, reading
@@ -72,7 +72,9 @@ class ModelImporter(Importer[ReadModel]):
             parsed = parsed.named_apart(batch)
         known = parsed.stored()
         version = known or library.add_version(parsed.draft, parsed.file, batch.user)
-        return Imported(str(version), version.get_absolute_url(), 1, changed=not known)
+        return Imported(
+            str(version), version.get_absolute_url(), 1, Changes([] if known else [str(version)])
+        )
 
 
 class ReadChip(NamedTuple):
@@ -102,7 +104,7 @@ class ChipImporter(Importer[ReadChip]):
         if changed:
             known.limits, known.file = limits, parsed.file
             known.save()
-        return Imported(name, reverse("tiling:chips"), 1, changed)
+        return Imported(name, reverse("tiling:chips"), 1, Changes(updated=[name] * changed))
 
 
 importers.add(ModelImporter(), ChipImporter())

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from dashboard.accounts.models import User
 from dashboard.files.problems import InputError
 from dashboard.files.text import digest_of
-from dashboard.names import squash
+from dashboard.names import normalise
 from dashboard.phrases import say
 from dashboard.ui.forms import is_id
 from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
@@ -75,7 +75,7 @@ def add_version(draft: Draft, note: str, user: User | None) -> ModelVersion:
     )
     cost_model.description = model.description
     cost_model.operator = model.operator
-    cost_model.operator_key = squash(model.operator or model.name)
+    cost_model.operator_key = normalise(model.operator or model.name)
     cost_model.shape_names = model.shape_names
     cost_model.searched_names = model.searched_names
     cost_model.latest_number = version.number

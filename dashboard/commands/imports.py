@@ -7,23 +7,36 @@ from dashboard.cli import BAD_INPUT
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_problems, print_table, progress_bar
 from dashboard.importing.forms import MAX_RELEASE_LENGTH
-from dashboard.importing.importers import Batch
+from dashboard.importing.importers import Batch, OnClash
 from dashboard.importing.pipeline import import_paths
 
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
 @click.option("--release", default="", metavar="NAME", help="The name to file them under.")
+@click.option("--replace", is_flag=True, help="Update what has the same name, from any path.")
+@click.option("--keep-both", is_flag=True, help="Add them beside what has the same name.")
+@click.option("--make-default", is_flag=True, help="Make their release and rule set the defaults.")
 @json_option
-def run(paths: tuple[Path, ...], release: str, as_json: bool) -> None:
+def run(
+    paths: tuple[Path, ...],
+    release: str,
+    replace: bool,
+    keep_both: bool,
+    make_default: bool,
+    as_json: bool,
+) -> None:
     """Import files, folders or archives. The kind of each file is told from its content.
 
     A file with a problem is left out, the rest go in, and the exit status is 2.
     """
     if len(release) > MAX_RELEASE_LENGTH:
         raise click.BadParameter(f"over {MAX_RELEASE_LENGTH} characters", param_hint="--release")
+    if replace and keep_both:
+        raise click.UsageError("--replace and --keep-both exclude each other")
+    on_clash = OnClash.REPLACE if replace else OnClash.KEEP_BOTH if keep_both else OnClash.ASK
     with progress_bar() as progress:
-        batch = Batch(release.strip(), progress=progress)
+        batch = Batch(release.strip(), None, progress, on_clash, make_default)
         report = import_paths(paths, batch)
     if as_json:
         print_json(report)

@@ -45,6 +45,10 @@ def decode(data: bytes, name: str) -> str:
         raise InputError(say("is not UTF-8 text; save it as UTF-8"), name, line) from error
 
 
+def decode_start(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace")
+
+
 def read_text(path: Path, limit: int, name: str = "") -> str:
     return decode(read_bytes(path, limit, name), name or str(path))
 

@@ -35,15 +35,15 @@ class Sorted(NamedTuple):
 
 def claim_files(given: SourceFile, scratch: Path) -> list[Claim]:
     if given.path.is_dir():
-        return _claim_folder(given.path.resolve())
+        return _claim_folder(given.path.resolve(), given.given)
     if is_archive(given.path):
         root = unpack_tree(given.path, Path(mkdtemp(dir=scratch)), given.name)
-        return _sort_tree(root, archive_stem(given.path.name), {}).claims
+        return _sort_tree(root, archive_stem(given.path.name), given.given, {}).claims
     importer = next((each for each in importers if each.claims(given)), None)
     return [(importer, given)] if importer else []
 
 
-def _claim_folder(root: Path) -> list[Claim]:
+def _claim_folder(root: Path, given: str) -> list[Claim]:
     """The memory is of this machine's paths, so it lies on its disk and not in the storage.
 
     If it is lost, damaged or cannot be written, an import is only slower.
@@ -53,7 +53,7 @@ def _claim_folder(root: Path) -> list[Claim]:
     known: Kinds = {}
     with suppress(OSError, msgspec.DecodeError):
         known = msgspec.msgpack.decode(memory.read_bytes(), type=Kinds)
-    claims, kinds = _sort_tree(root, root.name, known)
+    claims, kinds = _sort_tree(root, root.name, given, known)
     if kinds != known:
         with suppress(OSError):
             memory.parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,7 @@ def _claim_folder(root: Path) -> list[Claim]:
     return claims
 
 
-def _sort_tree(root: Path, origin: str, known: Kinds) -> Sorted:
+def _sort_tree(root: Path, origin: str, given: str, known: Kinds) -> Sorted:
     by_kind = {importer.kind: importer for importer in importers}
     suffixes = sum((importer.suffixes for importer in importers), (".txt",))
     found = Sorted([], {})
@@ -72,11 +72,13 @@ def _sort_tree(root: Path, origin: str, known: Kinds) -> Sorted:
         key = os.fsencode(name)
         known_stamp, kind = known.get(key, (None, None))
         if stamp != known_stamp:
-            kind = _kind_of(SourceFile(Path(entry.path), name, root, origin))
+            kind = _kind_of(SourceFile(Path(entry.path), name, root, origin, given))
         if is_settled:
             found.kinds[key] = stamp, kind
         if kind in by_kind:
-            found.claims.append((by_kind[kind], SourceFile(Path(entry.path), name, root, origin)))
+            found.claims.append(
+                (by_kind[kind], SourceFile(Path(entry.path), name, root, origin, given))
+            )
     return found
 
 

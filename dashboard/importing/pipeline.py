@@ -6,12 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 from django.db import transaction
 
 from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import digest_of
 from dashboard.importing.claims import claim_files
-from dashboard.importing.importers import Batch, Importer, SourceFile, importers
-from dashboard.phrases import Phrase, join, say
+from dashboard.importing.importers import Batch, Imported, Importer, OnClash, SourceFile, importers
+from dashboard.phrases import Phrase, join, say, storable_text
 from dashboard.storage import scratch_folder
 
 Report = dict[str, Any]
@@ -23,7 +25,8 @@ class Pending(NamedTuple):
 
 
 def import_paths(paths: Iterable[Path], batch: Batch) -> Report:
-    stored = store(parse([SourceFile(path, str(path)) for path in paths], batch), batch)
+    given = [SourceFile(path, str(path), given=storable_text(path.resolve())) for path in paths]
+    stored = store(parse(given, batch), batch)
     return stored | batch.report(Problem.as_json)
 
 
@@ -71,11 +74,31 @@ def _unknown(source: SourceFile) -> Problem:
 @transaction.atomic
 def store(pending: Iterable[Pending], batch: Batch) -> Report:
     counts = dict.fromkeys((importer.kind for importer in importers), 0)
-    items = []
+    items, questions = [], []
     for importer, parsed in pending:
-        with batch.noting_problems():
-            with transaction.atomic():
-                imported = importer.store(parsed, batch)
+        with batch.noting_problems(), transaction.atomic():
+            imported = importer.store(parsed, batch)
+            item = _describe(importer, imported)
+            key = digest_of(msgspec.json.encode(item))
+            is_agreed = batch.on_clash is OnClash.REPLACE or key in batch.agreed
+            if imported.needs_consent and imported.changes and not is_agreed:
+                questions.append(item | {"key": key})
+                # Raising rolls the write back, which leaves its account of itself as the preview.
+                raise InputError(
+                    say("{name} is stored already, and was left as it is", name=imported.title)
+                )
             counts[importer.kind] += imported.count
-            items.append({"kind": importer.kind, **asdict(imported)})
-    return {**counts, "changed": any(item["changed"] for item in items), "items": items}
+            items.append(item)
+    changed = any(item["changed"] for item in items)
+    return {**counts, "changed": changed, "items": items, "questions": questions}
+
+
+def _describe(importer: Importer[Any], imported: Imported) -> Report:
+    return {
+        "kind": importer.kind,
+        "title": imported.title,
+        "url": imported.url,
+        "count": imported.count,
+        "changed": bool(imported.changes),
+        **{how: list(names) for how, names in asdict(imported.changes).items()},
+    }

@@ -17,7 +17,8 @@ def has_data() -> bool:
 
 
 def load_starter_set() -> list[Problem]:
-    folders = [Path(str(files(app))) / "starter" for app in FEATURE_APPS]
+    packages = dict.fromkeys(each for app in FEATURE_APPS for each in (app.split(".")[0], app))
+    folders = [Path(str(files(package))) / "starter" for package in packages]
     batch = Batch(release=STARTER)
     # One by one, as an app's files may build on those of the app before it.
     for folder in filter(Path.is_dir, folders):

@@ -7,7 +7,7 @@ from functools import cache
 from django.db.models import Count, Min
 
 from dashboard.chips import soc_name
-from ops_app.definitions.matrix import Column
+from ops_app.catalogue.engine.matrix import Column
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.suites import Signature, covered_columns, signature_of_column
 from ops_app.validation.models import SIMULATION, Result, SuiteCase

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
-from ops_app.definitions.matrix import Column
+from ops_app.catalogue.engine.matrix import Column
 from ops_app.validation.coverage import coverage
 from ops_app.validation.engine.cases import op_key
 from ops_app.validation.filters import matching_suites

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, digest_of, read_bytes
-from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from ops_app.validation.engine.case_files import (
     MAX_CASE_FILE_BYTES,
@@ -59,9 +59,13 @@ class SuiteImporter(Importer[list[CaseFile]]):
         taken = [take_from_source(*each) if each.rows else (each.suite, False) for each in parsed]
         suite, changed = taken[0][0], any(changed for _suite, changed in taken)
         if len(taken) == 1:
-            return Imported(suite.name, suite.get_absolute_url(), 1, changed)
+            return Imported(
+                suite.name, suite.get_absolute_url(), 1, Changes(updated=[suite.name] * changed)
+            )
         url = f"{reverse('validation:suites')}?{urlencode({'origin': suite.origin})}"
-        return Imported(suite.origin or suite.name, url, len(taken), changed)
+        return Imported(
+            suite.origin or suite.name, url, len(taken), Changes(updated=[suite.name] * changed)
+        )
 
 
 def _read(file: SourceFile, stored: dict[tuple[str, str], Suite]) -> CaseFile:

@@ -11,10 +11,10 @@ from dashboard.files.problems import InputError
 from dashboard.files.sheets import write_sheet
 from dashboard.files.text import digest_of
 from dashboard.phrases import say
-from ops_app.definitions.catalogue import Entry
-from ops_app.definitions.matrix import Matrix
-from ops_app.definitions.values import Operator
-from ops_app.releases import find_entries, find_operator
+from ops_app.catalogue.engine.catalogue import Entry
+from ops_app.catalogue.engine.matrix import Matrix
+from ops_app.catalogue.engine.values import Operator
+from ops_app.catalogue.releases import find_entries, find_operator
 from ops_app.validation.engine.case_files import (
     COLUMNS,
     MAX_NAME_LENGTH,

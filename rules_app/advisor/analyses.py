@@ -9,10 +9,10 @@ from django.utils.http import urlencode
 from dashboard import __version__
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.phrases import Phrase
+from rules_app.advisor.engine.report import Timeline
+from rules_app.advisor.engine.versions import choose_versions
 from rules_app.advisor.models import Analysis, StoredTrace
 from rules_app.advisor.tasks import AnalysisJob, compute_report
-from rules_app.engine.advice.report import Timeline
-from rules_app.engine.advice.versions import choose_versions
 from rules_app.models import Revision
 
 # Up to here an analysis takes less than a page may; a larger trace goes to a worker.
@@ -36,7 +36,7 @@ class Advice:
         return f"{self.analysis.trace.get_absolute_url()}?{urlencode(self.inputs)}"
 
     def timeline(self, api: str, match: int) -> Timeline:
-        from rules_app.engine.advice.timeline import timeline  # it loads NumPy
+        from rules_app.advisor.engine.timeline import timeline  # it loads NumPy
 
         rules = self.analysis.revision.rulebook.in_effect(*self.analysis.versions)
         try:

@@ -10,12 +10,12 @@ from ninja.pagination import paginate
 from dashboard.api.forms import filtered, validated
 from dashboard.jobs.schemas import JobOut
 from rules_app.advisor.analyses import Advice
+from rules_app.advisor.engine.compare import compare_reports
+from rules_app.advisor.engine.summary import comparison_json, report_json, timeline_json
 from rules_app.advisor.filters import TraceFilters
 from rules_app.advisor.forms import AdviceForm, TraceForm
 from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.schemas import AdviceQuery, TraceChange, TraceOut
-from rules_app.engine.advice.compare import compare_reports
-from rules_app.engine.advice.summary import comparison_json, report_json, timeline_json
 from rules_app.engine.reports import Json
 
 router = Router(tags=["traces"])

@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from dashboard.ui.charts import ACCENT, MUTED, SERIES, Chart
-from rules_app.engine.advice.compare import Comparison
-from rules_app.engine.advice.report import Finding, Report, Timeline
+from rules_app.advisor.engine.compare import Comparison
+from rules_app.advisor.engine.report import Finding, Report, Timeline
 
 ROW_HEIGHT = 18
 AXES_HEIGHT = 90

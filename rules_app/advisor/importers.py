@@ -10,14 +10,14 @@ from django.utils.translation import gettext_lazy as _
 from dashboard.chips import find_family
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import printable
-from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
+from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from dashboard.storage import store_content
 from rules_app.advisor.models import MAX_NAME_LENGTH, StoredTrace
-from rules_app.engine.traces.companions import OUTPUT_FOLDER, is_companion
-from rules_app.engine.traces.digest import Trace, dump_trace, fingerprint
-from rules_app.engine.traces.discovery import is_trace, one_for_each_rank
-from rules_app.engine.traces.reader import read_ranks
+from traces_app.engine.companions import OUTPUT_FOLDER, is_companion
+from traces_app.engine.digest import Trace, dump_trace, fingerprint
+from traces_app.engine.discovery import is_trace, one_for_each_rank
+from traces_app.engine.reader import read_ranks
 
 TENSORBOARD_SUFFIX = ".pt.trace.json"  # how torch.profiler names each rank's file
 
@@ -58,7 +58,9 @@ class TraceImporter(Importer[StoredTrace]):
             parsed.name = _unused(parsed.name)
             parsed.save()
         stored = known or parsed
-        return Imported(stored.name, stored.get_absolute_url(), 1, changed=not known)
+        return Imported(
+            stored.name, stored.get_absolute_url(), 1, Changes([] if known else [stored.name])
+        )
 
 
 def _runs(files: Sequence[SourceFile]) -> Iterator[Run]:

@@ -12,14 +12,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.jobs.models import Job
-from rules_app.engine.advice.report import Report
-from rules_app.engine.traces.origins import Setup
+from rules_app.advisor.engine.report import Report
 from rules_app.engine.versions import MAX_VERSION_LENGTH, VersionPair
 from rules_app.fields import validate_version as validate_version  # a migration names it here
 from rules_app.models import Revision
+from traces_app.engine.origins import Setup
 
 if TYPE_CHECKING:
-    from rules_app.engine.traces.digest import Trace
+    from traces_app.engine.digest import Trace
 
 MAX_NAME_LENGTH = 200
 
@@ -65,7 +65,7 @@ class StoredTrace(models.Model):
         return Setup(self.cann, self.torch, self.chip)
 
     def load(self) -> "Trace":
-        from rules_app.engine.traces.digest import load_trace  # it loads NumPy
+        from traces_app.engine.digest import load_trace  # it loads NumPy
 
         with default_storage.open(self.digest) as file:
             return load_trace(file.read())

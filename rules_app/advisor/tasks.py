@@ -15,7 +15,7 @@ KEEP_ANALYSES = timedelta(days=30)
 
 
 def compute_report(analysis: Analysis, progress: Progress = no_progress) -> str:
-    from rules_app.engine.advice.findings import advise  # it loads NumPy
+    from rules_app.advisor.engine.findings import advise  # it loads NumPy
 
     report = advise(analysis.trace.load(), analysis.revision.rulebook, analysis.versions, progress)
     return msgspec.json.encode(report).decode()

@@ -13,13 +13,13 @@ from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
 from rules_app.advisor import charts
+from rules_app.advisor.engine.compare import compare_reports
+from rules_app.advisor.engine.report import Finding
+from rules_app.advisor.engine.summary import SHEET_HEADERS, sheet_rows
 from rules_app.advisor.filters import TraceFilters
 from rules_app.advisor.forms import CompareForm, FindingForm, ReportForm, TraceForm
 from rules_app.advisor.models import StoredTrace
 from rules_app.advisor.tables import TraceTable
-from rules_app.engine.advice.compare import compare_reports
-from rules_app.engine.advice.report import Finding
-from rules_app.engine.advice.summary import SHEET_HEADERS, sheet_rows
 
 
 @require_safe

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.rules_app.tracing import launch, operators, stack, write
+from tests.traces_app.tracing import launch, operators, stack, write
 
 NORM = "pow mean add rsqrt mul "
 EVENTS = [

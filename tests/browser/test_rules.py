@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from rules_app.engine.loading import read_rulebook
-from tests.rules_app import tracing
 from tests.rules_app.rule_files import RULES, patterns_for
+from tests.traces_app import tracing
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ def test_every_message_is_translated_with_its_placeholders_and_tags():
 
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="GNU gettext is not installed")
 def test_the_catalogue_has_all_the_text_of_the_source(settings, tmp_path, monkeypatch):
-    for folder in (ROOT / "dashboard", ROOT / "templates", *ROOT.glob("*_app")):
+    for folder in (ROOT / "cpp_eval", ROOT / "dashboard", ROOT / "templates", *ROOT.glob("*_app")):
         shutil.copytree(
             folder, tmp_path / folder.name, ignore=shutil.ignore_patterns("__pycache__")
         )

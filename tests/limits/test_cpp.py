@@ -1,9 +1,9 @@
 import pytest
 
-from dashboard.cpp import limits
-from ops_app.definitions.reading import read_path
-from tests.ops_app.definitions.sources import definition
-from tests.ops_app.trees import write
+from cpp_eval import limits
+from ops_app.catalogue.engine.reading import read_path
+from tests.ops_app.catalogue.engine.sources import definition
+from tests.ops_app.catalogue.trees import write
 from tests.support.limits import capped, refusal
 
 FILE = refusal("C++", "One source file or header")

@@ -4,10 +4,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from dashboard.files.text import MIB
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
-from ops_app.models import File, Release, Text
-from tests.ops_app.definitions.sources import definition
-from tests.ops_app.test_pages import text
-from tests.ops_app.trees import ops_info_json, repository, source, write
+from ops_app.catalogue.models import File, Release, Text
+from tests.ops_app.catalogue.engine.sources import definition
+from tests.ops_app.catalogue.test_pages import text
+from tests.ops_app.catalogue.trees import ops_info_json, repository, source, write
 from tests.support.limits import capped, refusal
 
 pytestmark = pytest.mark.django_db

@@ -1,4 +1,4 @@
-"""docs/limits.md and the tests in this folder name the same rows."""
+"""The docs' tables of limits and the tests in this folder name the same rows."""
 
 from importlib import import_module
 from pathlib import Path
@@ -7,8 +7,23 @@ import pytest
 
 from tests.conftest import ROOT
 
-LINES = (ROOT / "docs/limits.md").read_text().splitlines()
-ROWS = [tuple(map(str.strip, line.strip("|").split("|"))) for line in LINES if line[:2] == "| "]
+PAGES = {
+    "C++": "cpp",
+    "Operators": "operators",
+    "Rules": "rules",
+    "Tiling": "tiling",
+    "Traces": "advisor",
+    "Validation": "validation",
+}
+
+
+def limits_on(page):
+    section = (ROOT / f"docs/{page}.md").read_text().partition("# Limits\n")[2].partition("\n#")[0]
+    lines = (line for line in section.splitlines() if line.startswith("| "))
+    return [tuple(map(str.strip, line.strip("|").split("|"))) for line in lines]
+
+
+ROWS = limits_on("limits") + [(area, *row) for area in PAGES for row in limits_on(PAGES[area])]
 
 
 def marks_of(test):

@@ -2,9 +2,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from rules_app.engine.loading import parse_rulebook
-from tests.rules_app import tracing
 from tests.rules_app.editor import head, stored_patterns
 from tests.rules_app.rule_files import RULES, patterns_for
+from tests.traces_app import tracing
 
 pytestmark = pytest.mark.usefixtures("team")
 

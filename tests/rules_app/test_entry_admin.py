@@ -1,9 +1,9 @@
 import pytest
 
 from rules_app.models import Revision
-from tests.rules_app import tracing
 from tests.rules_app.editor import Editor, entry_url, head, stored_patterns
 from tests.rules_app.rule_files import FLAWED, patterns_for
+from tests.traces_app import tracing
 
 pytestmark = pytest.mark.usefixtures("team")
 

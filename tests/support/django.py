@@ -58,8 +58,8 @@ def run_jobs(db, django_capture_on_commit_callbacks, monkeypatch):
 def imported(db):
     """Imports paths that must have no problem, and gives the report."""
 
-    def run(*paths, release=""):
-        report = import_paths(paths, Batch(release))
+    def run(*paths, release="", **options):
+        report = import_paths(paths, Batch(release, **options))
         assert report["problems"] == []
         return report
 

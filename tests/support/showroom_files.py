@@ -8,7 +8,7 @@ from itertools import product
 import yaml
 
 from tests.ops_app.validation.bench import case_file
-from tests.rules_app import tracing
+from tests.traces_app import tracing
 
 # A page would load the image, a chart would set the rest in bold, and a spreadsheet would compute.
 MARKUP = "=<b>x<img src=x onerror=alert(1)>"

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
-from ops_app.definitions.matrix import Cell, Matrix
-from ops_app.definitions.matrix import Column as MatrixColumn
-from ops_app.definitions.values import Attribute, ChipSupport, Operator
+from ops_app.catalogue.engine.matrix import Cell, Matrix
+from ops_app.catalogue.engine.matrix import Column as MatrixColumn
+from ops_app.catalogue.engine.values import Attribute, ChipSupport, Operator
 from ops_app.validation.engine.cases import Case, Input, Operand, Output, regroup
 from ops_app.validation.engine.edges import Column, Edge, edge_range, edge_shape
 from ops_app.validation.engine.formats import Shape, find_format

@@ -10,7 +10,7 @@ from dashboard.jobs.models import Job
 from dashboard.ui.formats import phrase
 from dashboard.ui.forms import posted, showing_errors
 from dashboard.ui.tables import render_list
-from ops_app.releases import find_entry
+from ops_app.catalogue.releases import find_entry
 from ops_app.validation import charts, exports, history
 from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import RunForm, SuiteForm

@@ -10,14 +10,14 @@ from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, progress_bar
 from dashboard.phrases import say
 from rules_app.advisor.commands.printing import print_comparison, print_report
+from rules_app.advisor.engine import findings
+from rules_app.advisor.engine.compare import compare_reports
+from rules_app.advisor.engine.summary import comparison_json, report_json
+from rules_app.advisor.engine.versions import choose_versions
 from rules_app.commands.source import load_rulebook, rules_option
-from rules_app.engine.advice import findings
-from rules_app.engine.advice.compare import compare_reports
-from rules_app.engine.advice.summary import comparison_json, report_json
-from rules_app.engine.advice.versions import choose_versions
-from rules_app.engine.traces.origins import Setup
-from rules_app.engine.traces.parallel import DEFAULT_PROCESSES
-from rules_app.engine.traces.reader import read_trace
+from traces_app.engine.origins import Setup
+from traces_app.engine.parallel import DEFAULT_PROCESSES
+from traces_app.engine.reader import read_trace
 
 
 @click.command()

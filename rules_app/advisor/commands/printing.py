@@ -4,9 +4,9 @@ import click
 
 from dashboard.cli.output import print_table
 from dashboard.files.text import printable
-from rules_app.engine.advice.compare import Comparison
-from rules_app.engine.advice.report import Cost, Report
-from rules_app.engine.traces.origins import CallSite
+from rules_app.advisor.engine.compare import Comparison
+from rules_app.advisor.engine.report import Cost, Report
+from traces_app.engine.origins import CallSite
 
 SITES_FOR_EACH_API = 3
 

@@ -1,7 +1,7 @@
 from django import template
 
 from dashboard.ui.formats import MISSING, duration
-from rules_app.engine.advice.report import Report
+from rules_app.advisor.engine.report import Report
 
 register = template.Library()
 

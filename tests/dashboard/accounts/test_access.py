@@ -1,18 +1,22 @@
-"""Walks every URL as each role and as nobody, against the table in access.yaml."""
+"""Walks every URL as each role and as nobody, against each app's access.yaml.
+
+Pages are listed by who may read and who may post. "public" is viewers, and strangers too under
+OPATLAS_PUBLIC_READ.
+"""
 
 import re
-from pathlib import Path
 
 import pytest
 import yaml
 from django.test import Client
 
 from dashboard.accounts.models import Role, Token, User
+from tests.conftest import ROOT
 from tests.support.routes import api_operations, page_routes
 
-TABLE = yaml.safe_load(Path(__file__).with_name("access.yaml").read_text())
-PAGES = {route: who.split() for who, routes in TABLE["pages"].items() for route in routes}
-OPERATIONS = {each: who for who, operations in TABLE["api"].items() for each in operations}
+TABLES = [yaml.safe_load(path.read_text()) for path in sorted(ROOT.glob("tests/**/access.yaml"))]
+PAGES = {route: who.split() for t in TABLES for who, rows in t["pages"].items() for route in rows}
+OPERATIONS = {each: who for t in TABLES for who, rows in t["api"].items() for each in rows}
 RANKS = ["anyone", "public", "viewers", "engineers", "admins"]
 
 # This refuses everyone who leaves out the parameters that the admin's own pages send.

@@ -1,6 +1,6 @@
 """One small file of each kind, by the kind's key in a report."""
 
-from tests.ops_app.trees import source
+from tests.ops_app.catalogue.trees import source
 from tests.tiling_app.stored import COPY
 
 RULES = """\

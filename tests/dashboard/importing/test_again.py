@@ -3,11 +3,11 @@ import os
 import pytest
 
 from dashboard.importing import claims
-from ops_app.models import Release
-from ops_app.releases import find_entry
-from ops_app.storing import delete_release
+from ops_app.catalogue.models import Release
+from ops_app.catalogue.releases import find_entry
+from ops_app.catalogue.storing import delete_release
 from tests.dashboard.importing.samples import FILES, ONE_OF_EACH, counts
-from tests.ops_app.trees import source, write
+from tests.ops_app.catalogue.trees import source, write
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import escape
 
-from dashboard.cpp.limits import MAX_FILE_BYTES
+from cpp_eval.limits import MAX_FILE_BYTES
 from dashboard.jobs.models import Job
 from rules_app.engine.reader import MAX_FILE_SIZE
 from tests.dashboard.importing.samples import ONE_OF_EACH, RULES, counts
-from tests.ops_app.trees import source, write
+from tests.ops_app.catalogue.trees import source, write
 
 
 def zipped(files):

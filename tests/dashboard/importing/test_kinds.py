@@ -5,7 +5,7 @@ import pytest
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from tests.dashboard.importing.samples import FILES, ONE_OF_EACH, counts
-from tests.ops_app.trees import source, write
+from tests.ops_app.catalogue.trees import source, write
 
 ALL = dict.fromkeys(FILES, 1)
 

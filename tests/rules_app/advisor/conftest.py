@@ -1,7 +1,7 @@
 import pytest
 
 from rules_app.advisor.models import StoredTrace
-from tests.rules_app.tracing import RULES, event, launch, operators, stack, write
+from tests.traces_app.tracing import RULES, event, launch, operators, stack, write
 
 EVENTS = [
     event("ProfilerStep#1", 0, 500),

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.rules_app.tracing import RULES, operators, stack, write, write_rank
+from tests.traces_app.tracing import RULES, operators, stack, write, write_rank
 
 VERSIONS = ("--cann", "8.0.0", "--torch", "2.1.0")
 

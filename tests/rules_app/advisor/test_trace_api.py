@@ -2,7 +2,7 @@ import json
 
 from dashboard.accounts.models import User
 from rules_app.advisor.models import StoredTrace
-from tests.rules_app.tracing import operators
+from tests.traces_app.tracing import operators
 
 JSON = "application/json"
 

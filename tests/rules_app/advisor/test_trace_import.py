@@ -11,7 +11,7 @@ from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
 from dashboard.storage import stored_names
 from rules_app.advisor.models import StoredTrace
-from tests.rules_app.tracing import launch, names_of, operators, write, write_db, write_rank
+from tests.traces_app.tracing import launch, names_of, operators, write, write_db, write_rank
 
 GELU = json.dumps(operators("gelu")).encode()
 

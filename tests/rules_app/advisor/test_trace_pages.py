@@ -8,7 +8,7 @@ from rules_app.advisor import analyses, tasks
 from rules_app.advisor.models import Analysis, StoredTrace
 from rules_app.engine.loading import parse_rulebook
 from rules_app.preview import Preview, offered_traces
-from tests.rules_app.tracing import BOOK, RULES, event, operators, stack, write
+from tests.traces_app.tracing import BOOK, RULES, event, operators, stack, write
 
 
 def apis(response):

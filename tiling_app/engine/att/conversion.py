@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from dashboard.cpp.errors import CppError
-from dashboard.cpp.language.instances import Instance
-from dashboard.cpp.language.variables import Variable
-from dashboard.cpp.machine import Machine
-from dashboard.cpp.pointers import pointee
-from dashboard.cpp.scalars import Enumerator, as_integer
-from dashboard.cpp.scope import load
-from dashboard.cpp.values import as_object
+from cpp_eval.errors import CppError
+from cpp_eval.language.instances import Instance
+from cpp_eval.language.variables import Variable
+from cpp_eval.machine import Machine
+from cpp_eval.pointers import pointee
+from cpp_eval.scalars import Enumerator, as_integer
+from cpp_eval.scope import load
+from cpp_eval.values import as_object
 from dashboard.phrases import say
 from tiling_app.engine.att.library import Symbolic, formula_of
 from tiling_app.engine.expressions import Expr, Op, number, walk

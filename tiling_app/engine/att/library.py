@@ -4,13 +4,13 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from dashboard.cpp.errors import CppError
-from dashboard.cpp.host import HostObject, Library, method
-from dashboard.cpp.machine import Machine
-from dashboard.cpp.scalars import DOUBLE
-from dashboard.cpp.scope import load
-from dashboard.cpp.stdlib.strings import STRING
-from dashboard.cpp.values import AUTO, Unset
+from cpp_eval.errors import CppError
+from cpp_eval.host import HostObject, Library, method
+from cpp_eval.machine import Machine
+from cpp_eval.scalars import DOUBLE
+from cpp_eval.scope import load
+from cpp_eval.stdlib.strings import STRING
+from cpp_eval.values import AUTO, Unset
 from dashboard.phrases import say
 from tiling_app.engine import expressions
 from tiling_app.engine.expressions import Expr, floor

@@ -5,18 +5,18 @@ from pathlib import PurePath
 
 import msgspec
 
-from dashboard.cpp.errors import CppError
-from dashboard.cpp.language.functions import Function, Parameter
-from dashboard.cpp.language.overloads import Overloads
-from dashboard.cpp.machine import Machine
-from dashboard.cpp.pointers import Pointer
-from dashboard.cpp.preprocessing.sources import source_of
-from dashboard.cpp.program import evaluate
-from dashboard.cpp.scalars import EnumType, ScalarType
-from dashboard.cpp.scope import Slot, load
-from dashboard.cpp.stdlib.sequences import List
-from dashboard.cpp.syntax import leaves, row_of, text
-from dashboard.cpp.values import Reference, Unset
+from cpp_eval.errors import CppError
+from cpp_eval.language.functions import Function, Parameter
+from cpp_eval.language.overloads import Overloads
+from cpp_eval.machine import Machine
+from cpp_eval.pointers import Pointer
+from cpp_eval.preprocessing.sources import source_of
+from cpp_eval.program import evaluate
+from cpp_eval.scalars import EnumType, ScalarType
+from cpp_eval.scope import Slot, load
+from cpp_eval.stdlib.sequences import List
+from cpp_eval.syntax import leaves, row_of, text
+from cpp_eval.values import Reference, Unset
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from tiling_app.engine.att.conversion import to_model

@@ -3,8 +3,8 @@ import pytest
 from dashboard.files.problems import InputError
 from ops_app.validation.models import Suite
 from ops_app.validation.suites import generate_suite
-from tests.ops_app.definitions.sources import definition
-from tests.ops_app.trees import write
+from tests.ops_app.catalogue.engine.sources import definition
+from tests.ops_app.catalogue.trees import write
 
 STABLE = "math/op/op_host/op_def.cpp"
 EXPERIMENTAL = f"experimental/{STABLE}"

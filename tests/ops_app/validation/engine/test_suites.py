@@ -1,7 +1,7 @@
 import math
 
-from ops_app.definitions.matrix import Matrix
-from ops_app.definitions.values import Attribute, ChipSupport, Operator, Parameter
+from ops_app.catalogue.engine.matrix import Matrix
+from ops_app.catalogue.engine.values import Attribute, ChipSupport, Operator, Parameter
 from ops_app.validation.engine.case_files import read_cases, write_cases
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.suites import (

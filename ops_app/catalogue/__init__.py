@@ -1,0 +1,1 @@
+"""The operator catalogue: the dtypes and formats that each operator takes on each chip."""

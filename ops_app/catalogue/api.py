@@ -1,0 +1,168 @@
+from typing import Any
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import File, Query, Router, UploadedFile
+from ninja.pagination import paginate
+
+from dashboard.accounts.access import public_query, public_read
+from dashboard.api.auth import ApiAuth
+from dashboard.api.forms import validated
+from dashboard.chips import soc_name
+from dashboard.phrases import in_english
+from ops_app.catalogue import overviews, releases, schemas, storing
+from ops_app.catalogue.engine.diff import Change, select_changes
+from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
+from ops_app.catalogue.engine.reports import entry_json, porting_json
+from ops_app.catalogue.engine.request import parse_dtypes
+from ops_app.catalogue.engine.support import known_chip, will_it_run
+from ops_app.catalogue.forms import RenameForm, UsageForm, parse_query
+from ops_app.catalogue.fused import Implementation, find_implementations
+from ops_app.catalogue.models import Release
+from ops_app.catalogue.overviews import index_of
+from ops_app.catalogue.releases import pick_release
+
+router = Router(tags=["operators"], auth=ApiAuth(public_read))
+
+
+def _find(name: str, release: str) -> releases.Found:
+    found = releases.find_operator(name, release)
+    if not found:
+        raise Http404
+    return found
+
+
+def _browse(asked: schemas.OperatorFilters) -> Listing:
+    return index_of(pick_release(asked.release)).browse(parse_query(asked.model_dump()))
+
+
+@router.get("/operators", response=list[schemas.OperatorOut])
+@paginate
+def list_operators(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> list[Summary]:
+    return _browse(asked).operators
+
+
+@router.get("/operator-facets")
+def get_facets(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> dict[Facet, Counts]:
+    """How many operators each value of a filter would leave, with the other filters kept."""
+    return _browse(asked).counts
+
+
+@router.get("/operators/{name}")
+def get_operator(request: HttpRequest, name: str, release: str = "") -> dict[str, Any]:
+    """Each of its definitions, with every chip's matrix in full and in compact form."""
+    found = _find(name, release)
+    return {"release": found.release.name} | entry_json(found.entry)
+
+
+@router.get("/operators/{name}/check")
+def check_operator(
+    request: HttpRequest, name: str, chip: str, dtypes: str = "", release: str = ""
+) -> Any:
+    """Will it run? `dtypes` is `x=bf16,gamma=fp32`, or bare dtypes in the parameters' order."""
+    entry, chosen, _ = _find(name, release)
+    chip = known_chip(chip, index_of(chosen).chips)
+    answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes.split()))
+    return {"release": chosen.name} | in_english(answer)
+
+
+@router.get("/operator-implementations", response=list[schemas.ImplementationOut])
+def list_implementations(
+    request: HttpRequest, asked: Query[schemas.ImplementationQuery]
+) -> list[Implementation]:
+    """The operator behind each fused API, and with a chip whether that has it."""
+    return find_implementations(asked.api, soc_name(asked.chip))
+
+
+@router.get("/operator-coverage")
+def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -> dict[str, Counts]:
+    """For each chip, how many of the operators that declare it have each value."""
+    return index_of(pick_release(release)).coverage(by)
+
+
+def _port(form: UsageForm, asked: schemas.PortingQuery) -> dict[str, Any]:
+    release = pick_release(asked.release)
+    chips = index_of(release).chips
+    source, target = known_chip(asked.source, chips), known_chip(asked.target, chips)
+    rows = overviews.port_release(release, source, target, validated(form).usage)
+    return {"release": release.name} | porting_json(source, target, rows, asked.outcome, asked.page)
+
+
+@router.get("/operator-porting")
+def get_porting_report(
+    request: HttpRequest, asked: Query[schemas.PortingQuery], operators: str = ""
+) -> dict[str, Any]:
+    """For the listed operators, or else for all that run on `source`.
+
+    `operators` has the `count` rows, the worst first, or with `limit` one page of them.
+    `counts` is of the whole report.
+    """
+    return _port(UsageForm({"operators": operators}), asked)
+
+
+@router.post("/operator-porting", auth=ApiAuth(public_query))
+def port_profile(
+    request: HttpRequest, asked: Query[schemas.PortingQuery], profile: File[UploadedFile]
+) -> dict[str, Any]:
+    """For the operators of op_statistic.csv, kernel_details.csv or a list. Nothing is stored."""
+    return _port(UsageForm({}, request.FILES), asked)
+
+
+@router.get("/operator-changes", response=list[schemas.ChangeOut])
+@paginate
+def list_changes(
+    request: HttpRequest, old: str, new: str, q: str = "", breaking: bool = False
+) -> list[Change]:
+    """`q` is part of an operator's name."""
+    changes = overviews.diff_releases(pick_release(old), pick_release(new))
+    return select_changes(changes, q, breaking)
+
+
+@router.get("/operator-findings", response=list[schemas.FindingOut])
+@paginate
+def list_findings(request: HttpRequest, release: str = "", code: str = "") -> list[dict[str, Any]]:
+    """Lint. The code `not-evaluated` lists the files that gave no operator."""
+    found = overviews.lint_release(pick_release(release))
+    return [in_english(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
+
+
+@router.get("/operator-source")
+def get_source(
+    request: HttpRequest, file: str, tree: str = "", release: str = ""
+) -> dict[str, str]:
+    """The text of a definition or a README."""
+    text = releases.find_text(pick_release(release), tree, file)
+    if text is None:
+        raise Http404
+    return {"text": text.content}
+
+
+@router.get("/releases", response=list[schemas.ReleaseOut])
+@paginate
+def list_releases(request: HttpRequest) -> list[dict[str, Any]]:
+    """The default one first."""
+    listed = list(Release.objects.by_precedence())
+    trees = releases.trees_of(listed)
+    return [vars(release) | {"trees": trees[release.pk]} for release in listed]
+
+
+@router.patch("/releases/{int:pk}", response={204: None})
+def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> None:
+    """Renames it, pins it or unpins it."""
+    release = get_object_or_404(Release, pk=pk)
+    if change.name is not None:
+        form = validated(RenameForm({"name": change.name}, instance=release))
+        storing.rename_release(release, form.cleaned_data["name"])
+    if change.is_pinned is not None:
+        storing.pin_release(release, change.is_pinned)
+
+
+@router.delete("/releases/{int:pk}", response={204: None})
+def delete_release(request: HttpRequest, pk: int) -> None:
+    storing.delete_release(get_object_or_404(Release, pk=pk))
+
+
+@router.delete("/releases/{int:pk}/trees", response={204: None})
+def remove_tree(request: HttpRequest, pk: int, name: str) -> None:
+    """Takes a folder or an archive out of a release. The single files have the name ""."""
+    storing.remove_tree(get_object_or_404(Release, pk=pk), name)

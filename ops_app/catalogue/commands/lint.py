@@ -1,0 +1,51 @@
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from dashboard.cli import BAD_INPUT, FINDINGS
+from dashboard.cli.options import EXISTING_PATH, json_option
+from dashboard.cli.output import print_json, print_problems, progress_bar
+from dashboard.files.problems import Problem
+from dashboard.phrases import in_english
+from ops_app.catalogue.engine.lint import lint_tree
+from ops_app.catalogue.engine.reading import read_path
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@json_option
+def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
+    """Check the operator definitions in files, folders or archives.
+
+    Exits with 1 if one has an error, and with 2 if one cannot be evaluated.
+    """
+    with progress_bar() as progress:
+        trees = {path: read_path(path, progress) for path in paths}
+    files = [file for tree in trees.values() for file in tree]
+    findings = [
+        msgspec.structs.replace(finding, file=str(_as_given(path, finding.file)))
+        for path, tree in trees.items()
+        for finding in lint_tree(tree)
+    ]
+    errors = sum(finding.severity == "error" for finding in findings)
+    if as_json:
+        print_json({"problems": in_english(findings)})
+    else:
+        for each in findings:
+            click.echo(
+                Problem(f"{each.severity}: {each.message} [{each.code}]", each.file, each.line)
+            )
+        click.echo(f"Files: {len(files)}. Errors: {errors}. Warnings: {len(findings) - errors}.")
+    if unread := [file.problem for file in files if file.problem]:
+        print_problems(unread)
+        sys.exit(BAD_INPUT)
+    if errors or (strict and findings):
+        sys.exit(FINDINGS)
+
+
+def _as_given(path: Path, file: str) -> Path:
+    """So that an editor or a CI log can link to the line."""
+    return path if path.is_file() and path.resolve().name == file else path / file

@@ -1,0 +1,76 @@
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from dashboard.cli import FINDINGS
+from dashboard.cli.options import EXISTING_FILE, json_option
+from dashboard.cli.output import print_json, print_table
+from dashboard.files.text import read_text
+from ops_app.catalogue.commands.source import chosen_source, path_option, release_option
+from ops_app.catalogue.engine.porting import Ported, port_all, port_listed
+from ops_app.catalogue.engine.reports import porting_json
+from ops_app.catalogue.engine.support import known_chip
+from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
+
+
+@click.command()
+@click.argument("operators", nargs=-1)
+@click.option("--from", "source", required=True, metavar="CHIP", help="Such as 910b.")
+@click.option("--to", "target", required=True, metavar="CHIP", help="Such as 950.")
+@click.option(
+    "--file",
+    type=EXISTING_FILE,
+    help="A list of operators, op_statistic.csv or kernel_details.csv.",
+)
+@release_option
+@path_option
+@json_option
+def port(
+    operators: tuple[str, ...],
+    source: str,
+    target: str,
+    file: Path | None,
+    release: str,
+    paths: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
+
+    Name the dtypes that one is used with as in RmsNorm:bf16+fp32.
+    Exits with 1 if one loses dtypes, or if its README crosses the target out.
+    """
+    usage = _usage(operators, file)
+    chosen = chosen_source(paths, release, usage)
+    source, target = (known_chip(chip, chosen.index.chips) for chip in (source, target))
+    if usage:
+        rows = port_listed(chosen.catalogue, source, target, usage)
+    else:
+        rows = port_all(chosen.catalogue.entries.values(), source, target)
+    counts = Counter(row.outcome for row in rows)
+    if as_json:
+        print_json({"release": chosen.release} | porting_json(source, target, rows))
+    else:
+        if shown := [row for row in rows if usage or row.outcome not in ("kept", "uncompared")]:
+            print_table(["Operator", "Outcome", "Time", "Lost"], map(_cells, shown))
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+        click.echo(f"From {source} to {target}: {tally or 'no operator is known on the first'}.")
+        if chosen.release:
+            click.echo(f"Release: {chosen.release}")
+    if counts["crossed"] or counts["loses"]:
+        sys.exit(FINDINGS)
+
+
+def _usage(operators: tuple[str, ...], file: Path | None) -> Usage | None:
+    if operators and file:
+        raise click.UsageError("give OPERATORS or --file, not both")
+    if file:
+        return read_usage(read_text(file, MAX_USAGE_BYTES), str(file))
+    return read_usage(" ".join(operators), "OPERATORS") if operators else None
+
+
+def _cells(row: Ported) -> tuple[str, ...]:
+    share = "" if row.share is None else f"{row.share:.1%}"
+    name = f"{row.operator} (for {row.listed_as})" if row.listed_as else row.operator
+    return name, row.outcome, share, row.lost_text

@@ -1,0 +1,70 @@
+"""Where a command's operators come from: files, or a release that was imported."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from dashboard.cli.options import EXISTING_PATH
+from dashboard.cli.output import print_problems, progress_bar
+from dashboard.files.problems import InputError, Problem
+from ops_app.catalogue.engine.catalogue import Catalogue
+from ops_app.catalogue.engine.index import Index
+
+release_option = click.option(
+    "--release", default="", metavar="NAME", help="An imported release, if not the default one."
+)
+path_option = click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    type=EXISTING_PATH,
+    help="Read this folder, archive or file in place of a release. It may repeat.",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    catalogue: Catalogue  # of the operators that were asked for, at least
+    index: Index  # of all
+    unread: dict[str, Problem]  # by the file that could not be evaluated
+    release: str | None = None
+
+
+def from_paths(*paths: Path) -> Source:
+    # Imported here, as Django is below: each kind of source does without the other's modules.
+    from ops_app.catalogue.engine.trees import read_tree
+
+    with progress_bar() as progress:
+        trees = [read_tree(path, progress) for path in paths]
+    readings = (file.reading for tree in trees for file in tree.files)
+    unread = {reading.file: reading.problem for reading in readings if reading.problem}
+    catalogue = Catalogue(each for tree in trees for each in tree.definitions)
+    return Source(catalogue, Index(catalogue.entries.values()), unread)
+
+
+def from_release(name: str, operators: Collection[str] | None = None) -> Source:
+    """Of `operators` alone, if they are given. With no name, the first that has one of them."""
+    from dashboard.home import open_home
+
+    open_home()
+    from ops_app.catalogue import overviews, releases
+
+    having = releases.releases_having(operators) if operators and not name else None
+    release = releases.pick_release(name, having or None)
+    unread = {file.path: problem for file, problem in releases.unread_files(release)}
+    catalogue = releases.catalogue_of(release, operators)
+    return Source(catalogue, overviews.index_of(release), unread, release.name)
+
+
+def chosen_source(
+    paths: tuple[Path, ...], release: str, operators: Collection[str] | None
+) -> Source:
+    if paths and release:
+        raise click.UsageError("give --path or --release, not both")
+    source = from_paths(*paths) if paths else from_release(release, operators)
+    if paths and source.unread and not source.catalogue.entries:
+        raise InputError.of(source.unread.values())
+    print_problems(source.unread.values(), "warning")
+    return source

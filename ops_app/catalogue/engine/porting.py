@@ -1,0 +1,135 @@
+"""What runs on one chip and not on another."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from dashboard.dtypes import dtype_order
+from ops_app.catalogue.engine.catalogue import AICPU, Catalogue, Entry
+from ops_app.catalogue.engine.losses import (
+    Loss,
+    find_losses,
+    is_spared,
+    lost_parameters,
+    lost_signatures,
+)
+from ops_app.catalogue.engine.matrix import Matrix
+from ops_app.catalogue.engine.names import key_inside
+from ops_app.catalogue.engine.support import Answer, will_it_run
+from ops_app.catalogue.engine.usage import Usage
+
+Outcome = Literal[
+    "loses",  # the target lacks a dtype, a combination of dtypes, or a parameter
+    "crossed",  # the target is not declared, and the README crosses it out
+    "formats",  # the target takes every dtype, but lacks a format
+    "unknown",  # nothing says whether the target has the operator
+    "unlisted",  # the release has no operator of this name
+    "uncompared",  # the target has it, but one of the two chips has no matrix
+    "unused",  # the target lacks signatures, but each needs a dtype that the model does not use
+    "kept",
+]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
+
+USUAL_MOVE = ("ascend910b", "ascend950")
+
+
+class Ported(msgspec.Struct, frozen=True, gc=False):
+    operator: str
+    outcome: Outcome
+    share: float | None = None  # of the device time in a profile, from 0 to 1
+    source: Answer | None = None
+    target: Answer | None = None
+    losses: Sequence[Loss] = ()
+    lost_signatures: Sequence[str] = ()  # of dtypes alone, each written out
+    lost_parameters: Sequence[str] = ()
+    target_dtypes: Sequence[str] = ()  # where there is nothing to compare them with
+    used_dtypes: Sequence[str] = ()  # none, if the list does not say
+    listed_as: str | None = None  # the API or kernel that was taken to stand for it
+
+    @property
+    def loses_only_combinations(self) -> bool:
+        return bool(self.lost_signatures) and not any(loss.dtypes for loss in self.losses)
+
+    @property
+    def lost_text(self) -> str:
+        parameters = (f"no parameter {name}" for name in self.lost_parameters)
+        combinations = self.lost_signatures if self.loses_only_combinations else ()
+        return "; ".join((*map(str, self.losses), *parameters, *combinations))
+
+
+def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]:
+    """For those that are known to run on `source`."""
+    answers = ((entry, will_it_run(entry, source)) for entry in entries)
+    return _worst_first(
+        _port(entry, before, target) for entry, before in answers if before.verdict == "yes"
+    )
+
+
+def port_listed(catalogue: Catalogue, source: str, target: str, usage: Usage) -> list[Ported]:
+    total = sum(use.time for use in usage.values())
+    rows = []
+    for name, (time, used) in usage.items():
+        named = catalogue.get(name)
+        row = Ported(name, "unlisted")
+        if entry := named or catalogue.get(key_inside(name)):
+            row = _port(entry, will_it_run(entry, source), target, used)
+            row = replace(row, listed_as=None if named else name)
+        share = time / total if total else None
+        rows.append(replace(row, share=share, used_dtypes=sorted(used, key=dtype_order)))
+    return _worst_first(rows)
+
+
+def with_outcome(rows: Iterable[Ported], outcome: str | None) -> list[Ported]:
+    return [row for row in rows if not outcome or row.outcome == outcome]
+
+
+def _worst_first(rows: Iterable[Ported]) -> list[Ported]:
+    return sorted(rows, key=lambda row: (OUTCOMES.index(row.outcome), -(row.share or 0)))
+
+
+def _port(entry: Entry, before: Answer, target: str, used: frozenset[str] = frozenset()) -> Ported:
+    after = will_it_run(entry, target)
+    kept = Ported(entry.name, "kept", source=before, target=after)
+    old, new = _matrices(entry, before), _matrices(entry, after)
+    if after.verdict != "yes":
+        return replace(kept, outcome="crossed" if after.is_crossed_out else "unknown")
+    if not (old and new and all(matrix.width for matrix in old + new)):
+        return _by_use_alone(kept, entry, new, used)
+    if [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
+        return kept
+    return _by_matrices(kept, old, new, used)
+
+
+def _matrices(entry: Entry, answer: Answer) -> list[Matrix]:
+    """An experimental matrix counts only where the answer rests on it."""
+    return [
+        matrix
+        for definition, matrix in entry.declarations.get(answer.chip, ())
+        if (definition.role == "experimental") == (answer.basis == "experimental")
+    ]
+
+
+def _by_matrices(row: Ported, old: list[Matrix], new: list[Matrix], used: frozenset[str]) -> Ported:
+    losses, parameters = find_losses(old, new), lost_parameters(old, new)
+    lost = [signature for matrix in old for signature in lost_signatures(matrix, new)]
+    outcome: Outcome = "unused" if lost else "kept"
+    if parameters or (lost and not is_spared(used, losses, lost)):
+        outcome = "loses"
+    elif any(loss.formats for loss in losses):
+        outcome = "formats"
+    written = list(dict.fromkeys(map(str, lost)))
+    return replace(
+        row, outcome=outcome, losses=losses, lost_signatures=written, lost_parameters=parameters
+    )
+
+
+def _by_use_alone(row: Ported, entry: Entry, new: list[Matrix], used: frozenset[str]) -> Ported:
+    """With no matrices to compare, a dtype is lost if it is used and no parameter takes it."""
+    taken = {dtype for matrix in new for dtype in matrix.dtypes}
+    on_cpu = entry.offers[AICPU].dtypes if AICPU in entry.offers else set()
+    is_closed = new and all(each.dtypes for matrix in new for each in matrix.parameters)
+    if is_closed and (lost := used - taken - on_cpu):
+        return replace(row, outcome="loses", losses=[Loss([], (*sorted(lost, key=dtype_order),))])
+    return replace(row, outcome="uncompared", target_dtypes=sorted(taken, key=dtype_order))

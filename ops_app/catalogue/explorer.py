@@ -1,0 +1,210 @@
+"""An operator as its page shows it: on one chip, by one definition, narrowed to some dtypes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from dashboard.dtypes import dtype_label, dtype_order, parse_dtype
+from ops_app.catalogue.engine.catalogue import AICPU, HOST_CPU, Definition, Entry
+from ops_app.catalogue.engine.matrix import (
+    Column,
+    Matrix,
+    Slot,
+    compact,
+    narrow,
+    shared_columns,
+    slots_of,
+)
+from ops_app.catalogue.engine.porting import USUAL_MOVE
+from ops_app.catalogue.engine.request import Request
+from ops_app.catalogue.engine.support import Answer, will_it_run
+
+COMPACT_FROM = 7  # columns
+MAX_COLUMNS_SHOWN = 1000
+# Offered for every parameter, so that one can ask about a dtype that the operator lacks.
+USUAL_DTYPES = {
+    f"DT_{name}"
+    for name in ("FLOAT", "FLOAT16", "BF16", "DOUBLE", "INT8", "INT32", "INT64", "UINT8", "BOOL")
+}
+
+
+class Picker(NamedTuple):
+    slot: Slot
+    chosen: str
+    fitting: list[str]  # with what is chosen for the other parameters
+    others: list[str]
+
+
+class Comparison(NamedTuple):
+    """Other chips that differ from the shown one in the same way."""
+
+    chips: list[str]
+    has_column: list[bool]  # for each column shown
+    lacks: int
+    adds: int
+    lost_dtypes: frozenset[str]
+    new_dtypes: frozenset[str]
+
+
+class Setting(NamedTuple):
+    name: str
+    values: list[str]  # by chip
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Explorer:
+    entry: Entry
+    chip: str
+    definition: Definition
+    asked: Mapping[str, str]  # dtypes in any spelling, by parameter
+
+    @classmethod
+    def of(cls, entry: Entry, chip: str, number: str, asked: Mapping[str, str]) -> "Explorer":
+        """`number` counts the definitions from 1. Without one, it takes the best for the chip."""
+        numbered = {str(i): definition for i, definition in enumerate(entry.definitions, 1)}
+        declaring = (definition for definition, _ in entry.declarations.get(chip, ()))
+        definition = numbered.get(number) or next(declaring, entry.main)
+        return cls(entry, chip or _usual(definition.chips or entry.chips), definition, asked)
+
+    @cached_property
+    def shown_chip(self) -> str:
+        """Another of the definition's chips, if it does not declare the one that was asked for."""
+        declared = self.definition.chips
+        return self.chip if self.chip in declared else _usual(declared)
+
+    @cached_property
+    def matrix(self) -> Matrix | None:
+        return Matrix(self.definition.chips[self.shown_chip]) if self.shown_chip else None
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        operator = self.definition.operator
+        return self.matrix.slots if self.matrix else slots_of(operator.inputs, operator.outputs)
+
+    @cached_property
+    def wanted(self) -> dict[int, str]:
+        """A link may name the parameters as another definition does."""
+        asked = {label: parse_dtype(dtype) for label, dtype in self.asked.items() if dtype}
+        own = {i: asked[slot.label] for i, slot in enumerate(self.slots) if slot.label in asked}
+        if len(own) == len(asked):
+            return own
+        return Request.of(self.entry, self.chip, asked).placed(self.slots) or own
+
+    def answer_on(self, chip: str) -> Answer:
+        return will_it_run(
+            self.entry, chip, {self.slots[i].label: d for i, d in self.wanted.items()}
+        )
+
+    @cached_property
+    def answers(self) -> dict[str, Answer]:
+        """For every chip of which anything is said."""
+        readmes = (each.readme.products for each in self.entry.definitions if each.readme)
+        chips = {self.chip, *self.entry.chips}.union(*readmes) - {""}
+        return {chip: self.answer_on(chip) for chip in sorted(chips)}
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.answers.get(self.chip)
+
+    @cached_property
+    def all_columns(self) -> list[Column]:
+        return self.matrix.columns if self.matrix else []
+
+    @cached_property
+    def fitting_columns(self) -> list[Column]:
+        """All of them again if none fits, as they are then what there is to choose from."""
+        return narrow(self.all_columns, self.wanted) or self.all_columns
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return self.fitting_columns[:MAX_COLUMNS_SHOWN]
+
+    @property
+    def pickers(self) -> list[Picker]:
+        pickers = []
+        for i, slot in enumerate(self.slots):
+            listed, chosen = set(slot.parameter.dtypes), self.wanted.get(i, "")
+            rest = {j: dtype for j, dtype in self.wanted.items() if j != i}
+            fitting = listed
+            if self.matrix and rest:
+                fitting = listed & {c.cells[i].dtype for c in narrow(self.all_columns, rest)}
+            others = (listed | USUAL_DTYPES | {chosen}) - fitting - {""}
+            pickers.append(Picker(slot, dtype_label(chosen), _labels(fitting), _labels(others)))
+        return pickers
+
+    @cached_property
+    def is_all_nd(self) -> bool:
+        return all(set(slot.parameter.formats) == {"ND"} for slot in self.slots)
+
+    @property
+    def rows(self) -> list[tuple[Slot, list[tuple[str, str]]]]:
+        """Each cell's dtype, and its format unless all are ND."""
+        cells = zip(*(column.cells for column in self.columns), strict=True)
+        return [
+            (slot, [(dtype_label(d) or "?", "" if self.is_all_nd else f) for d, f in row])
+            for slot, row in zip(self.slots, cells, strict=False)
+        ]
+
+    @property
+    def compact_form(self) -> dict[str, object] | None:
+        """Where it is at most half as long as the matrix."""
+        if len(self.fitting_columns) < COMPACT_FROM:
+            return None
+        groups, products = compact(self.fitting_columns)
+        if 2 * len(products) > len(self.columns):
+            return None
+        names = [", ".join(self.slots[i].label for i in group) for group in groups]
+        return {"groups": names, "products": products}
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """With the same definition's matrix for each other chip, or else with the best one's."""
+        if not (ours := self.matrix):
+            return []
+        alike: dict[tuple[frozenset[int], int, frozenset[str]], list[str]] = defaultdict(list)
+        for chip, declared in self.entry.declarations.items():
+            theirs = next((m for d, m in declared if d is self.definition), declared[0][1])
+            if chip != self.shown_chip and theirs.width:
+                adds = theirs.width - len(shared_columns(theirs, ours))
+                alike[frozenset(shared_columns(ours, theirs)), adds, theirs.dtypes].append(chip)
+        return [
+            Comparison(
+                chips,
+                has_column=[column.number in shared for column in self.columns],
+                lacks=ours.width - len(shared),
+                adds=adds,
+                lost_dtypes=ours.dtypes - dtypes,
+                new_dtypes=dtypes - ours.dtypes,
+            )
+            for (shared, adds, dtypes), chips in alike.items()
+        ]
+
+    @cached_property
+    def configs(self) -> dict[tuple[str, ...], dict[str, str]]:
+        """By the chips that share each, and for the CPUs on which it can run."""
+        operator = self.definition.operator
+        places = {chip: support.config for chip, support in sorted(self.definition.chips.items())}
+        cpus = {AICPU: operator.aicpu, HOST_CPU: operator.host_cpu}
+        places |= {cpu: config for cpu, config in cpus.items() if config}
+        return {
+            tuple(place for place in places if places[place] == config): config
+            for config in places.values()
+        }
+
+    @property
+    def settings(self) -> list[Setting]:
+        names = sorted(set[str]().union(*self.configs.values()))
+        rows = {name: [config.get(name, "") for config in self.configs.values()] for name in names}
+        return [Setting(name, values, len(set(values)) > 1) for name, values in rows.items()]
+
+
+def _usual(chips: Collection[str]) -> str:
+    """For a reader who has chosen none."""
+    return next((chip for chip in (*USUAL_MOVE, *chips) if chip in chips), "")
+
+
+def _labels(dtypes: set[str]) -> list[str]:
+    return [dtype_label(dtype) for dtype in sorted(dtypes, key=dtype_order)]

@@ -1,0 +1,112 @@
+"""What each page, and its twin in the API, can be asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.chips import FAMILIES, soc_name
+from dashboard.dtypes import dtype_label, dtype_order, parse_dtype
+from dashboard.importing.importers import STARTER
+from dashboard.ui.forms import read_upload, showing_errors
+from ops_app.catalogue.engine.enums import format_name
+from ops_app.catalogue.engine.index import Counts, Facet, Query
+from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
+from ops_app.catalogue.models import Release
+from ops_app.catalogue.wording import chip_name
+
+MAX_QUERY_LENGTH = 200
+
+Choices = list[tuple[str, object]]
+
+
+def parse_query(asked: Mapping[str, Any]) -> Query:
+    """Chips and dtypes may be in any spelling."""
+    q, chip, dtype, format_, category = (asked.get(name, "").strip() for name in Query._fields)
+    return Query(
+        q[:MAX_QUERY_LENGTH],
+        soc_name(chip),
+        dtype and parse_dtype(dtype),
+        format_name(format_),
+        category,
+    )
+
+
+def select_field(label: Any, choices: Choices) -> forms.Field:
+    return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+def chip_choices(declared: Sequence[str]) -> Choices:
+    chips = sorted({*declared, *(family.soc for family in FAMILIES if family.products)})
+    return [(chip, chip_name(chip)) for chip in chips]
+
+
+class ListForm(forms.Form):
+    """Each choice says how many operators it would leave."""
+
+    q = forms.CharField(
+        label=_("Search"),
+        required=False,
+        widget=forms.SearchInput({"placeholder": "rms_norm", "autocomplete": "off"}),
+    )
+
+    def __init__(
+        self,
+        query: Query,
+        counts: Mapping[Facet, Counts],
+        release: Release,
+        releases: Sequence[Release],
+    ) -> None:
+        super().__init__(initial=query._asdict() | {"release": release.name})
+
+        def add(facet: Facet, label: Any, name: Callable[[str], object], order: Any = None) -> None:
+            left = counts[facet]
+            values = sorted({*left, getattr(query, facet)} - {""}, key=order)
+            counted: Choices = [(each, f"{name(each)} ({left.get(each, 0):,})") for each in values]
+            self.fields[facet] = select_field(label, [("", _("Any")), *counted])
+
+        add("chip", _("Declared for"), chip_name)
+        add("dtype", _("Dtype"), dtype_label, dtype_order)
+        add("format", _("Format"), str)
+        add("category", _("Category"), str)
+        self.fields["release"] = select_field(_("Release"), [(r.name, r.name) for r in releases])
+
+
+class UsageForm(forms.Form):
+    operators = forms.CharField(
+        label=_("Your operators"),
+        required=False,
+        widget=forms.Textarea({"rows": 3, "placeholder": "RmsNorm, swi_glu, MatMulV3"}),
+        help_text=_(
+            "Names of operators or APIs, or a table with an OP Type column. Empty for all."
+        ),
+    )
+    profile = forms.FileField(
+        label=_("Or the profiler's op_statistic.csv or kernel_details.csv"),
+        required=False,
+        help_text=_("Both rank operators by time. The second also says which dtypes you use."),
+    )
+
+    usage: Usage | None = None
+
+    def clean(self) -> None:
+        profile, typed = self.cleaned_data.get("profile"), self.cleaned_data.get("operators")
+        with showing_errors(self, "profile" if profile else "operators"):
+            if profile:
+                self.usage = read_usage(read_upload(profile, MAX_USAGE_BYTES), profile.name)
+            elif typed:
+                self.usage = read_usage(typed, "list")
+
+
+class RenameForm(forms.ModelForm[Release]):
+    class Meta:
+        model = Release
+        fields = ["name"]
+        error_messages = {"name": {"unique": _("Another release has this name.")}}
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name == STARTER != self.instance.name:
+            raise forms.ValidationError(_("This name is kept for the starter set."))
+        return name

@@ -1,0 +1,80 @@
+from collections.abc import Iterable, Iterator
+
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from dashboard import extensions
+from dashboard.accounts.access import preferred_chip
+from dashboard.chips import soc_name
+from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
+from dashboard.importing.importers import STARTER
+from ops_app.catalogue.forms import chip_choices
+from ops_app.catalogue.fused import find_implementations
+from ops_app.catalogue.links import url_with
+from ops_app.catalogue.models import Release
+from ops_app.catalogue.releases import find_entries, larger_releases, search_names
+from ops_app.catalogue.wording import chip_names
+
+
+def find_operators(query: str, limit: int) -> Iterator[Hit]:
+    names = search_names(query)[:limit]
+    entries = find_entries(names)
+    for name in names:
+        if found := entries.get(name):
+            entry, release = found
+            detail = " · ".join(filter(None, (release.name, chip_names(entry.offers))))
+            yield Hit(name, url_with("detail", name), _("Operator"), detail)
+
+
+def recent_releases(limit: int) -> Iterator[News]:
+    for release in Release.objects.exclude(name=STARTER).order_by("-updated_at")[:limit]:
+        count = release.operator_count
+        detail = ngettext("%d operator", "%d operators", count) % count
+        named = _("Operator release %(name)s") % {"name": release.name}
+        title = named if release.is_named else _("Operators imported")
+        yield News(title, release.get_absolute_url(), release.updated_at, detail)
+
+
+def home_card(request: HttpRequest) -> dict[str, object]:
+    stored = list(Release.objects.by_precedence())
+    shown = (larger_releases(stored[0], stored) or stored)[0] if stored else None
+    return {"release": shown, "release_count": len(stored)}
+
+
+def fused_apis(
+    request: HttpRequest, apis: Iterable[str], chip: str = ""
+) -> dict[str, object] | None:
+    chip = soc_name(chip or preferred_chip(request))
+    rows = find_implementations(apis, chip)
+    declared = [each for row in rows if row.entry for each in row.entry.chips]
+    kept = [
+        (name, value) for name, values in request.GET.lists() for value in values if name != "chip"
+    ]
+    chips = chip_choices([*declared, chip] if chip else declared)
+    return {"rows": rows, "chip": chip, "chips": chips, "kept": kept} if rows else None
+
+
+extensions.areas.add(
+    Area(
+        "operators",
+        _("Operators"),
+        _("Does it take these dtypes on my chip?"),
+        order=2,
+        keeps=("release",),
+    )
+)
+extensions.pages.add(
+    Page("operators", _("Catalogue"), "operators:list", 0),
+    Page("operators", _("Porting"), "operators:porting", 1),
+    Page("operators", _("Coverage"), "operators:coverage", 2),
+    Page("operators", _("Release diff"), "operators:diff", 3),
+    Page("operators", _("Lint"), "operators:lint", 4),
+    Page("operators", _("Releases"), "operators:releases", 5),
+)
+extensions.searchers.add(Searcher(find_operators, public=True))
+extensions.news_sources.add(recent_releases)
+extensions.panels.add(
+    Panel("home.operators", "operators/home_card.html", home_card, public=True),
+    Panel("fused_apis", "operators/fused_apis.html", fused_apis, public=True),
+)

@@ -1,0 +1,209 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import django_tables2 as tables
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from dashboard.dtypes import dtype_label
+from dashboard.phrases import Phrase
+from dashboard.ui.formats import link, phrase
+from dashboard.ui.tables import NOWRAP, NUMERIC, Table
+from dashboard.ui.templatetags.ui import badge
+from ops_app.catalogue import wording
+from ops_app.catalogue.engine.diff import Change
+from ops_app.catalogue.engine.index import Summary
+from ops_app.catalogue.engine.losses import Loss
+from ops_app.catalogue.engine.porting import Ported
+from ops_app.catalogue.engine.support import Answer
+from ops_app.catalogue.links import source_url, url_with
+from ops_app.catalogue.models import Release
+from ops_app.catalogue.overviews import FileFinding
+from ops_app.catalogue.templatetags.operators import verdict
+from ops_app.catalogue.wording import chip_names, dtypes
+
+PROSE = {"td": {"class": "sentence"}}
+MOST_UNFOLDED = 3
+
+
+def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str:
+    items = format_html_join("", "<li><code>{}</code></li>", ((line,) for line in lines))
+    template = "<details{}><summary>{}</summary><ul>{}</ul></details>"
+    return format_html(template, " open" if is_open else "", summary, items)
+
+
+class ReleaseTable(Table):
+    """Its links stay within one release, and on one chip if it is given one."""
+
+    def __init__(self, rows: Iterable[Any], release: Release, chip: str = "") -> None:
+        super().__init__(rows)
+        self.release, self.chip = release, chip
+
+    def operator_link(self, name: str, chip: str = "") -> str:
+        return link(url_with("detail", name, release=self.release, chip=chip or self.chip), name)
+
+
+class OperatorTable(ReleaseTable):
+    name = tables.Column(_("Operator"), order_by="key", attrs=NOWRAP)
+    category = tables.Column(_("Category"))
+    chips = tables.Column(_("Declared for"), accessor="dtypes", orderable=False)
+    dtypes = tables.Column(_("Dtypes"), orderable=False, attrs=PROSE)
+    places = tables.Column(_("Defined in"), orderable=False, attrs=NOWRAP)
+
+    value_name = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("No operator matches. Loosen a filter, or choose another release.")
+
+    def render_name(self, value: str) -> str:
+        return self.operator_link(value)
+
+    def render_chips(self, record: Summary) -> str:
+        return chip_names(record.dtypes)
+
+    def render_dtypes(self, record: Summary) -> str:
+        lists = [listed for chip, listed in record.dtypes.items() if self.chip in ("", chip)]
+        return dtypes(dtype for listed in lists for dtype in listed)
+
+    def render_places(self, value: Iterable[str]) -> str:
+        return ", ".join(str(wording.PLACES.get(place, place)) for place in value)
+
+
+class PortingTable(ReleaseTable):
+    operator = tables.Column(_("Operator"), attrs=NOWRAP)
+    share = tables.Column(_("Share of time"), attrs=NUMERIC)
+    outcome = tables.Column(_("Outcome"), orderable=False)
+    used_dtypes = tables.Column(_("You use"), empty_values=(), orderable=False)
+    lost = tables.Column(_("What is lost"), empty_values=(), orderable=False, attrs=PROSE)
+    source = tables.Column(orderable=False, attrs=NOWRAP)
+    target = tables.Column(orderable=False, attrs=NOWRAP)
+
+    value_operator = value_share = value_outcome = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("No operator here. Choose other chips, or name your operators.")
+
+    def __init__(self, rows: Sequence[Ported], release: Release, source: str, target: str) -> None:
+        super().__init__(rows, release, target)
+        for name, chip in (("source", source), ("target", target)):
+            self.columns[name].column.verbose_name = wording.chip_name(chip)
+        if all(row.share is None for row in rows):
+            self.exclude += ("share",)
+        if not any(row.used_dtypes for row in rows):
+            self.exclude += ("used_dtypes",)
+
+    def render_operator(self, value: str, record: Ported) -> str:
+        if record.outcome == "unlisted":
+            return link(url_with("list", release=self.release, q=value), value)
+        if record.listed_as:
+            note = _("for %(api)s") % {"api": record.listed_as}
+            return format_html("{}<br><small>{}</small>", self.operator_link(value), note)
+        return self.operator_link(value)
+
+    def render_share(self, value: float) -> str:
+        return f"{value:.1%}"
+
+    def render_used_dtypes(self, value: Iterable[str]) -> str:
+        return dtypes(value)
+
+    def render_outcome(self, value: str) -> str:
+        return badge(*wording.OUTCOMES[value])
+
+    def render_lost(self, record: Ported) -> str:
+        if record.target_dtypes:
+            taken = _("The target's AI Core takes %s") % dtypes(record.target_dtypes)
+            return format_html("<small>{}</small>", taken)
+        lines = [self._loss(record.operator, loss) for loss in record.losses]
+        if names := record.lost_parameters:
+            lines.append(_("Parameters that the target lacks: %s") % ", ".join(names))
+        if count := len(record.lost_signatures):
+            summary = ngettext("%d combination of dtypes", "%d combinations of dtypes", count)
+            is_open = record.loses_only_combinations and count <= MOST_UNFOLDED
+            lines.append(_folded(summary % count, record.lost_signatures, is_open))
+        return format_html_join("", "<div>{}</div>", ((line,) for line in lines))
+
+    def _loss(self, operator: str, loss: Loss) -> str:
+        """A dtype leads to the casts that mend it."""
+        parameters = ", ".join(loss.parameters)
+        if loss.formats:
+            return format_html('<span class="muted">{} ({})</span>', loss.what, parameters)
+        if not parameters:
+            return _("No parameter takes %s") % loss.what
+        page = url_with("detail", operator, release=self.release, chip=self.chip)
+        choices = (
+            (page, urlencode({f"dtype.{loss.parameters[0]}": label}), label)
+            for label in map(dtype_label, loss.dtypes)
+        )
+        links = format_html_join(", ", '<a href="{}&amp;{}">{}</a>', choices)
+        return format_html('{} <span class="muted">({})</span>', links, parameters)
+
+    def value_lost(self, record: Ported) -> str:
+        return record.lost_text
+
+    def render_source(self, value: Answer) -> str:
+        basis = wording.BASES.get(value.basis or "", _("not declared"))
+        url = url_with("detail", value.operator, release=self.release, chip=value.chip)
+        return format_html("{} <small>{}</small>", verdict(value), link(url, basis))
+
+    def value_source(self, value: Answer) -> str:
+        return f"{value.verdict} ({value.basis})" if value.basis else value.verdict
+
+    render_target, value_target = render_source, value_source
+
+
+class ChangeTable(ReleaseTable):
+    operator = tables.Column(_("Operator"), attrs=NOWRAP)
+    breaking = tables.Column(_("Breaking"))
+    chips = tables.Column(_("Chips"))
+    message = tables.Column(_("Change"), orderable=False, attrs=PROSE)
+    file = tables.Column(_("File"), attrs={"td": {"class": "path"}})
+
+    value_operator = value_breaking = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("No change here.")
+
+    def render_operator(self, value: str, record: Change) -> str:
+        if record.subject == "operator" and record.breaking:  # so the new release lacks it
+            return link(url_with("detail", value), value)
+        return self.operator_link(value, record.chips[0] if record.chips else "")
+
+    def render_breaking(self, value: bool) -> str:
+        return badge(_("Breaking"), "bad") if value else ""
+
+    def render_chips(self, value: Iterable[str]) -> str:
+        return chip_names(value)
+
+    def render_message(self, value: Phrase, record: Change) -> str:
+        return _folded(phrase(value), record.details) if record.details else phrase(value)
+
+    def value_message(self, value: Phrase, record: Change) -> str:
+        return "\n".join((phrase(value), *record.details))
+
+
+class FindingTable(ReleaseTable):
+    severity = tables.Column(_("Severity"), accessor="finding__severity")
+    code = tables.Column(_("Rule"), accessor="finding__code", attrs=NOWRAP)
+    operator = tables.Column(_("Operator"), accessor="finding__operator", attrs=NOWRAP)
+    message = tables.Column(_("Finding"), accessor="finding__message", orderable=False, attrs=PROSE)
+    file = tables.Column(_("Source"), accessor="finding__file", attrs={"td": {"class": "path"}})
+
+    value_severity = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("No finding here.")
+
+    def render_severity(self, value: str) -> str:
+        return badge(*wording.SEVERITIES[value])
+
+    def render_message(self, value: Phrase) -> str:
+        return phrase(value)
+
+    def render_file(self, value: str, record: FileFinding) -> str:
+        url = source_url(self.release, record.tree, value, record.finding.line)
+        return link(url, self.value_file(value, record))
+
+    def value_file(self, value: str, record: FileFinding) -> str:
+        return f"{value}:{record.finding.line}" if record.finding.line else value

@@ -1,0 +1,20 @@
+from django.urls import path
+
+from ops_app.catalogue.views import browsing, operator, porting, releases
+
+app_name = "operators"
+
+urlpatterns = [
+    path("operators/", browsing.operator_list, name="list"),
+    path("operators/op/<path:name>/", operator.operator_detail, name="detail"),
+    path("operators/source/", operator.source, name="source"),
+    path("operators/coverage/", browsing.coverage_maps, name="coverage"),
+    path("operators/porting/", porting.porting, name="porting"),
+    path("operators/diff/", releases.release_diff, name="diff"),
+    path("operators/lint/", releases.lint, name="lint"),
+    path("operators/releases/", releases.release_list, name="releases"),
+    path("operators/releases/<int:pk>/pin/", releases.pin_release, name="pin-release"),
+    path("operators/releases/<int:pk>/rename/", releases.rename_release, name="rename-release"),
+    path("operators/releases/<int:pk>/remove-tree/", releases.remove_tree, name="remove-tree"),
+    path("operators/releases/<int:pk>/delete/", releases.delete_release, name="delete-release"),
+]

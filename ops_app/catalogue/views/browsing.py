@@ -1,0 +1,71 @@
+"""The list of operators, and the heatmaps that lead to it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from dashboard.accounts.access import public_read
+from dashboard.dtypes import dtype_label, dtype_order
+from dashboard.ui.tables import render_list
+from ops_app.catalogue.engine.index import Facet
+from ops_app.catalogue.forms import ListForm, parse_query
+from ops_app.catalogue.releases import search_names
+from ops_app.catalogue.tables import OperatorTable
+from ops_app.catalogue.views.scope import Scope, in_release
+
+ELSEWHERE_SHOWN = 5
+
+
+@public_read
+@require_safe
+@in_release
+def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
+    query, index = parse_query(request.GET), scope.index
+    operators, counts = index.browse(query)
+    table = OperatorTable(operators, scope.release, query.chip)
+    closest = search_names(query.q)[:ELSEWHERE_SHOWN] if query.q else []
+    context = {
+        "scope": scope,
+        "form": ListForm(query, counts, scope.release, scope.releases),
+        "elsewhere": [name for name in closest if name not in index.keys],
+        "unread": scope.release.files.filter(has_problem=True).count(),
+    }
+    return render_list(request, "operators/list.html", table, "operators", context)
+
+
+class HeatCell(NamedTuple):
+    chip: str
+    operators: int
+    heat: int  # out of 100, against the fullest cell of its row
+
+
+class HeatRow(NamedTuple):
+    value: str
+    label: str
+    cells: list[HeatCell]
+
+
+def _heatmap(scope: Scope, facet: Facet, label: Callable[[str], str], order: Any) -> dict[str, Any]:
+    by_chip = scope.index.coverage(facet)
+    rows = []
+    for value in sorted(set[str]().union(*by_chip.values()), key=order):
+        counts = {chip: counted.get(value, 0) for chip, counted in by_chip.items()}
+        most = max(counts.values())
+        cells = [HeatCell(chip, count, 100 * count // most) for chip, count in counts.items()]
+        rows.append(HeatRow(value, label(value), cells))
+    return {"facet": facet, "chips": list(by_chip), "rows": rows}
+
+
+@public_read
+@require_safe
+@in_release
+def coverage_maps(request: HttpRequest, scope: Scope) -> HttpResponse:
+    context = {
+        "scope": scope,
+        "by_dtype": _heatmap(scope, "dtype", dtype_label, dtype_order),
+        "by_category": _heatmap(scope, "category", str, None),
+    }
+    return render(request, "operators/coverage.html", context)

@@ -1,0 +1,47 @@
+"""What pages call the catalogue's values."""
+
+from collections.abc import Iterable
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from dashboard.dtypes import dtype_label, dtype_order
+from dashboard.ui.templatetags.ui import chip_label
+from ops_app.catalogue.engine.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
+
+# Each with its badge's tone.
+VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
+OUTCOMES = {
+    "loses": (_("Loses dtypes"), "bad"),
+    "crossed": (_("Crossed out in README"), "warn"),
+    "formats": (_("Loses formats"), "warn"),
+    "unknown": (_("Unknown"), "warn"),
+    "unlisted": (_("Not in this release"), "warn"),
+    "uncompared": (_("Runs, not compared"), "plain"),
+    "unused": (_("Keeps those you use"), "good"),
+    "kept": (_("Keeps all"), "good"),
+}
+SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
+
+CPUS = {AICPU: _("AI CPU"), HOST_CPU: _("Host CPU")}
+PLACES = {INSTALLED: _("installed"), EXPERIMENTAL: _("experimental")}
+BASES = {
+    "aicore": _("AI Core definition"),
+    "installed": _("Installed ops-info"),
+    "experimental": _("Experimental definition"),
+    "aicpu": _("AI CPU definition"),
+    "readme": _("README"),
+}
+
+
+def chip_name(chip: str) -> StrOrPromise:
+    return CPUS.get(chip) or chip_label(chip)
+
+
+def dtypes(names: Iterable[str]) -> str:
+    return ", ".join(map(dtype_label, sorted(set(names), key=dtype_order)))
+
+
+def chip_names(chips: Iterable[str]) -> str:
+    """Short, as there are often several: 910B, 950, Kirin X90."""
+    return ", ".join(str(chip_name(chip)).removeprefix("Ascend ") for chip in chips)

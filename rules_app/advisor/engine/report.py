@@ -1,0 +1,137 @@
+"""The values that advice is given in. Times are nanoseconds at stake, not promised savings.
+
+Pages show these without NumPy, which the modules that compute them load.
+"""
+
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from dashboard.phrases import Phrase
+from rules_app.engine.versions import VersionPair
+from traces_app.engine.origins import CallSite
+
+
+class Cost(msgspec.Struct, frozen=True):
+    count: int = 0
+    host: int = 0
+    device: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.count + other.count, self.host + other.host, self.device + other.device)
+
+    def __sub__(self, other: "Cost") -> "Cost":
+        return Cost(self.count - other.count, self.host - other.host, self.device - other.device)
+
+
+class SiteCost(msgspec.Struct, frozen=True):
+    site: CallSite
+    cost: Cost
+    match: int  # the number of the first match there
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """A fused API that would replace operators of the trace.
+
+    Matches of its patterns that overlap are one match here, so each operator counts once.
+    """
+
+    api: str
+    cost: Cost
+    patterns: dict[str, Cost]  # those that matched, each counted alone
+    per_step: dict[int, int]  # matches by step number
+    per_rank: dict[str, Cost]
+    sites: tuple[SiteCost, ...]  # the costliest
+    site_count: int
+    costliest_match: int
+
+
+class Upgrade(msgspec.Struct, frozen=True):
+    """What an API's rules would find beyond today's, from this CANN version on."""
+
+    cann: str
+    api: str
+    gain: Cost
+
+
+class Uncovered(msgspec.Struct, frozen=True):
+    """A repeated run of aten operators that no rule covers."""
+
+    names: tuple[str, ...]
+    cost: Cost
+    site: CallSite | None  # the costliest
+
+    @property
+    def pattern(self) -> str:
+        return "-".join(self.names)
+
+
+class Report(msgspec.Struct, frozen=True):
+    rules: VersionPair  # the pair whose rules were applied
+    notices: tuple[Phrase, ...]  # on the trace
+    total: Cost  # of all top-level aten operators
+    steps: tuple[int, ...]
+    ranks: tuple[str, ...]
+    step_runs: int  # steps, summed over the ranks
+    elapsed: int  # wall-clock time, summed over the ranks
+    has_device_time: bool
+    has_call_sites: bool
+    findings: tuple[Finding, ...]  # by host time
+    upgrades: tuple[Upgrade, ...]
+    uncovered: tuple[Uncovered, ...]
+
+    @property
+    def largest(self) -> Cost:
+        """The most that any one finding has of each figure."""
+        costs = [msgspec.structs.astuple(found.cost) for found in self.findings]
+        return Cost(*map(max, zip(*costs, strict=True)))
+
+    @property
+    def step_time(self) -> float | None:
+        return self.elapsed / self.step_runs if self.step_runs else None
+
+    def finding(self, api: str) -> Finding | None:
+        return next((found for found in self.findings if found.api == api), None)
+
+    def ranked(self, by_device: bool) -> list[Finding]:
+        return sorted(self.findings, key=lambda found: -found.cost.device if by_device else 0)
+
+    def describe_steps(self, finding: Finding) -> str:
+        """Matches in a step: "12", or "0–12" where the steps differ."""
+        counts = [finding.per_step.get(step, 0) for step in self.steps]
+        return (
+            "–".join(f"{count:,}" for count in sorted({min(counts), max(counts)})) if counts else ""
+        )
+
+
+Role = Literal["matched", "inside", "around"]
+
+
+class Operator(msgspec.Struct, frozen=True):
+    name: str
+    start: int  # from the start of the match
+    host: int
+    device: int | None
+    site: CallSite | None
+    role: Role
+
+
+class Timeline(msgspec.Struct, frozen=True):
+    """One match, with the operators that ran around it."""
+
+    number: int
+    match_count: int
+    rank: str
+    thread: str
+    step: int | None
+    site: CallSite | None
+    operators: tuple[Operator, ...]  # by start
+
+
+class CountChange(NamedTuple):
+    """How often a pattern matches under two editions of the rules."""
+
+    api: str
+    pattern: str
+    before: int
+    after: int

@@ -1,0 +1,37 @@
+# Who may use each URL. tests/dashboard/accounts/test_access.py explains and walks this table.
+
+pages:
+  public engineers:
+    - /operators/
+    - /operators/coverage/
+    - /operators/diff/
+    - /operators/lint/
+    - /operators/op/<path:name>/
+    - /operators/releases/
+    - /operators/source/
+  public public:
+    - /operators/porting/
+  viewers engineers:
+    - /operators/releases/<int:pk>/delete/
+    - /operators/releases/<int:pk>/pin/
+    - /operators/releases/<int:pk>/remove-tree/
+    - /operators/releases/<int:pk>/rename/
+
+api:
+  engineers:
+    - DELETE /api/v1/releases/{pk}
+    - DELETE /api/v1/releases/{pk}/trees
+    - PATCH /api/v1/releases/{pk}
+  public:
+    - GET /api/v1/operator-changes
+    - GET /api/v1/operator-coverage
+    - GET /api/v1/operator-facets
+    - GET /api/v1/operator-findings
+    - GET /api/v1/operator-implementations
+    - GET /api/v1/operator-porting
+    - GET /api/v1/operator-source
+    - GET /api/v1/operators
+    - GET /api/v1/operators/{name}
+    - GET /api/v1/operators/{name}/check
+    - GET /api/v1/releases
+    - POST /api/v1/operator-porting

@@ -1,0 +1,116 @@
+import gzip
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from dashboard.files.problems import InputError
+from tests.traces_app.tracing import launch, names_of, operators, stamp, write, write_db, write_rank
+from traces_app.engine.origins import CallSite, Frame, Setup
+from traces_app.engine.reader import read_trace
+
+ROWS = [
+    ("aten::empty", 101, 102, [], 40),
+    ("aten::silu", 100, 103, ["torch/nn/f.py(1): silu", "model.py(7): act", "run.py(2): go"], 0),
+    ("aten::mul", 103, 110, [], 500),
+    ("model.py(5): act", 90, 200, [], 0),
+    ("ProfilerStep#2", 0, 1000, [], 0),
+]
+
+
+def test_the_database_gives_operators_sites_kernels_and_chip(tmp_path):
+    trace = read_trace(write_db(tmp_path / "ascend_pytorch_profiler_5.db", ROWS))
+    ((rank, track),) = trace.tracks
+    assert names_of(trace) == ["silu mul"]
+    assert (track.thread, track.host.tolist(), track.device.tolist()) == ("7/8", [3, 7], [40, 500])
+    assert [trace.sites[number] for number in track.sites] == [
+        CallSite(Frame("model.py", 7, "act")),
+        CallSite(Frame("model.py", 5, "act", exact=False)),
+    ]
+    assert (rank.label, rank.steps[0].number, trace.setup.chip) == ("5", 2, "Ascend910B3")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda db: db[:6000], lambda db: db.replace(b"TABLE", b"\xffABLE")]
+)
+def test_a_damaged_database_is_refused(tmp_path, damage):
+    path = write_db(tmp_path / "damaged.db", ROWS)
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match="cannot be read as the profiler's database"):
+        read_trace(path)
+
+
+def test_a_view_is_never_run(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "view.db")) as db:
+        db.executescript("""
+            CREATE TABLE STRING_IDS (id, value);
+            CREATE VIEW PYTORCH_API AS
+                WITH RECURSIVE r(name) AS (SELECT 1 UNION ALL SELECT name FROM r) SELECT * FROM r;
+        """)
+    with pytest.raises(InputError, match="no operator events"):
+        read_trace(tmp_path / "view.db")
+
+
+def test_each_rank_counts_once_with_the_profilers_versions(tmp_path):
+    for rank in (10, 2):
+        view = write_rank(tmp_path, rank, operators(f"op{rank}"))
+    write_db(view.with_name("ascend_pytorch_profiler_2.db"), ROWS)
+    write(view.with_name("trace_view.json.gz"), gzip.compress(view.read_bytes()))
+    write(view.parent / ".ipynb_checkpoints" / "trace_view-checkpoint.json", view.read_bytes())
+    write(view.parent.parent / "PROF_01" / "msprof.json", launch(0, 1, 1))
+    trace = read_trace(tmp_path)
+    assert [rank.label for rank in trace.ranks] == ["2", "10"]
+    assert (names_of(trace), trace.notices) == (["op2", "op10"], ())
+    assert trace.setup == read_trace(view).setup == Setup("8.0.0", "2.1.0")
+
+
+def test_a_bad_rank_is_named_and_the_others_are_read(tmp_path):
+    write_rank(tmp_path, 0, operators("a"), cann="not known")
+    write_rank(tmp_path, 1, launch(0, 1, 1))
+    trace = read_trace(tmp_path)
+    assert (len(trace.ranks), trace.setup.cann) == (1, "")
+    assert "worker_1_ascend_pt" in str(*trace.notices)
+
+
+def test_ranks_that_differ_are_pointed_out(tmp_path):
+    write_rank(tmp_path, 0, operators("a"))
+    write_rank(tmp_path, 1, operators("a"), cann="8.1.RC1")
+    assert "8.0.0, 8.1.RC1" in str(*read_trace(tmp_path).notices)
+
+
+def test_a_folder_without_traces_says_what_to_do(tmp_path):
+    with pytest.raises(InputError, match=r"profiler\.analyse"):
+        read_trace(tmp_path)
+
+
+@pytest.fixture
+def view_without_kernels(tmp_path):
+    view = write_rank(tmp_path, 0, [*operators("a b"), *launch(10, 100.001, 0)[:2]])
+    sheet = f"Step Id,Name,Start Time(us),Duration(us)\r\n1,Mul,{stamp(100.001)}\t,4.25\r\n"
+    write(view.with_name("kernel_details.csv"), sheet.encode())
+    return view
+
+
+def test_kernel_details_stand_in_for_kernel_events(view_without_kernels):
+    assert read_trace(view_without_kernels).tracks[0][1].device.tolist() == [0, 4250]
+
+
+def test_a_row_that_is_not_a_number_is_pointed_out(view_without_kernels):
+    sheet = f'Name,Start Time(us),Duration(us)\nA,1,2\nMul,{stamp(100.001)},"1,204.25"\n'
+    write(view_without_kernels.with_name("kernel_details.csv"), sheet.encode())
+    notice = str(read_trace(view_without_kernels).notices[0])
+    assert "not a plain number: 1. The first is on line 3." in notice
+
+
+def test_a_null_in_the_profilers_info_loses_nothing_else(tmp_path):
+    view = write_rank(tmp_path, 0, operators("a"), cann=None)
+    trace = read_trace(view)
+    assert (trace.setup, trace.ranks[0].label, trace.notices) == (Setup("", "2.1.0"), "0", ())
+
+
+def test_launches_without_a_kernel_are_pointed_out(view_without_kernels):
+    rounded = b"Name,Start Time(us),Duration(us)\nMul,1.70416E+15,4.25\n"
+    write(view_without_kernels.with_name("kernel_details.csv"), rounded)
+    trace = read_trace(view_without_kernels)
+    assert not trace.has_device_time
+    assert "lacks 1 of 1 launches" in str(*trace.notices)

@@ -1,0 +1,56 @@
+"""Events as columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from rules_app.engine.spans import Integers
+from traces_app.engine.backward import GRADIENT_FLOW
+from traces_app.engine.events import Args, Event
+from traces_app.engine.timestamps import from_microseconds, nanoseconds
+
+FLOWS = {"async_npu", "ac2g", GRADIENT_FLOW}  # the first two launch kernels: Ascend's, PyTorch's
+BLOCKS_IN_A_BATCH = 8  # what is done for each signature is done once for all of them
+
+# All that matters of an event but its times: ph, name, cat, pid, tid and args.
+Signature = tuple[str, str, str | None, int | str | None, int | str | None, Args | None]
+
+
+class Batch(NamedTuple):
+    """Complete events and flows. A trace repeats itself, so the signatures are few."""
+
+    signatures: list[Signature]
+    kinds: Integers  # for each event, an index into `signatures`
+    starts: Integers
+    durations: Integers
+    flow_ids: Integers  # for each event that is a flow
+
+
+def to_batches(runs: Iterator[list[Event]]) -> Iterator[Batch]:
+    for first in runs:
+        yield to_batch(chain([first], islice(runs, BLOCKS_IN_A_BATCH - 1)))
+
+
+def to_batch(runs: Iterable[list[Event]]) -> Batch:
+    numbers: dict[Signature, int] = defaultdict(count().__next__)
+    parts = [_columns(events, numbers) for events in runs]
+    kinds, starts, durations, flow_ids = map(np.concatenate, zip(*parts, strict=True))
+    # A built-in's name holds an address, which says nothing and would keep its calls apart.
+    fewer: dict[Signature, int] = defaultdict(count().__next__)
+    renumbered = [fewer[(s[0], "", *s[2:]) if s[1].startswith("<built-in") else s] for s in numbers]
+    return Batch(list(fewer), np.array(renumbered, np.int32)[kinds], starts, durations, flow_ids)
+
+
+def _columns(events: list[Event], numbers: dict[Signature, int]) -> tuple[Integers, ...]:
+    """Every event of the trace passes here, so each pass is a bare comprehension."""
+    events = [event for event in events if event.ph == "X" or event.cat in FLOWS]
+    return (
+        np.fromiter([numbers[e.ph, e.name, e.cat, e.pid, e.tid, e.args] for e in events], np.int32),
+        nanoseconds([event.ts for event in events]),
+        from_microseconds(np.fromiter([event.dur for event in events], np.float64)),
+        # An id is a number or a text. Forked processes hash texts alike.
+        np.fromiter([hash(event.id) for event in events if event.ph != "X"], np.int64),
+    )

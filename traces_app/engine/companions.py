@@ -1,0 +1,104 @@
+"""The files that the Ascend profiler writes beside a trace."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.sheets import read_sheet
+from dashboard.files.text import MIB, read_text
+from dashboard.phrases import Phrase, say
+from rules_app.engine.versions import is_version
+from traces_app.engine.tables import Table
+from traces_app.engine.timestamps import INVALID, nanoseconds
+
+MAX_INFO_BYTES = 4 * MIB
+MAX_KERNEL_DETAILS_BYTES = 64 * MIB
+INFO_NAME = re.compile(r"profiler_info(_\d+)?\.json")
+KERNEL_DETAILS_NAME = "kernel_details.csv"
+OUTPUT_FOLDER = "ASCEND_PROFILER_OUTPUT"
+START, DURATION = "start_time(us)", "duration(us)"
+RELEASE = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
+
+
+class ProfilerInfo(msgspec.Struct, frozen=True):
+    cann_version: str | None = None
+    torch_npu_version: str | None = None
+    rank_id: int | str | None = None
+
+    @property
+    def cann(self) -> str:
+        """The profiler writes "not known" where it found none."""
+        return self.cann_version if self.cann_version and is_version(self.cann_version) else ""
+
+    @property
+    def torch(self) -> str:
+        """torch_npu 2.1.0.post8 goes with torch 2.1.0."""
+        release = RELEASE.match(self.torch_npu_version or "")
+        return release[0] if release else ""
+
+    @property
+    def rank(self) -> str:
+        return "" if self.rank_id is None else str(self.rank_id)
+
+
+def is_companion(path: Path) -> bool:
+    return path.name == KERNEL_DETAILS_NAME or bool(INFO_NAME.fullmatch(path.name))
+
+
+def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
+    """The profiler puts it beside its output folder; a user may put it beside the trace."""
+    folder = trace.absolute().parent
+    home = folder.parent if folder.name == OUTPUT_FOLDER else folder
+    infos = sorted(filter(is_companion, home.glob("profiler_info*.json")))
+    if not infos:
+        return ProfilerInfo()
+    name = infos[0].name
+    try:
+        text = read_text(infos[0], MAX_INFO_BYTES, name)
+        info = msgspec.json.decode(text, type=ProfilerInfo, strict=False)
+    except InputError as error:
+        notices.append(left_out(error.problems[0]))
+        return ProfilerInfo()
+    except (msgspec.DecodeError, RecursionError) as error:
+        notices.append(left_out(Problem(str(error), name)))
+        return ProfilerInfo()
+    # Among several, nothing says which one is this trace's.
+    return info if len(infos) == 1 else msgspec.structs.replace(info, rank_id=None)
+
+
+def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
+    kernels = Table(starts="q", durations="q")
+    path = trace.with_name(KERNEL_DETAILS_NAME)
+    if not path.is_file():
+        return kernels
+    try:
+        text = read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name)
+        rows = read_sheet(
+            text, path.name, {START, DURATION}.issubset, "Start Time(us), Duration(us)"
+        )
+    except InputError as error:
+        notices.append(left_out(error.problems[0]))
+        return kernels
+    starts, durations = (
+        nanoseconds([row.cells[column].replace(",", ".").encode() for row in rows])
+        for column in (START, DURATION)
+    )
+    is_read = (starts != INVALID) & (durations >= 0)
+    if not is_read.all():
+        notices.append(
+            say(
+                "Rows left out of {file}, as their start or duration is not a plain number:"
+                " {count}. The first is on line {line}.",
+                file=path.name,
+                count=len(rows) - is_read.sum(),
+                line=rows[is_read.argmin()].line,
+            )
+        )
+    kernels.extend(starts[is_read], durations[is_read])
+    return kernels
+
+
+def left_out(problem: Problem) -> Phrase:
+    return say("{file} is left out ({cause}).", file=problem.file, cause=problem.cause)

@@ -1,0 +1,106 @@
+"""A trace, boiled down to the operators that rules look at. All times are integer nanoseconds."""
+
+import msgspec
+import numpy as np
+
+from dashboard.files.text import digest_of
+from dashboard.phrases import Phrase
+from rules_app.engine.spans import Integers
+from traces_app.engine.origins import CallSite, Setup
+
+OPERATOR_SECTION = "aten"  # the one whose events nest, and make up a step
+NO_SITE = 0
+NO_STEP = -1
+
+
+class Track(msgspec.Struct, frozen=True):
+    """One thread's operators of one rule section, in the order in which they ran."""
+
+    thread: str
+    section: str
+    names: np.ndarray  # indexes into Trace.names
+    starts: np.ndarray
+    host: np.ndarray  # how long each took
+    device: np.ndarray | None  # how long the kernels took that each launched
+    sites: np.ndarray | None  # indexes into Trace.sites
+
+
+class Step(msgspec.Struct, frozen=True):
+    number: int
+    start: int
+    duration: int
+
+
+class Rank(msgspec.Struct, frozen=True):
+    label: str
+    tracks: tuple[Track, ...]
+    steps: tuple[Step, ...]  # by start
+
+    @property
+    def elapsed(self) -> int:
+        """The time in its steps or, if it marks none, from its first operator to its last."""
+        if self.steps:
+            return sum(step.duration for step in self.steps)
+        end = max(int(track.starts[-1] + track.host[-1]) for track in self.tracks)
+        return end - min(int(track.starts[0]) for track in self.tracks)
+
+    def step_numbers(self, times: Integers) -> Integers:
+        """The number of the step that each time falls in, or NO_STEP."""
+        rows = [(step.number, step.start, step.start + step.duration) for step in self.steps]
+        numbers, starts, ends = np.array([(NO_STEP, -(2**63), 0), *rows], np.int64).T
+        latest = np.searchsorted(starts, times, side="right") - 1
+        return np.where(times < ends[latest], numbers[latest], NO_STEP)
+
+
+class Trace(msgspec.Struct, frozen=True):
+    names: tuple[str, ...]  # without their section's prefix
+    sites: tuple[CallSite | None, ...]  # None at NO_SITE
+    ranks: tuple[Rank, ...]
+    setup: Setup
+    notices: tuple[Phrase, ...]  # what was cut off, damaged or left out
+
+    @property
+    def tracks(self) -> list[tuple[Rank, Track]]:
+        return [(rank, track) for rank in self.ranks for track in rank.tracks]
+
+    @property
+    def operator_count(self) -> int:
+        return sum(
+            len(track.names) for _, track in self.tracks if track.section == OPERATOR_SECTION
+        )
+
+    @property
+    def step_numbers(self) -> tuple[int, ...]:
+        return tuple(sorted({step.number for rank in self.ranks for step in rank.steps}))
+
+    @property
+    def has_device_time(self) -> bool:
+        return any(track.device is not None for _, track in self.tracks)
+
+    @property
+    def has_call_sites(self) -> bool:
+        return any(track.sites is not None for _, track in self.tracks)
+
+
+def fingerprint(trace: Trace) -> str:
+    """The same for the same content, whatever its files were called."""
+    ranks = tuple(msgspec.structs.replace(rank, label="") for rank in trace.ranks)
+    unnamed = msgspec.structs.replace(trace, ranks=ranks, notices=())
+    return digest_of(dump_trace(unnamed))
+
+
+def dump_trace(trace: Trace) -> bytes:
+    return msgspec.msgpack.encode(trace, enc_hook=_dump_array)
+
+
+def load_trace(data: bytes) -> Trace:
+    return msgspec.msgpack.decode(data, type=Trace, dec_hook=_load_array)
+
+
+def _dump_array(array: Integers) -> tuple[str, memoryview]:
+    return array.dtype.str, np.ascontiguousarray(array).data.cast("B")
+
+
+def _load_array(_: type, stored: tuple[str, bytes]) -> Integers:
+    dtype, data = stored
+    return np.frombuffer(data, dtype)

@@ -1,0 +1,115 @@
+"""What a reader collects of one rank, and how that becomes a `Rank`."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from dashboard.phrases import Phrase
+from rules_app.engine.spans import Integers, innermost, leftmost_disjoint
+from traces_app.engine.backward import BackwardPass
+from traces_app.engine.digest import NO_SITE, OPERATOR_SECTION, Rank, Step, Track
+from traces_app.engine.origins import CallSite, Frame
+from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
+
+NO_FRAME = 0
+STEP_NAME = re.compile(r"ProfilerStep#(\d{1,18})")
+
+
+class Shared:
+    """What the ranks of one trace have in common."""
+
+    def __init__(self) -> None:
+        self.names: Numbering[str] = Numbering()
+        self.steps: Numbering[int] = Numbering()
+        self.frames: Numbering[Frame | None] = Numbering({None: NO_FRAME})
+        self.sites: Numbering[CallSite | None] = Numbering({None: NO_SITE})
+        self.notices: list[Phrase] = []
+
+    def step_of(self, name: str) -> int | None:
+        step = STEP_NAME.fullmatch(name)
+        return self.steps[int(step[1])] if step else None
+
+
+class Thread:
+    def __init__(self) -> None:
+        self.operators: dict[str, Table] = defaultdict(
+            lambda: Table(starts="q", durations="q", names="i", sites="i")
+        )
+        # Python calls, each with its frame outside PyTorch and its frame outside libraries too.
+        self.calls = Table(starts="q", durations="q", frames="i", own_frames="i")
+        self.launches = Table(starts="q", durations="q")  # host time, and the kernel's duration
+
+
+class Recording:
+    def __init__(self, shared: Shared) -> None:
+        self.shared = shared
+        self.rank_id = ""
+        self.chip = ""
+        self.threads = PerThread(Thread)
+        self.backward = BackwardPass()
+        self.steps = Table(starts="q", durations="q", steps="i")
+
+    def finish(self, label: str) -> Rank:
+        tracks = {(key, t.section): t for key in list(self.threads) for t in self._tracks(key)}
+        operators = {key: t for (key, section), t in tracks.items() if section == OPERATOR_SECTION}
+        for key, track in self.backward.place(operators, self.shared.sites).items():
+            tracks[key, OPERATOR_SECTION] = track
+        numbers = list(self.shared.steps)
+        rows = zip(*(column.tolist() for column in self.steps.take().values()), strict=True)
+        steps = tuple(Step(numbers[step], start, duration) for start, duration, step in rows)
+        return Rank(label, tuple(track for track in tracks.values() if len(track.names)), steps)
+
+    def _tracks(self, key: ThreadKey) -> list[Track]:
+        thread = self.threads.pop(key)
+        sections = {name: _counted(name, table) for name, table in thread.operators.items()}
+        launches, calls = thread.launches.take(), thread.calls.take()
+        tracks = []
+        for section, operators in sections.items():
+            starts, durations, names, sites = operators.values()
+            if len(calls["starts"]) and not sites.all():
+                sites = np.where(sites == NO_SITE, self._sites(starts, calls), sites)
+            device = _device_time(starts, durations, launches)
+            known = sites if sites.any() else None
+            label = "/".join(map(str, key))
+            tracks.append(Track(label, section, names, starts, durations, device, known))
+        return tracks
+
+    def _sites(self, times: Integers, calls: Columns) -> Integers:
+        """The call site at each time, from the Python functions that were running."""
+        frames = list(self.shared.frames)
+        pairs = _frames_at(times, calls, "frames") * len(frames)
+        pairs += _frames_at(times, calls, "own_frames")
+        distinct = np.unique_counts(pairs).values  # a plain unique would import numpy.ma
+        sites = [
+            CallSite(frame, None if own == inner else frames[own])
+            if (frame := frames[inner])
+            else None
+            for inner, own in (divmod(pair, len(frames)) for pair in distinct.tolist())
+        ]
+        numbers = np.array([self.shared.sites[site] for site in sites], np.int32)
+        return numbers[np.searchsorted(distinct, pairs)]
+
+
+def _counted(section: str, table: Table) -> Columns:
+    """Of aten operators, only the top-level ones count."""
+    columns = table.take()
+    if section != OPERATOR_SECTION:
+        return columns
+    return keep(columns, leftmost_disjoint(columns["starts"], columns["durations"]))
+
+
+def _frames_at(times: Integers, calls: Columns, column: str) -> Integers:
+    rows = calls[column] != NO_FRAME
+    starts = calls["starts"][rows]
+    found = innermost(starts, starts + calls["durations"][rows], times)
+    return np.append(calls[column][rows], NO_FRAME)[found]
+
+
+def _device_time(starts: Integers, durations: Integers, launches: Columns) -> Integers | None:
+    if not len(launches["starts"]):
+        return None
+    spent_before: Integers = np.append(0, np.cumsum(launches["durations"]))
+    spent = spent_before[np.searchsorted(launches["starts"], starts + durations)]
+    spent -= spent_before[np.searchsorted(launches["starts"], starts)]
+    return spent
