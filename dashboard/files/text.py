@@ -1,6 +1,7 @@
 """Whole files, read within a size limit, and their text."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from dashboard.files.problems import InputError
@@ -9,6 +10,10 @@ from dashboard.phrases import say
 KIB = 1024
 MIB = 1024 * KIB
 GIB = 1024 * MIB
+
+ENCODINGS = ("utf_8", "utf_16", "gb18030")  # Windows tools save UTF-16, and Chinese Excel GBK
+SOURCE_ENCODINGS = (*ENCODINGS, "latin_1")  # a compiler takes any bytes in a comment
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, which is a zip, and .xls
 
 
 def format_size(size: float) -> str:
@@ -37,16 +42,22 @@ def check_size(size: int, limit: int, name: str) -> None:
         )
 
 
-def decode(data: bytes, name: str) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(say("is not UTF-8 text; save it as UTF-8"), name, line) from error
+def decode(data: bytes, name: str, encodings: Sequence[str] = ENCODINGS) -> str:
+    """By its byte order mark, or else in the first of the encodings that its bytes are valid in."""
+    from charset_normalizer import from_bytes  # not every command reads text
+
+    if data.startswith(WORKBOOK_SIGNATURES):
+        raise InputError(say("is a workbook or an archive; save the sheet as CSV"), name)
+    # A sample of one byte turns off the guess by language, which takes UTF-8 "µs" for Chinese.
+    match = from_bytes(data, 1, 1, cp_isolation=list(encodings), preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(say("is not UTF-8, UTF-16 or GBK text; save it as UTF-8"), name, 1)
+    return str(match)
 
 
 def decode_start(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
+    """Enough to tell a file's kind by: its ASCII is right in every encoding, wherever it is cut."""
+    return data.replace(b"\0", b"").decode("utf-8-sig", "ignore")
 
 
 def read_text(path: Path, limit: int, name: str = "") -> str:
