@@ -1,18 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile
 CATALOGUES := $(wildcard locale/*/LC_MESSAGES/*.po)
 
-.PHONY: run test test-team install lint messages
+.PHONY: run test test-all test-team install lint messages
 
 run: install
 	@exec $(BIN)/opatlas serve $(ARGS)
 
+# The engine, view, API and command tests.
 test: .venv/.installed-dev install
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) -m "not slow" $(addprefix --ignore tests/,browser limits system) $(ARGS)
 
-# The same tests, on PostgreSQL and Redis servers that they start themselves.
+test-all: .venv/.installed-dev install
+	$(PYTEST) $(ARGS)
+
+# The tests that use a database, on PostgreSQL and Redis servers that they start themselves.
 test-team: .venv/.installed-dev install
-	OPATLAS_TEST_TEAM=1 $(BIN)/pytest $(ARGS)
+	OPATLAS_TEST_TEAM=1 $(PYTEST) -m database $(ARGS)
 
 # An editable install leaves the project itself uncompiled, which would slow every command.
 install: .venv/.installed

@@ -6,12 +6,9 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update"]
 WAIT_MS = 60_000
-
-expect.set_options(timeout=WAIT_MS)
 
 
 def find_chromium():
@@ -26,6 +23,9 @@ def find_chromium():
 
 @contextmanager
 def chromium():
+    from playwright.sync_api import expect, sync_playwright  # slow, and most runs do without
+
+    expect.set_options(timeout=WAIT_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=find_chromium(), args=NO_BACKGROUND_TRAFFIC

@@ -1,6 +1,7 @@
 """Signed-in clients, and a stand-in for the worker, for tests inside one process."""
 
 from contextlib import nullcontext
+from uuid import uuid4
 
 import pytest
 from django.test import Client
@@ -13,8 +14,8 @@ from dashboard.jobs.runner import Heartbeat, run_job
 
 
 @pytest.fixture(autouse=True)
-def _own_files(settings, tmp_path_factory):
-    settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+def _own_files(settings):
+    settings.MEDIA_ROOT = settings.OPATLAS_HOME / "files" / uuid4().hex  # made on first use
 
 
 def signed_in(role):

@@ -10,7 +10,6 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.support.api import Api
 from tests.support.services import Postgres, Redis, find_program, free_port, wait_for
 from tests.support.team import new_set_up
 
@@ -42,6 +41,8 @@ class Installation:
         return self.run("shell", "--no-imports", "--command", code)
 
     def api(self):
+        from tests.support.api import Api  # it imports requests, which most runs do without
+
         return Api(self.url, self.run("user", "token").strip())
 
     def _finished(self, args, status):

@@ -12,7 +12,6 @@ from itertools import count
 from pathlib import Path
 
 import psycopg
-import redis
 
 
 def free_port():
@@ -23,7 +22,7 @@ def free_port():
 def wait_for(condition, what, seconds=180):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(OSError, psycopg.OperationalError, redis.RedisError):
+        with suppress(OSError, psycopg.OperationalError):
             if value := condition():
                 return value
         time.sleep(0.1)
@@ -109,7 +108,7 @@ class Redis(Service):
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", self.port, "--save", "", "--databases", 1000]
         self.process = self.launch("redis-server", *options)
-        wait_for(redis.Redis("127.0.0.1", self.port).ping, "Redis")
+        wait_for(lambda: socket.create_connection(("127.0.0.1", self.port)), "Redis").close()
 
     def new_url(self):
         return f"redis://127.0.0.1:{self.port}/{next(self.databases)}"

@@ -1,17 +1,17 @@
-"""With OPATLAS_TEST_TEAM=1, the whole suite runs on PostgreSQL and Redis."""
+"""With OPATLAS_TEST_TEAM=1, the tests run on PostgreSQL and Redis."""
 
 import atexit
 import os
 from contextlib import ExitStack
 from functools import cache
 
-from tests.support.services import Postgres, Redis
-
 ON_TEAM_SET_UP = os.environ.get("OPATLAS_TEST_TEAM") == "1"
 
 
 @cache
 def shared_services():
+    from tests.support.services import Postgres, Redis
+
     stack = ExitStack()
     atexit.register(stack.close)
     return stack.enter_context(Postgres()), stack.enter_context(Redis())
