@@ -19,8 +19,7 @@ def cached(key: tuple[object, ...], compute: Callable[[], Result]) -> Result:
     result: Result | None = peek(key)
     if result is None:
         result = compute()
-        with suppress(OSError):  # a full disk only makes the next request slower
-            caches["reports"].set(_name(key), result)
+        put(key, result)
     return result
 
 
@@ -28,6 +27,11 @@ def peek(key: tuple[object, ...]) -> Any:
     """The cached result, or None."""
     with suppress(Exception):  # unpickling a damaged file may raise anything
         return caches["reports"].get(_name(key))
+
+
+def put(key: tuple[object, ...], result: object) -> None:
+    with suppress(OSError):  # a full disk only makes the next request slower
+        caches["reports"].set(_name(key), result)
 
 
 def _name(key: tuple[object, ...]) -> str:

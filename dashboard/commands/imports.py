@@ -8,7 +8,9 @@ from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_problems, print_table, progress_bar
 from dashboard.importing.forms import MAX_RELEASE_LENGTH
 from dashboard.importing.importers import Batch, OnClash
-from dashboard.importing.pipeline import import_paths
+from dashboard.importing.pipeline import Report, import_paths
+
+NAMES_SHOWN = 5  # of each kind of change; --json has them all
 
 
 @click.command("import")
@@ -28,7 +30,8 @@ def run(
 ) -> None:
     """Import files, folders or archives. The kind of each file is told from its content.
 
-    A file with a problem is left out, the rest go in, and the exit status is 2.
+    A path that was imported before updates what it made. Nothing else is replaced unless you
+    say so. A file with a problem is left out, the rest go in, and the exit status is 2.
     """
     if len(release) > MAX_RELEASE_LENGTH:
         raise click.BadParameter(f"over {MAX_RELEASE_LENGTH} characters", param_hint="--release")
@@ -40,18 +43,27 @@ def run(
         report = import_paths(paths, batch)
     if as_json:
         print_json(report)
-    elif report["items"]:
-        rows = (
-            (
-                item["title"],
-                item["kind"],
-                item["count"],
-                "stored" if item["changed"] else "unchanged",
-            )
-            for item in report["items"]
-        )
-        print_table(["Imported", "Kind", "Count", "Result"], rows)
+    else:
+        _print_items("Imported", report["items"])
+        _print_items("Would be replaced", report["questions"])
     print_problems(batch.warnings, "warning")
     print_problems(batch.problems)
+    if report["questions"]:
+        click.echo("Run it again with --replace, or with --keep-both.", err=True)
     if batch.problems:
         sys.exit(BAD_INPUT)
+
+
+def _print_items(heading: str, items: list[Report]) -> None:
+    if items:
+        rows = ((item["title"], item["kind"], item["count"], _changes(item)) for item in items)
+        print_table([heading, "Kind", "Count", "Changes"], rows)
+
+
+def _changes(item: Report) -> str:
+    parts = []
+    for how in ("added", "updated", "removed"):
+        if names := item[how]:
+            more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
+            parts.append(f"{how} {', '.join(names[:NAMES_SHOWN])}{more}")
+    return "; ".join(parts) or "unchanged"

@@ -14,6 +14,7 @@ GIB = 1024 * MIB
 ENCODINGS = ("utf_8", "utf_16", "gb18030")  # Windows tools save UTF-16, and Chinese Excel GBK
 SOURCE_ENCODINGS = (*ENCODINGS, "latin_1")  # a compiler takes any bytes in a comment
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, which is a zip, and .xls
+SAVE_AS_CSV = say("is a workbook, not text; save the sheet as CSV")
 
 
 def format_size(size: float) -> str:
@@ -47,7 +48,7 @@ def decode(data: bytes, name: str, encodings: Sequence[str] = ENCODINGS) -> str:
     from charset_normalizer import from_bytes  # not every command reads text
 
     if data.startswith(WORKBOOK_SIGNATURES):
-        raise InputError(say("is a workbook or an archive; save the sheet as CSV"), name)
+        raise InputError(SAVE_AS_CSV, name)
     # A sample of one byte turns off the guess by language, which takes UTF-8 "µs" for Chinese.
     match = from_bytes(data, 1, 1, cp_isolation=list(encodings), preemptive_behaviour=False).best()
     if match is None:

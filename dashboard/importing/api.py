@@ -4,6 +4,7 @@ from ninja import File, Form, Router, Status, UploadedFile
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
 from dashboard.importing.forms import UploadForm
+from dashboard.importing.importers import OnClash
 from dashboard.importing.tasks import start_import
 from dashboard.jobs.models import Job
 from dashboard.jobs.schemas import JobOut
@@ -13,8 +14,17 @@ router = Router(tags=["import"])
 
 @router.post("/imports", response={202: JobOut})
 def import_files(
-    request: HttpRequest, uploads: File[list[UploadedFile]], release: Form[str] = ""
+    request: HttpRequest,
+    uploads: File[list[UploadedFile]],
+    release: Form[str] = "",
+    make_default: Form[bool] = False,
+    on_clash: Form[OnClash] = OnClash.ASK,
 ) -> Status[Job]:
-    """The job's result has the form of `opatlas import --json`."""
-    form = validated(UploadForm(request.POST, request.FILES))
-    return Status(202, start_import(**form.cleaned_data, user=signed_in_user(request)))
+    """The job's result has the form of `opatlas import --json`.
+
+    `on_clash` says what to do where something stored has the same name. With "ask", that is left
+    as it is, and the result's `questions` show what replacing it would change.
+    """
+    form = validated(UploadForm({"release": release, "make_default": make_default}, request.FILES))
+    job = start_import(**form.cleaned_data, on_clash=on_clash, user=signed_in_user(request))
+    return Status(202, job)

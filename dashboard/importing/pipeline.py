@@ -6,17 +6,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 from django.db import transaction
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.files.text import digest_of
+from dashboard.files.text import SAVE_AS_CSV, digest_of
 from dashboard.importing.claims import claim_files
 from dashboard.importing.importers import Batch, Imported, Importer, OnClash, SourceFile, importers
 from dashboard.phrases import Phrase, join, say, storable_text
 from dashboard.storage import scratch_folder
 
 Report = dict[str, Any]
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".et")
 
 
 class Pending(NamedTuple):
@@ -65,6 +66,8 @@ def _once_each(given: Iterable[SourceFile]) -> Iterable[SourceFile]:
 def _unknown(source: SourceFile) -> Problem:
     if source.path.is_file() and not source.head:
         return Problem(say("is empty"), source.name, 1)
+    if source.path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return Problem(SAVE_AS_CSV, source.name, 1)
     kinds = join(", ", (Phrase(str(importer.label)) for importer in importers))
     return Problem(
         say("holds nothing of a kind that OpAtlas reads ({kinds})", kinds=kinds), source.name, 1
@@ -73,24 +76,26 @@ def _unknown(source: SourceFile) -> Problem:
 
 @transaction.atomic
 def store(pending: Iterable[Pending], batch: Batch) -> Report:
+    """A write that needs the user's consent is tried, reported as a question, and rolled back."""
     counts = dict.fromkeys((importer.kind for importer in importers), 0)
     items, questions = [], []
     for importer, parsed in pending:
         with batch.noting_problems(), transaction.atomic():
             imported = importer.store(parsed, batch)
             item = _describe(importer, imported)
-            key = digest_of(msgspec.json.encode(item))
+            key = digest_of(ascii((importer.kind, imported.title, imported.changes)).encode())
             is_agreed = batch.on_clash is OnClash.REPLACE or key in batch.agreed
             if imported.needs_consent and imported.changes and not is_agreed:
                 questions.append(item | {"key": key})
-                # Raising rolls the write back, which leaves its account of itself as the preview.
-                raise InputError(
-                    say("{name} is stored already, and was left as it is", name=imported.title)
-                )
+                raise InputError(left_as_it_is(imported.title))  # this rolls the write back
             counts[importer.kind] += imported.count
             items.append(item)
     changed = any(item["changed"] for item in items)
     return {**counts, "changed": changed, "items": items, "questions": questions}
+
+
+def left_as_it_is(name: str) -> Phrase:
+    return say("{name} is stored already, and was left as it is", name=name)
 
 
 def _describe(importer: Importer[Any], imported: Imported) -> Report:

@@ -3,6 +3,8 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -12,7 +14,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB
 from dashboard.importing import pipeline
-from dashboard.importing.importers import Batch, SourceFile
+from dashboard.importing.importers import Batch, OnClash, SourceFile
 from dashboard.jobs.kinds import JobKind, chores, job_kinds
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import LONG, SHORT, Job
@@ -21,7 +23,7 @@ from dashboard.progress import Progress
 from dashboard.storage import Upload, delete_folder, local_folder, store_uploads
 
 SMALL_UPLOAD = 2 * MIB
-KEEP_FOR_RETRY = timedelta(days=7)
+KEEP_UPLOADS = timedelta(days=7)
 
 Parsed = tuple[list[pipeline.Pending], Batch]
 
@@ -31,7 +33,14 @@ class ImportJob(JobKind[Parsed]):
     label = _("Import")
 
     def run(self, job: Job, progress: Progress) -> Parsed:
-        batch = Batch(job.params["release"], job.created_by, progress)
+        batch = Batch(
+            job.params["release"],
+            job.created_by,
+            progress,
+            OnClash(job.params.get("on_clash", OnClash.ASK)),
+            job.params.get("make_default", False),
+            job.params.get("agreed", ()),
+        )
         with local_folder(job.params["folder"]) as folder:
             files = [SourceFile(path, path.name, folder) for path in sorted(folder.glob("*"))]
             if not files:
@@ -44,25 +53,51 @@ class ImportJob(JobKind[Parsed]):
     def save(self, job: Job, result: Parsed) -> None:
         pending, batch = result
         job.result = pipeline.store(pending, batch) | batch.report(Problem.as_stored)
-        transaction.on_commit(partial(delete_folder, job.params["folder"]), robust=True)
+        if not job.result["questions"]:
+            transaction.on_commit(partial(delete_folder, job.params["folder"]), robust=True)
 
 
-def start_import(uploads: Sequence[Upload], release: str, user: User) -> Job:
-    params = {"folder": store_uploads("uploads", uploads), "release": release}
+def start_import(uploads: Sequence[Upload], user: User, **options: object) -> Job:
+    """`options` are the other fields of `UploadForm`."""
+    params = {"folder": store_uploads("uploads", uploads), **options}
     title = Truncator(", ".join(str(upload.name) for upload in uploads)).chars(120)
     queue = SHORT if sum(upload.size or 0 for upload in uploads) < SMALL_UPLOAD else LONG
-    with transaction.atomic():
-        job = enqueue(ImportJob, title, params, user=user, queue=queue)
-        job.lead_to(reverse("importing:result", args=[job.pk]))
+    return _enqueue(title, params, user, queue)
+
+
+@transaction.atomic
+def answer_import(job_id: int, answer: OnClash, user: User) -> Job:
+    """Imports the same upload again, with the user's answer. Only the first answer counts."""
+    job = get_object_or_404(Job.objects.select_for_update(), pk=job_id, kind=ImportJob.name)
+    if "answered_by_job" in job.result:
+        return get_object_or_404(Job, pk=job.result["answered_by_job"])
+    if not job.result.get("questions"):
+        raise InputError(say("this import has no open question"))
+    # The user agrees to the changes that they were shown. If those differ by now, it asks again.
+    agreed = [question["key"] for question in job.result["questions"]]
+    choice = {"agreed": agreed} if answer is OnClash.REPLACE else {"on_clash": answer}
+    again = _enqueue(job.title, job.params | choice, user, job.queue)
+    job.result["answered_by_job"] = again.pk
+    job.save(update_fields=["result"])
+    return again
+
+
+@transaction.atomic
+def _enqueue(title: str, params: dict[str, object], user: User, queue: str) -> Job:
+    job = enqueue(ImportJob, title, params, user=user, queue=queue)
+    job.lead_to(reverse("importing:result", args=[job.pk]))
     return job
 
 
-def delete_failed_uploads() -> None:
-    cutoff = timezone.now() - KEEP_FOR_RETRY
-    expired = Job.objects.filter(kind=ImportJob.name, ended_at__lt=cutoff)
-    for job in expired.exclude(state=Job.State.SUCCEEDED):
-        delete_folder(job.params["folder"])
+def delete_old_uploads() -> None:
+    """Those kept for a retry or for an answer that never came."""
+    imports = Job.objects.filter(kind=ImportJob.name)
+    recent = imports.exclude(ended_at__lt=timezone.now() - KEEP_UPLOADS)
+    is_kept = ~Q(state=Job.State.SUCCEEDED) | Q(result__questions__0__isnull=False)
+    folders = set(imports.filter(is_kept).values_list("params__folder", flat=True))
+    for folder in folders.difference(recent.values_list("params__folder", flat=True)):
+        delete_folder(folder)
 
 
 job_kinds.add(ImportJob())
-chores.add(delete_failed_uploads)
+chores.add(delete_old_uploads)

@@ -7,4 +7,5 @@ app_name = "importing"
 urlpatterns = [
     path("", views.upload, name="upload"),
     path("<int:pk>/", views.result, name="result"),
+    path("<int:pk>/answer/", views.answer, name="answer"),
 ]

@@ -1,12 +1,14 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import signed_in_user
+from dashboard.api.forms import validated
 from dashboard.files.problems import Problem
-from dashboard.importing.forms import UploadForm
+from dashboard.importing.forms import AnswerForm, UploadForm
 from dashboard.importing.importers import importers
-from dashboard.importing.tasks import ImportJob, start_import
+from dashboard.importing.pipeline import left_as_it_is
+from dashboard.importing.tasks import ImportJob, answer_import, start_import
 from dashboard.jobs.models import Job
 from dashboard.ui.forms import posted
 
@@ -24,10 +26,27 @@ def result(request: HttpRequest, pk: int) -> HttpResponse:
     """With `?open`, a lone item that there is nothing to say about is shown at once."""
     job = get_object_or_404(Job, pk=pk, kind=ImportJob.name)
     labels = {importer.kind: importer.label for importer in importers}
-    items = [item | {"label": labels[item["kind"]]} for item in job.result.get("items", [])]
-    problems = list(map(Problem.from_stored, job.result.get("problems", [])))
-    warnings = list(map(Problem.from_stored, job.result.get("warnings", [])))
+    items, questions = (
+        [item | {"label": labels[item["kind"]]} for item in job.result.get(key, [])]
+        for key in ("items", "questions")
+    )
+    problems, warnings = (
+        list(map(Problem.from_stored, job.result.get(key, []))) for key in ("problems", "warnings")
+    )
     if "open" in request.GET and len(items) == 1 and not (problems or warnings):
         return redirect(items[0]["url"])
-    context = {"job": job, "items": items, "problems": problems, "warnings": warnings}
+    asked = {left_as_it_is(question["title"]) for question in questions}
+    context = {
+        "job": job,
+        "items": items,
+        "questions": questions,
+        "problems": [problem for problem in problems if problem.cause not in asked],
+        "warnings": warnings,
+    }
     return render(request, "importing/result.html", context)
+
+
+@require_POST
+def answer(request: HttpRequest, pk: int) -> HttpResponse:
+    choice = validated(AnswerForm(request.POST)).cleaned_data["on_clash"]
+    return redirect(answer_import(pk, choice, signed_in_user(request)).url)

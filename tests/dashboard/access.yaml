@@ -32,6 +32,7 @@ pages:
   viewers engineers:
     - /import/
     - /import/<int:pk>/
+    - /import/<int:pk>/answer/
     - /jobs/
     - /jobs/<int:pk>/
     - /jobs/<int:pk>/cancel/

@@ -71,18 +71,3 @@ def test_what_was_deleted_from_the_database_comes_back(imported, settled, tmp_pa
     delete_release(Release.objects.get())
     assert imported(tmp_path)["changed"]
     assert find_entry("Gelu")
-
-
-@pytest.mark.parametrize("damage", [b"", b"not what was written"])
-def test_a_damaged_memory_is_done_without(imported, settled, settings, tmp_path, damage):
-    imported(write(tmp_path, ONE_OF_EACH))
-    memories = list((settings.OPATLAS_HOME / "cache" / "kinds").iterdir())
-    assert memories
-    for path in memories:
-        path.write_bytes(damage)
-    assert counts(imported(tmp_path)) == dict.fromkeys(FILES, 1)
-
-
-def test_a_memory_that_cannot_be_written_is_done_without(imported, settled, settings, tmp_path):
-    settings.OPATLAS_HOME = write(tmp_path / "home", {"cache": "a file is in the way"})
-    assert imported(write(tmp_path / "ops", ONE_OF_EACH))["operators"] == 1

@@ -34,6 +34,7 @@ BAD = {
     "large_def.cpp": (source().encode() + b" " * MAX_FILE_BYTES, None, "over the limit"),
     "cut.zip": (zipped(ONE_OF_EACH)[:200], None, "cannot be unpacked"),
     "escape.zip": (zipped(ONE_OF_EACH | {"../a.txt": ""}), None, "points outside"),
+    "cases.xlsx": (zipped({"xl/workbook.xml": "<workbook/>"}), 1, "save the sheet as CSV"),
     "other.zip": (zipped({"a.txt": "hello"}), 1, "nothing of a kind"),
 }
 
