@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from dashboard.ui.formats import phrase
 from rules_app.engine.patterns import PatternError, parse_pattern
-from rules_app.engine.versions import is_version
+from traces_app.engine.versions import is_version
 
 
 def validate_version(text: str) -> None:

@@ -9,8 +9,9 @@ from django.shortcuts import get_object_or_404
 from dashboard.ui.forms import is_id
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import RulesInEffect
-from rules_app.engine.versions import VersionPair, is_version
+from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision, RuleSet
+from traces_app.engine.versions import is_version
 
 
 def find_revision(slug: str, number: object = None) -> Revision:

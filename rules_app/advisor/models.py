@@ -13,10 +13,11 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.jobs.models import Job
 from rules_app.advisor.engine.report import Report
-from rules_app.engine.versions import MAX_VERSION_LENGTH, VersionPair
+from rules_app.engine.versions import VersionPair
 from rules_app.fields import validate_version as validate_version  # a migration names it here
 from rules_app.models import Revision
 from traces_app.engine.origins import Setup
+from traces_app.engine.versions import MAX_VERSION_LENGTH
 
 if TYPE_CHECKING:
     from traces_app.engine.digest import Trace

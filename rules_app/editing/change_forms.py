@@ -6,8 +6,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from rules_app.engine.lint import MAX_API_LENGTH, MAX_CHANGES
-from rules_app.engine.rules import SECTIONS, VERBS, Change
+from rules_app.engine.rules import VERBS, Change
 from rules_app.fields import PatternsField, validate_printable
+from traces_app.engine.sections import SECTIONS
 
 
 class ChangeForm(forms.Form):

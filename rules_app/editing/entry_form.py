@@ -16,10 +16,11 @@ from rules_app.engine.lint import find_errors
 from rules_app.engine.merge import merge_entry, rename_parents
 from rules_app.engine.reader import MAX_ID
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import SECTIONS, Change, Defect, Entry, Rule
+from rules_app.engine.rules import Change, Defect, Entry, Rule
 from rules_app.fields import VersionsField
 from rules_app.models import Revision, RuleEntry
 from rules_app.revisions import Action, Proposal
+from traces_app.engine.sections import SECTIONS
 
 MAX_COMMENT_LENGTH = 500
 CHANGES = "changes"

@@ -10,8 +10,10 @@ from dashboard.phrases import Phrase, say
 from rules_app.engine.diff import diff_sections
 from rules_app.engine.patterns import PatternError, parse_pattern
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import SECTIONS, Change, Defect, Entry
-from rules_app.engine.versions import describe_pairs, version_key
+from rules_app.engine.rules import Change, Defect, Entry
+from rules_app.engine.versions import describe_pairs
+from traces_app.engine.sections import SECTIONS
+from traces_app.engine.versions import version_key
 
 MAX_ENTRIES = 500
 MAX_VERSION_PAIRS = 2000

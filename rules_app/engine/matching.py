@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rules_app.engine.patterns import Step
-from rules_app.engine.spans import Integers, Mask, leftmost_disjoint, positions, union
+from traces_app.engine.spans import Integers, Mask, leftmost_disjoint, positions, union
 
 BLOCK = 1 << 18
 NO_MATCH = -1

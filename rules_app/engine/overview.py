@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rules_app.engine.diff import RuleDiff, diff_sections
 from rules_app.engine.rulebook import Rulebook, Sections
-from rules_app.engine.rules import SECTIONS, Entry
+from rules_app.engine.rules import Entry
 from rules_app.engine.versions import VersionPair
+from traces_app.engine.sections import SECTIONS
 
 
 class Node(NamedTuple):

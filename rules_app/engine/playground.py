@@ -9,7 +9,8 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.engine.matching import find_matches
 from rules_app.engine.patterns import parse_pattern
-from rules_app.engine.rules import SECTIONS, Rule
+from rules_app.engine.rules import Rule
+from traces_app.engine.sections import SECTIONS
 
 MAX_OPERATORS = 1000
 

@@ -18,7 +18,8 @@ from dashboard.files.yaml_nodes import (
     line_of,
 )
 from dashboard.phrases import Message, say
-from rules_app.engine.rules import SECTIONS, VERBS, Change, Defect, Entry, Verb
+from rules_app.engine.rules import VERBS, Change, Defect, Entry, Verb
+from traces_app.engine.sections import SECTIONS
 
 MAX_FILE_SIZE = 2 * MIB
 MAX_ID = 999_999_999

@@ -8,7 +8,8 @@ from graphlib import TopologicalSorter
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.engine.rules import Entry, Rule, RulesInEffect
-from rules_app.engine.versions import VersionKey, VersionPair, is_version, version_key
+from rules_app.engine.versions import VersionPair
+from traces_app.engine.versions import VersionKey, is_version, version_key
 
 Sections = dict[str, dict[str, Rule]]
 

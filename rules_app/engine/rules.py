@@ -7,9 +7,6 @@ import msgspec
 from dashboard.phrases import Phrase, say
 from rules_app.engine.versions import VersionPair
 
-# Each section, and the prefix of the trace events that its patterns look at.
-SECTIONS = {"aten": "aten::", "Optimizer": "Optimizer.step#", "Dequeue": "Dequeue@"}
-
 Verb = Literal["add", "overwrite", "exclude"]
 VERBS: tuple[Verb, ...] = ("add", "overwrite", "exclude")
 

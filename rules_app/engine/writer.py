@@ -7,7 +7,8 @@ import yaml
 from msgspec.structs import replace
 
 from rules_app.engine.reader import INHERIT
-from rules_app.engine.rules import SECTIONS, VERBS, Change, Entry
+from rules_app.engine.rules import VERBS, Change, Entry
+from traces_app.engine.sections import SECTIONS
 
 UNFOLDED_WIDTH = 1_000_000
 

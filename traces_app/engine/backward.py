@@ -7,9 +7,9 @@ into the autograd node that computes its gradient.
 import numpy as np
 from msgspec.structs import replace
 
-from rules_app.engine.spans import Integers, innermost, look_up
 from traces_app.engine.digest import NO_SITE, Track
 from traces_app.engine.origins import CallSite
+from traces_app.engine.spans import Integers, innermost, look_up
 from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey
 
 GRADIENT_FLOW = "fwdbwd"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rules_app.engine.spans import Integers
 from traces_app.engine.backward import GRADIENT_FLOW
 from traces_app.engine.events import Args, Event
+from traces_app.engine.spans import Integers
 from traces_app.engine.timestamps import from_microseconds, nanoseconds
 
 FLOWS = {"async_npu", "ac2g", GRADIENT_FLOW}  # the first two launch kernels: Ascend's, PyTorch's

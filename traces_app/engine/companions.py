@@ -6,19 +6,16 @@ from pathlib import Path
 import msgspec
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.files.sheets import read_sheet
 from dashboard.files.text import MIB, read_text
 from dashboard.phrases import Phrase, say
-from rules_app.engine.versions import is_version
-from traces_app.engine.tables import Table
-from traces_app.engine.timestamps import INVALID, nanoseconds
+from traces_app.engine.kernels import Kernel, read_kernels
+from traces_app.engine.versions import is_version
 
 MAX_INFO_BYTES = 4 * MIB
 MAX_KERNEL_DETAILS_BYTES = 64 * MIB
 INFO_NAME = re.compile(r"profiler_info(_\d+)?\.json")
 KERNEL_DETAILS_NAME = "kernel_details.csv"
 OUTPUT_FOLDER = "ASCEND_PROFILER_OUTPUT"
-START, DURATION = "start_time(us)", "duration(us)"
 RELEASE = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
 
 
@@ -68,37 +65,17 @@ def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
     return info if len(infos) == 1 else msgspec.structs.replace(info, rank_id=None)
 
 
-def read_kernel_details(trace: Path, notices: list[Phrase]) -> Table:
-    kernels = Table(starts="q", durations="q")
+def read_kernel_details(trace: Path, notices: list[Phrase]) -> list[Kernel]:
     path = trace.with_name(KERNEL_DETAILS_NAME)
     if not path.is_file():
-        return kernels
+        return []
     try:
-        text = read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name)
-        rows = read_sheet(
-            text, path.name, {START, DURATION}.issubset, "Start Time(us), Duration(us)"
-        )
+        return read_kernels(read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name), path.name)
     except InputError as error:
         notices.append(left_out(error.problems[0]))
-        return kernels
-    starts, durations = (
-        nanoseconds([row.cells[column].replace(",", ".").encode() for row in rows])
-        for column in (START, DURATION)
-    )
-    is_read = (starts != INVALID) & (durations >= 0)
-    if not is_read.all():
-        notices.append(
-            say(
-                "Rows left out of {file}, as their start or duration is not a plain number:"
-                " {count}. The first is on line {line}.",
-                file=path.name,
-                count=len(rows) - is_read.sum(),
-                line=rows[is_read.argmin()].line,
-            )
-        )
-    kernels.extend(starts[is_read], durations[is_read])
-    return kernels
+        return []
 
 
 def left_out(problem: Problem) -> Phrase:
-    return say("{file} is left out ({cause}).", file=problem.file, cause=problem.cause)
+    cause = problem.phrase if problem.line else problem.cause
+    return say("{file} is left out ({cause}).", file=problem.file, cause=cause)

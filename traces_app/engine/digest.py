@@ -5,10 +5,10 @@ import numpy as np
 
 from dashboard.files.text import digest_of
 from dashboard.phrases import Phrase
-from rules_app.engine.spans import Integers
 from traces_app.engine.origins import CallSite, Setup
+from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.spans import Integers
 
-OPERATOR_SECTION = "aten"  # the one whose events nest, and make up a step
 NO_SITE = 0
 NO_STEP = -1
 

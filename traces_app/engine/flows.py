@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from dashboard.phrases import say
-from rules_app.engine.spans import Integers, look_up
+from traces_app.engine.kernels import Kernel
 from traces_app.engine.recording import Recording
+from traces_app.engine.spans import Integers, look_up
 from traces_app.engine.tables import Columns, PerThread, Table
 
 UNKNOWN = -1
@@ -16,14 +19,14 @@ class Flows:
         self.arrivals = PerThread(lambda: Table(starts="q", ids="q"))
         self.kernels = PerThread(lambda: Table(starts="q", durations="q"))
 
-    def link(self, recording: Recording, other_kernels: Callable[[], Table]) -> None:
+    def link(self, recording: Recording, other_kernels: Callable[[], list[Kernel]]) -> None:
         """Gives each host thread its launches. `other_kernels` serves if the trace has none."""
         if not self.launches:
             return
         arrivals = {stream: table.take() for stream, table in self.arrivals.items()}
         kernels = {stream: self.kernels[stream].take() for stream in arrivals}
         if not any(len(columns["starts"]) for columns in kernels.values()):
-            kernels = dict.fromkeys(arrivals, other_kernels().take())
+            kernels = dict.fromkeys(arrivals, _as_columns(other_kernels()))
 
         linked = Table(starts="q", durations="q")  # by flow id, in place of a start
         for stream in list(arrivals):
@@ -49,6 +52,13 @@ class Flows:
                     total=total,
                 )
             )
+
+
+def _as_columns(kernels: list[Kernel]) -> Columns:
+    times = [(k.start, k.duration) for k in kernels if None not in (k.start, k.duration)]
+    table = Table(starts="q", durations="q")
+    table.extend(*np.array(times, np.int64).reshape(-1, 2).T)
+    return table.take()
 
 
 def _durations_at(columns: Columns, starts: Integers) -> Integers:

@@ -11,11 +11,11 @@ import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from rules_app.engine.rules import SECTIONS
-from rules_app.engine.spans import Integers, look_up
 from traces_app.engine.callsites import is_own, parse_function, site_of_stack
 from traces_app.engine.digest import NO_SITE
 from traces_app.engine.recording import NO_FRAME, Recording, Thread
+from traces_app.engine.sections import SECTIONS
+from traces_app.engine.spans import Integers, look_up
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 ROWS_AT_A_TIME = 1 << 16

@@ -12,12 +12,13 @@ from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from traces_app.engine.blocks import check_size
 from traces_app.engine.companions import left_out, read_info, read_kernel_details
-from traces_app.engine.digest import OPERATOR_SECTION, Rank, Trace
+from traces_app.engine.digest import Rank, Trace
 from traces_app.engine.discovery import find_traces, is_database
 from traces_app.engine.json_trace import read_json_trace
 from traces_app.engine.origins import Setup
 from traces_app.engine.profiler_db import read_profiler_db
 from traces_app.engine.recording import Recording, Shared
+from traces_app.engine.sections import OPERATOR_SECTION
 
 NO_OPERATORS = say(
     "has no operator events (aten::…). Profile again with ProfilerActivity.CPU among the "

@@ -6,10 +6,11 @@ from collections import defaultdict
 import numpy as np
 
 from dashboard.phrases import Phrase
-from rules_app.engine.spans import Integers, innermost, leftmost_disjoint
 from traces_app.engine.backward import BackwardPass
-from traces_app.engine.digest import NO_SITE, OPERATOR_SECTION, Rank, Step, Track
+from traces_app.engine.digest import NO_SITE, Rank, Step, Track
 from traces_app.engine.origins import CallSite, Frame
+from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.spans import Integers, innermost, leftmost_disjoint
 from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
 
 NO_FRAME = 0

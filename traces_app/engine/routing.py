@@ -5,12 +5,12 @@ from itertools import chain
 
 import numpy as np
 
-from rules_app.engine.rules import SECTIONS
 from traces_app.engine.backward import GRADIENT_FLOW, NODE_PREFIX
 from traces_app.engine.batches import Batch, Signature
 from traces_app.engine.callsites import is_own, parse_caller, parse_function, site_of_stack
 from traces_app.engine.flows import Flows
 from traces_app.engine.recording import Recording
+from traces_app.engine.sections import SECTIONS
 from traces_app.engine.tables import Numbering, Table
 from traces_app.engine.timestamps import INVALID
 

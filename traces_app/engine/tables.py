@@ -8,7 +8,7 @@ import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from rules_app.engine.spans import Integers
+from traces_app.engine.spans import Integers
 
 MAX_THREADS = 10_000
 MAX_DISTINCT = 500_000

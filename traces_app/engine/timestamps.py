@@ -10,10 +10,10 @@ from decimal import Decimal, DecimalException
 import msgspec
 import numpy as np
 
-from rules_app.engine.spans import Integers
+from traces_app.engine.kernels import LARGEST_MICROSECONDS
+from traces_app.engine.spans import Integers
 
 INVALID = -(2**63)
-LARGEST_MICROSECONDS = 2**52  # the year 2112; a start plus a duration still fits an int64
 FLOAT_KEEPS_NANOSECONDS_BELOW = 2**42
 
 USUAL_FORM = re.compile(rb'("?)[0-3]?[0-9]{1,15}\.[0-9]{3}\1,')

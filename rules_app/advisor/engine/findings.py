@@ -10,8 +10,10 @@ from rules_app.advisor.engine.scanner import Scanner
 from rules_app.advisor.engine.uncovered import find_uncovered
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Rule, RulesInEffect
-from rules_app.engine.versions import VersionPair, version_key
-from traces_app.engine.digest import NO_STEP, OPERATOR_SECTION, Trace
+from rules_app.engine.versions import VersionPair
+from traces_app.engine.digest import NO_STEP, Trace
+from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.versions import version_key
 
 MAX_SITES_LISTED = 50
 

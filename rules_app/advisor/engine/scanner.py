@@ -9,8 +9,9 @@ from rules_app.advisor.engine.report import Cost, SiteCost
 from rules_app.engine.matching import Matcher, Spans
 from rules_app.engine.patterns import parse_pattern
 from rules_app.engine.rules import Rule
-from rules_app.engine.spans import Integers, Mask, sums, union
-from traces_app.engine.digest import NO_SITE, OPERATOR_SECTION, Trace, Track
+from traces_app.engine.digest import NO_SITE, Trace, Track
+from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.spans import Integers, Mask, sums, union
 
 Matches = dict[int, Spans]  # by position in Trace.tracks, in that order; no empty ones
 

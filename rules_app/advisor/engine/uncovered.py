@@ -13,8 +13,8 @@ from rules_app.advisor.engine.report import Uncovered
 from rules_app.advisor.engine.scanner import Scanner
 from rules_app.engine.matching import Matcher, Spans
 from rules_app.engine.patterns import NAME, Step
-from rules_app.engine.spans import Integers, leftmost_disjoint, positions
-from traces_app.engine.digest import OPERATOR_SECTION
+from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.spans import Integers, leftmost_disjoint, positions
 
 MAX_LENGTH = 8
 MAX_LISTED = 10

@@ -5,8 +5,8 @@ import pytest
 from dashboard.files.problems import InputError
 from rules_app.engine.loading import STARTER_FILE, lint_text, parse_rulebook, read_rulebook
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.versions import is_version, version_key
 from tests.rules_app.rule_files import FLAWED, RULES, entry, patterns_for
+from traces_app.engine.versions import is_version, version_key
 
 BOOK = parse_rulebook(RULES, "rules.yaml")
 

@@ -95,11 +95,18 @@ def test_kernel_details_stand_in_for_kernel_events(view_without_kernels):
     assert read_trace(view_without_kernels).tracks[0][1].device.tolist() == [0, 4250]
 
 
+@pytest.mark.parametrize(("other", "cell"), [("1,234,567", "1,250"), ("0,5", "1250,0")])
+def test_a_duration_is_read_as_its_column_spells_numbers(view_without_kernels, other, cell):
+    sheet = f"Name;Start Time(us);Duration(us)\nA;1;{other}\nMul;{stamp(100.001)};{cell}\n"
+    write(view_without_kernels.with_name("kernel_details.csv"), sheet.encode())
+    assert read_trace(view_without_kernels).tracks[0][1].device.tolist() == [0, 1_250_000]
+
+
 def test_a_row_that_is_not_a_number_is_pointed_out(view_without_kernels):
-    sheet = f'Name,Start Time(us),Duration(us)\nA,1,2\nMul,{stamp(100.001)},"1,204.25"\n'
+    sheet = f"Name,Start Time(us),Duration(us)\nA,1,2\nMul,{stamp(100.001)},long\n"
     write(view_without_kernels.with_name("kernel_details.csv"), sheet.encode())
     notice = str(read_trace(view_without_kernels).notices[0])
-    assert "not a plain number: 1. The first is on line 3." in notice
+    assert "kernel_details.csv:3: 'long' is not a time" in notice
 
 
 def test_a_null_in_the_profilers_info_loses_nothing_else(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rules_app.engine import spans
+from traces_app.engine import spans
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 12))), st.integers(1, 9))
