@@ -8,9 +8,9 @@ from dashboard.files.text import printable
 from dashboard.jobs.models import Job
 from dashboard.ui.downloads import download
 from ops_app.validation.engine.junit import junit_report
-from ops_app.validation.jobs.data import DataJob
 from ops_app.validation.models import Result, Run, Status, Suite
 from ops_app.validation.suites import export_cases
+from ops_app.validation.tasks.data import DataJob
 
 
 def download_cases(suite_pk: int) -> HttpResponse:

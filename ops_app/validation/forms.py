@@ -17,10 +17,10 @@ from ops_app.validation.engine.case_files import MAX_NAME_LENGTH, from_cells, re
 from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import STANDARDS, Case
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.jobs.dumps import TENSOR_FILE
-from ops_app.validation.jobs.runs import RunJob
 from ops_app.validation.models import DUMPS, SIMULATION, Channel, Command, Suite, SuiteSchedule
 from ops_app.validation.suites import MAX_SUITE_CASES
+from ops_app.validation.tasks.dumps import TENSOR_FILE
+from ops_app.validation.tasks.runs import RunJob
 
 NAMES_OFFERED = 500
 STANDARD_CHOICES = [("", _("By dtype")), *((name, name) for name in STANDARDS)]

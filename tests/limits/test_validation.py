@@ -12,9 +12,9 @@ from dashboard.storage import stored_names
 from ops_app.validation.engine.case_files import read_cases
 from ops_app.validation.engine.external.discovery import find_scripts
 from ops_app.validation.engine.external.processes import Child, Limits
-from ops_app.validation.jobs.data import start_data
 from ops_app.validation.models import Suite
 from ops_app.validation.suites import save_suite
+from ops_app.validation.tasks.data import start_data
 from tests.support.limits import capped, refusal
 
 HEADER = "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,attributes\n"

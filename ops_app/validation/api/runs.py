@@ -12,9 +12,9 @@ from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
-from ops_app.validation.jobs import retention
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
+from ops_app.validation.tasks import retention
+from ops_app.validation.tasks.runs import start_run
 
 router = Router()
 

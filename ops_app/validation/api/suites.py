@@ -14,9 +14,9 @@ from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
 from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import SuiteForm
-from ops_app.validation.jobs import retention
-from ops_app.validation.jobs.data import start_data
 from ops_app.validation.models import Suite, SuiteCase
+from ops_app.validation.tasks import retention
+from ops_app.validation.tasks.data import start_data
 
 router = Router()
 

@@ -13,10 +13,10 @@ from ops_app.validation import charts, exports
 from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms import RunForm
-from ops_app.validation.jobs.retention import KEEP_TENSORS, delete_run
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
 from ops_app.validation.tables import ResultTable, RunTable
+from ops_app.validation.tasks.retention import KEEP_TENSORS, delete_run
+from ops_app.validation.tasks.runs import start_run
 
 FAILURES_ON_TOP = 3
 

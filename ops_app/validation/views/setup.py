@@ -8,8 +8,8 @@ from dashboard.jobs.models import Job, Process
 from dashboard.ui.forms import posted
 from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.forms import ChannelForm
-from ops_app.validation.jobs.notices import NoticeJob
 from ops_app.validation.models import Channel, Command, GoldenTree
+from ops_app.validation.tasks.notices import NoticeJob
 
 NOTICES_SHOWN = 8
 

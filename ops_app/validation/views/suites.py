@@ -15,12 +15,12 @@ from ops_app.validation import charts, exports, history
 from ops_app.validation.filters import CaseFilters, SuiteFilters
 from ops_app.validation.forms import RunForm, SuiteForm
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.jobs.data import DataJob, start_data
-from ops_app.validation.jobs.retention import delete_suite
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import SIMULATION, Result, Suite
 from ops_app.validation.suites import export_cases, generate_suite, save_suite, suggested_operators
 from ops_app.validation.tables import CaseTable, RunTable, SuiteTable
+from ops_app.validation.tasks.data import DataJob, start_data
+from ops_app.validation.tasks.retention import delete_suite
+from ops_app.validation.tasks.runs import start_run
 
 CASES_LISTED = 20
 EXAMPLE = """testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes

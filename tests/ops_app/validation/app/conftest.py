@@ -1,9 +1,9 @@
 import pytest
 
 from ops_app.validation.engine.case_files import read_cases
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Suite
 from ops_app.validation.suites import save_suite
+from ops_app.validation.tasks.runs import start_run
 from tests.ops_app.validation.bench import Device, case_file
 
 

@@ -5,12 +5,12 @@ from dashboard.jobs.models import Job
 from dashboard.jobs.schedules import start_now
 from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
-from ops_app.validation.jobs import notices
-from ops_app.validation.jobs.cases import record
-from ops_app.validation.jobs.retention import delete_run
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Channel, Result, Run, SuiteSchedule
 from ops_app.validation.suites import delete_case, save_case
+from ops_app.validation.tasks import notices
+from ops_app.validation.tasks.cases import record
+from ops_app.validation.tasks.retention import delete_run
+from ops_app.validation.tasks.runs import start_run
 from tests.ops_app.validation.bench import webhook
 
 STATUSES = {"p": "passed", "f": "failed", "e": "error", "s": "skipped"}

@@ -13,10 +13,10 @@ from dashboard.jobs.models import Job
 from dashboard.jobs.runner import run_job
 from dashboard.storage import stored_names
 from ops_app.validation import charts
-from ops_app.validation.jobs import cases, retention
-from ops_app.validation.jobs.data import DataJob
-from ops_app.validation.jobs.runs import start_run
 from ops_app.validation.models import Result, Run, Suite
+from ops_app.validation.tasks import cases, retention
+from ops_app.validation.tasks.data import DataJob
+from ops_app.validation.tasks.runs import start_run
 from tests.ops_app.validation.bench import as_device_outputs
 
 

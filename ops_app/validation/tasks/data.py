@@ -19,8 +19,8 @@ from dashboard.progress import Progress
 from dashboard.storage import scratch_folder
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.installed import golden_script, script_reference
-from ops_app.validation.jobs.archives import store_archive
 from ops_app.validation.models import Suite, SuiteCase
+from ops_app.validation.tasks.archives import store_archive
 
 MAX_DATA_BYTES = 16 * GIB
 

@@ -11,8 +11,8 @@ from dashboard.jobs.lifecycle import cancel
 from dashboard.jobs.models import Job
 from dashboard.storage import delete_folder
 from ops_app.validation import history
-from ops_app.validation.jobs.data import DataJob
 from ops_app.validation.models import Result, Run, Suite
+from ops_app.validation.tasks.data import DataJob
 
 KEEP_TENSORS = timedelta(days=14)
 

@@ -20,8 +20,8 @@ from dashboard.jobs.lifecycle import enqueue, retry
 from dashboard.jobs.models import Job
 from dashboard.phrases import say
 from dashboard.progress import Progress
-from ops_app.validation.jobs.cases import run_of
 from ops_app.validation.models import Channel, Result, Run
+from ops_app.validation.tasks.cases import run_of
 
 CASES_NAMED = 20
 MAX_ATTEMPTS = 5

@@ -17,9 +17,9 @@ from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.installed import command_candidate, find_command, script_reference
-from ops_app.validation.jobs.archives import store_archive
-from ops_app.validation.jobs.dumps import dumps_folder
 from ops_app.validation.models import DUMPS, Result, Run
+from ops_app.validation.tasks.archives import store_archive
+from ops_app.validation.tasks.dumps import dumps_folder
 
 MAX_KEPT_BYTES = 1 * GIB  # of a case whose tensors are kept when it fails
 MAX_FINDINGS = 3

@@ -20,9 +20,6 @@ from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.installed import find_command, golden_script
-from ops_app.validation.jobs.cases import CaseJob, record, run_of
-from ops_app.validation.jobs.dumps import dumps_folder, sort_dumps
-from ops_app.validation.jobs.notices import announce
 from ops_app.validation.models import (
     DUMPS,
     SIMULATION,
@@ -32,6 +29,9 @@ from ops_app.validation.models import (
     Suite,
     SuiteSchedule,
 )
+from ops_app.validation.tasks.cases import CaseJob, record, run_of
+from ops_app.validation.tasks.dumps import dumps_folder, sort_dumps
+from ops_app.validation.tasks.notices import announce
 
 COPIED_FIELDS = ("position", "name", "op_key", "signature", "cells")
 LACKING = say("the upload has no outputs for this case")
