@@ -15,9 +15,9 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.names import normalise
 from dashboard.ui.formats import moment
 from rules_app import revisions
-from rules_app.editing import views
-from rules_app.editing.set_forms import NewRuleSetForm
+from rules_app.forms.rule_sets import NewRuleSetForm
 from rules_app.models import RuleEntry, RuleSet
+from rules_app.views import editing
 
 Context = dict[str, Any] | None
 
@@ -37,7 +37,7 @@ class RuleSetAdmin(admin.ModelAdmin[RuleSet]):
     def merge_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        return views.merge_file(request, get_object_or_404(RuleSet, pk=pk))
+        return editing.merge_file(request, get_object_or_404(RuleSet, pk=pk))
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Context = None
@@ -85,7 +85,7 @@ class RuleSetAdmin(admin.ModelAdmin[RuleSet]):
 
 @admin.register(RuleEntry)
 class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
-    """An entry's row only mirrors a revision, so the views that write are `editing.views`."""
+    """An entry's row only mirrors a revision, so the views that write are `views.editing`."""
 
     list_display = ["label", "torch", "parent", "apis", "rule_set", "last_change"]
     list_filter = ["rule_set"]
@@ -107,7 +107,7 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
         if not self.has_add_permission(request):
             raise PermissionDenied
         if slug := request.GET.get("set"):
-            return views.edit_entry(request, get_object_or_404(RuleSet, slug=slug), None)
+            return editing.edit_entry(request, get_object_or_404(RuleSet, slug=slug), None)
         filters = QueryDict(request.GET.get("_changelist_filters", ""))
         listed = (each for each in RuleSet.objects.all() if str(each.pk) in filters.values())
         if (rule_set := next(listed, None) or RuleSet.objects.default()) is None:
@@ -125,15 +125,15 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
             if not self.has_add_permission(request):
                 raise PermissionDenied
             rule_set = get_object_or_404(RuleSet, slug=request.POST["rule_set"])
-            return views.edit_entry(request, rule_set, None)  # it was deleted under its editor
+            return editing.edit_entry(request, rule_set, None)  # it was deleted under its editor
         row = self._row(request, object_id)
-        return views.edit_entry(request, row.rule_set, row.pk)
+        return editing.edit_entry(request, row.rule_set, row.pk)
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Context = None
     ) -> HttpResponse:
         row = self._row(request, object_id)
-        return views.delete_entry(request, row.rule_set, row.pk)
+        return editing.delete_entry(request, row.rule_set, row.pk)
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Context = None

@@ -5,7 +5,7 @@ from django.http import HttpResponse, QueryDict
 from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
 from rules_app.engine import peer
-from rules_app.forms import PeerExportForm
+from rules_app.forms.queries import PeerExportForm
 from rules_app.models import Revision
 
 YAML = "application/yaml; charset=utf-8"

@@ -10,8 +10,8 @@ from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.names import normalise
 from rules_app.engine.lint import find_warnings
+from rules_app.engine.operators import rules_for_operator
 from rules_app.models import Revision, RuleEntry, RuleSet
-from rules_app.operators import rules_for_operator
 
 PAGES_OF_A_SET = {
     "rules:matrix": _("API × version"),

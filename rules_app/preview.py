@@ -1,22 +1,28 @@
 """What a change does: to the text, to each version's rules, and to the findings on a trace."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from django.shortcuts import get_object_or_404
 
-from rules_app.advisor.engine.report import CountChange
+from dashboard.registry import Registry
 from rules_app.advisor.models import StoredTrace
-from rules_app.engine.diff import EntryDiff, VersionDiff, diff_entries, diff_rulebooks
+from rules_app.engine.diff import CountChange, EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Defect
+from rules_app.engine.rules import Defect, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 
 VERSIONS_SHOWN = 8
 TRACES_OFFERED = 20
+
+# The advisor fills this, so that the rules need not import it.
+finding_comparers: Registry[
+    Callable[[StoredTrace, RulesInEffect | None, RulesInEffect | None], list[CountChange]]
+] = Registry("hooks")
 
 
 class FindingChanges(NamedTuple):
@@ -59,17 +65,16 @@ class Preview:
 
     def findings(self, trace_id: int) -> FindingChanges:
         """If the trace's own versions see no change, it tries the latest pair that changes."""
-        from rules_app.advisor.engine.findings import compare_rules  # it loads NumPy
-
         stored = get_object_or_404(StoredTrace, pk=trace_id)
-        trace = stored.load()
 
         def changes(cann: str, torch: str) -> list[CountChange]:
             before, after = (
                 book.find(*book.fill_in(cann, torch)) if book.claims else None
                 for book in (self.before, self.after)
             )
-            return compare_rules(trace, before, after)
+            return [
+                each for compare in finding_comparers for each in compare(stored, before, after)
+            ]
 
         if (counts := changes(stored.cann, stored.torch)) or not self.versions:
             return FindingChanges(None, counts)

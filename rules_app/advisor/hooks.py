@@ -5,6 +5,9 @@ from django.utils.translation import gettext_lazy as _
 from dashboard import extensions
 from dashboard.extensions import Hit, News, Page, Searcher
 from rules_app.advisor.models import StoredTrace
+from rules_app.engine.diff import CountChange
+from rules_app.engine.rules import RulesInEffect
+from rules_app.preview import finding_comparers
 
 
 def find_traces(query: str, limit: int) -> Iterator[Hit]:
@@ -17,6 +20,15 @@ def imported_traces(limit: int) -> Iterator[News]:
         yield News(trace.name, trace.get_absolute_url(), trace.created_at, _("Trace imported"))
 
 
+def compare_findings(
+    trace: StoredTrace, before: RulesInEffect | None, after: RulesInEffect | None
+) -> list[CountChange]:
+    from rules_app.advisor.engine.findings import compare_rules  # it loads NumPy
+
+    return compare_rules(trace.load(), before, after)
+
+
+finding_comparers.add(compare_findings)
 extensions.pages.add(Page("rules", _("Traces"), "advisor:traces", order=50))
 extensions.searchers.add(Searcher(find_traces))
 extensions.news_sources.add(imported_traces)

@@ -13,13 +13,13 @@ from rules_app.api import schemas
 from rules_app.api.routing import router
 from rules_app.engine.diff import RuleDiff, diff_sections
 from rules_app.engine.lint import find_warnings
+from rules_app.engine.operators import OperatorRule, rules_for_operator
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.reports import Json, defect_json, in_effect_json
 from rules_app.engine.rules import RulesInEffect
 from rules_app.filters import RevisionFilters
-from rules_app.forms import PlaygroundForm
+from rules_app.forms.queries import PlaygroundForm
 from rules_app.models import Revision
-from rules_app.operators import OperatorRule, rules_for_operator
 from rules_app.selection import find_revision
 
 

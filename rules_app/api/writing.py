@@ -10,10 +10,10 @@ from dashboard.api.forms import validated
 from rules_app import revisions
 from rules_app.api import schemas
 from rules_app.api.routing import router
-from rules_app.editing.entry_form import EntryForm, conflict_message, posted_data
-from rules_app.editing.set_forms import MergeForm, NewRuleSetForm
 from rules_app.engine.reports import Json
 from rules_app.engine.rulebook import Rulebook
+from rules_app.forms.entry import EntryForm, conflict_message, posted_data
+from rules_app.forms.rule_sets import MergeForm, NewRuleSetForm
 from rules_app.models import Revision, RuleEntry, RuleSet
 from rules_app.preview import Preview
 from rules_app.revisions import Proposal

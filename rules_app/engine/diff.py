@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import unified_diff
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -39,6 +39,15 @@ class VersionDiff(msgspec.Struct, frozen=True):
 class EntryDiff(msgspec.Struct, frozen=True):
     label: str
     lines: list[str]  # of a unified diff of its YAML
+
+
+class CountChange(NamedTuple):
+    """How often a pattern matches in a trace, before and after the rules change."""
+
+    api: str
+    pattern: str
+    before: int
+    after: int
 
 
 def diff_sections(before: Sections, after: Sections) -> tuple[RuleDiff, ...]:

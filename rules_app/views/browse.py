@@ -10,7 +10,7 @@ from rules_app.engine.diff import diff_sections
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.peer import unmatchable
-from rules_app.forms import PeerExportForm
+from rules_app.forms.queries import PeerExportForm
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import Picker, find_revision
 from rules_app.tables import RuleSetTable

@@ -4,7 +4,7 @@ from django_htmx.http import replace_url
 
 from dashboard.accounts.access import public_query
 from dashboard.ui.forms import showing_errors
-from rules_app.forms import PlaygroundForm
+from rules_app.forms.queries import PlaygroundForm
 from rules_app.selection import Picker, find_revision
 from rules_app.views.frame import render_page
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from dashboard.progress import Progress, no_progress
-from rules_app.advisor.engine.report import Cost, CountChange, Finding, Report, Upgrade
+from rules_app.advisor.engine.report import Cost, Finding, Report, Upgrade
 from rules_app.advisor.engine.scanner import Scanner
 from rules_app.advisor.engine.uncovered import find_uncovered
+from rules_app.engine.diff import CountChange
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Rule, RulesInEffect
 from rules_app.engine.versions import VersionPair

@@ -3,7 +3,7 @@
 Pages show these without NumPy, which the modules that compute them load.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 
@@ -126,12 +126,3 @@ class Timeline(msgspec.Struct, frozen=True):
     step: int | None
     site: CallSite | None
     operators: tuple[Operator, ...]  # by start
-
-
-class CountChange(NamedTuple):
-    """How often a pattern matches under two editions of the rules."""
-
-    api: str
-    pattern: str
-    before: int
-    after: int

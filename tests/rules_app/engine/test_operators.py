@@ -1,6 +1,6 @@
 import pytest
 
-from rules_app.operators import implements
+from rules_app.engine.operators import implements
 
 
 @pytest.mark.parametrize(

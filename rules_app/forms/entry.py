@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from dashboard.phrases import Phrase
 from dashboard.ui.formats import phrase
-from rules_app.editing.change_forms import ChangeFormSet, change_data
 from rules_app.engine.diff import EntryDiff, diff_entries
 from rules_app.engine.lint import find_errors
 from rules_app.engine.merge import merge_entry, rename_parents
@@ -18,6 +17,7 @@ from rules_app.engine.reader import MAX_ID
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Defect, Entry, Rule
 from rules_app.fields import VersionsField
+from rules_app.forms.changes import ChangeFormSet, change_data
 from rules_app.models import Revision, RuleEntry
 from rules_app.revisions import Action, Proposal
 from traces_app.engine.sections import SECTIONS

@@ -11,10 +11,10 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from rules_app import revisions
-from rules_app.editing.entry_form import EntryForm
-from rules_app.editing.set_forms import MergeForm
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change
+from rules_app.forms.entry import EntryForm
+from rules_app.forms.rule_sets import MergeForm
 from rules_app.models import Revision, RuleEntry, RuleSet
 from rules_app.preview import Preview, offered_traces
 from rules_app.revisions import Proposal

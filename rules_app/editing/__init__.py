@@ -1,1 +1,0 @@
-"""The forms and admin views that change a rule set."""
