@@ -7,6 +7,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from dashboard.files.problems import Problem
@@ -26,7 +27,7 @@ def error_response(
     template = (
         "dashboard/error_text.html" if "HX-Request" in request.headers else "dashboard/error.html"
     )
-    context = {"status": status, "message": message, "problems": problems}
+    context = _page_context(request, status, message) | {"problems": problems}
     return render(request, template, context, status=status)
 
 
@@ -62,5 +63,11 @@ def _bare_error(request: HttpRequest, status: int, message: str) -> HttpResponse
     """Without the menu, which needs the database and a known user."""
     if wants_json(request) or "HX-Request" in request.headers:
         return error_response(request, status, message)
-    page = render_to_string("dashboard/error_bare.html", {"status": status, "message": message})
+    page = render_to_string("dashboard/error_bare.html", _page_context(request, status, message))
     return HttpResponse(page, status=status)
+
+
+def _page_context(request: HttpRequest, status: int, message: str) -> dict[str, object]:
+    referrer = request.headers.get("Referer")
+    is_ours = url_has_allowed_host_and_scheme(referrer, request.headers.get("Host"))
+    return {"status": status, "message": message, "came_from": referrer if is_ours else ""}

@@ -23,6 +23,7 @@ class JobTable(Table):
     )
 
     class Meta(Table.Meta):
+        template_name = "jobs/table.html"
         row_attrs = {"id": lambda record: f"job-{record.pk}"}
         empty_text = _("No jobs here. Imports, searches for a tiling and validation runs are jobs.")
 

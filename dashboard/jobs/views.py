@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.filters import JobFilters
@@ -25,7 +25,10 @@ def job_list(request: HttpRequest) -> HttpResponse:
         "queues": standing,
         "broker_is_down": any(queue.waiting for queue in standing) and not broker_answers(),
     }
-    return render_list(request, "jobs/list.html", JobTable(filters.qs), "jobs", context)
+    response = render_list(request, "jobs/list.html", JobTable(filters.qs), "jobs", context)
+    if request.headers.get("HX-Trigger") == "poll" and not Job.objects.unfinished().exists():
+        response.status_code = HTMX_STOP_POLLING
+    return response
 
 
 @require_safe

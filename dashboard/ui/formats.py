@@ -1,11 +1,13 @@
 """Numbers, times and phrases as pages show them."""
 
 import math
+import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 import msgspec
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext
 
 from dashboard.phrases import Phrase
@@ -52,3 +54,9 @@ def moment(value: datetime | None) -> str:
 
 def link(url: str, text: object) -> str:
     return format_html('<a href="{}">{}</a>', url, text)
+
+
+def breakable(name: object) -> str:
+    """A long API name that wraps after a dot, colon or underscore, and not inside a word."""
+    parts = re.split(r"(?<=[._:])(?![._:])", str(name))
+    return format_html_join(mark_safe("<wbr>"), "{}", zip(parts))

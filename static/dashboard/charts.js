@@ -71,7 +71,7 @@ async function draw(element) {
     await loadPlotly();
   } catch {
     loading = undefined;
-    element.textContent = document.body.dataset.offline;
+    element.textContent = document.getElementById("toast").dataset.offline;
     return;
   }
   if (!element.data) element.replaceChildren();

@@ -19,3 +19,13 @@ def test_the_list_follows_a_job_and_keeps_its_filter(page, server):
     row.get_by_role("button", name="Retry").click()
     expect(row).to_contain_text("Queued")
     expect(page).to_have_url("/jobs/?q=held")
+
+
+def test_a_job_that_starts_later_does_not_disturb_the_rows_on_the_page(page, server):
+    pk = int(server.shell(WAITS_FOR_EVER))
+    page.goto("/jobs/")
+    server.shell(WAITS_FOR_EVER)
+    for _ in range(2):  # the fixture fails the test if htmx logs an error meanwhile
+        page.wait_for_event("requestfinished")
+    server.api().post(f"/jobs/{pk}/cancel")
+    expect(page.locator("#results tbody tr").first).to_contain_text("Cancelled")

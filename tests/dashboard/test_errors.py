@@ -97,3 +97,11 @@ def test_a_crash_shows_no_detail(viewer, monkeypatch, path):
     response = viewer.get(path)
     assert (response.status_code, "Its log has the cause" in response.text) == (500, True)
     assert "division" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("referrer", "is_offered"), [("http://testserver/jobs/", True), ("http://other.test/", False)]
+)
+def test_an_error_page_leads_back_only_within_the_site(viewer, referrer, is_offered):
+    page = viewer.get("/nowhere/", headers={"Referer": referrer, "Host": "testserver"}).text
+    assert (f'href="{referrer}" data-back' in page) == is_offered

@@ -56,3 +56,7 @@ def test_numbers(value, text):
 )
 def test_durations(value, text):
     assert formats.duration(value).replace("\N{NO-BREAK SPACE}", " ") == text
+
+
+def test_an_api_name_wraps_only_between_its_words():
+    assert formats.breakable("aten::<b>_rms.x") == "aten::<wbr>&lt;b&gt;_<wbr>rms.<wbr>x"

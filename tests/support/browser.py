@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update"]
+CONSOLE_FAULTS = ("Content Security Policy", "htmx:oobErrorNoTarget", "htmx:targetError")
 WAIT_MS = 60_000
 
 
@@ -47,7 +48,7 @@ def signed_in_page(browser, installation, **options):
             faults.append(f"contacted {request.url}")
 
     def note_message(message):
-        if "Content Security Policy" in message.text:
+        if any(fault in message.text for fault in CONSOLE_FAULTS):
             faults.append(message.text)
 
     page.on("request", note_request)

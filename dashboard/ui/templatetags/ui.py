@@ -23,6 +23,7 @@ register.filter("number", formats.number)
 register.filter("duration", formats.duration)
 register.filter("moment", formats.moment)
 register.filter("phrase", formats.phrase)
+register.filter("breakable", formats.breakable)
 register.filter("size", format_size)
 
 PROBLEMS_SHOWN = 200
