@@ -8,13 +8,7 @@ from django.utils.translation import gettext as _
 
 from dashboard.ui.formats import phrase
 from rules_app.engine.patterns import PatternError, parse_pattern
-from traces_app.engine.versions import is_version
-
-
-def validate_version(text: str) -> None:
-    if not is_version(text):
-        message = _("“%(text)s” is not a version such as 8.0.RC1 or 2.1.0.")
-        raise forms.ValidationError(message, params={"text": text})
+from traces_app.validators import validate_version
 
 
 def validate_printable(text: str) -> None:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from django.shortcuts import get_object_or_404
 
 from dashboard.registry import Registry
-from rules_app.advisor.models import StoredTrace
 from rules_app.engine.diff import CountChange, EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Defect, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
+from traces_app.models import StoredTrace
 
 VERSIONS_SHOWN = 8
 TRACES_OFFERED = 20

@@ -1,1 +1,1 @@
-"""Stored traces, and the pages and API that say which fused APIs would speed them up."""
+"""Applies the rules to a trace, and says which fused APIs would speed it up."""

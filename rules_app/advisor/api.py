@@ -1,85 +1,47 @@
-from typing import Any, Literal
+from typing import Literal
 
-from django.db.models import QuerySet
-from django.forms import model_to_dict
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router, Status
-from ninja.pagination import paginate
+from ninja import Query, Router
 
-from dashboard.api.forms import filtered, validated
-from dashboard.jobs.schemas import JobOut
-from rules_app.advisor.analyses import Advice
+from dashboard import __version__
+from rules_app.advisor.advice import Advice
 from rules_app.advisor.engine.compare import compare_reports
-from rules_app.advisor.engine.summary import comparison_json, report_json, timeline_json
-from rules_app.advisor.filters import TraceFilters
-from rules_app.advisor.forms import AdviceForm, TraceForm
-from rules_app.advisor.models import StoredTrace
-from rules_app.advisor.schemas import AdviceQuery, TraceChange, TraceOut
-from rules_app.engine.reports import Json
+from rules_app.advisor.engine.summary import Json, comparison_json, report_json, timeline_json
+from rules_app.advisor.forms import AdviceForm
+from rules_app.advisor.schemas import AdviceOut, AdviceQuery, TimelineOut, TraceComparisonOut
+from traces_app.models import StoredTrace
 
 router = Router(tags=["traces"])
 
-RESULT_OR_JOB = {200: dict[str, Any], 202: JobOut}
 
-
-@router.get("/traces", response=list[TraceOut])
-@paginate
-def list_traces(request: HttpRequest, q: str = "") -> QuerySet[StoredTrace]:
-    """To add one, post its files to /imports."""
-    return filtered(TraceFilters({"q": q}, StoredTrace.objects.select_related("created_by")))
-
-
-@router.get("/traces/{int:pk}", response=TraceOut)
-def get_trace(request: HttpRequest, pk: int) -> StoredTrace:
-    return get_object_or_404(StoredTrace, pk=pk)
-
-
-@router.patch("/traces/{int:pk}", response=TraceOut)
-def change_trace(request: HttpRequest, pk: int, change: TraceChange) -> StoredTrace:
-    trace = get_trace(request, pk)
-    values = model_to_dict(trace) | change.dict(exclude_unset=True)
-    return validated(TraceForm(values, instance=trace)).save()
-
-
-@router.delete("/traces/{int:pk}", response={204: None})
-def delete_trace(request: HttpRequest, pk: int) -> None:
-    get_trace(request, pk).delete()
-
-
-@router.get("/traces/{int:pk}/advice", response=RESULT_OR_JOB)
+@router.get("/traces/{int:pk}/advice", response=AdviceOut)
 def get_advice(
     request: HttpRequest, pk: int, query: Query[AdviceQuery], by: Literal["host", "device"] = "host"
-) -> Status[object]:
-    """As `opatlas advise --json`. A large trace answers 202 with a job: ask again once it ends."""
-    advice = AdviceForm(query.dict()).advice_on(get_trace(request, pk))
-    if report := advice.analysis.report:
-        answer = report_json(report, advice.notices, by_device=by == "device")
-        return Status(200, answer | _inputs(advice))
-    return Status(202, advice.analysis.job)
+) -> Json:
+    """As `opatlas advise --json`."""
+    advice = AdviceForm(query.dict()).advice_on(get_object_or_404(StoredTrace, pk=pk))
+    return report_json(advice.report, advice.notices, by == "device") | _inputs(advice)
 
 
-@router.get("/traces/{int:pk}/timeline", response=dict[str, Any])
+@router.get("/traces/{int:pk}/timeline", response=TimelineOut)
 def get_timeline(
     request: HttpRequest, pk: int, api: str, query: Query[AdviceQuery], match: int = 1
 ) -> Json:
     """The operators around one of an API's matches, which are numbered from 1."""
-    advice = AdviceForm(query.dict()).advice_on(get_trace(request, pk))
+    advice = AdviceForm(query.dict()).advice_on(get_object_or_404(StoredTrace, pk=pk))
     return timeline_json(advice.timeline(api, match))
 
 
-@router.get("/traces/{int:pk}/comparison", response=RESULT_OR_JOB)
-def get_comparison(
-    request: HttpRequest, pk: int, before: int, query: Query[AdviceQuery]
-) -> Status[object]:
+@router.get("/traces/{int:pk}/comparison", response=TraceComparisonOut)
+def get_comparison(request: HttpRequest, pk: int, before: int, query: Query[AdviceQuery]) -> Json:
     """What changed from the trace `before` to this one."""
-    traces = get_trace(request, before), get_trace(request, pk)
-    earlier, later = AdviceForm(query.dict()).advice_on_both(*traces)
-    old, new = earlier.analysis.report, later.analysis.report
-    if old and new:
-        return Status(200, comparison_json(compare_reports(old, new)) | _inputs(later))
-    return Status(202, (later if old else earlier).analysis.job)
+    traces = (get_object_or_404(StoredTrace, pk=each) for each in (before, pk))
+    old, new = AdviceForm(query.dict()).advice_on_both(*traces)
+    notices = [str(notice) for notice in (*old.report.notices, *new.report.notices, *new.notices)]
+    comparison = comparison_json(compare_reports(old.report, new.report))
+    return comparison | {"notices": notices} | _inputs(new)
 
 
 def _inputs(advice: Advice) -> Json:
-    return {"inputs": advice.inputs | {"opatlas": advice.analysis.opatlas_version}}
+    return {"inputs": advice.inputs | {"opatlas": __version__}}

@@ -2,16 +2,14 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.api.forms import validated
-from dashboard.chips import FAMILIES
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from rules_app.advisor.analyses import Advice, advice_on
-from rules_app.advisor.models import StoredTrace
+from rules_app.advisor.advice import Advice
+from rules_app.advisor.engine.versions import choose_common_versions, choose_versions
 from rules_app.fields import VersionField
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import find_revision
-
-CHIPS = [("", _("Not known")), *((family.soc, family.label) for family in FAMILIES)]
+from traces_app.models import StoredTrace
 
 
 def version_input(label: str) -> VersionField:
@@ -20,7 +18,7 @@ def version_input(label: str) -> VersionField:
 
 
 class AdviceForm(forms.Form):
-    """Which rules a trace is held against. What is left out is the default, or the trace's own."""
+    """The rules and versions to apply. By default: the default rules, and the trace's versions."""
 
     rules = forms.ModelChoiceField(
         RuleSet.objects.all(),
@@ -42,17 +40,22 @@ class AdviceForm(forms.Form):
 
     def advice_on(self, trace: StoredTrace) -> Advice:
         revision = self.chosen_revision()
-        return advice_on(trace, revision, self.cleaned_data["cann"], self.cleaned_data["torch"])
+        choice = choose_versions(revision.rulebook, trace.setup, *self._asked_versions())
+        return Advice(trace, revision, *choice)
 
     def advice_on_both(self, before: StoredTrace, after: StoredTrace) -> tuple[Advice, Advice]:
-        """Under the same rules and versions, so that only the traces differ."""
-        later = self.advice_on(after)
-        return advice_on(before, later.analysis.revision, *later.analysis.versions), later
+        revision = self.chosen_revision()
+        setups = before.setup, after.setup
+        choice = choose_common_versions(revision.rulebook, *setups, *self._asked_versions())
+        return Advice(before, revision, *choice), Advice(after, revision, *choice)
 
     def show_defaults(self, advice: Advice) -> None:
-        """An empty field shows what it stood for."""
-        for name, version in advice.analysis.versions._asdict().items():
+        """Shows the versions in use as the placeholders of empty fields."""
+        for name, version in advice.versions._asdict().items():
             self.fields[name].widget.attrs["placeholder"] = version
+
+    def _asked_versions(self) -> tuple[str, str]:
+        return self.cleaned_data["cann"], self.cleaned_data["torch"]
 
 
 class ReportForm(AdviceForm):
@@ -73,11 +76,3 @@ class CompareForm(AdviceForm):
     after = forms.ModelChoiceField(StoredTrace.objects.all(), label=_("After"))
 
     field_order = ["before", "after"]
-
-
-class TraceForm(forms.ModelForm[StoredTrace]):
-    chip = forms.ChoiceField(label=_("Chip"), required=False, choices=CHIPS)
-
-    class Meta:
-        model = StoredTrace
-        fields = ["name", "cann", "torch", "chip"]

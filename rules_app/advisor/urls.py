@@ -4,10 +4,7 @@ from rules_app.advisor import views
 
 app_name = "advisor"
 urlpatterns = [
-    path("traces/", views.traces, name="traces"),
     path("traces/compare/", views.compare, name="compare"),
     path("traces/<int:pk>/", views.report, name="report"),
     path("traces/<int:pk>/finding/", views.finding, name="finding"),
-    path("traces/<int:pk>/edit/", views.edit, name="edit"),
-    path("traces/<int:pk>/delete/", views.delete, name="delete"),
 ]

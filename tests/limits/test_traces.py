@@ -10,10 +10,10 @@ from dashboard.files.text import GIB, MIB
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.storage import stored_names
-from rules_app.advisor.models import StoredTrace
 from tests.support.limits import capped, refusal
 from tests.traces_app.tracing import launch, names_of, operators, write, write_db, write_rank
 from traces_app.engine.reader import read_trace
+from traces_app.models import StoredTrace
 
 UNCLOSED = json.dumps(operators("a b c")).encode()[:-1]
 ROW = ("aten::mul", 0, 5, [], 40)

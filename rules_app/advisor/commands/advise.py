@@ -13,7 +13,7 @@ from rules_app.advisor.commands.printing import print_comparison, print_report
 from rules_app.advisor.engine import findings
 from rules_app.advisor.engine.compare import compare_reports
 from rules_app.advisor.engine.summary import comparison_json, report_json
-from rules_app.advisor.engine.versions import choose_versions
+from rules_app.advisor.engine.versions import choose_common_versions, choose_versions
 from rules_app.commands.source import load_rulebook, rules_option
 from traces_app.engine.origins import Setup
 from traces_app.engine.parallel import DEFAULT_PROCESSES
@@ -52,17 +52,16 @@ def advise(
     a profiler folder with one or more ranks.
     """
     book = load_rulebook(rules_file)
-    choose_versions(book, Setup(), cann, torch)  # a slip should not wait for gigabytes to be read
+    choose_versions(book, Setup(), cann, torch)  # refuses a typo before gigabytes are read
     with progress_bar() as progress:
         trace = read_trace(path, progress, processes)
-        versions, notices = choose_versions(book, trace.setup, cann, torch)
+        earlier = read_trace(before, progress, processes) if before else None
+        setups = earlier.setup if earlier else Setup(), trace.setup
+        versions, notices = choose_common_versions(book, *setups, cann, torch)
         report = findings.advise(trace, book, versions, progress)
         comparison = None
-        if before:
-            earlier = findings.advise(
-                read_trace(before, progress, processes), book, versions, progress
-            )
-            comparison = compare_reports(earlier, report)
+        if earlier:
+            comparison = compare_reports(findings.advise(earlier, book, versions, progress), report)
             notices += earlier.notices
 
     by_device = by == "device"

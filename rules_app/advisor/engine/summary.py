@@ -1,12 +1,14 @@
 """A report as programs read it, from the command or the API. Times are microseconds."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from dashboard.phrases import Phrase
 from rules_app.advisor.engine.compare import Comparison, Difference
 from rules_app.advisor.engine.report import Cost, Finding, Report, Timeline
-from rules_app.engine.reports import Json
 from traces_app.engine.origins import CallSite
+
+Json = dict[str, Any]
 
 SHEET_HEADERS = ("api", "file", "line", "count", "host_time_us", "device_time_us", "backward")
 

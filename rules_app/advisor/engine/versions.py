@@ -9,7 +9,7 @@ from traces_app.engine.origins import Setup
 def choose_versions(
     book: Rulebook, setup: Setup, cann: str = "", torch: str = ""
 ) -> tuple[VersionPair, list[Phrase]]:
-    """Those asked for, else those the profiler recorded, else the newest; and what to say of it."""
+    """Those asked for, else those that the profiler recorded, else the newest; with notices."""
     cann, torch = cann.strip() or setup.cann, torch.strip() or setup.torch
     pair = book.fill_in(cann, torch)
     notices = []
@@ -24,4 +24,23 @@ def choose_versions(
         )
     if fallback := book.in_effect(*pair).fallback:
         notices.append(fallback)
+    return pair, notices
+
+
+def choose_common_versions(
+    book: Rulebook, before: Setup, after: Setup, cann: str = "", torch: str = ""
+) -> tuple[VersionPair, list[Phrase]]:
+    """One pair for both sides of a comparison. The later trace's versions come first."""
+    known = Setup(after.cann or before.cann, after.torch or before.torch)
+    pair, notices = choose_versions(book, known, cann, torch)
+    own = VersionPair(before.cann or pair.cann, before.torch or pair.torch)
+    if own.key != pair.key:
+        notices.append(
+            say(
+                "The earlier trace ran on {own}. It is compared under the rules for {pair}, so"
+                " that a rule which only one version has does not pass for a change.",
+                own=str(own),
+                pair=str(pair),
+            )
+        )
     return pair, notices

@@ -5,7 +5,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import rules_app.advisor.models
+import traces_app.validators
 
 
 class Migration(migrations.Migration):
@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         max_length=60,
-                        validators=[rules_app.advisor.models.validate_version],
+                        validators=[traces_app.validators.validate_version],
                         verbose_name="CANN",
                     ),
                 ),
@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         max_length=60,
-                        validators=[rules_app.advisor.models.validate_version],
+                        validators=[traces_app.validators.validate_version],
                         verbose_name="torch",
                     ),
                 ),
@@ -87,7 +87,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         max_length=60,
-                        validators=[rules_app.advisor.models.validate_version],
+                        validators=[traces_app.validators.validate_version],
                         verbose_name="CANN",
                     ),
                 ),
@@ -96,7 +96,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         max_length=60,
-                        validators=[rules_app.advisor.models.validate_version],
+                        validators=[traces_app.validators.validate_version],
                         verbose_name="torch",
                     ),
                 ),

@@ -1,16 +1,16 @@
-from django import template
+import re
 
-from dashboard.ui.formats import MISSING, duration
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
+
+from dashboard.ui.formats import MISSING
 from rules_app.advisor.engine.report import Report
+from traces_app.templatetags.traces import nanoseconds
 
 register = template.Library()
 
 register.filter("steps_of", Report.describe_steps)
-
-
-@register.filter
-def nanoseconds(value: float | None) -> str:
-    return MISSING if value is None else duration(value / 1e9)
 
 
 @register.filter
@@ -20,5 +20,7 @@ def change(value: float) -> str:
 
 
 @register.filter
-def percent_of(part: float, whole: float) -> str:
-    return f"{part / whole:.1%}" if whole else MISSING
+def api_name(api: str) -> str:
+    """As code that wraps after a dot or an underscore, and not inside a word."""
+    parts = format_html_join(mark_safe("<wbr>"), "{}", zip(re.split(r"(?<=[._])", api)))
+    return format_html("<code>{}</code>", parts)

@@ -1,7 +1,7 @@
 import pytest
 
-from rules_app.advisor.models import StoredTrace
 from tests.traces_app.tracing import RULES, event, launch, operators, stack, write
+from traces_app.models import StoredTrace
 
 EVENTS = [
     event("ProfilerStep#1", 0, 500),

@@ -10,8 +10,8 @@ from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
 from dashboard.storage import stored_names
-from rules_app.advisor.models import StoredTrace
 from tests.traces_app.tracing import launch, names_of, operators, write, write_db, write_rank
+from traces_app.models import StoredTrace
 
 GELU = json.dumps(operators("gelu")).encode()
 

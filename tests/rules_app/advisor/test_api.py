@@ -1,7 +1,5 @@
 import json
 
-from dashboard.accounts.models import User
-from rules_app.advisor.models import StoredTrace
 from tests.traces_app.tracing import operators
 
 JSON = "application/json"
@@ -33,24 +31,8 @@ def test_comparison(viewer, trace, store):
     assert (total["before"]["count"], total["after"]["count"]) == (13, 1)
 
 
-def test_list_change_and_delete(engineer, viewer, trace):
-    url = f"/api/v1/traces/{trace.pk}"
-    assert viewer.patch(url, {"name": "x"}, JSON).status_code == 403
-    assert engineer.patch(url, {"cann": "soon"}, JSON).status_code == 422
-    assert engineer.patch(url, {"name": "night"}, JSON).json()["cann"] == "8.0.0"
-    assert viewer.get("/api/v1/traces?q=night").json()["items"][0]["operator_count"] == 13
-    assert engineer.delete(url).status_code == 204
-    assert viewer.get(url).status_code == 404
-
-
 def test_advice_ranks_by_either_time(viewer, trace):
     def first(by):
         return viewer.get(f"/api/v1/traces/{trace.pk}/advice?by={by}").json()["apis"][0]["api"]
 
     assert (first("host"), first("device")) == ("fused.swiglu", "fused.gelu")
-
-
-def test_a_trace_names_who_imported_it(viewer, trace):
-    assert viewer.get("/api/v1/traces").json()["items"][0]["created_by"] is None
-    StoredTrace.objects.update(created_by=User.objects.get(username="viewer"))
-    assert viewer.get("/api/v1/traces").json()["items"][0]["created_by"] == "viewer"

@@ -1,7 +1,6 @@
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
-import msgspec
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
@@ -11,13 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.jobs.models import Job
-from rules_app.advisor.engine.report import Report
-from rules_app.engine.versions import VersionPair
-from rules_app.fields import validate_version as validate_version  # a migration names it here
-from rules_app.models import Revision
 from traces_app.engine.origins import Setup
 from traces_app.engine.versions import MAX_VERSION_LENGTH
+from traces_app.tabs import tabs_of
+from traces_app.validators import validate_version
 
 if TYPE_CHECKING:
     from traces_app.engine.digest import Trace
@@ -32,7 +28,7 @@ def version_field(label: str) -> "models.CharField[str, str]":
 
 
 class StoredTrace(models.Model):
-    """Only the digest is kept, not the profiler's files."""
+    """An imported trace. The storage keeps what was read from it, not the profiler's files."""
 
     name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
     fingerprint = models.CharField(max_length=64, unique=True)
@@ -52,6 +48,7 @@ class StoredTrace(models.Model):
     created_at = models.DateTimeField(_("imported"), default=timezone.now)
 
     class Meta:
+        db_table = "advisor_storedtrace"  # the advisor made it, and backups name it
         ordering = ["-pk"]
         verbose_name = _("trace")
 
@@ -59,7 +56,7 @@ class StoredTrace(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("advisor:report", args=[self.pk])
+        return reverse(tabs_of(self)[0].url_name, args=[self.pk])
 
     @property
     def setup(self) -> Setup:
@@ -75,38 +72,3 @@ class StoredTrace(models.Model):
 @receiver(post_delete, sender=StoredTrace)
 def delete_digest(instance: StoredTrace, **_signal: object) -> None:
     transaction.on_commit(partial(default_storage.delete, instance.digest), robust=True)
-
-
-class Analysis(models.Model):
-    """A report with all that it was computed from. Editing a rule makes a new one."""
-
-    trace = models.ForeignKey(StoredTrace, models.CASCADE, related_name="analyses")
-    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
-    cann = version_field("CANN")
-    torch = version_field("torch")
-    opatlas_version = models.CharField(max_length=50)
-
-    # Text, as PostgreSQL's JSON reorders keys and refuses the NUL that a trace may hold.
-    report_json = models.TextField(blank=True, help_text="Empty until its job has run.")
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        verbose_name_plural = "analyses"
-        constraints = [
-            models.UniqueConstraint(
-                fields=["trace", "revision", "cann", "torch", "opatlas_version"],
-                name="one_analysis_of_the_same_inputs",
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.trace}, {self.versions}"
-
-    @property
-    def versions(self) -> VersionPair:
-        return VersionPair(self.cann, self.torch)
-
-    @cached_property
-    def report(self) -> Report | None:
-        return msgspec.json.decode(self.report_json, type=Report) if self.report_json else None

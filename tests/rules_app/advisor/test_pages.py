@@ -1,14 +1,14 @@
-from datetime import timedelta
+import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from dashboard.jobs.models import Job
-from dashboard.storage import stored_names
-from rules_app.advisor import analyses, tasks
-from rules_app.advisor.models import Analysis, StoredTrace
-from rules_app.engine.loading import parse_rulebook
-from rules_app.preview import Preview, offered_traces
-from tests.traces_app.tracing import BOOK, RULES, event, operators, stack, write
+from tests.traces_app.tracing import RULES, event, operators, stack, write
+from traces_app import pages
+from traces_app.models import StoredTrace
+
+VERSIONS = ("8.0.0", "2.1.0")
 
 
 def apis(response):
@@ -52,18 +52,35 @@ def test_the_report_follows_the_rules_but_its_link_does_not(viewer, trace, impor
     link = viewer.get(trace.get_absolute_url()).context["advice"].permalink
     imported(write(tmp_path / "team.yaml", RULES.replace("[gelu]", "[erf]").encode()))
     assert apis(viewer.get(trace.get_absolute_url())) == ["fused.swiglu"]
-    Analysis.objects.update(created_at=trace.created_at - tasks.KEEP_ANALYSES - timedelta(1))
-    tasks.delete_old_analyses()
-    assert not Analysis.objects.exists()
     assert apis(viewer.get(link)) == ["fused.swiglu", "fused.gelu"]
 
 
-def test_a_large_trace_is_analysed_by_one_job(viewer, trace, run_jobs, monkeypatch):
-    monkeypatch.setattr(analyses, "MAX_OPERATORS_IN_REQUEST", 1)
-    assert viewer.get(trace.get_absolute_url()).context["report"] is None
-    assert viewer.get(f"/api/v1/traces/{trace.pk}/advice").status_code == 202
-    run_jobs()
-    assert apis(viewer.get(Job.objects.get().url)) == ["fused.swiglu", "fused.gelu"]
+def test_ranking_keeps_the_revision_of_a_permanent_link(viewer, trace, imported, tmp_path):
+    link = viewer.get(trace.get_absolute_url()).context["advice"].permalink
+    imported(write(tmp_path / "team.yaml", RULES.replace("[gelu]", "[erf]").encode()))
+    form = viewer.get(link).text.partition("data-autosubmit")[2].partition("</form>")[0]
+    sent = dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)) | {"by": "device"}
+    assert apis(viewer.get(trace.get_absolute_url(), sent)) == ["fused.gelu", "fused.swiglu"]
+
+
+def test_a_report_writes_no_row(viewer, trace):
+    with CaptureQueriesContext(connection) as queries:
+        assert apis(viewer.get(trace.get_absolute_url()))
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+@pytest.mark.parametrize(
+    "url", ["{0}/", "{0}/finding/?api=fused.gelu", "compare/?before={0}&after={0}"]
+)
+def test_a_large_traces_page_opens_first_and_then_fetches_its_content(
+    viewer, trace, monkeypatch, url
+):
+    monkeypatch.setattr(pages, "MAX_OPERATORS_AT_ONCE", 1)
+    url = f"/traces/{url.format(trace.pk)}"
+    first, second = viewer.get(url).text, viewer.get(url, headers={"HX-Request": "true"}).text
+    assert ('hx-trigger="load"' in first, "Host" in first) == (True, False)
+    assert ('hx-trigger="load"' in second, "Host" in second) == (False, True)
+    assert "fused.gelu" in viewer.get(trace.get_absolute_url(), {"export": "csv"}).text
 
 
 def test_a_finding_shows_any_match(viewer, trace):
@@ -83,6 +100,7 @@ def test_a_finding_that_is_no_more_leads_to_the_report(viewer, trace):
 def test_a_draft_link_opens_with_the_sequence(engineer, trace):
     page = engineer.get(trace.get_absolute_url()).text
     link = page.split('">Draft a rule</a>')[0].rpartition('href="')[2].replace("&amp;", "&")
+    assert f"trace={trace.pk}&" in link
     assert "t-mm" in engineer.get(link, follow=True).text
 
 
@@ -105,26 +123,32 @@ def test_two_traces_are_compared(viewer, trace, store):
     assert (row.api, row.before.count, row.after.count) == ("fused.swiglu", 2, 0)
 
 
-def test_an_engineer_edits_and_deletes(engineer, viewer, trace, django_capture_on_commit_callbacks):
-    url = trace.get_absolute_url()
-    assert viewer.post(f"{url}delete/").status_code == 403
-    change = {"name": "night", "cann": "8.1.RC1", "chip": "ascend950"}
-    page = engineer.post(f"{url}edit/", change, follow=True)
+def test_a_report_opens_with_the_traces_own_versions_and_chip(viewer, trace):
+    StoredTrace.objects.update(cann="8.1.RC1", chip="ascend950")
+    page = viewer.get(trace.get_absolute_url())
     assert ("fused.norm" in apis(page), page.context["chip"]) == (True, "ascend950")
-    with django_capture_on_commit_callbacks(execute=True):
-        engineer.post(f"{url}delete/")
-    assert (StoredTrace.objects.count(), list(stored_names("traces"))) == (0, [])
 
 
-@pytest.mark.parametrize("url", ["/", "/traces/", "/search/?q=step"])
-def test_a_trace_can_be_found(viewer, trace, url):
-    assert f'href="{trace.get_absolute_url()}"' in viewer.get(url).text
+def test_compare_says_which_versions_it_applies_to_the_earlier_trace(viewer, trace, store):
+    after = store("after.json", operators("pow mean"))
+    StoredTrace.objects.filter(pk=after.pk).update(cann="8.1.RC1")
+    said = "The earlier trace ran on CANN 8.0.0 / torch 2.1.0. It is compared under the rules for"
+    assert said in viewer.get("/traces/compare/", {"before": trace.pk, "after": after.pk}).text
+    answer = viewer.get(f"/api/v1/traces/{after.pk}/comparison?before={trace.pk}").json()
+    assert answer["notices"][0].startswith(f"{said} CANN 8.1.RC1")
 
 
-def test_an_edit_of_the_rules_can_be_previewed(trace):
-    edited = parse_rulebook(RULES.replace("[gelu]", "[t-mm]"), "rules.yaml")
-    assert offered_traces() == {str(trace.pk): "step.json"}
-    assert Preview(BOOK, edited).findings(trace.pk).counts == [
-        ("fused.gelu", "gelu", 1, 0),
-        ("fused.gelu", "t-mm", 0, 3),
-    ]
+def test_compare_takes_the_earlier_traces_versions_if_the_later_has_none(viewer, trace, store):
+    after = store("after.json", operators("pow mean"))
+    StoredTrace.objects.filter(pk=after.pk).update(cann="", torch="")
+    page = viewer.get("/traces/compare/", {"before": trace.pk, "after": after.pk})
+    assert (page.context["after"].versions, page.context["after"].notices) == (VERSIONS, [])
+
+
+def test_compare_shows_a_bad_version_with_its_form(viewer, trace):
+    page = viewer.get("/traces/compare/", {"before": trace.pk, "after": trace.pk, "cann": "1.0"})
+    assert ("no rules are" in page.text, 'name="cann"' in page.text) == (True, True)
+
+
+def test_an_api_name_wraps_between_its_words(viewer, trace):
+    assert "<code>fused.<wbr>swiglu</code>" in viewer.get(trace.get_absolute_url()).text

@@ -13,11 +13,11 @@ from dashboard.files.text import printable
 from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from dashboard.storage import store_content
-from rules_app.advisor.models import MAX_NAME_LENGTH, StoredTrace
 from traces_app.engine.companions import OUTPUT_FOLDER, is_companion
 from traces_app.engine.digest import Trace, dump_trace, fingerprint
 from traces_app.engine.discovery import is_trace, one_for_each_rank
 from traces_app.engine.reader import read_ranks
+from traces_app.models import MAX_NAME_LENGTH, StoredTrace
 
 TENSORBOARD_SUFFIX = ".pt.trace.json"  # how torch.profiler names each rank's file
 

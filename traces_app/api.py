@@ -1,0 +1,53 @@
+from django.db.models import QuerySet
+from django.forms import model_to_dict
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, ModelSchema, Router, Schema
+from ninja.pagination import paginate
+
+from dashboard.api.forms import filtered, validated
+from traces_app.filters import TraceFilters
+from traces_app.forms import TraceForm
+from traces_app.models import StoredTrace
+
+router = Router(tags=["traces"])
+
+
+class TraceOut(ModelSchema):
+    url: str = Field(alias="get_absolute_url")
+    created_by: str | None = Field(None, alias="created_by.username")
+
+    class Meta:
+        model = StoredTrace
+        exclude = ["digest", "created_by"]
+
+
+class TraceChange(Schema):
+    name: str = ""
+    cann: str = ""
+    torch: str = ""
+    chip: str = ""
+
+
+@router.get("/traces", response=list[TraceOut])
+@paginate
+def list_traces(request: HttpRequest, q: str = "") -> QuerySet[StoredTrace]:
+    """To add one, post its files to /imports."""
+    return filtered(TraceFilters({"q": q}, StoredTrace.objects.select_related("created_by")))
+
+
+@router.get("/traces/{int:pk}", response=TraceOut)
+def get_trace(request: HttpRequest, pk: int) -> StoredTrace:
+    return get_object_or_404(StoredTrace, pk=pk)
+
+
+@router.patch("/traces/{int:pk}", response=TraceOut)
+def change_trace(request: HttpRequest, pk: int, change: TraceChange) -> StoredTrace:
+    trace = get_trace(request, pk)
+    values = model_to_dict(trace) | change.dict(exclude_unset=True)
+    return validated(TraceForm(values, instance=trace)).save()
+
+
+@router.delete("/traces/{int:pk}", response={204: None})
+def delete_trace(request: HttpRequest, pk: int) -> None:
+    get_trace(request, pk).delete()

@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from django.utils.translation import gettext_lazy as _
+
+from dashboard import extensions
+from dashboard.extensions import Hit, News, Page, Searcher
+from traces_app.models import StoredTrace
+
+
+def find_traces(query: str, limit: int) -> Iterator[Hit]:
+    for trace in StoredTrace.objects.filter(name__icontains=query)[:limit]:
+        yield Hit(trace.name, trace.get_absolute_url(), _("Trace"))
+
+
+def imported_traces(limit: int) -> Iterator[News]:
+    for trace in StoredTrace.objects.all()[:limit]:
+        yield News(trace.name, trace.get_absolute_url(), trace.created_at, _("Trace imported"))
+
+
+extensions.pages.add(Page("rules", _("Traces"), "traces:list", order=50))
+extensions.searchers.add(Searcher(find_traces))
+extensions.news_sources.add(imported_traces)
