@@ -41,7 +41,7 @@ def _sealed(root: Node, deadline: Deadline) -> Iterator[bytes]:
 
 
 def _bodies(root: Node, deadline: Deadline) -> Iterator[tuple[int, int]]:
-    """The offsets of the outermost ones that may have an error, told from the tokens alone."""
+    """The offsets of the outermost bodies that may hold an error, found by matching brackets."""
     previous, start = "", 0
     awaited: list[str] = []
     for leaf in _loose_tokens(root):
@@ -59,7 +59,7 @@ def _bodies(root: Node, deadline: Deadline) -> Iterator[tuple[int, int]]:
 
 
 def _loose_tokens(root: Node) -> Iterator[Node]:
-    """A part with no error comes whole, as its brackets are balanced."""
+    """Tokens around errors. A subtree with no error is one item, as its brackets balance."""
     pending = [root]
     while pending:
         node = pending.pop()

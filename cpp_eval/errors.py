@@ -1,4 +1,4 @@
-"""How evaluation says no. Causes that arise in many places share one sentence here."""
+"""The errors of evaluation, with one message for each cause that arises in many places."""
 
 from dashboard.phrases import Message, say
 
@@ -12,12 +12,12 @@ class CppError(Exception):
         self.rows = list(rows)  # in the preprocessed text, innermost first
 
     def again(self, *rows: int) -> "CppError":
-        """A copy of an error that was put off, as raising one adds to its rows."""
+        """A copy of a deferred error. Raising the original again would add to its rows."""
         return CppError(self.phrase, *self.rows, *rows)
 
 
 class BudgetError(CppError):
-    """Unlike other errors, this one is never put off until a value is needed."""
+    """A limit is exceeded. Unlike other errors, this one is never deferred."""
 
 
 def too_deep(*rows: int) -> BudgetError:

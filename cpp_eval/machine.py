@@ -27,7 +27,7 @@ class Return(NamedTuple):
 
 
 class Hiding(NamedTuple):
-    """From `point` on, a namespace gives a name that was in use another meaning."""
+    """From `point` in the source on, a new declaration shadows a name that was in use."""
 
     name: str
     namespace: Scope
@@ -40,7 +40,7 @@ Handler = Callable[["Machine", Node, Scope], Result]
 
 
 class Handlers(dict[str, Handler[Result]]):
-    """A decorator that files a function under the node types that it handles."""
+    """A decorator that registers a function as the handler of some node types."""
 
     def __call__(self, *node_types: str) -> Callable[[Handler[Result]], Handler[Result]]:
         def register(handler: Handler[Result]) -> Handler[Result]:
@@ -56,7 +56,7 @@ statement: Handlers[Flow] = Handlers()
 
 class Machine:
     def __init__(self, unit: Unit, deadline: Deadline, backwards: Collection[int] = ()) -> None:
-        """On the rows in `backwards`, operands whose order is open run from right to left."""
+        """On the rows in `backwards`, operands in unspecified order run from right to left."""
         self.unit = unit
         self.backwards = backwards
         self.open_orders: dict[int, None] = {}  # the rows where that order could matter
@@ -105,7 +105,7 @@ class Machine:
 
     @contextmanager
     def nested(self) -> Iterator[None]:
-        """Around the body of a function or a template."""
+        """Counts one level of call depth while a function or template body runs."""
         if self.depth >= MAX_CALL_DEPTH:
             raise BudgetError(
                 say(
@@ -130,7 +130,7 @@ class Machine:
         self.deadline.check()
 
     def allocate(self, elements: int) -> None:
-        """Called before the memory is taken."""
+        """Charges the memory budget. Call it before allocating."""
         self.elements += elements
         if self.elements > MAX_ELEMENTS:
             raise BudgetError(
@@ -154,14 +154,14 @@ class Machine:
         return results[::step]
 
     def reparsed(self, code: bytes, at: Node) -> Node:
-        """An expression, for code that the first parse took for something else."""
+        """Parses code as an expression, where the first parse misread it."""
         key = (code, row_of(at))
         if key not in self._reparsed:
             self._reparsed[key] = parse_expression(code, self.deadline, row_of(at))
         return self._reparsed[key]
 
     def line(self, mentioning: str = "") -> int | None:
-        """The main file's line of the call under way, or of the one that passed that string."""
+        """The main file's line of the current call, or of the call that passed the string."""
         literal = f'"{mentioning}"'.encode()
         innermost = None
         for arguments in reversed(self.calls):

@@ -16,7 +16,7 @@ Candidate = TypeVar("Candidate", bound=tuple[object, Sequence[Type]])
 def best_overloads(
     run: Machine, candidates: Sequence[Candidate], arguments: Sequence[object]
 ) -> list[Candidate]:
-    """Those that no argument suits worse than it suits another."""
+    """The candidates that match every argument at least as well as all the others do."""
     viable = []
     for candidate in candidates:
         types = zip(candidate[1], arguments, strict=False)
@@ -30,7 +30,7 @@ def best_overloads(
 def best_overload(
     run: Machine, name: str, candidates: Sequence[Candidate], arguments: Sequence[object]
 ) -> Candidate:
-    """A lone candidate is taken on trust: converting the arguments then says what is wrong."""
+    """A single candidate is not checked here: converting the arguments reports any mismatch."""
     if len(candidates) != 1:
         candidates = best_overloads(run, candidates, arguments)
     if len(candidates) != 1:

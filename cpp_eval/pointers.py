@@ -144,7 +144,7 @@ class Position(Object):
 
 
 class PositionType(PointerType):
-    """For library functions, which can do nothing with a pointer to a single object."""
+    """The parameter type for an iterator or array pointer. It rejects other pointers."""
 
     def for_host(self, run: Machine, argument: object) -> Position:
         position = decayed(load(argument))

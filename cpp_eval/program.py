@@ -19,7 +19,7 @@ from cpp_eval.preprocessing.sources import Source, SourceTree
 from cpp_eval.preprocessing.unit import Unit
 from cpp_eval.scope import Scope
 from cpp_eval.stdlib.names import STD
-from cpp_eval.syntax import parse_expression, wrap_name_lists
+from cpp_eval.syntax import parse_expression
 
 # One call in C++ is a dozen in Python, and MAX_CALL_DEPTH of them must fit.
 PYTHON_FRAMES = 6000
@@ -66,7 +66,7 @@ def evaluate(
         preprocessor = _preprocessor(unit, deadline, tree, library.headers)
         preprocessor.start_from(_prelude(library))
         preprocessor.read(source)
-        root = parse_unit(wrap_name_lists(b"\n".join(unit.rows)), deadline)
+        root = parse_unit(b"\n".join(unit.rows), deadline)
         result = outcome(first := Machine(unit, deadline))
         _check_order(list(first.open_orders), differs)
     except CppError as error:

@@ -104,7 +104,7 @@ class FloatType(ScalarType):
 
 
 def nearest_float32(double: float, exact: float | Decimal) -> float:
-    """Rounds once. By way of its `double`, a number just beside a tie would round twice."""
+    """Rounds directly to float32. Going through `double` would round twice near a tie."""
     nearest = ctypes.c_float(double).value
     other = 2 * double - nearest
     if math.isfinite(other) and ctypes.c_float(other).value == other and exact != double:
@@ -194,7 +194,7 @@ def common_type(left: object, right: object) -> IntegerType | FloatType:
 
 
 def narrowest(*numbers: int) -> IntegerType:
-    """The type in which the enumerators of a plain enumeration are counted."""
+    """The smallest integer type that holds the enumerators of an unscoped enumeration."""
     for candidate in (INT, UINT, INT64, UINT64):
         if all(candidate.lowest <= number <= candidate.highest for number in numbers):
             return candidate

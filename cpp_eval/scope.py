@@ -13,11 +13,11 @@ class Slot:
 
 
 class Bits(list[object]):
-    """The entries of a `vector<bool>`, which are not quite places."""
+    """The entries of a `vector<bool>`, to which C++ gives proxies instead of references."""
 
 
 class Entries(list[object]):
-    """Those of a map or a set. A change makes new ones, so an iterator keeps its entry."""
+    """The entries of a map or set. They are copied on change, so iterators stay valid."""
 
     is_outdated = False
 
@@ -60,7 +60,7 @@ class Unavailable:
 
 
 class Overloadable:
-    """A meaning that joins others of its name, where most hide them."""
+    """A declaration that overloads others of its name instead of shadowing them."""
 
     def joined(self, other: object) -> "Overloadable":
         raise NotImplementedError
@@ -113,7 +113,7 @@ class Scope:
         return self.parent.outermost() if self.parent else self
 
     def namespace(self, name: str) -> "Scope":
-        """Opens a namespace. One of the library's is extended, and is itself left as it was."""
+        """Opens a namespace. A library's namespace is extended without being modified."""
         own = self.names.get(name)
         if isinstance(own, Scope):
             return own

@@ -13,7 +13,6 @@ from cpp_eval.limits import (
     MAX_UNIT_OPERATORS,
     Deadline,
 )
-from cpp_eval.preprocessing.lexing import WORD_BYTES
 from dashboard.files.text import KIB
 from dashboard.phrases import say
 
@@ -21,7 +20,6 @@ CPP = Language(tree_sitter_cpp.language())
 _MAX_PARSES = 8
 _UNTIMED_BYTES = 16 * KIB
 _PIECE_BYTES = 256
-_NAME_LIST_BYTES = bytes(WORD_BYTES) + b":, \t\n"
 _UNCOUNTED = bytes(byte for byte in range(256) if byte not in b";\n([{<+-*/&|!~?=")
 
 
@@ -56,7 +54,7 @@ def _parse_once(code: bytes, deadline: Deadline) -> Node:
 
 
 def _check_size(code: bytes) -> None:
-    """The parser's memory cannot be capped. It grows with these counts."""
+    """The parser's memory cannot be capped, so this limits the counts that it grows with."""
     counted = code.replace(b"<<", b"+").translate(None, _UNCOUNTED)
     operators = len(counted) - counted.count(b"\n") + code.count(b",") + code.count(b"::")
     if operators > MAX_UNIT_OPERATORS or counted.count(b"<") > MAX_UNIT_ANGLES:
@@ -86,33 +84,6 @@ def _doubtful_casts(root: Node, code: bytes, deadline: Deadline) -> Iterator[tup
                 specifier = field(field(cast, "type"), "type")
                 if specifier.type not in ("primitive_type", "sized_type_specifier"):
                     yield cast.start_byte, offset - 1
-
-
-def wrap_name_lists(code: bytes) -> bytes:
-    """Makes one raw string of each long list such as `{a::X, a::Y, a::X}`, which parses faster.
-
-    The preprocessor leaves no other raw strings, so `unwrapped` can tell these again.
-    """
-    pieces = code.split(b"{")
-    in_string = False
-    for index, piece in enumerate(pieces):
-        names, closing, rest = piece.partition(b"}")
-        is_list = index and closing and names.count(b"::") > 2 and b"," in names
-        if is_list and not in_string and not names.translate(None, _NAME_LIST_BYTES):
-            pieces[index] = b'R"(%s)"}%s' % (names, rest)
-        in_string = _may_end_in_string(piece, in_string)
-    return b"{".join(pieces)
-
-
-def _may_end_in_string(piece: bytes, starts_in_string: bool) -> bool:
-    _, newline, last_line = piece.rpartition(b"\n")
-    doubtful = b"\\" in last_line or b"'" in last_line or (starts_in_string and not newline)
-    return doubtful or last_line.count(b'"') % 2 == 1
-
-
-def unwrapped(braces: bytes) -> bytes:
-    """The names of a list that was wrapped, and nothing for any other."""
-    return braces[4:-3] if braces.startswith(b'{R"(') else b""
 
 
 def parse_expression(code: bytes, deadline: Deadline, row: int = 0) -> Node:
@@ -191,7 +162,7 @@ def check_syntax(node: Node) -> None:
 
 
 def _culprit(error: Node) -> Node:
-    """An error can wrap all the sound code before it. The fault is then inside, or at its end."""
+    """The node to blame. An error node can include valid code before the actual mistake."""
     while inner := next((child for child in error.children if child.has_error), None):
         error = inner
     if error.child_count and error.end_point[0] - row_of(error) > 2:

@@ -107,14 +107,14 @@ class Object:
 
     @property
     def is_derived(self) -> bool:
-        """From a class of the source, as which the code may know it."""
+        """Whether it derives from a class in the source, which may be its static type."""
         return False
 
     def copy(self, run: Machine) -> Self:
         return self
 
     def assigned(self, run: Machine, new: Self) -> Self:
-        """What a variable that held this holds after `= new`."""
+        """The variable's value after `new` is assigned to it."""
         return new
 
     def start(self) -> "Object | None":
@@ -153,7 +153,7 @@ class Object:
 
 
 class Braces:
-    """A braced list that has yet to meet its type."""
+    """A braced list that has not yet been converted to a type."""
 
     __slots__ = ("items", "names")
 
@@ -291,7 +291,7 @@ def _is_bit(argument: object) -> bool:
 
 
 def deduced_type(argument: object) -> Type:
-    """What `auto` or `T` stands for. A value does not always tell that of its expression."""
+    """The type that `auto` or `T` deduces. Refused where the value does not show it."""
     value = load(argument)
     if _is_bit(argument) or (isinstance(value, Object) and value.is_derived):
         raise unknown_type(describe(value))

@@ -18,7 +18,7 @@ from cpp_eval.values import Type
 
 @expression("class_specifier", "struct_specifier")
 def _class(run: Machine, node: Node, scope: Scope) -> object:
-    """A class that cannot be read in full is an error only once an object of it is made."""
+    """If the class cannot be evaluated, the error is deferred until an object is created."""
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     if body is None:
         return run.evaluate(field(node, "name"), scope)

@@ -49,7 +49,7 @@ def _conditional(run: Machine, node: Node, scope: Scope) -> object:
 
 
 def _type_matters(run: Machine, node: Node, value: float, scope: Scope) -> bool:
-    """Not so where any common type would give the same number to a variable of a stated type."""
+    """False if the result initialises a typed variable that gets the same value either way."""
     if type(value) is float:
         return False
     user = node.parent
@@ -67,7 +67,7 @@ def _type_matters(run: Machine, node: Node, value: float, scope: Scope) -> bool:
 
 
 def _sample(run: Machine, node: Node, scope: Scope) -> object:
-    """None where the type is not known."""
+    """A number of the expression's type, found without running it. None if that is unknown."""
     run.spend(1)
     try:
         return _sample_by_kind(run, node, scope)

@@ -72,7 +72,7 @@ def _namespace(run: Machine, node: Node, scope: Scope) -> None:
 
 @statement("using_declaration", "namespace_alias_definition")
 def _using(run: Machine, node: Node, scope: Scope) -> None:
-    """What is not found is left undefined, as it may come from a header that is not read."""
+    """An unknown name is no error here, since it may come from a header that is not read."""
     path = split_name(node.named_children[-1].text or b"")
     entity = find_path(scope, path) if path else None
     if entity is None:
@@ -192,7 +192,7 @@ def define_function(
 
 
 def _runs_unseen(function: Function) -> bool:
-    """Whether a compiler would call it where this evaluation looks for no function."""
+    """Whether a compiler would call this function implicitly, where the evaluator does not."""
     if function.name == "operator&":
         return len(function.parameters) + isinstance(function.scope, ClassScope) == 1
     if function.name in ("operator,", "operator&&", "operator||"):

@@ -32,7 +32,7 @@ def _inner(declarator: Node) -> Node | None:
 
 
 def layers(declarator: Node | None) -> tuple[list[Node], Node | None]:
-    """The wrappers from the outside in, and the name at the centre."""
+    """A declarator's `*`, `&`, `[]` and `()` nodes, outermost first, and the name inside them."""
     wrappers = []
     while declarator is not None and declarator.type in _WRAPPERS:
         wrappers.append(declarator)
@@ -41,7 +41,7 @@ def layers(declarator: Node | None) -> tuple[list[Node], Node | None]:
 
 
 def function_layer(declarator: Node | None) -> Node | None:
-    """Where it declares a function, and no pointer to one, the node that has the parameters."""
+    """The node with the parameters, if this declares a function (not a function pointer)."""
     wrappers, _ = layers(declarator)
     return wrappers[-1] if wrappers and wrappers[-1].type == "function_declarator" else None
 

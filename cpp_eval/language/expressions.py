@@ -15,18 +15,16 @@ from cpp_eval.language.names import (
     name_and_arguments,
 )
 from cpp_eval.language.overloads import Overloads
-from cpp_eval.language.shortcuts import named_numbers, simple_arguments
 from cpp_eval.machine import Machine, expression
 from cpp_eval.operators import apply, is_true, overloaded
 from cpp_eval.pointers import Pointer, Position, pointee
 from cpp_eval.scope import Element, Scope, Slot, load
 from cpp_eval.stdlib.functional import Wrapper
 from cpp_eval.stdlib.strings import StringMethods
-from cpp_eval.syntax import field, row_of, text, unsupported, unwrapped
+from cpp_eval.syntax import field, row_of, text, unsupported
 from cpp_eval.values import Braces, Object, Type, as_object, assign, bind, call, type_of
 
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!="}
-_BYTES_PER_STEP = 64
 _SEQUENCED = ("&&", "||", "<<", ">>")  # the left operand runs first
 
 
@@ -43,12 +41,6 @@ def _comma(run: Machine, node: Node, scope: Scope) -> object:
 
 @expression("initializer_list")
 def _braces(run: Machine, node: Node, scope: Scope) -> Braces:
-    code = node.text or b""
-    if constants := named_numbers(code, scope):
-        run.allocate(len(constants.items))
-        return constants
-    if entries := unwrapped(code):
-        node = field(run.reparsed(b"_{%s}" % entries, node), "value")
     children = node.named_children
     if children and children[0].type == "initializer_pair":
         names = [text(field(child, "designator")).strip(". ") for child in children]
@@ -146,12 +138,7 @@ def _call(run: Machine, node: Node, scope: Scope) -> object:
 def _invoke(
     run: Machine, callee: Callable[[list[object]], object], arguments: Node, scope: Scope
 ) -> object:
-    code = arguments.text or b""
-    given = simple_arguments(code, scope)
-    if given is None:
-        given = evaluate_all(run, arguments, scope)
-    else:
-        run.steps += 1 + len(code) // _BYTES_PER_STEP
+    given = evaluate_all(run, arguments, scope)
     run.calls.append(arguments)
     try:
         return callee(given)
@@ -226,7 +213,7 @@ def _sequenced(run: Machine, scope: Scope, operator: str, left: object, right_no
 def _free_operator(
     run: Machine, scope: Scope, operator: str, *operands: object
 ) -> Overloads | None:
-    """One that the source defines as a free function comes before the built-in one."""
+    """Calls an operator that the source overloads as a free function, if one matches."""
     if all(type(load(operand)) in Type.NATIVE for operand in operands):
         return None
     free = scope.find(f"operator{operator}")

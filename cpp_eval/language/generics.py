@@ -54,7 +54,7 @@ def explicit_arguments(
 def placeholder_scope(
     parameters: Sequence[TemplateParameter], given: Mapping[str, object], outer: Scope
 ) -> Scope:
-    """In it, types can be evaluated to patterns for deduction."""
+    """A scope in which each template parameter is a placeholder, for deduction."""
     scope = Scope(outer)
     scope.names = {each.name: given.get(each.name, AnyType(each.name)) for each in parameters}
     return scope
@@ -63,7 +63,7 @@ def placeholder_scope(
 def argument_scope(
     run: Machine, parameters: Sequence[TemplateParameter], given: Mapping[str, object], outer: Scope
 ) -> Scope | None:
-    """None where a parameter has neither an argument nor a default."""
+    """A scope that binds the parameters. None if one has neither argument nor default."""
     scope = Scope(outer)
     for name, default, value_type, is_pack in parameters:
         if is_pack:

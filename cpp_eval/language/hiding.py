@@ -1,4 +1,4 @@
-"""Code is looked up when it runs, by which time later declarations exist too.
+"""Names are looked up when code runs, so the evaluator also sees later declarations.
 
 A compiler would not see those. Where one could change what earlier code means, that is refused.
 """
@@ -17,7 +17,7 @@ from dashboard.phrases import say
 def note_hidings(
     run: Machine, declaration: Node, namespace: Scope, names: Iterable[str], others: list[Scope]
 ) -> None:
-    """`declaration` has brought `names` into a namespace from which `others` were in sight."""
+    """Records where newly declared `names` shadow names that are visible through `others`."""
     for name in names:
         meaning = namespace.member(name)
         earlier = [other.find(name) for other in others]
@@ -26,7 +26,7 @@ def note_hidings(
 
 
 def check_unhidden(run: Machine, code: Node, scope: Scope) -> None:
-    """`code` is a function or a class, and stands in `scope`."""
+    """Refuses a function or class that uses a name which a later declaration shadows."""
     run.spend(len(run.hidings))
     for name, namespace, point in run.hidings:
         if point > point_of(code) and _reaches(name, scope, namespace) and name in text(code):
@@ -49,7 +49,7 @@ def _reaches(name: str, scope: Scope | None, namespace: Scope) -> bool:
 
 
 def _is_looked_up(name: Node) -> bool:
-    """Not so a member, a qualified name, or the name that a declaration gives."""
+    """False for a member, a qualified name, or a name that is being declared."""
     before, parent = name.prev_sibling, name.parent
     is_declared = parent is not None and parent.child_by_field_name("declarator") == name
     return not is_declared and not (before and before.type in ("::", ".", "->"))

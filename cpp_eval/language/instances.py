@@ -56,7 +56,7 @@ class ClassScope(Scope):
 
 
 class Given(NamedTuple):
-    """What a constructor's initialiser list, or an aggregate's braces, say of the members."""
+    """Initial values of members, from a constructor's initialiser list or aggregate braces."""
 
     nodes: dict[object, Node]  # by field or base
     values: dict[Field, object]
@@ -88,7 +88,7 @@ class ClassType(Type):
         return self is other or other.members in self.members.used
 
     def add_special(self, run: Machine, function: Function) -> bool:
-        """Takes a constructor, a destructor or `operator=`, and leaves other functions."""
+        """Registers a constructor, destructor or `operator=`. Other functions are not handled."""
         if function.name not in (self.name, f"~{self.name}", "operator="):
             return False
         parameters = function.parameters
@@ -267,7 +267,7 @@ def _is_one_method(run: Machine, meanings: Sequence[object]) -> bool:
 
 
 def _hidden(owner: Type, name: str) -> CppError:
-    """Which is meant depends on the declared type of an expression, which is not kept."""
+    """The error for a shadowed member: choosing one needs static types, which are not tracked."""
     return CppError(say("{type}::{name} hides a member of a base class", type=owner, name=name))
 
 

@@ -33,7 +33,7 @@ def _copy(run: Machine, value: object) -> object:
 
 
 def _visible(scope: Scope, code: str) -> Scope:
-    """The local names as they are now, so that later declarations cannot change their meaning."""
+    """A snapshot of the local names, so that later declarations cannot shadow them."""
     if not (scope.is_local and scope.parent):
         return Scope(scope)
     visible = _visible(scope.parent, code)

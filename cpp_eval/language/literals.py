@@ -2,7 +2,6 @@
 
 import string
 from decimal import Decimal
-from functools import lru_cache
 from itertools import takewhile
 
 from tree_sitter import Node
@@ -43,7 +42,6 @@ def _number_literal(run: Machine, node: Node, scope: Scope) -> float:
         raise unsupported(node) from None
 
 
-@lru_cache(maxsize=1024)
 def _number(spelling: str) -> float:
     if len(spelling) > _MAX_NUMBER_LENGTH:
         raise ValueError(spelling)

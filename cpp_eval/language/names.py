@@ -19,7 +19,7 @@ _QUALIFIERS = (Scope, Type)
 
 
 class Member:
-    """A name in a class that means something only together with `this`."""
+    """A non-static member, which needs `this` to be resolved."""
 
     def of(self, run: Machine, receiver: Extension | None, is_qualified: bool) -> object:
         raise NotImplementedError

@@ -88,7 +88,7 @@ class Overloads(Object, Parametrised, Overloadable):
                 raise ambiguous(name)
 
     def _as_seen(self, run: Machine) -> "Overloads":
-        """Without the free functions that are declared only after the call under way."""
+        """Leaves out free functions that are declared after the current call."""
         if len(self.functions) == 1 or not run.calls or self.is_of_class:
             return self
         here = point_of(run.calls[-1])

@@ -14,7 +14,7 @@ from cpp_eval.values import Object, Type, type_of
 
 
 class UnknownSize(Object):
-    """That of a struct or a string. It serves only to count the entries of an array."""
+    """The size of a struct or string. Only `sizeof(a) / sizeof(a[0])` can use it."""
 
     type = Type()
     type.name = "sizeof"

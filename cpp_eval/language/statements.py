@@ -102,7 +102,7 @@ def _switch(run: Machine, node: Node, scope: Scope) -> Flow:
 
 
 def _check_labels(run: Machine, cases: list[Node]) -> None:
-    """A label inside a block of its switch would be passed over."""
+    """Refuses a `case` label inside a nested block, which the evaluator would miss."""
     pending = [child for case in cases for child in case.named_children]
     while pending:
         run.spend(1)

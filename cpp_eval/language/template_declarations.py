@@ -22,7 +22,7 @@ from cpp_eval.templates import Template
 
 
 class SourceTemplate(Template):
-    """Of a class, an alias or a variable. An instance is its declaration, run with arguments."""
+    """A class, alias or variable template. Instantiating it evaluates its declaration."""
 
     def __init__(
         self, name: str, subject: Node, generic: Sequence[TemplateParameter], scope: Scope

@@ -38,7 +38,7 @@ def declare(name: Node, variable: Slot, scope: Scope) -> None:
 
 
 def home_of(name: Node, scope: Scope) -> tuple[Scope | None, str]:
-    """Where a declaration of `A::b` belongs, if that is known, and its last name."""
+    """For a declaration of `A::b`: the scope `A`, if it is known, and the name `b`."""
     qualifier, _, last = text(name).rpartition("::")
     last = "".join(last.split())
     if not qualifier:
@@ -118,7 +118,7 @@ def set_aside(
 
 
 def _may_have_effects(run: Machine, declaration: Node) -> bool:
-    """Whether it could have changed something else, had it run to its end."""
+    """Whether the initialiser could have had side effects, had it finished."""
     if has_word(declaration, b"constexpr"):
         return False
     run.spend(len(run.declared))

@@ -78,7 +78,7 @@ class Preprocessor:
             raise missing("#endif", conditionals[-1].row)
 
     def start_from(self, other: "Preprocessor") -> None:
-        """Goes on from where `other` stopped, and leaves that as it is."""
+        """Starts with the macros and text of `other`, without modifying it."""
         self.macros.defined |= other.macros.defined
         self.unit.rows += other.unit.rows
         self.unit.stretches += other.unit.stretches

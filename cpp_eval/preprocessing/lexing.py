@@ -89,7 +89,7 @@ def is_utf16(content: bytes) -> bool:
 
 
 def code_lines(content: bytes, file: str) -> list[bytes]:
-    """One stripped line for each line of the file. What spans lines stands on the first."""
+    """The file's lines without comments. A continued line is joined onto its first line."""
     if is_utf16(content):
         raise InputError(say("is UTF-16 text; save it as UTF-8"), file, 1)
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()

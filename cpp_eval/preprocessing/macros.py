@@ -1,7 +1,6 @@
 """Macro definition and expansion, by the standard's hide-set algorithm."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -22,7 +21,6 @@ class Macro(NamedTuple):
     body: tuple[Token, ...]
 
 
-@lru_cache(maxsize=1024)
 def parse_macro(definition: bytes) -> Macro:
     """`definition` is what follows `#define`."""
     parts = tokens(definition)

@@ -174,7 +174,7 @@ def _add_constants() -> None:
 
 
 def _mathematical(function: Callable[..., float], run: Machine, *operands: object) -> float:
-    """In float where every operand is one, and otherwise in double."""
+    """Computes in float if every operand is a float, and otherwise in double."""
     numbers = [DOUBLE.convert(run, operand) for operand in operands]
     try:
         result = float(function(*numbers))
@@ -213,11 +213,11 @@ _add_functions()
 
 @STD.function("std::move", PLACE)
 def _move(run: Machine, argument: object) -> object:
-    """What a move leaves behind depends on `const` and on the receiver, so none of it is used."""
+    """Marks the variable as moved from: its value is then unspecified, so using it is refused."""
     value = load(argument)
     if isinstance(argument, Slot) and _owns_something(value):
         argument.value = MovedFrom(argument)
-        if isinstance(value, Vector):  # nor is any pointer to its old entries
+        if isinstance(value, Vector):  # pointers to its old entries become invalid too
             old, value = value, value.copy(run)
             old.items.clear()
     return value
@@ -233,7 +233,7 @@ def _forward(declared: Type, run: Machine, argument: object) -> object:
 
 @STD.function("std::swap", PLACE, PLACE)
 def _swap(run: Machine, left: object, right: object) -> None:
-    if isinstance(vector := load(left), Vector):  # references to its entries go along
+    if isinstance(vector := load(left), Vector):  # references to its entries move with them
         vector.swap(run, load(right))
         return
     kept = copy(run, load(left))
