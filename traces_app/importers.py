@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import chain, count
+from os.path import commonpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,11 @@ from dashboard.files.text import printable
 from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from dashboard.storage import store_content
-from traces_app.engine.companions import OUTPUT_FOLDER, is_companion
+from traces_app.engine.companions import is_companion
 from traces_app.engine.digest import Trace, dump_trace, fingerprint
-from traces_app.engine.discovery import is_trace, one_for_each_rank
+from traces_app.engine.discovery import into_runs, is_trace, one_for_each_rank, output_of
 from traces_app.engine.reader import read_ranks
 from traces_app.models import MAX_NAME_LENGTH, StoredTrace
-
-TENSORBOARD_SUFFIX = ".pt.trace.json"  # how torch.profiler names each rank's file
 
 
 class Run(NamedTuple):
@@ -37,7 +36,7 @@ class TraceImporter(Importer[StoredTrace]):
     suffixes = (".json", ".gz", ".db", ".csv")
 
     def claims(self, file: SourceFile) -> bool:
-        return is_companion(file.path) or is_trace(file.head)
+        return is_companion(file.path) or is_trace(file.path)
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[StoredTrace]:
         runs = list(_runs(files))
@@ -55,7 +54,7 @@ class TraceImporter(Importer[StoredTrace]):
         if not known and not parsed.digest:
             raise InputError(say("was deleted during this import; import it again"), parsed.name)
         if not known:
-            parsed.name = _unused(parsed.name)
+            parsed.name = _free_name(parsed.name)
             parsed.save()
         stored = known or parsed
         return Imported(
@@ -64,34 +63,28 @@ class TraceImporter(Importer[StoredTrace]):
 
 
 def _runs(files: Sequence[SourceFile]) -> Iterator[Run]:
-    """What a profiler wrote into one folder is the ranks of one run. Other files stand alone."""
-    by_origin = defaultdict(list)
-    for file in files:
-        if not is_companion(file.path):
-            by_origin[file.origin, file.root if file.origin else file.path].append(file)
-    for (origin, root), group in by_origin.items():
-        by_path = {file.path: file for file in group}
-        chosen = one_for_each_rank(by_path, root) if root and origin else by_path
-        ranks = [by_path[path] for path in chosen if origin and _is_rank(path)]
-        if ranks:
-            yield Run(origin, ranks)
-        for file in (by_path[path] for path in chosen):
-            if file not in ranks:
-                yield Run(_name_of(file), [file])
+    """The only run of a folder or an archive takes its name. Others are named by their own."""
+    traces = [file for file in files if not is_companion(file.path)]
+    yield from (Run(output_of(file.path).name, [file]) for file in traces if not file.origin)
+    by_folder: dict[tuple[str, Path], dict[Path, SourceFile]] = defaultdict(dict)
+    for file in traces:
+        if file.origin and file.root:
+            by_folder[file.origin, file.root][file.path] = file
+    for (origin, root), by_path in by_folder.items():
+        runs = into_runs(one_for_each_rank(by_path, root))
+        for run in runs:
+            yield Run(_name_of(run, origin, root, len(runs) == 1), [by_path[path] for path in run])
 
 
-def _is_rank(path: Path) -> bool:
-    return path.parent.name == OUTPUT_FOLDER or TENSORBOARD_SUFFIX in path.name
+def _name_of(run: list[Path], origin: str, root: Path, is_only_run: bool) -> str:
+    outputs = list(map(output_of, run))
+    folder = Path(commonpath(outputs))
+    is_loose_file = folder in run
+    return origin if folder == root or (is_only_run and not is_loose_file) else folder.name
 
 
-def _name_of(file: SourceFile) -> str:
-    """Every Ascend trace is called trace_view.json, so its run's folder says more."""
-    folder = file.path.absolute().parent
-    return folder.parent.name if folder.name == OUTPUT_FOLDER else Path(file.name).name
-
-
-def _unused(name: str) -> str:
-    """Two uploads of a trace_view.json must be told apart in a list."""
+def _free_name(name: str) -> str:
+    """A new trace never replaces a namesake: the two may be before and after a change."""
     stem = name[: MAX_NAME_LENGTH - 10]
     taken = set(StoredTrace.objects.filter(name__startswith=stem).values_list("name", flat=True))
     numbered = (f"{stem} ({number})" for number in count(2))

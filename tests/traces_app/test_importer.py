@@ -73,3 +73,48 @@ def test_the_starter_traces_match_the_starter_rules(imported, viewer):
     assert len(report.findings) == 5
     assert report.upgrades
     assert report.uncovered
+
+
+def stored():
+    return sorted(StoredTrace.objects.values_list("name", "rank_count"))
+
+
+def test_runs_in_folders_of_their_own_are_not_added_up(imported, tmp_path):
+    for run, ranks in (("before", 2), ("after", 3)):
+        for rank in range(ranks):
+            write_rank(tmp_path / run, rank, operators(run))
+    imported(tmp_path)
+    assert stored() == [("after", 3), ("before", 2)]
+
+
+def test_profiling_into_the_same_folder_again_adds_a_trace(imported, tmp_path):
+    for time, operator in ((20270102100000, "old"), (20270102110000, "new")):
+        for rank, pid in enumerate((900, 80)):
+            view = write_rank(tmp_path / "run", rank, operators(operator))
+            view.parents[1].rename(tmp_path / "run" / f"host_{pid}_{time + rank}_ascend_pt")
+        imported(tmp_path / "run")
+    assert stored() == [("run", 2), ("run (2)", 2)]
+    assert names_of(StoredTrace.objects.get(name="run (2)").load()) == ["new", "new"]
+
+
+def test_pytorch_traces_are_one_run_only_if_they_are_different_ranks(imported, tmp_path):
+    for rank in (0, 1):
+        events = {"traceEvents": operators(f"op{rank}")}
+        write(tmp_path / "alone" / f"w{rank}.pt.trace.json", events)
+        write(
+            tmp_path / "together" / f"w{rank}.pt.trace.json",
+            {"distributedInfo": {"rank": rank}} | events,
+        )
+    imported(tmp_path / "alone", tmp_path / "together")
+    assert stored() == [("together", 2), ("w0.pt.trace.json", 1), ("w1.pt.trace.json", 1)]
+
+
+def test_a_database_is_imported_wherever_it_names_its_tables(imported, tmp_path):
+    path = write_db(tmp_path / "t.db", [("aten::mul", 0, 5, [], 0)], other_tables=60)
+    assert (imported(path)["traces"], imported(tmp_path)["traces"]) == (1, 1)
+
+
+def test_the_real_databases_are_three_runs_of_two_ranks(imported, corpus):
+    imported(corpus / "msinsight/test/data/pytorch/db")
+    assert stored() == [("level0", 2), ("level1", 2), ("level2", 2)]
+    assert set(StoredTrace.objects.values_list("chip", "operator_count")) == {("ascend910b", 350)}

@@ -92,10 +92,13 @@ def write_rank(folder, rank, events, cann="8.0.0"):
     return write(home / "ASCEND_PROFILER_OUTPUT" / "trace_view.json", events)
 
 
-def write_db(path, rows):
+def write_db(path, rows, other_tables=0):
     """Each row is a name, a start and an end in nanoseconds, stack frames and a kernel's time."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA synchronous = OFF")
+        for number in range(other_tables):
+            db.execute(f"CREATE TABLE OTHER_{number} (startNs INTEGER /* {'-' * 200} */)")
         db.executescript("""
             CREATE TABLE STRING_IDS (id INTEGER, value TEXT);
             CREATE TABLE PYTORCH_API (startNs TEXT, endNs TEXT, globalTid INTEGER,

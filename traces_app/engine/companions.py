@@ -44,11 +44,15 @@ def is_companion(path: Path) -> bool:
     return path.name == KERNEL_DETAILS_NAME or bool(INFO_NAME.fullmatch(path.name))
 
 
-def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
-    """The profiler puts it beside its output folder; a user may put it beside the trace."""
+def info_files(trace: Path) -> list[Path]:
+    """The profiler puts its info beside its output folder; a user may put it beside the trace."""
     folder = trace.absolute().parent
     home = folder.parent if folder.name == OUTPUT_FOLDER else folder
-    infos = sorted(filter(is_companion, home.glob("profiler_info*.json")))
+    return sorted(filter(is_companion, home.glob("profiler_info*.json")))
+
+
+def read_info(trace: Path, notices: list[Phrase]) -> ProfilerInfo:
+    infos = info_files(trace)
     if not infos:
         return ProfilerInfo()
     name = infos[0].name

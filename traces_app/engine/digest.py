@@ -37,10 +37,8 @@ class Rank(msgspec.Struct, frozen=True):
     steps: tuple[Step, ...]  # by start
 
     @property
-    def elapsed(self) -> int:
-        """The time in its steps or, if it marks none, from its first operator to its last."""
-        if self.steps:
-            return sum(step.duration for step in self.steps)
+    def extent(self) -> int:
+        """The time from its first operator to its last."""
         end = max(int(track.starts[-1] + track.host[-1]) for track in self.tracks)
         return end - min(int(track.starts[0]) for track in self.tracks)
 
@@ -72,6 +70,12 @@ class Trace(msgspec.Struct, frozen=True):
     @property
     def step_numbers(self) -> tuple[int, ...]:
         return tuple(sorted({step.number for rank in self.ranks for step in rank.steps}))
+
+    @property
+    def elapsed(self) -> int:
+        """Summed over the ranks: the time in steps or, if it marks none, all of the time."""
+        steps = [step.duration for rank in self.ranks for step in rank.steps]
+        return sum(steps or (rank.extent for rank in self.ranks))
 
     @property
     def has_device_time(self) -> bool:

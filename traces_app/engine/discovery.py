@@ -6,51 +6,82 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from dashboard.files.text import KIB, decode_start
 from traces_app.engine.blocks import GZIP_MAGIC
-from traces_app.engine.companions import OUTPUT_FOLDER
-from traces_app.engine.profiler_db import SQLITE_MAGIC
+from traces_app.engine.companions import OUTPUT_FOLDER, info_files, read_info
+from traces_app.engine.json_trace import rank_in_head
+from traces_app.engine.profiler_db import SQLITE_MAGIC, is_profiler_db
 
-HEAD_BYTES = 64 * 1024
+HEAD_BYTES = 64 * KIB
 TRACE_HEAD = re.compile(
-    rb'\A(?:\xef\xbb\xbf)?\s*(?:\[\s*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)',
-    re.DOTALL,
+    r'\s*(?:[\[,][\s,]*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)', re.DOTALL
 )
 RAW_DATA_PREFIX = "PROF_"  # CANN's own data, with timelines that hold no PyTorch operators
+TENSORBOARD_SUFFIX = ".pt.trace.json"  # how torch.profiler names each rank's file
+TIME_IN_NAME = re.compile(r"\d{13,}")  # both profilers name their output by when they wrote it
 
 
-def is_trace(head: bytes) -> bool:
-    """`head` is the start of a file."""
-    if head.startswith(SQLITE_MAGIC):
-        return b"PYTORCH_API" in head or b"STRING_IDS" in head
-    if head.startswith(GZIP_MAGIC):
-        try:
-            head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
-        except zlib.error:
-            return False
-    return bool(TRACE_HEAD.match(head))
+def is_trace(path: Path) -> bool:
+    if is_database(path):
+        return is_profiler_db(path)
+    return bool(TRACE_HEAD.match(decode_start(_head(path))))
 
 
 def is_database(path: Path) -> bool:
-    return _head(path).startswith(SQLITE_MAGIC)
+    with path.open("rb") as file:
+        return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
 
 
 def find_traces(folder: Path) -> list[Path]:
     """A link to a file counts, unlike in an import: the user chose this folder on their machine."""
     files = (path for path in folder.rglob("*") if path.is_file())
     visible = (path for path in files if "/." not in f"/{path.relative_to(folder)}")
-    return one_for_each_rank((path for path in visible if is_trace(_head(path))), folder)
+    return one_for_each_rank(filter(is_trace, visible), folder)
 
 
 def one_for_each_rank(traces: Iterable[Path], root: Path) -> list[Path]:
-    """Chooses among the traces below `root`, and puts them in natural order."""
+    """The traces below `root` in natural order, without raw data and second copies of a rank."""
     by_folder = defaultdict(list)
     for path in sorted(traces, key=_natural_order):
         if not any(part.startswith(RAW_DATA_PREFIX) for part in path.relative_to(root).parts[:-1]):
             by_folder[path.parent].append(path)
-    return [path for paths in by_folder.values() for path in _without_twins(paths)]
+    return [path for paths in by_folder.values() for path in _without_copies(paths)]
 
 
-def _without_twins(paths: list[Path]) -> list[Path]:
+def into_runs(traces: Iterable[Path]) -> list[list[Path]]:
+    """Groups the ranks that a profiler wrote into runs. Any other trace is a run of its own.
+
+    No run has a rank twice. If one repeats, the ranks are split by folder, and then by time.
+    """
+    ranks = {path: _rank_of(path) for path in traces}
+    runs = [[path] for path, rank in ranks.items() if rank is None]
+    profiled = [path for path, rank in ranks.items() if rank is not None]
+    if len({ranks[path] for path in profiled}) == len(profiled):
+        return [profiled, *runs] if profiled else runs
+    by_folder: dict[Path, list[dict[str | None, Path]]] = defaultdict(lambda: [{}])
+    for path in sorted(profiled, key=lambda path: TIME_IN_NAME.findall(output_of(path).name)[-1:]):
+        in_folder = by_folder[output_of(path).parent]
+        if ranks[path] in in_folder[-1]:
+            in_folder.append({})
+        in_folder[-1][ranks[path]] = path
+    split = (run.values() for in_folder in by_folder.values() for run in in_folder)
+    return [sorted(run, key=_natural_order) for run in split] + runs
+
+
+def output_of(trace: Path) -> Path:
+    """What the profiler wrote for one rank: Ascend's folder, or else the file itself."""
+    folder = trace.absolute().parent
+    return folder.parent if folder.name == OUTPUT_FOLDER else trace
+
+
+def _rank_of(trace: Path) -> str | None:
+    """Empty for a program of one process. None if the trace is not in a profiler's layout."""
+    if output_of(trace) != trace:
+        return read_info(trace, []).rank if len(info_files(trace)) == 1 else str(trace)
+    return rank_in_head(_head(trace)) if TENSORBOARD_SUFFIX in trace.name else None
+
+
+def _without_copies(paths: list[Path]) -> list[Path]:
     """One rank may be there as JSON, gzipped and as a database; it must count once."""
     texts = [path for path in paths if not is_database(path)]
     is_one_rank = paths[0].absolute().parent.name == OUTPUT_FOLDER
@@ -62,8 +93,15 @@ def _without_twins(paths: list[Path]) -> list[Path]:
 
 
 def _head(path: Path) -> bytes:
+    """The start of a file's content, which may be gzipped."""
     with path.open("rb") as file:
-        return file.read(HEAD_BYTES)
+        head = file.read(HEAD_BYTES)
+    if not head.startswith(GZIP_MAGIC):
+        return head
+    try:
+        return zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
+    except zlib.error:
+        return b""
 
 
 def _natural_order(path: Path) -> list[str]:

@@ -33,10 +33,15 @@ def read_json_trace(
                 stream.skip_to(end)
         for batch in to_batches(iter(stream)):
             router.add(batch)
-    if rank := RANK_IN_HEAD.search(stream.head):
-        recording.rank_id = rank[1].decode()
+    recording.rank_id = rank_in_head(stream.head)
     recording.shared.notices += _losses(name, stream, router.untimed)
     return flows
+
+
+def rank_in_head(head: bytes) -> str:
+    """PyTorch names the rank of a distributed run before its events."""
+    found = RANK_IN_HEAD.search(head)
+    return str(int(found[1])) if found else ""
 
 
 def _losses(file: str, stream: EventStream, untimed: int) -> Iterator[Phrase]:

@@ -1,8 +1,8 @@
 """ascend_pytorch_profiler.db: the SQLite form of an Ascend trace."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -15,7 +15,7 @@ from traces_app.engine.callsites import is_own, parse_function, site_of_stack
 from traces_app.engine.digest import NO_SITE
 from traces_app.engine.recording import NO_FRAME, Recording, Thread
 from traces_app.engine.sections import SECTIONS
-from traces_app.engine.spans import Integers, look_up
+from traces_app.engine.spans import Integers, innermost, look_up
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 ROWS_AT_A_TIME = 1 << 16
@@ -40,24 +40,47 @@ STACKS = """
     FROM PYTORCH_CALLCHAINS chain JOIN STRING_IDS text ON text.id = chain.stack
     WHERE chain.id NOT NULL AND text.value NOT NULL ORDER BY 1, chain.stackDepth
 """
+# TASK also has waits, and wrappers and parts of other tasks. Adding those would count time twice.
+EVERY_TASK = "SELECT startNs, endNs, connectionId FROM TASK"
+KERNELS = f"{EVERY_TASK} WHERE globalTaskId IN (SELECT globalTaskId FROM COMPUTE_TASK_INFO)"
+COLLECTIVES = "SELECT startNs, endNs, connectionId FROM COMMUNICATION_OP"
+COPIES = f"{EVERY_TASK} WHERE taskType IN (SELECT id FROM STRING_IDS WHERE value LIKE 'MEMCPY%')"
 LAUNCHES = """
     SELECT CAST(api.globalTid AS INTEGER), CAST(api.startNs AS INTEGER),
            CAST(task.endNs AS INTEGER) - CAST(task.startNs AS INTEGER)
-    FROM PYTORCH_API api
-    JOIN CONNECTION_IDS link ON link.id = api.connectionId
-    JOIN TASK task ON task.connectionId = link.connectionId
+    FROM {callers} api JOIN ({tasks}) task USING (connectionId)
     WHERE api.globalTid NOT NULL AND api.startNs NOT NULL AND task.endNs >= task.startNs
 """
+PYTORCH_CALLERS = """(
+    SELECT globalTid, startNs, link.connectionId
+    FROM PYTORCH_API event JOIN CONNECTION_IDS link ON link.id = event.connectionId
+)"""
+QUEUE_EVENTS = """
+    SELECT CAST(globalTid AS INTEGER), CAST(startNs AS INTEGER), CAST(endNs AS INTEGER),
+           CAST(link.connectionId AS INTEGER)
+    FROM PYTORCH_API event JOIN CONNECTION_IDS link ON link.id = event.connectionId
+    WHERE name IN (SELECT id FROM STRING_IDS WHERE value LIKE '{name}%')
+      AND globalTid NOT NULL AND startNs NOT NULL AND endNs NOT NULL AND link.connectionId NOT NULL
+    ORDER BY {order}
+"""
+ENQUEUES = QUEUE_EVENTS.format(name="Enqueue", order=4)
+DEQUEUES = QUEUE_EVENTS.format(name="Dequeue", order=2)
+
+
+def is_profiler_db(path: Path) -> bool:
+    """Asks SQLite, as the list of tables may lie anywhere in the file."""
+    try:
+        with _connect(path) as db:
+            return not _tables(db).isdisjoint({"PYTORCH_API", "STRING_IDS"})
+    except (sqlite3.Error, UnicodeDecodeError):
+        return "profiler" in path.name  # so that reading it names the damage
 
 
 def read_profiler_db(path: Path, recording: Recording, on_read: Callable[[int], None]) -> None:
-    uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
     size = path.stat().st_size
     rounds = count()
     try:
-        with closing(sqlite3.connect(uri, uri=True)) as db:
-            db.text_factory = lambda data: data.decode(errors="replace")
-            db.execute("PRAGMA trusted_schema = OFF")
+        with _connect(path) as db:
             # Ids that repeat would make a small file's joins give billions of rows.
             db.set_progress_handler(
                 lambda: next(rounds) * STEPS_IN_A_ROUND > MAX_STEPS_PER_BYTE * size,
@@ -72,6 +95,20 @@ def read_profiler_db(path: Path, recording: Recording, on_read: Callable[[int], 
         ) from error
 
 
+@contextmanager
+def _connect(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+        db.text_factory = lambda data: data.decode(errors="replace")
+        db.execute("PRAGMA trusted_schema = OFF")
+        yield db
+
+
+def _tables(db: sqlite3.Connection) -> set[str]:
+    """Without views, which could compute for ever."""
+    rows = db.execute("SELECT upper(name) FROM sqlite_master WHERE rootpage > 0")
+    return {table for (table,) in rows}
+
+
 class _Reader:
     def __init__(
         self, db: sqlite3.Connection, recording: Recording, on_share: Callable[[float], None]
@@ -79,9 +116,7 @@ class _Reader:
         self.db = db
         self.recording = recording
         self.on_share = on_share
-        # Only real tables: a view of the same name could compute for ever.
-        listed = db.execute("SELECT upper(name) FROM sqlite_master WHERE rootpage > 0")
-        self.tables = {table for (table,) in listed}
+        self.tables = _tables(db)
 
     def read(self) -> None:
         if not {"PYTORCH_API", "STRING_IDS"} <= self.tables:
@@ -90,8 +125,38 @@ class _Reader:
         self.recording.rank_id = self._first("RANK_DEVICE_MAP", "rankId").removeprefix("-1")
         self._read_events()
         if {"CONNECTION_IDS", "TASK"} <= self.tables:
-            for thread, (starts, durations) in self._by_thread(LAUNCHES):
-                thread.launches.extend(starts, durations)
+            self._read_launches()
+
+    def _read_launches(self) -> None:
+        tasks = [KERNELS if "COMPUTE_TASK_INFO" in self.tables else EVERY_TASK]
+        if {"COMPUTE_TASK_INFO", "COMMUNICATION_OP"} <= self.tables:
+            tasks.append(COLLECTIVES)
+        for query in tasks:
+            self._add_launches(self._batches(LAUNCHES.format(callers=PYTORCH_CALLERS, tasks=query)))
+        if {"COMPUTE_TASK_INFO", "CANN_API"} <= self.tables:
+            self._add_launches([self._copies()])
+
+    def _copies(self) -> Integers:
+        """The profiler links a copy only to its call into CANN, not to an operator.
+
+        The task queue's thread makes that call, inside a Dequeue event. So the copy counts as
+        launched where the matching Enqueue event is. With the queue off, the call itself does.
+        """
+        copies = self._all(LAUNCHES.format(callers="CANN_API", tasks=COPIES), columns=3)
+        enqueues, dequeues = (self._all(query, columns=4) for query in (ENQUEUES, DEQUEUES))
+        callers, times, _ = copies.T.copy()
+        for thread in np.intersect1d(callers, dequeues[:, 0]):
+            rows = np.flatnonzero(callers == thread)
+            _, starts, ends, ids = dequeues[dequeues[:, 0] == thread].T
+            around = innermost(starts, ends, times[rows])
+            enqueued = look_up(enqueues[:, 3], np.arange(len(enqueues)), ids[around], default=-1)
+            is_queued = (around >= 0) & (enqueued >= 0)
+            copies[rows[is_queued], :2] = enqueues[enqueued[is_queued], :2]
+        return copies
+
+    def _add_launches(self, batches: Iterable[Integers]) -> None:
+        for thread, (starts, durations) in self._by_thread(batches):
+            thread.launches.extend(starts, durations)
 
     def _first(self, table: str, column: str) -> str:
         if table not in self.tables:
@@ -122,7 +187,7 @@ class _Reader:
 
         (total,) = self.db.execute("SELECT count(*) FROM PYTORCH_API").fetchone()
         done = 0
-        for thread, (starts, durations, keys, chains) in self._by_thread(EVENTS):
+        for thread, (starts, durations, keys, chains) in self._by_thread(self._batches(EVENTS)):
             for section, mapping in operators.items():
                 names = look_up(*mapping, keys, default=-1)
                 if (rows := names >= 0).any():
@@ -148,11 +213,17 @@ class _Reader:
         chains, numbers = np.fromiter(pairs, np.dtype((np.int64, 2))).T
         return chains.copy(), numbers
 
-    def _by_thread(self, query: str) -> Iterator[tuple[Thread, Integers]]:
-        """The columns after the first, which is the thread, a batch of rows at a time."""
+    def _batches(self, query: str) -> Iterator[Integers]:
         cursor = self.db.execute(query)
         while batch := cursor.fetchmany(ROWS_AT_A_TIME):
-            rows = np.array(batch, np.int64)
+            yield np.array(batch, np.int64)
+
+    def _all(self, query: str, columns: int) -> Integers:
+        return np.concatenate([np.zeros((0, columns), np.int64), *self._batches(query)])
+
+    def _by_thread(self, batches: Iterable[Integers]) -> Iterator[tuple[Thread, Integers]]:
+        """Splits rows by their first column, the thread, and gives the other columns."""
+        for rows in batches:
             for global_id in np.unique(rows[:, 0]).tolist():
                 thread = self.recording.threads[divmod(global_id, 1 << 32)]
                 yield thread, rows[rows[:, 0] == global_id, 1:].T

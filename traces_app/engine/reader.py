@@ -30,6 +30,10 @@ NO_TRACES = say(
     "ascend_pytorch_profiler.db or a PyTorch JSON trace; for raw profiler data, run "
     "torch_npu.profiler.profiler.analyse on the folder first"
 )
+REPEATED_RANK = say(
+    "A rank is there more than once, and all are added up. If these are different runs, name the"
+    " folder of one."
+)
 
 
 def read_trace(path: Path, progress: Progress = no_progress, processes: int = 1) -> Trace:
@@ -62,6 +66,8 @@ def read_ranks(
     if not ranks:
         raise InputError.of(problems)
     shared.notices += [left_out(problem) for problem in problems]
+    if len({rank.label for rank in ranks}) < len(ranks):
+        shared.notices.append(REPEATED_RANK)
     setup = _common_setup(setups, shared.notices)
     return Trace(
         tuple(shared.names), tuple(shared.sites), _told_apart(ranks), setup, tuple(shared.notices)

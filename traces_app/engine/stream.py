@@ -13,7 +13,8 @@ from traces_app.engine.events import BETWEEN_EVENTS, Event, decode_run, last_bou
 MAX_EVENT_BYTES = 16 * MIB
 MAX_UNREADABLE_IN_A_ROW = 10_000
 
-BARE_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[(?=\s*(?:[{\]]|\Z))")
+# torch_npu appends ",{…" to what it wrote of the device's events, which may be "[" or nothing.
+BARE_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*,|\[|,)(?=\s*(?:[{\]]|\Z))")
 NAMED_START = re.compile(rb'"traceEvents"\s*:\s*\[')
 ARRAY_END = re.compile(r'\]\s*(\}|,\s*"|\Z)')  # a stray bracket must not end it unnoticed
 NEXT_SEAM = re.compile(BETWEEN_EVENTS)

@@ -48,7 +48,7 @@ def print_comparison(comparison: Comparison) -> None:
     headers = ["API", "Matches", "Host time", *["Device time"] * comparison.has_device_time]
     rows = [
         [
-            row.api or "All operators",
+            row.api or "All aten operators",
             f"{row.before.count:,.6g} → {row.after.count:,.6g}",
             times(row.before.host, row.after.host),
             times(row.before.device, row.after.device),

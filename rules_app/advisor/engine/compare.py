@@ -28,7 +28,7 @@ class Difference(msgspec.Struct, frozen=True):
 
 
 class Comparison(msgspec.Struct, frozen=True):
-    is_per_step: bool  # where both traces have steps, as they may differ in how many
+    is_per_step: bool  # true if both traces mark steps; they may differ in how many
     has_device_time: bool
     elapsed: tuple[float, float]  # wall-clock time, before and after
     total: Difference
@@ -48,7 +48,13 @@ def compare_reports(before: Report, after: Report) -> Comparison:
     def rate(report: Report, cost: Cost) -> Rate:
         return Rate(*(figure / runs(report) for figure in msgspec.structs.astuple(cost)))
 
-    old, new = ({found.api: found.cost for found in r.findings} for r in (before, after))
+    def costs(report: Report) -> dict[str, Cost]:
+        return {f.api: f.in_steps if is_per_step else f.cost for f in report.findings}
+
+    def total(report: Report) -> Rate:
+        return rate(report, report.total_in_steps if is_per_step else report.total)
+
+    old, new = costs(before), costs(after)
     apis = [
         Difference(api, rate(before, old.get(api, Cost())), rate(after, new.get(api, Cost())))
         for api in old | new
@@ -57,6 +63,6 @@ def compare_reports(before: Report, after: Report) -> Comparison:
         is_per_step,
         before.has_device_time and after.has_device_time,
         (before.elapsed / runs(before), after.elapsed / runs(after)),
-        Difference("", rate(before, before.total), rate(after, after.total)),
+        Difference("", total(before), total(after)),
         tuple(sorted(apis, key=lambda difference: -abs(difference.host))),
     )

@@ -1,12 +1,12 @@
 """From a trace and a rulebook to a report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from dashboard.progress import Progress, no_progress
 from rules_app.advisor.engine.report import Cost, Finding, Report, Upgrade
-from rules_app.advisor.engine.scanner import Scanner
+from rules_app.advisor.engine.scanner import Scanner, cost_of
 from rules_app.advisor.engine.uncovered import find_uncovered
 from rules_app.engine.diff import CountChange
 from rules_app.engine.rulebook import Rulebook
@@ -14,6 +14,7 @@ from rules_app.engine.rules import Rule, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from traces_app.engine.digest import NO_STEP, Trace
 from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.spans import Integers
 from traces_app.engine.versions import version_key
 
 MAX_SITES_LISTED = 50
@@ -34,11 +35,12 @@ def advise(
     return Report(
         rules=rules.used,
         notices=trace.notices,
-        total=_total(trace),
+        total=_total(trace, in_steps_only=False),
+        total_in_steps=_total(trace, in_steps_only=True),
         steps=trace.step_numbers,
         ranks=tuple(rank.label for rank in trace.ranks),
         step_runs=sum(len(rank.steps) for rank in trace.ranks),
-        elapsed=sum(rank.elapsed for rank in trace.ranks),
+        elapsed=trace.elapsed,
         has_device_time=trace.has_device_time,
         has_call_sites=trace.has_call_sites,
         findings=tuple(sorted(findings, key=lambda found: (-found.cost.host, found.api))),
@@ -90,24 +92,36 @@ def _finding(scanner: Scanner, api: str, rules: list[Rule]) -> Finding | None:
     for at, spans in matches.items():
         label = scanner.tracks[at][0].label
         per_rank[label] = per_rank.get(label, Cost()) + scanner.cost({at: spans})
-    steps, counts = np.unique_counts(scanner.step_numbers(matches))
+    steps = scanner.step_numbers(matches)
+    host, device = scanner.times(matches)
     sites = scanner.by_site(matches)
     return Finding(
         api=api,
         cost=sum(per_rank.values(), Cost()),
         patterns=_pattern_costs(scanner, rules),
-        per_step={int(s): int(n) for s, n in zip(steps, counts, strict=True) if s != NO_STEP},
+        in_steps=cost_of(host[steps != NO_STEP], device[steps != NO_STEP]),
+        per_step=_per_step(scanner.trace, steps),
         per_rank=per_rank,
         sites=tuple(sites[:MAX_SITES_LISTED]),
         site_count=len(sites),
-        costliest_match=int(scanner.times(matches)[0].argmax()) + 1,
+        costliest_match=int(host.argmax()) + 1,
     )
+
+
+def _per_step(trace: Trace, steps: Integers) -> dict[int, float]:
+    """`steps` has each match's step number. A count is averaged over the ranks that ran it."""
+    runs = Counter(step.number for rank in trace.ranks for step in rank.steps)
+    numbers, counts = (each.tolist() for each in np.unique_counts(steps[steps != NO_STEP]))
+    return {
+        step: count / runs[step] if count % runs[step] else count // runs[step]
+        for step, count in zip(numbers, counts, strict=True)
+    }
 
 
 def _upgrades(
     scanner: Scanner, book: Rulebook, today: RulesInEffect, findings: list[Finding]
 ) -> tuple[Upgrade, ...]:
-    """Each gain is over the best that any version up to it finds, so none is listed twice."""
+    """What each later CANN finds beyond all earlier ones, so that no gain is listed twice."""
     best = {finding.api: finding.cost for finding in findings}
     seen = {(rule.api, rule.patterns) for rule in today.rules}
     upgrades = []
@@ -127,10 +141,10 @@ def _upgrades(
     return tuple(upgrades)
 
 
-def _total(trace: Trace) -> Cost:
-    costs = (
-        Cost(len(t.names), int(t.host.sum()), 0 if t.device is None else int(t.device.sum()))
-        for _, t in trace.tracks
-        if t.section == OPERATOR_SECTION
-    )
-    return sum(costs, Cost())
+def _total(trace: Trace, in_steps_only: bool) -> Cost:
+    total = Cost()
+    for rank, track in trace.tracks:
+        if track.section == OPERATOR_SECTION:
+            rows = rank.step_numbers(track.starts) != NO_STEP if in_steps_only else slice(None)
+            total += cost_of(track.host[rows], None if track.device is None else track.device[rows])
+    return total

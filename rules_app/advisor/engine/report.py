@@ -39,7 +39,8 @@ class Finding(msgspec.Struct, frozen=True):
     api: str
     cost: Cost
     patterns: dict[str, Cost]  # those that matched, each counted alone
-    per_step: dict[int, int]  # matches by step number
+    in_steps: Cost  # without the matches that fall in no step
+    per_step: dict[int, float]  # matches on one rank, by step number
     per_rank: dict[str, Cost]
     sites: tuple[SiteCost, ...]  # the costliest
     site_count: int
@@ -70,6 +71,7 @@ class Report(msgspec.Struct, frozen=True):
     rules: VersionPair  # the pair whose rules were applied
     notices: tuple[Phrase, ...]  # on the trace
     total: Cost  # of all top-level aten operators
+    total_in_steps: Cost
     steps: tuple[int, ...]
     ranks: tuple[str, ...]
     step_runs: int  # steps, summed over the ranks
@@ -97,11 +99,10 @@ class Report(msgspec.Struct, frozen=True):
         return sorted(self.findings, key=lambda found: -found.cost.device if by_device else 0)
 
     def describe_steps(self, finding: Finding) -> str:
-        """Matches in a step: "12", or "0–12" where the steps differ."""
-        counts = [finding.per_step.get(step, 0) for step in self.steps]
-        return (
-            "–".join(f"{count:,}" for count in sorted({min(counts), max(counts)})) if counts else ""
-        )
+        """Matches in a step of one rank: "12", or "0–12" where the steps differ."""
+        counts = [round(finding.per_step.get(step, 0), 2) for step in self.steps]
+        extremes = sorted({min(counts), max(counts)}) if counts else []
+        return "–".join(f"{count:,.10g}" for count in extremes)
 
 
 Role = Literal["matched", "inside", "around"]

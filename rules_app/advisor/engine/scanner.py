@@ -45,8 +45,7 @@ class Scanner:
         return merged([self.of_pattern(r.section, text) for r in rules for text in r.patterns])
 
     def cost(self, matches: Matches) -> Cost:
-        host, device = self.times(matches)
-        return Cost(len(host), int(host.sum()), int(device.sum()))
+        return cost_of(*self.times(matches))
 
     def times(self, matches: Matches) -> tuple[Integers, Integers]:
         """Each match's host time and device time."""
@@ -118,6 +117,10 @@ class Scanner:
     @cached_property
     def _is_exact(self) -> Mask:
         return np.array([bool(site and site.frame.exact) for site in self.trace.sites])
+
+
+def cost_of(host: Integers, device: Integers | None) -> Cost:
+    return Cost(len(host), int(host.sum()), 0 if device is None else int(device.sum()))
 
 
 def merged(several: list[Matches]) -> Matches:

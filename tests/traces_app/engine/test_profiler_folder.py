@@ -1,11 +1,21 @@
 import gzip
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from dashboard.files.problems import InputError
-from tests.traces_app.tracing import launch, names_of, operators, stamp, write, write_db, write_rank
+from tests.traces_app.tracing import (
+    EPOCH,
+    launch,
+    names_of,
+    operators,
+    stamp,
+    write,
+    write_db,
+    write_rank,
+)
 from traces_app.engine.origins import CallSite, Frame, Setup
 from traces_app.engine.reader import read_trace
 
@@ -121,3 +131,76 @@ def test_launches_without_a_kernel_are_pointed_out(view_without_kernels):
     trace = read_trace(view_without_kernels)
     assert not trace.has_device_time
     assert "lacks 1 of 1 launches" in str(*trace.notices)
+
+
+def test_a_database_is_found_wherever_it_names_its_tables(tmp_path):
+    path = write_db(tmp_path / "a.db", ROWS, other_tables=60)
+    assert min(map(path.read_bytes().index, (b"STRING_IDS", b"PYTORCH_API"))) > 64 * 1024
+    with closing(sqlite3.connect(tmp_path / "analysis.db")) as db:
+        db.execute("CREATE TABLE StepTraceTime (step)")
+    trace = read_trace(tmp_path)
+    assert (names_of(trace), trace.notices) == (["silu mul"], ())
+
+
+def test_device_time_in_a_database_has_copies_and_counts_nothing_twice(tmp_path):
+    rows = [
+        ("aten::to", 0, 10, [], 0),
+        ("aten::sum", 20, 30, [], 300),
+        ("aten::cat", 40, 50, [], 0),
+    ]
+    queue = [("Enqueue@copy", 2, 3, [], 1), ("Dequeue@copy", 42, 45, [], 1)]
+    path = write_db(tmp_path / "t.db", [*rows, *queue, ("MEMCPY_ASYNC", 0, 0, [], 0)])
+    caller, worker, start = (7 << 32) + 8, (7 << 32) + 9, EPOCH * 1000
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"""
+            UPDATE PYTORCH_API SET globalTid = {worker} WHERE connectionId = 4;
+            UPDATE CONNECTION_IDS SET connectionId = 5000 WHERE id IN (3, 4);
+            DROP TABLE TASK;
+            CREATE TABLE TASK (startNs, endNs, connectionId, globalTaskId, taskType);
+            CREATE TABLE COMPUTE_TASK_INFO AS SELECT 1 AS globalTaskId;
+            CREATE TABLE COMMUNICATION_OP AS SELECT 0 AS startNs, 4 AS endNs, 901 AS connectionId;
+            CREATE TABLE CANN_API (startNs, globalTid, connectionId);
+            -- A kernel, and its wrapper.
+            INSERT INTO TASK VALUES (10, 310, 901, 1, 0), (0, 320, 901, 2, 0);
+            -- A copy by way of the task queue, and one that its operator calls for directly.
+            INSERT INTO CANN_API VALUES ({start + 43}, {worker}, 70), ({start + 44}, {caller}, 71);
+            INSERT INTO TASK SELECT 0, connectionId * 100, connectionId, 3, id
+                FROM CANN_API, STRING_IDS WHERE value = 'MEMCPY_ASYNC';
+        """)
+    assert read_trace(path).tracks[0][1].device.tolist() == [7000, 304, 7100]
+
+
+@pytest.mark.parametrize("start", [b"[,", b"[\n , ", b","])
+def test_a_trace_may_start_with_a_comma(tmp_path, start):
+    write(tmp_path / "t.json", start + json.dumps(operators("a b")).encode()[1:])
+    trace = read_trace(tmp_path)
+    assert (names_of(trace), trace.notices) == (["a b"], ())
+
+
+def test_a_trace_in_utf_16_is_not_passed_over(tmp_path):
+    write(tmp_path / "t.json", json.dumps(operators("a b")).encode("utf-16"))
+    with pytest.raises(InputError, match=r"t\.json: .*expected UTF-8"):
+        read_trace(tmp_path)
+
+
+def test_a_rank_that_is_there_twice_is_pointed_out(tmp_path):
+    for run in ("before", "after"):
+        write_rank(tmp_path / run, 0, operators("a"))
+    assert "A rank is there more than once" in str(*read_trace(tmp_path).notices)
+
+
+@pytest.mark.parametrize("level", [0, 1, 2])
+def test_real_databases_give_the_device_time_of_their_kernels_and_copies(corpus, level):
+    folder = corpus / f"msinsight/test/data/pytorch/db/level{level}"
+    trace = read_trace(folder)
+    assert ([rank.label for rank in trace.ranks], trace.notices) == (["0", "1"], ())
+    for rank, path in zip(trace.ranks, sorted(folder.rglob("ascend_pytorch*.db")), strict=True):
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+            (expected,) = db.execute("""
+                SELECT sum(endNs - startNs) FROM TASK JOIN STRING_IDS ON id = TASK.taskType
+                LEFT JOIN COMPUTE_TASK_INFO kernel USING (globalTaskId)
+                WHERE kernel.name NOT NULL OR value = 'MEMCPY_ASYNC'
+            """).fetchone()
+        # The rest is npu::npu_dropout_backward, which runs inside no aten operator.
+        in_aten = sum(track.device.sum() for track in rank.tracks if track.section == "aten")
+        assert 20_000 < expected - in_aten < 26_000

@@ -129,3 +129,15 @@ def test_rules_are_compared_on_one_trace(tmp_path):
     old, new = BOOK.in_effect(*VERSIONS), BOOK.in_effect("8.1.RC1", "2.1.0")
     assert compare_rules(trace, old, new) == [("fused.norm", "pow-mean", 0, 1)]
     assert compare_rules(trace, old, None) == [("fused.gelu", "gelu", 1, 0)]
+
+
+def test_a_report_and_a_comparison_both_count_for_one_step_of_one_rank(tmp_path):
+    step = event("ProfilerStep#1", 0, 100)
+    for rank, names in enumerate(("gelu gelu", "gelu gelu gelu")):
+        write_rank(tmp_path, rank, [step, *operators(names), *operators("gelu", start=500)])
+    report = advise(read_trace(tmp_path), BOOK, VERSIONS)
+    (finding,) = report.findings
+    assert (finding.cost.count, finding.per_step) == (7, {1: 2.5})
+    assert report.describe_steps(finding) == "2.5"
+    comparison = compare_reports(report, report)
+    assert comparison.apis[0].before == comparison.total.before == Rate(2.5, 5000, 0)
