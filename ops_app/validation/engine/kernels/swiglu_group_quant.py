@@ -91,10 +91,11 @@ def swiglu_group_quant(
         quant_mode in range(4),
         say("quant_mode must be 0, 1, 2 or 3, not {quant_mode}", quant_mode=quant_mode),
     )
+    if clamp_limit == 0 and quant_mode not in (BLOCK, MX):
+        clamp_limit = NO_CLAMP
     require(clamp_limit > 0 or clamp_limit == NO_CLAMP, say("clamp_limit must be above 0, or -1"))
     _check_shapes(x, weight, most_axes=7 if quant_mode == MX else 8)
     groups = _groups(math.prod(x.shape[:-1]), group_index)
-    rows = range(groups[-1].stop)
     activation = Activation(x, weight, clamp_limit)
     jit.announce(x.size, nanoseconds_saved=0.5)
 
@@ -110,23 +111,23 @@ def swiglu_group_quant(
             not output_origin,
             say("output_origin must be false in quant_mode {quant_mode}", quant_mode=quant_mode),
         )
-        y, y_scale = _by_block(activation, rows, quant_mode, dst_type, block_size, round_scale)
-    else:
-        require(dst_type_max > 0, say("dst_type_max must be above 0"))
-        if quant_mode == DYNAMIC:
-            factors, y_scale = _dynamic_scales(activation, groups, dst_type_max, group_index)
-        else:
-            factors, y_scale = _static_scales(scale, len(groups))
-        y = allocate(activation.shape, dtype_named("hifloat8"))
-        for group, factor in zip(groups, factors, strict=True):
-            _fill(y, activation, group, factor)
+        rows = range(groups[-1].stop)
+        return *_by_block(activation, rows, quant_mode, dst_type, block_size, round_scale), None
 
-    computed = (range(len(rows) * activation.shape[-1]),)
+    require(dst_type_max > 0, say("dst_type_max must be above 0"))
+    if quant_mode == DYNAMIC:
+        factors, y_scale = _dynamic_scales(activation, groups, dst_type_max, group_index)
+    else:
+        factors, y_scale = _static_scales(scale, len(groups))
+    # In these modes the device writes every row. Past the last group, y is zero.
+    y = allocate(activation.shape, dtype_named("hifloat8"))
+    for group, factor in zip(groups, factors, strict=True):
+        _fill(y, activation, group, factor)
     if not output_origin:
-        return Golden(y, computed), y_scale, None
+        return Golden(y), y_scale, None
     y_origin = allocate(activation.shape, x.dtype)
-    _fill(y_origin, activation, rows, 1)
-    return Golden(y, computed), y_scale, Golden(y_origin, computed)
+    _fill(y_origin, activation, range(math.prod(x.shape[:-1])), 1)
+    return Golden(y), y_scale, Golden(y_origin)
 
 
 def _check_shapes(x: Tensor, weight: Tensor | None, most_axes: int) -> None:
@@ -164,7 +165,7 @@ def _groups(rows: int, group_index: Tensor | None) -> list[range]:
 
 def _by_block(
     activation: Activation, rows: range, mode: int, dst_type: int, block_size: int, rounded: bool
-) -> tuple[Tensor, Golden]:
+) -> tuple[Golden, Golden]:
     require(
         dst_type in DST_TYPES,
         say("dst_type must be 35, 36, 40 or 41, not {dst_type}", dst_type=dst_type),
@@ -194,7 +195,7 @@ def _by_block(
         y.reshape(-1)[place], scales.reshape(-1)[blocks] = quantize(values, y.dtype)
     computed = range(len(rows) * width // block)
     scales.reshape(-1)[computed.stop :] = 0  # E8M0 has no zero, and holds NaN for it
-    return y, Golden(scales, (computed,))
+    return Golden(y, (range(len(rows) * width),)), Golden(scales, (computed,))
 
 
 def _static_scales(scale: Tensor | None, count: int) -> tuple[Tensor, Golden]:

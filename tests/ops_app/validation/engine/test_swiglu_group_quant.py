@@ -60,7 +60,7 @@ def test_static_mode_multiplies_each_group_by_its_scale_and_rounds_ties_away():
     x = giving([17, -17], [3], [5], [7], dtype=np.float32)
     y, y_scale, _ = run(x, None, [1, 0, 2], [1 / 16, 9, 2], quant_mode=2)
     assert starts(y, 2) == [[1.125, -1.125], [6, 0], [10, 0], [0, 0]]
-    assert y.defined == (range(3 * 128),)
+    assert y.defined is None
     assert y_scale.defined == ()
 
 
@@ -76,6 +76,19 @@ def test_dynamic_mode_uses_one_scale_without_groups_and_origin_is_weighted():
     y, y_scale, y_origin = run(giving([7], [28]), [2, 4], **attributes)
     assert (starts(y, 1), y_scale.tensor.tolist()) == ([[7], [56]], [2])
     assert (starts(y_origin, 1), y_origin.tensor.dtype) == ([[14], [112]], np.float16)
+
+
+@pytest.mark.parametrize("mode", [2, 3])
+def test_hifloat8_modes_write_the_rows_past_the_groups_and_take_0_for_no_clamp(mode):
+    attributes = {"quant_mode": mode, "output_origin": True, "clamp_limit": 0}
+    y, _, y_origin = run(giving([15], [9]), [1, 2], [1], [1], **attributes)
+    assert (starts(y, 1), y.defined) == ([[15], [0]], None)
+    assert (starts(y_origin, 1), y_origin.defined) == ([[15], [18]], None)
+
+
+def test_block_modes_leave_the_rows_past_the_groups_undefined():
+    y, y_scale, _ = run(giving([15], [9]), None, [1])
+    assert (y.defined, y_scale.defined) == ((range(128),), (range(1),))
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32])
