@@ -18,8 +18,9 @@ import click
 from dashboard.cli.output import print_table
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, read_text
+from dashboard.names import normalise
 from ops_app.validation.engine.case_files import MAX_CASE_FILE_BYTES, read_cases
-from ops_app.validation.engine.cases import Case, op_key
+from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.external.discovery import Script, find_scripts
 from ops_app.validation.engine.external.goldens import Checkout, VendorGolden
 from ops_app.validation.engine.external.processes import Limits
@@ -35,7 +36,7 @@ def read_corpus(corpus: Path) -> tuple[dict[str, list[Case]], int, list[str]]:
     for path in files:
         try:
             for case in read_cases(read_text(path, MAX_CASE_FILE_BYTES), path.name):
-                by_operator[op_key(case.op)].append(case)
+                by_operator[normalise(case.op)].append(case)
         except InputError as error:
             refused.append(str(error.problems[0]))
     return by_operator, len(files), refused
@@ -81,10 +82,10 @@ def main(corpus: Path, python: str, jobs: int, only: str) -> None:
     cases, files, refused = read_corpus(corpus)
     scripts, left_out = find_scripts(corpus)
     scripts = [each for each in scripts if re.search(only, each.op)]
-    tried = [script for script in scripts if op_key(script.op) in cases]
+    tried = [script for script in scripts if normalise(script.op) in cases]
     tried.sort(key=lambda script: script.frameworks)  # so that each is imported once
     checkout = Checkout(corpus.resolve(), python, LIMITS)
-    chosen = [smallest(cases[op_key(script.op)]) for script in tried]
+    chosen = [smallest(cases[normalise(script.op)]) for script in tried]
     with ProcessPoolExecutor(jobs) as pool:
         results = pool.map(first_fault, [checkout] * len(tried), tried, chosen)
         faults = {script.op: fault for script, fault in zip(tried, results, strict=True) if fault}

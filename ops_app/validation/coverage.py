@@ -7,8 +7,8 @@ from functools import cache
 from django.db.models import Count, Min
 
 from dashboard.chips import soc_name
+from dashboard.names import normalise
 from ops_app.catalogue.engine.matrix import Column
-from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.suites import Signature, covered_columns, signature_of_column
 from ops_app.validation.models import SIMULATION, Result, SuiteCase
 
@@ -32,12 +32,12 @@ def coverage(operator: str, chip: str, columns: Sequence[Column]) -> list[Column
     def place(signature: str) -> list[ColumnCoverage]:
         return [covered[n] for n in covered_columns(Signature.parse(signature), signatures)]
 
-    cases = SuiteCase.objects.filter(op_key=op_key(operator)).order_by()
+    cases = SuiteCase.objects.filter(op_key=normalise(operator)).order_by()
     for signature, count in cases.values_list("signature").annotate(Count("pk")):
         for column in place(signature):
             column.cases += count
     current = Result.objects.current().filter(
-        op_key=op_key(operator), run__chip__in=("", soc_name(chip))
+        op_key=normalise(operator), run__chip__in=("", soc_name(chip))
     )
     alike = current.order_by().values("signature", "run__candidate", "status")
     one_of_each = alike.annotate(first=Min("pk")).values("first")

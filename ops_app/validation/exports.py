@@ -10,7 +10,6 @@ from dashboard.ui.downloads import download
 from ops_app.validation.engine.junit import junit_report
 from ops_app.validation.models import Result, Run, Status, Suite
 from ops_app.validation.suites import export_cases
-from ops_app.validation.tasks.data import DataJob
 
 
 def download_cases(suite_pk: int) -> HttpResponse:
@@ -21,16 +20,15 @@ def download_cases(suite_pk: int) -> HttpResponse:
 def download_junit(run_pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.exclude(status=Status.PENDING), pk=run_pk)
     report = junit_report(run.suite.name, run.results.all().outcomes())
-    return download(report, f"run-{run_pk}.xml", "application/xml")
+    return download(report, f"{run.file_stem}.xml", "application/xml")
 
 
 def download_tensors(run_pk: int, position: int) -> FileResponse:
     result = get_object_or_404(Result, run=run_pk, position=position)
-    return _archive(result.tensors, f"run-{run_pk}-{result}")
+    return _archive(result.tensors, f"{result.run.file_stem}-{result}")
 
 
-def download_data(job_pk: int) -> FileResponse:
-    job = get_object_or_404(Job, pk=job_pk, kind=DataJob.name)
+def download_data(job: Job) -> FileResponse:
     return _archive(job.result.get("file", ""), job.title)
 
 

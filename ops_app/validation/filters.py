@@ -1,19 +1,37 @@
 """What narrows each list, on its page and in the API."""
 
+from typing import Any
+
 import django_filters
 from django.db.models import Q, QuerySet
 from django.forms import CheckboxInput
 from django.utils.translation import gettext_lazy as _
 
-from ops_app.validation.engine.cases import op_key
+from dashboard.jobs.models import Job
+from dashboard.names import normalise
+from ops_app.validation.engine.formats import find_format
 from ops_app.validation.installed import with_reference
-from ops_app.validation.models import Result, Status, Suite
+from ops_app.validation.models import Result, Status, Suite, SuiteCase
 
 
-def status_filter(field: str) -> django_filters.ChoiceFilter:
+def status_filter(field: str, job: str = "") -> django_filters.ChoiceFilter:
+    """`job` is the path to the run's job: what has ended with no verdict is not pending."""
+
+    def narrow(rows: QuerySet[Any], _field: str, status: str) -> QuerySet[Any]:
+        if job and status == Status.PENDING:
+            rows = rows.filter(**{f"{job}__in": Job.objects.unfinished()})
+        return rows.filter(**{field: status})
+
     return django_filters.ChoiceFilter(
-        field, label=_("Verdict"), choices=Status.choices, empty_label=_("Any")
+        field, label=_("Verdict"), choices=Status.choices, empty_label=_("Any"), method=narrow
     )
+
+
+def _with_dtype(cases: QuerySet[SuiteCase], _field: str, text: str) -> QuerySet[SuiteCase]:
+    """A dtype in any spelling matches that dtype alone. Other text matches as a part of a name."""
+    if number := find_format(text):
+        return cases.filter(signature__regex=rf"(^|[ |]){number.name}:")
+    return cases.filter(signature__icontains=text)
 
 
 def _origins() -> list[tuple[str, str]]:
@@ -22,7 +40,7 @@ def _origins() -> list[tuple[str, str]]:
 
 
 def matching_suites(suites: QuerySet[Suite], query: str) -> QuerySet[Suite]:
-    return suites.filter(Q(name__icontains=query) | Q(op_key__contains=op_key(query) or query))
+    return suites.filter(Q(name__icontains=query) | Q(op_key__contains=normalise(query) or query))
 
 
 class SuiteFilters(django_filters.FilterSet):
@@ -42,18 +60,18 @@ class SuiteFilters(django_filters.FilterSet):
 
 class CaseFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("name", "icontains", label=_("Search cases"))
-    dtype = django_filters.CharFilter("signature", "icontains", label=_("Dtype"))
+    dtype = django_filters.CharFilter(label=_("Dtype"), method=_with_dtype)
 
 
 class RunFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("suite__name", "icontains", label=_("Suite"))
-    status = status_filter("status")
+    status = status_filter("status", "job")
     candidate = django_filters.CharFilter("candidate", "icontains", label=_("Candidate"))
 
 
 class ResultFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("name", "icontains", label=_("Search cases"))
-    status = status_filter("status")
+    status = status_filter("status", "run__job")
     change = django_filters.ChoiceFilter(
         label=_("Change"), choices=Result.Change.choices, empty_label=_("Any")
     )

@@ -1,4 +1,8 @@
-"""Each result is set against its case's last one when its run ends, so pages only read."""
+"""A case's history: what changed, and since when it fails.
+
+It is kept for each track: a suite's runs with one candidate, chip and standard. When a run ends,
+each result is compared with the case's last one on the track, so that pages only read.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
@@ -11,8 +15,15 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.engine.results import overall
-from ops_app.validation.models import Result, Run, Status, Suite
-from ops_app.validation.models.runs import FAILING, FLAKY_TRAIL, TRAIL_LENGTH, ResultQuerySet
+from ops_app.validation.models import Result, Run, Status, Suite, SuiteCase
+from ops_app.validation.models.runs import (
+    FAILING,
+    FLAKY_TRAIL,
+    RESULT_TRACK_FIELDS,
+    TRACK_FIELDS,
+    TRAIL_LENGTH,
+    ResultQuerySet,
+)
 
 PASS, FAIL = "p", "f"
 TREND_RUNS = 60
@@ -20,20 +31,20 @@ HISTORY_FIELDS = ["is_current", "change", "trail", "failing_since_id", "last_pas
 
 
 def conclude(run: Run, tried: Container[int] | None = None) -> bool:
-    """Gives the run its verdict, and says whether anything changed state. Needs a transaction.
+    """Stores the run's verdict, and returns whether a notice is due. Needs a transaction.
 
-    Only the results that were `tried`, by default all, enter the history: a case that an upload
-    lacks is an error of that run, but says nothing about the device.
+    `tried` has the ids of the results that enter the history, by default all. A case that an
+    upload lacks is an error of that run, but says nothing about the device.
     """
     suite = Suite.objects.select_for_update().get(pk=run.suite_id)  # one run ends at a time
     results = list(run.results.all().listed())
-    current = {each.name: each for each in current_results(run).listed()}
-    live = set(suite.cases.values_list("name", flat=True))
+    current = {each.name: each for each in current_results(run.track).listed()}
+    enabled = set(_enabled_cases(suite).values_list("name", flat=True))
     followed, superseded = [], []
     for result in results:
         before = current.get(result.name)
-        # A run that is overtaken by a later one must not turn the state back.
-        is_news = result.name in live and not (before and before.run_id > run.pk)
+        # A run that ends after a later one must not replace its newer verdict.
+        is_news = result.name in enabled and not (before and before.run_id > run.pk)
         if is_news and result.status != Status.SKIPPED and (tried is None or result.pk in tried):
             _follow(result, before)
             followed.append(result)
@@ -48,8 +59,10 @@ def conclude(run: Run, tried: Container[int] | None = None) -> bool:
     run.save(update_fields=["status", "counts"])
     if run.pk > (suite.last_run_id or 0):
         Suite.objects.filter(pk=suite.pk).update(last_run=run)
-    went_blind = run.status == Status.SKIPPED and previous and previous.status != Status.SKIPPED
-    return bool(changes or went_blind)
+    stopped_comparing = (
+        run.status == Status.SKIPPED and previous and previous.status != Status.SKIPPED
+    )
+    return bool(changes or stopped_comparing)
 
 
 def withdraw(run: Run) -> None:
@@ -58,17 +71,29 @@ def withdraw(run: Run) -> None:
     run.refresh_from_db()  # it may have ended meanwhile
     if not run.can_be_deleted:
         raise InputError(say("later runs build on this one; delete those first"))
-    # A case that was deleted or switched off, and came back, began its history afresh.
-    continued = run.results.all().current().exclude(trail__in=(PASS, FAIL))
-    earlier = Result.objects.filter(
-        run__in=run.track.filter(pk__lt=run.pk), name__in=continued.values("name")
-    )
-    followed = earlier.exclude(trail="").order_by().values("name")
-    Result.objects.filter(pk__in=followed.annotate(last=Max("pk")).values("last")).update(
-        is_current=True
-    )
+    names = run.results.all().current().values("name")
+    _make_last_current(Result.objects.filter(run__in=run.track.exclude(pk=run.pk), name__in=names))
     suite.last_run = suite.runs.all().concluded().exclude(pk=run.pk).first()
     suite.save(update_fields=["last_run"])
+
+
+def follow_edit(suite: Suite) -> None:
+    """A deleted or disabled case stops failing. If it comes back, so does its history."""
+    enabled = _enabled_cases(suite).values("name")
+    results = Result.objects.filter(run__suite=suite)
+    results.current().exclude(name__in=enabled).update(is_current=False)
+    returned = enabled.exclude(name__in=results.current().values("name"))
+    _make_last_current(results.filter(name__in=returned))
+
+
+def _enabled_cases(suite: Suite) -> QuerySet[SuiteCase]:
+    return suite.cases.filter(cells__is_enabled="True")
+
+
+def _make_last_current(results: ResultQuerySet) -> None:
+    by_case = results.exclude(trail="").order_by().values("name", *RESULT_TRACK_FIELDS)
+    last = by_case.annotate(last=Max("pk")).values("last")
+    Result.objects.filter(pk__in=last).update(is_current=True)
 
 
 def _follow(result: Result, before: Result | None) -> None:
@@ -85,7 +110,7 @@ def _follow(result: Result, before: Result | None) -> None:
 
 
 def _save_history(results: list[Result]) -> None:
-    """Most cases share their history, so this takes a few statements, and no CASE for each row."""
+    """One UPDATE for each distinct history: most cases share one, and `bulk_update` is slow."""
     alike = defaultdict(list)
     for result in results:
         alike[attrgetter(*HISTORY_FIELDS)(result)].append(result.pk)
@@ -93,10 +118,29 @@ def _save_history(results: list[Result]) -> None:
         Result.objects.filter(pk__in=pks).update(**dict(zip(HISTORY_FIELDS, values, strict=True)))
 
 
-def current_results(run: Run) -> ResultQuerySet:
-    """Each case's last verdict on that run's track."""
-    # Naming every status that one can have keeps SQLite from reading a year of older results.
-    return Result.objects.current().filter(run__in=run.track, status__in=(*FAILING, Status.PASSED))
+def current_results(runs: QuerySet[Run]) -> ResultQuerySet:
+    # Listing the statuses makes SQLite use an index, and skip a year of older results.
+    return Result.objects.current().filter(run__in=runs, status__in=(*FAILING, Status.PASSED))
+
+
+class LastVerdict(NamedTuple):
+    status: str
+    run: Run
+    position: int
+
+
+def last_verdicts(suite: Suite) -> dict[str, LastVerdict]:
+    """By case name. Of a case's tracks, the one that `_urgency` ranks highest is shown."""
+    results = current_results(suite.runs.all()).order_by()
+    runs = Run.objects.filter(pk__in=results.values("run")).in_bulk()
+    rows = results.filter(run__in=runs).values_list("name", "status", "run", "position")
+    ranked = sorted(rows, key=lambda row: _urgency(runs[row[2]], row[1] in FAILING))
+    return {name: LastVerdict(status, runs[run], place) for name, status, run, place in ranked}
+
+
+def _urgency(run: Run, is_failing: bool) -> tuple[bool, bool, bool, int]:
+    """A failure first; then a device; then the cases' own standards; then the latest run."""
+    return is_failing, not run.is_simulation, not run.standard, run.pk
 
 
 class Failing(NamedTuple):
@@ -111,17 +155,23 @@ def failing_by_suite() -> dict[int, Failing]:
     return {suite: Failing(cases, last) for suite, cases, last in rows}
 
 
-def latest_of_each_track(suite: Suite) -> QuerySet[Run]:
-    tracks = suite.runs.all().concluded().order_by().values("candidate", "chip")
-    return Run.objects.filter(pk__in=tracks.annotate(last=Max("pk")).values("last"))
-
-
-def pick_track(latest: Sequence[Run], candidate: str | None, chip: str) -> Run | None:
-    """With no candidate, the track that ran last."""
-    named = (
-        run for run in latest if not candidate or (run.candidate, run.chip) == (candidate, chip)
+def latest_of_each_track(suite: Suite) -> list[Run]:
+    """The most urgent track comes first."""
+    tracks = suite.runs.all().concluded().order_by().values(*TRACK_FIELDS)
+    latest = Run.objects.filter(pk__in=tracks.annotate(last=Max("pk")).values("last"))
+    failures = Result.objects.current().failing().filter(run__suite=suite).order_by()
+    failing = set(failures.values_list(*RESULT_TRACK_FIELDS).distinct())
+    return sorted(
+        latest,
+        key=lambda run: _urgency(run, tuple(run.track_key.values()) in failing),
+        reverse=True,
     )
-    return next(named, None)
+
+
+def pick_track(latest: Sequence[Run], candidate: str, chip: str, standard: str) -> Run | None:
+    """The track so named, or with no candidate the first."""
+    wanted = {"candidate": candidate, "chip": chip, "standard": standard}
+    return next((run for run in latest if not candidate or run.track_key == wanted), None)
 
 
 class Excerpt(NamedTuple):
@@ -139,7 +189,9 @@ class History(NamedTuple):
 def history_of(latest: Run, limit: int | None, offset: int = 0) -> History:
     """`limit` and `offset` apply to each list of cases."""
 
-    rows = current_results(latest).values_list("pk", "failing_since", "change", "trail", named=True)
+    rows = current_results(latest.track).values_list(
+        "pk", "failing_since", "change", "trail", named=True
+    )
     failing = [row for row in rows if row.failing_since]
     failing.sort(key=attrgetter("failing_since"), reverse=True)
     lists = (
@@ -147,7 +199,7 @@ def history_of(latest: Run, limit: int | None, offset: int = 0) -> History:
         [row.pk for row in rows if row.change == Result.Change.FIXED],
         [row.pk for row in rows if FLAKY_TRAIL.search(row.trail)],
     )
-    results = Result.objects.all().listed().select_related("failing_since")
+    results = Result.objects.all().listed().select_related("run", "failing_since")
     shown = results.in_bulk([pk for pks in lists for pk in pks[offset:][:limit]])
     return History(
         list(latest.track.concluded()[:TREND_RUNS])[::-1],

@@ -1,18 +1,25 @@
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from django.db.models import Count, Max, Min
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
+from dashboard.names import normalise
+from dashboard.ui.formats import phrase
 from ops_app.catalogue.engine.matrix import Column
 from ops_app.validation.coverage import coverage
-from ops_app.validation.engine.cases import op_key
 from ops_app.validation.filters import matching_suites
+from ops_app.validation.history import failing_by_suite
 from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.models import Result, Run, Status, Suite, SuiteSchedule
+from ops_app.validation.models.runs import RESULT_TRACK_FIELDS
+from ops_app.validation.schedules import find_obstacles
 
 SUITES_ON_A_CARD = 6
 
@@ -29,7 +36,7 @@ def find_suites(query: str, limit: int) -> Iterator[Hit]:
 
 
 def failing_now(limit: int) -> Iterator[News]:
-    tracks = Result.objects.current().failing().values("run__suite", "run__candidate", "run__chip")
+    tracks = Result.objects.current().failing().values("run__suite", *RESULT_TRACK_FIELDS)
     rows = tracks.annotate(cases=Count("pk"), last=Max("run"), since=Min("failing_since"))
     newest = list(rows.order_by("-last")[:limit])
     runs = Run.objects.all().listed().in_bulk([row["last"] for row in newest])
@@ -44,6 +51,18 @@ def failing_now(limit: int) -> Iterator[News]:
             run.get_absolute_url(),
             run.created_at,
             f"{run.candidate_label} · {since}",
+            failing=True,
+        )
+
+
+def blocked_schedules(limit: int) -> Iterator[News]:
+    obstacles = find_obstacles(SuiteSchedule.objects.select_related("suite"))
+    for schedule, cause in islice(obstacles.items(), limit):
+        yield News(
+            gettext("%(suite)s: its schedule cannot run") % {"suite": schedule.suite},
+            reverse("validation:schedules"),
+            timezone.now(),
+            f"{schedule.candidate_label} · {phrase(cause)}",
             failing=True,
         )
 
@@ -68,10 +87,12 @@ def home_card(request: HttpRequest) -> dict[str, object]:
 
 
 def operator_card(request: HttpRequest, name: str, chip: str) -> dict[str, object]:
+    suites = Suite.objects.filter(op_key=normalise(name)).in_use_first()[:SUITES_ON_A_CARD]
+    failing = failing_by_suite()
     return {
         "operator": name,
         "chip": chip,
-        "suites": Suite.objects.filter(op_key=op_key(name)).in_use_first()[:SUITES_ON_A_CARD],
+        "suites": [(suite, failing.get(suite.pk)) for suite in suites],
         "has_kernel": has_kernel(name),
         "golden": golden_script(name),
     }
@@ -100,7 +121,7 @@ extensions.pages.add(
     Page("validation", _("Set-up"), "validation:setup", 4),
 )
 extensions.searchers.add(Searcher(find_suites))
-extensions.news_sources.add(failing_now, fixes)
+extensions.news_sources.add(failing_now, blocked_schedules, fixes)
 extensions.panels.add(
     Panel("home.validation", "validation/home_card.html", home_card),
     Panel("operator", "validation/operator_card.html", operator_card),

@@ -1,6 +1,5 @@
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -10,21 +9,45 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import decode, digest_of, read_bytes
-from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
+from dashboard.importing.importers import (
+    Batch,
+    Changes,
+    Imported,
+    Importer,
+    OnClash,
+    SourceFile,
+    importers,
+)
 from dashboard.phrases import say
 from ops_app.validation.engine.case_files import (
     MAX_CASE_FILE_BYTES,
-    MAX_NAME_LENGTH,
     is_case_file,
     read_cases,
 )
 from ops_app.validation.models import Suite, SuiteCase
-from ops_app.validation.suites import MAX_SUITE_CASES, as_rows, take_from_source
+from ops_app.validation.suites import MAX_SUITE_CASES, as_rows, free_name, store_cases
 
 
 class CaseFile(NamedTuple):
-    suite: Suite
-    rows: list[SuiteCase]  # empty where the suite is stored already
+    suite: Suite  # unsaved: what the file says of itself
+    rows: list[SuiteCase]  # not read if `unchanged`
+    unchanged: Suite | None = None  # the stored suite that has this very content
+
+
+class Stored:
+    """The imported suites, read at once, as a checkout has hundreds of case files."""
+
+    def __init__(self) -> None:
+        suites = Suite.objects.exclude(digest="")
+        self.by_location = {each.location: each for each in suites if each.location}
+        self.by_content = {(each.source, each.digest): each for each in suites}
+
+    def unchanged(self, new: Suite) -> Suite | None:
+        suite = self.by_location.get(new.location) or self.by_content.get((new.source, new.digest))
+        return suite if suite and suite.digest == new.digest else None
+
+    def is_edited(self, location: str) -> bool:
+        return location in self.by_location and self.by_location[location].is_edited
 
 
 class SuiteImporter(Importer[list[CaseFile]]):
@@ -36,47 +59,84 @@ class SuiteImporter(Importer[list[CaseFile]]):
     suffixes = (".csv", ".tsv")
 
     def claims(self, file: SourceFile) -> bool:
-        head = file.head.lower()
-        if not file.origin:  # given by itself: even if it lacks a column, or is in UTF-16
-            head = head.replace(b"\0", b"")
-            if b"testcase_name" in head.partition(b"\n")[0]:
-                return True
-        # The first test spares a checkout's thousands of CMakeLists.txt the second.
-        return b"dtypes" in head and is_case_file(head.decode("utf-8-sig", "replace"))
+        head = file.head_text.lower()
+        if not file.origin and "testcase_name" in head.partition("\n")[0]:
+            return True  # given by itself, so it gets a message even if it lacks a column
+        return "dtypes" in head and is_case_file(head)  # the first test is the quick one
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[list[CaseFile]]:
-        stored = {(each.source, each.digest): each for each in Suite.objects.exclude(digest="")}
-        for origin, members in groupby(files, attrgetter("origin")):
-            found = []
-            for file in batch.each(list(members)):
-                try:
-                    found.append(_read(file, stored))
-                except InputError as error:
-                    _report(error, file, batch)
-            yield from filter(None, [found] if origin else [[each] for each in found])
+        stored = Stored()
+        items: dict[object, list[CaseFile]] = defaultdict(list)
+        for file in batch.each(files):
+            try:
+                read = _read(file, stored)
+            except InputError as error:
+                _report(error, file, batch)
+                continue
+            # An edited suite needs the user's consent, which must not hold up the others.
+            asks = stored.is_edited(file.location) and not read.unchanged
+            items[file.root if file.origin and not asks else file.path].append(read)
+        return iter(items.values())
 
     def store(self, parsed: list[CaseFile], batch: Batch) -> Imported:
-        taken = [take_from_source(*each) if each.rows else (each.suite, False) for each in parsed]
-        suite, changed = taken[0][0], any(changed for _suite, changed in taken)
-        if len(taken) == 1:
-            return Imported(
-                suite.name, suite.get_absolute_url(), 1, Changes(updated=[suite.name] * changed)
-            )
-        url = f"{reverse('validation:suites')}?{urlencode({'origin': suite.origin})}"
+        outcomes = [_store(each, batch) for each in parsed]
+        if len(outcomes) == 1:
+            return outcomes[0]
+        origin = parsed[0].suite.origin
+        changes = {
+            how: [
+                f"{each.title}: {case}" for each in outcomes for case in getattr(each.changes, how)
+            ]
+            for how in ("added", "updated", "removed")
+        }
         return Imported(
-            suite.origin or suite.name, url, len(taken), Changes(updated=[suite.name] * changed)
+            origin,
+            f"{reverse('validation:suites')}?{urlencode({'origin': origin})}",
+            len(outcomes),
+            Changes(**changes),
+            any(each.needs_consent and each.changes for each in outcomes),
         )
 
 
-def _read(file: SourceFile, stored: dict[tuple[str, str], Suite]) -> CaseFile:
+def _read(file: SourceFile, stored: Stored) -> CaseFile:
     content = read_bytes(file.path, MAX_CASE_FILE_BYTES, file.name)
-    path, digest = PurePath(file.name), digest_of(content)
-    source = file.name if file.origin else path.name
-    if suite := stored.get((source, digest)):
-        return CaseFile(suite, [])
-    name = (path.stem.removeprefix("ttk_kernel_") or path.stem)[:MAX_NAME_LENGTH]
-    rows = as_rows(read_cases(decode(content, file.name), file.name, MAX_SUITE_CASES))
-    return CaseFile(Suite(name=name, origin=file.origin, source=source, digest=digest), rows)
+    path = PurePath(file.name)
+    suite = Suite(
+        name=path.stem.removeprefix("ttk_kernel_") or path.stem,
+        origin=file.origin,
+        source=file.name if file.origin else path.name,
+        location=file.location,
+        digest=digest_of(content),
+    )
+    if unchanged := stored.unchanged(suite):
+        return CaseFile(suite, [], unchanged)
+    cases = read_cases(decode(content, file.name), file.name, MAX_SUITE_CASES)
+    return CaseFile(suite, as_rows(cases))
+
+
+def _store(file: CaseFile, batch: Batch) -> Imported:
+    new = file.suite
+    if suite := file.unchanged:
+        if new.location and not suite.location:
+            Suite.objects.filter(pk=suite.pk, location="").update(location=new.location)
+        return Imported(suite.name, suite.get_absolute_url(), 1, Changes())
+
+    suites = Suite.objects.select_for_update().order_by("-pk")
+    suite, needs_consent = batch.predecessor(
+        new.location, suites, source=new.source, op_key=file.rows[0].op_key
+    )
+    if suite and suite.is_edited:
+        needs_consent = True
+        if batch.on_clash is OnClash.KEEP_BOTH:
+            suites.filter(pk=suite.pk).update(location="")  # the new suite follows the file
+            suite, needs_consent = None, False
+    if suite is None:
+        suite = new
+        suite.name = free_name(new.name, Suite.objects.filter(source=new.source))
+    suite.origin, suite.location, suite.digest = new.origin, new.location, new.digest
+    suite.is_edited = False
+    changes = store_cases(suite, file.rows)
+    return Imported(suite.name, suite.get_absolute_url(), 1, changes, needs_consent)
 
 
 def _report(error: InputError, file: SourceFile, batch: Batch) -> None:

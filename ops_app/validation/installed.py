@@ -10,9 +10,9 @@ import msgspec
 from django.db.models import Q
 
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
+from dashboard.names import normalise
+from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress
-from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.external.discovery import Script
 from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.models import Command, GoldenScript
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 
 def has_kernel(op: str) -> bool:
-    return op_key(op) in map(op_key, kernel_names())
+    return normalise(op) in map(normalise, kernel_names())
 
 
 def with_reference() -> Q:
     """Picks the suites that a kernel or a golden script computes goldens for."""
-    kernels = [op_key(name) for name in kernel_names()]
+    kernels = [normalise(name) for name in kernel_names()]
     return Q(op_key__in=kernels) | Q(op_key__in=GoldenScript.objects.values("op_key"))
 
 
@@ -36,7 +36,7 @@ def golden_script(op: str) -> GoldenScript | None:
     """None too where a kernel comes first."""
     if has_kernel(op):
         return None
-    return GoldenScript.objects.select_related("tree").filter(op_key=op_key(op)).last()
+    return GoldenScript.objects.select_related("tree").filter(op_key=normalise(op)).last()
 
 
 def script_reference(
@@ -54,8 +54,12 @@ def script_reference(
 def find_command(name: str) -> Command:
     if command := Command.objects.filter(name=name).first():
         return command
-    raise InputError(
-        say("no command {name} is registered; `opatlas candidates list` shows what is", name=name)
+    raise InputError(not_registered(name))
+
+
+def not_registered(name: str) -> Phrase:
+    return say(
+        "no command {name} is registered; `opatlas candidates list` shows what is", name=name
     )
 
 

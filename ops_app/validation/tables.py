@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import django_tables2 as tables
@@ -9,12 +10,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from dashboard.ui.formats import link
+from dashboard.phrases import Phrase
+from dashboard.ui.formats import link, moment, phrase
 from dashboard.ui.tables import NOWRAP, NUMERIC, MomentColumn, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
-from ops_app.validation.history import Failing
-from ops_app.validation.models import Result, Run, Suite, SuiteCase, SuiteSchedule
-from ops_app.validation.models.runs import ResultQuerySet
+from ops_app.validation.history import Failing, LastVerdict
+from ops_app.validation.models import Result, Run, Status, Suite, SuiteCase, SuiteSchedule
 from ops_app.validation.templatetags.validation import (
     finding,
     operands,
@@ -25,6 +26,10 @@ from ops_app.validation.templatetags.validation import (
 )
 
 MONO = {"td": {"class": "mono"}}
+
+
+def _exported(status: str, run: Run) -> str:
+    return "" if status == Status.PENDING and not run.is_running else status
 
 
 class SuiteTable(Table):
@@ -70,23 +75,27 @@ class CaseTable(Table):
     verdict = tables.Column(_("Last verdict"), empty_values=(), orderable=False)
     inputs = tables.Column(_("Inputs"), accessor="case__inputs", orderable=False, attrs=MONO)
     outputs = tables.Column(_("Outputs"), accessor="case__outputs", orderable=False, attrs=MONO)
+    candidate = tables.Column(_("Candidate"), empty_values=(), visible=False)  # only in the CSV
 
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
 
-    def __init__(self, cases: QuerySet[SuiteCase], results: ResultQuerySet) -> None:
+    def __init__(self, cases: QuerySet[SuiteCase], verdicts: Mapping[str, LastVerdict]) -> None:
         super().__init__(cases)
-        rows = results.order_by().values_list("name", "status", "run", "position", named=True)
-        self.results = {row.name: row for row in rows}
+        self.verdicts = verdicts
 
     def render_verdict(self, record: SuiteCase) -> StrOrPromise:
-        if result := self.results.get(record.name):
-            url = reverse("validation:result", args=[result.run, result.position])
-            return link(url, verdict(result.status))
+        if last := self.verdicts.get(record.name):
+            url = reverse("validation:result", args=[last.run.pk, last.position])
+            label = last.run.candidate_label
+            return format_html("{} <small>{}</small>", link(url, verdict(last.status)), label)
         return "–" if record.case.enabled else _("Disabled")
 
     def value_verdict(self, record: SuiteCase) -> str:
-        return self.results[record.name].status if record.name in self.results else ""
+        return last.status if (last := self.verdicts.get(record.name)) else ""
+
+    def value_candidate(self, record: SuiteCase) -> str:
+        return last.run.candidate_label if (last := self.verdicts.get(record.name)) else ""
 
     def render_inputs(self, value: Any) -> str:
         return operands(value)
@@ -106,8 +115,6 @@ class RunTable(Table):
     note = tables.Column(_("Note"), attrs={"td": {"class": "run-note"}})
     created_at = MomentColumn(_("Started"))
 
-    value_status = Table.unrendered
-
     class Meta(Table.Meta):
         empty_text = _("No runs here. Open a suite to run it.")
 
@@ -116,6 +123,9 @@ class RunTable(Table):
 
     def render_status(self, record: Run) -> str:
         return run_verdict(record)
+
+    def value_status(self, record: Run) -> str:
+        return _exported(record.status, record)
 
     def render_counts(self, record: Run) -> str:
         return tally(record)
@@ -131,14 +141,16 @@ class ResultTable(Table):
         verbose_name=_("History"),
         order_by="failing_since",
     )
-
-    value_status = Table.unrendered
+    candidate = tables.Column(_("Candidate"), accessor="run__candidate_label", visible=False)
 
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
 
     def render_status(self, record: Result) -> str:
         return result_verdict(record)
+
+    def value_status(self, record: Result) -> str:
+        return _exported(record.status, record.run)
 
     def value_history(self, record: Result) -> str:
         since = record.failing_since_id
@@ -171,10 +183,19 @@ class ScheduleTable(Table):
         empty_text = _("No schedules here. Open a suite, and add one there.")
 
     def __init__(
-        self, schedules: QuerySet[SuiteSchedule], runs: Mapping[int, Run], **options: Any
+        self,
+        schedules: QuerySet[SuiteSchedule],
+        runs: Mapping[int, Run],
+        obstacles: Mapping[SuiteSchedule, Phrase],
+        **options: Any,
     ) -> None:
         super().__init__(schedules, **options)
-        self.runs = runs
+        self.runs, self.obstacles = runs, obstacles
+
+    def render_next_run_at(self, record: SuiteSchedule, value: datetime) -> str:
+        if cause := self.obstacles.get(record):
+            return format_html("{} <small>{}</small>", badge(_("Cannot run"), "bad"), phrase(cause))
+        return moment(value)
 
     def render_last(self, value: int) -> str:
         run = self.runs[value]

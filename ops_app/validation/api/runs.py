@@ -11,7 +11,7 @@ from ops_app.validation import exports, history
 from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
-from ops_app.validation.forms import RunForm
+from ops_app.validation.forms.runs import RunForm
 from ops_app.validation.models import Result, Run, Suite
 from ops_app.validation.tasks import retention
 from ops_app.validation.tasks.runs import start_run
@@ -47,15 +47,16 @@ def get_history(
     pk: int,
     candidate: str = "",
     chip: str = "",
+    standard: str = "",
     limit: PositiveInt | None = None,
     offset: NonNegativeInt = 0,
 ) -> history.History:
-    """Of one candidate on one chip: by default, the one that ran last.
+    """Of one candidate, chip and standard. By default a failing one, and a device's first.
 
     `limit` and `offset` page each of its three lists of cases, which are whole by default.
     """
     tracks = history.latest_of_each_track(get_object_or_404(Suite, pk=pk))
-    if latest := history.pick_track(list(tracks), candidate, chip):
+    if latest := history.pick_track(tracks, candidate, chip, standard):
         return history.history_of(latest, limit, offset)
     raise Http404
 
@@ -76,7 +77,9 @@ def list_suite_results(
 ) -> QuerySet[Result]:
     """Across its runs, the newest first. `current` keeps only each case's last verdicts."""
     results = Result.objects.filter(run__suite=get_object_or_404(Suite, pk=pk)).listed()
-    results = results.filter(**given(name=case, run__candidate=candidate, run__chip=chip))
+    results = results.select_related("run").filter(
+        **given(name=case, run__candidate=candidate, run__chip=chip)
+    )
     results = results.current() if current else results
     return filtered(ResultFilters(request.GET, results.order_by("-run_id", "position")))
 
@@ -91,7 +94,7 @@ def list_runs(
     status: str = "",
     candidate: str = "",
 ) -> QuerySet[Run]:
-    runs = Run.objects.filter(**given(suite=suite, chip=chip))
+    runs = Run.objects.all().listed().filter(**given(suite=suite, chip=chip))
     return filtered(RunFilters(request.GET, runs))
 
 

@@ -13,8 +13,9 @@ from dashboard.jobs.schedules import start_now
 from ops_app.validation.api.lists import given
 from ops_app.validation.api.schemas import RunOut, ScheduleIn, ScheduleOut
 from ops_app.validation.filters import ScheduleFilters
-from ops_app.validation.forms import CronForm, ScheduleForm, new_schedule
+from ops_app.validation.forms.schedules import CronForm, ScheduleForm
 from ops_app.validation.models import Run, Suite, SuiteSchedule
+from ops_app.validation.schedules import new_schedule, save_schedule
 
 router = Router()
 
@@ -46,7 +47,7 @@ def get_schedule(request: HttpRequest, pk: int) -> SuiteSchedule:
 @router.post("/suites/{int:pk}/schedules", response={201: ScheduleOut})
 def add_schedule(request: HttpRequest, pk: int, body: ScheduleIn) -> Status[SuiteSchedule]:
     schedule = new_schedule(get_object_or_404(Suite, pk=pk), signed_in_user(request))
-    return Status(201, validated(ScheduleForm(body.dict(), schedule)).save())
+    return Status(201, save_schedule(validated(ScheduleForm(body.dict(), schedule)).instance))
 
 
 @router.put("/schedules/{int:pk}", response=ScheduleOut)

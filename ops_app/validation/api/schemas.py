@@ -6,6 +6,7 @@ from ninja import Field, Schema
 
 from dashboard.phrases import Message, in_english
 from ops_app.validation.models import Result, Status, SuiteSchedule
+from ops_app.validation.schedules import find_obstacles
 
 
 class SuiteOut(Schema):
@@ -34,7 +35,7 @@ class CaseOut(Schema):
 
 
 class RunOut(Schema):
-    """Its status is pending until its job ends."""
+    """One that was cancelled, or could not start, keeps the status pending: see `is_running`."""
 
     id: int
     suite_id: int
@@ -47,6 +48,7 @@ class RunOut(Schema):
     note: str
     version: str
     status: Status
+    is_running: bool
     counts: dict[str, int]
     created_at: datetime
     url: str = Field(alias="get_absolute_url")
@@ -54,6 +56,8 @@ class RunOut(Schema):
 
 class ResultOut(Schema):
     run_id: int
+    candidate: str = Field(alias="run.candidate")
+    is_simulation: bool = Field(alias="run.is_simulation")
     position: int
     name: str
     status: Status
@@ -111,6 +115,11 @@ class ScheduleOut(ScheduleIn):
     id: int
     suite_id: int
     upcoming: list[datetime]
+    obstacle: str = Field(description="Why it cannot run, if it cannot.")
+
+    @staticmethod
+    def resolve_obstacle(schedule: SuiteSchedule) -> str:
+        return str(find_obstacles([schedule]).get(schedule, ""))
 
     @staticmethod
     def resolve_upcoming(schedule: SuiteSchedule) -> list[datetime]:

@@ -9,7 +9,7 @@ from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
 from ops_app.validation.api.schemas import ChannelIn, ChannelOut, SetupOut
 from ops_app.validation.engine.kernels import kernel_names
-from ops_app.validation.forms import ChannelForm
+from ops_app.validation.forms.channels import ChannelForm
 from ops_app.validation.models import Channel, Command, GoldenTree
 
 router = Router()

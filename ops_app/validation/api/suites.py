@@ -13,10 +13,10 @@ from ops_app.validation.api.schemas import CaseOut, CoverageOut, SuiteIn, SuiteO
 from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
 from ops_app.validation.filters import CaseFilters, SuiteFilters
-from ops_app.validation.forms import SuiteForm
+from ops_app.validation.forms.suites import SuiteForm
 from ops_app.validation.models import Suite, SuiteCase
 from ops_app.validation.tasks import retention
-from ops_app.validation.tasks.data import start_data
+from ops_app.validation.tasks.data import DataJob, start_data
 
 router = Router()
 
@@ -106,7 +106,7 @@ def prepare_data(request: HttpRequest, pk: int, case: str = "") -> Status[Job]:
 
 @router.get("/data/{int:pk}")
 def download_data(request: HttpRequest, pk: int) -> FileResponse:
-    return exports.download_data(pk)
+    return exports.download_data(get_object_or_404(Job, pk=pk, kind=DataJob.name))
 
 
 @router.get("/coverage/{operator}", response=list[CoverageOut])
@@ -114,5 +114,5 @@ def get_coverage(
     request: HttpRequest, operator: str, chip: str = "", release: str = ""
 ) -> list[ColumnCoverage]:
     """For each column of the operator's dtype matrix, its cases and their current verdict."""
-    entry, _operator, matrix = suites.find_matrix(operator, chip, release)
-    return coverage(entry.name, chip, matrix.columns)
+    entry, soc, _operator, matrix = suites.find_matrix(operator, chip, release)
+    return coverage(entry.name, soc, matrix.columns)

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import click
-from django.db import transaction
 
 from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table
@@ -50,12 +49,9 @@ def list_commands(as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@transaction.atomic
 def remove(name: str) -> None:
-    """Remove a command, and pause its schedules. Its runs stay."""
+    """Remove a command. Its runs stay, and its schedules are reported as unable to run."""
     find_command(name).delete()
-    for schedule in SuiteSchedule.objects.filter(candidate=name, paused=False):
-        schedule.paused = True
-        schedule.save()
-        click.echo(f"Paused the schedule {schedule} of {schedule.suite}.")
     click.echo(f"Removed {name}.")
+    for schedule in SuiteSchedule.objects.filter(candidate=name, paused=False):
+        click.echo(f"The schedule {schedule} of {schedule.suite} can no longer run.")

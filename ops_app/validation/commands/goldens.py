@@ -8,6 +8,7 @@ from django.db.models import Count
 from dashboard.cli.options import EXISTING_FOLDER, json_option
 from dashboard.cli.output import print_json, print_problems, print_table
 from dashboard.files.problems import InputError
+from dashboard.names import normalise
 from dashboard.progress import no_progress
 from ops_app.validation.commands.programs import (
     LIMIT_HEADINGS,
@@ -16,7 +17,6 @@ from ops_app.validation.commands.programs import (
     program_options,
     save_checked,
 )
-from ops_app.validation.engine.cases import op_key
 from ops_app.validation.engine.external.discovery import find_scripts
 from ops_app.validation.engine.external.processes import Child
 from ops_app.validation.models import GoldenScript, GoldenTree
@@ -47,7 +47,9 @@ def add(tree: Path, python: str, as_json: bool, **options: object) -> None:
         save_checked(registered)
         registered.scripts.all().delete()
         GoldenScript.objects.bulk_create(
-            GoldenScript(tree=registered, op_key=op_key(each.op), script=msgspec.to_builtins(each))
+            GoldenScript(
+                tree=registered, op_key=normalise(each.op), script=msgspec.to_builtins(each)
+            )
             for each in scripts
         )
     if as_json:

@@ -35,13 +35,14 @@ class Bench:
             return CaseResult(case.name, case.op, "error", error.phrase)
 
     def reference(self, case: Case, candidate: Candidate | Simulation | None = None) -> Reference:
-        """A kernel, or else the golden files beside the dumps, or else a golden script."""
-        if kernel := find_kernel(case.op):
+        """The golden files beside the dumps, or else a kernel, or else a golden script."""
+        kernel = find_kernel(case.op)
+        if isinstance(candidate, Dumps) and find_files(candidate.folder(case), "golden"):
+            return StoredGoldens(candidate, kernel)
+        if kernel:
             return kernel
         if isinstance(candidate, Simulation):
             raise InputError(cannot_simulate(case.op))
-        if isinstance(candidate, Dumps) and find_files(candidate.folder(case), "golden"):
-            return StoredGoldens(candidate)
         if script := self.find_script(case.op):
             return script
         raise InputError(

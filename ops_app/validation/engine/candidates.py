@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.folders import Role, find_files, folder_name, marks_absence
-from ops_app.validation.engine.references import Golden, Inputs
+from ops_app.validation.engine.references import Golden, Inputs, Reference
 from ops_app.validation.engine.tensor_files import open_tensor
 from ops_app.validation.engine.tensors import Tensor
 
@@ -71,22 +71,34 @@ class Dumps:
 
 @dataclass(frozen=True)
 class StoredGoldens:
-    """A reference made of the `golden_*` files that lie beside the dumps."""
+    """The `golden_*` files that lie beside the dumps.
+
+    A file cannot say which elements a device leaves undefined, or that every bit must match. So
+    the operator's kernel, if it has one, says that, and supplies any golden that has no file.
+    """
 
     dumps: Dumps
+    kernel: Reference | None = None
     label = say("golden files")
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
-        return inputs
+        return self.kernel.prepare(case, inputs) if self.kernel else inputs
 
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
-        files = find_files(self.dumps.folder(case), "golden")
-        if missing := set(range(len(case.outputs))) - set(files):
+        goldens: dict[int, Golden | None] = {}
+        with suppress(InputError):  # the files may be of a case that the kernel refuses
+            goldens.update(enumerate(self.kernel.expect(case, inputs) if self.kernel else ()))
+        for index, path in find_files(self.dumps.folder(case), "golden").items():
+            stored, computed = self._golden(case, index, path), goldens.get(index)
+            if stored and computed and stored.tensor.size == computed.tensor.size:
+                stored = replace(computed, tensor=stored.tensor)
+            goldens[index] = stored
+        if missing := set(range(len(case.outputs))) - set(goldens):
             raise InputError(say("there is no file golden_{index}_*", index=min(missing)))
-        return [self._golden(case, n, files.get(n)) for n in range(max(files, default=-1) + 1)]
+        return [goldens.get(index) for index in range(max(goldens, default=-1) + 1)]
 
-    def _golden(self, case: Case, index: int, path: Path | None) -> Golden | None:
-        if path is None or marks_absence(path):
+    def _golden(self, case: Case, index: int, path: Path) -> Golden | None:
+        if marks_absence(path):
             return None
         stated = case.outputs[index] if index < len(case.outputs) else None
         shape = stated.shape if stated and not stated.shape_varies else None

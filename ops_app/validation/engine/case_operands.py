@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, TypeGuard, TypeVar
 
+from dashboard.files.numbers import plain_number
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, join, say
 from ops_app.validation.engine.cases import (
@@ -65,8 +66,7 @@ def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, .
         shapes, groups = _read_shapes(cells, "output_shapes")
     pairs = _spread(cells, "precision_tolerances", groups, _tolerance_pair)
     atols = _spread(cells, "absolute_precision", groups, _tolerance)
-    with in_column("output_shape_unknown_indexes"):
-        varying = _entries(cells.get("output_shape_unknown_indexes", ""))
+    varying = set(map(int, re.findall(r"-?\d{1,9}", cells.get("output_shape_unknown_indexes", ""))))
     outputs = (
         Output(*fields, Tolerance(*pair, DEFAULT_ATOL if atol is None else atol), index in varying)
         for index, (fields, pair, atol) in enumerate(
@@ -170,8 +170,8 @@ def _values_in(text: str, column: str, groups: Groups, read: Callable[[Any], Any
 
 @lru_cache(CELLS_KEPT)
 def _entries(text: str) -> Sequence[Any]:
-    if re.fullmatch(r"\d+,\d+(?:[eE][-+]?\d+)?", text):
-        text = text.replace(",", ".")  # a number, from a spreadsheet with decimal commas
+    if "," in text:  # a lone number, from a spreadsheet with decimal commas, is no tuple
+        text = plain_number(text, decimal_mark=",")
     value = parse_literal(text, bare_words=True) if text else None
     return value if _is_list(value) else [] if value is None else [value]
 

@@ -104,8 +104,3 @@ def regroup(flat: Sequence[T], groups: Sequence[int | None]) -> list[T | list[T]
         return list(flat)
     items = iter(flat)
     return [next(items) if length is None else list(islice(items, length)) for length in groups]
-
-
-def op_key(name: str) -> str:
-    """Makes "AdamApplyOne" and "adam_apply_one" one operator."""
-    return name.replace("_", "").strip().casefold()

@@ -1,14 +1,17 @@
-"""The number formats by name, as case files and tensor files spell them."""
+"""The dtypes that a tensor can have here, and the limits on its shape and size."""
 
 import math
+import re
 from typing import Literal, NamedTuple
 
+from dashboard.dtypes import dtype_label, find_dtype
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, format_size
 from dashboard.phrases import Message, say
 
 MAX_CASE_BYTES = 8 * GIB
 MAX_RANK = 32
+TENSOR_FILE = re.compile(r"(input|output|golden|third)_\d.*\.(bin|npy)", re.IGNORECASE)
 
 Shape = tuple[int, ...]
 
@@ -18,7 +21,6 @@ class NumberFormat(NamedTuple):
     bits: int
     kind: Literal["float", "complex", "integer", "bool"]
     source: str  # the scalar type that holds it in memory, one value to a byte or more
-    aliases: tuple[str, ...] = ()
 
     def file_bytes(self, count: int) -> int:
         return -(-count * self.bits // 8)
@@ -28,19 +30,19 @@ class NumberFormat(NamedTuple):
 
 
 FORMATS = (
-    NumberFormat("float64", 64, "float", "numpy.float64", ("double", "fp64")),
-    NumberFormat("float32", 32, "float", "numpy.float32", ("float", "fp32")),
-    NumberFormat("float16", 16, "float", "numpy.float16", ("half", "fp16")),
-    NumberFormat("bfloat16", 16, "float", "ml_dtypes.bfloat16", ("bf16",)),
+    NumberFormat("float64", 64, "float", "numpy.float64"),
+    NumberFormat("float32", 32, "float", "numpy.float32"),
+    NumberFormat("float16", 16, "float", "numpy.float16"),
+    NumberFormat("bfloat16", 16, "float", "ml_dtypes.bfloat16"),
     NumberFormat("float8_e4m3fn", 8, "float", "ml_dtypes.float8_e4m3fn"),
     NumberFormat("float8_e5m2", 8, "float", "ml_dtypes.float8_e5m2"),
-    NumberFormat("float8_e8m0", 8, "float", "ml_dtypes.float8_e8m0fnu", ("float8_e8m0fnu",)),
+    NumberFormat("float8_e8m0", 8, "float", "ml_dtypes.float8_e8m0fnu"),
     NumberFormat("hifloat8", 8, "float", "en_dtypes.hifloat8"),
-    NumberFormat("float4_e2m1", 4, "float", "ml_dtypes.float4_e2m1fn", ("float4_e2m1fn",)),
+    NumberFormat("float4_e2m1", 4, "float", "ml_dtypes.float4_e2m1fn"),
     NumberFormat("float4_e1m2", 4, "float", "en_dtypes.float4_e1m2"),
-    NumberFormat("complex128", 128, "complex", "numpy.complex128", ("c128",)),
-    NumberFormat("complex64", 64, "complex", "numpy.complex64", ("c64",)),
-    NumberFormat("complex32", 32, "complex", "ml_dtypes.complex32", ("c32",)),
+    NumberFormat("complex128", 128, "complex", "numpy.complex128"),
+    NumberFormat("complex64", 64, "complex", "numpy.complex64"),
+    NumberFormat("complex32", 32, "complex", "ml_dtypes.complex32"),
     *(
         NumberFormat(f"{sign}int{bits}", bits, "integer", f"numpy.{sign}int{bits}")
         for sign in ("", "u")
@@ -50,12 +52,12 @@ FORMATS = (
     NumberFormat("uint1", 1, "integer", "ml_dtypes.uint1"),
     NumberFormat("bool", 8, "bool", "numpy.bool"),
 )
-_BY_NAME = {name: row for row in FORMATS for name in (row.name, *row.aliases)}
+_BY_NAME = {row.name: row for row in FORMATS}
 
 
 def find_format(name: str) -> NumberFormat | None:
-    """Takes "bfloat16", "bf16" and an operator definition's "DT_BF16" alike."""
-    return _BY_NAME.get(name.strip().casefold().removeprefix("dt_"))
+    """Takes any spelling of `dashboard.dtypes`. A dtype such as string has no number format."""
+    return _BY_NAME.get(name) or _BY_NAME.get(dtype_label(find_dtype(name) or ""))
 
 
 def format_named(name: str) -> NumberFormat:

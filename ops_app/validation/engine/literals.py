@@ -15,7 +15,7 @@ NAMES = {"inf": math.inf, "nan": math.nan, "true": True, "false": False, "none":
 def parse_literal(text: str, *, bare_words: bool = False) -> object:
     """Also takes bare `inf` and `nan`, `float('inf')`, and a spreadsheet's `TRUE`.
 
-    With `bare_words`, any other name is a string that lacks its quotes, as in `(float16, int8)`.
+    With `bare_words`, any other name is a string that lacks its quotes, as in `(int8, torch.half)`.
     """
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -34,8 +34,8 @@ def _value(node: ast.expr | None, depth: int, bare_words: bool) -> object:
             return value
         case ast.Name(id=name) if name.casefold() in NAMES:
             return NAMES[name.casefold()]
-        case ast.Name(id=name) if bare_words:
-            return name
+        case ast.Name() | ast.Attribute(value=ast.Name()) if bare_words:
+            return ast.unparse(node)
         case ast.Call(func=ast.Name(id="float"), args=[ast.Constant(value=value)], keywords=[]):
             return float(str(value))
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):

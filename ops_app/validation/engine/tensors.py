@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from dashboard.phrases import say
 from ops_app.validation.engine import jit
-from ops_app.validation.engine.formats import NumberFormat, Shape, check_size, format_named
+from ops_app.validation.engine.formats import FORMATS, NumberFormat, Shape, check_size, format_named
 
 Tensor = NDArray[Any]
 DType = np.dtype[Any]
@@ -27,7 +27,8 @@ def dtype_named(name: str) -> DType:
 
 @cache
 def format_of(dtype: DType) -> NumberFormat:
-    return format_named(dtype.name)
+    held_as = (each for each in FORMATS if each.source.endswith(f".{dtype.name}"))
+    return next(held_as, None) or format_named(dtype.name)
 
 
 def allocate(shape: Shape, dtype: DTypeLike) -> Tensor:

@@ -21,6 +21,9 @@ from ops_app.validation.models.suites import CaseRow, Suite
 SIMULATION = "simulation"
 DUMPS = "dumps"
 
+RUN_JOB = "validation"  # the kind of job that a schedule starts
+TRACK_FIELDS = ("candidate", "chip", "standard")  # of a run; with its suite, they name its track
+RESULT_TRACK_FIELDS = tuple(f"run__{field}" for field in TRACK_FIELDS)
 TRAIL_LENGTH = 10
 FLAKY_TRAIL = re.compile("p+f+p+f|f+p+f+p")  # three changes, as two are a fault and its fix
 
@@ -40,8 +43,8 @@ FAILED_FIRST = models.ExpressionWrapper(
 IS_CURRENT = models.Q(is_current=True)
 
 
-class Track(models.Model):
-    """What a history is kept for: a simulation that passes does not fix a device's failure."""
+class Target(models.Model):
+    """The candidate and the chip that a run, or a schedule's runs, test."""
 
     candidate = models.CharField(_("candidate"), max_length=50)
     chip = models.CharField(_("chip"), max_length=50, blank=True)
@@ -60,8 +63,10 @@ class Track(models.Model):
         return f"{label} · {self.chip}" if self.chip else label
 
 
-class SuiteSchedule(Schedule, Track):  # noqa: DJ008 - a Schedule has its __str__
+class SuiteSchedule(Schedule, Target):  # noqa: DJ008 - a Schedule has its __str__
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="schedules")
+    # It could not run when it was last due, and a notice has said so.
+    was_blocked = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]
@@ -78,7 +83,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.exclude(status=Status.PENDING)
 
 
-class Run(Track):
+class Run(Target):
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="runs")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     schedule = models.ForeignKey(SuiteSchedule, models.SET_NULL, null=True, related_name="runs")
@@ -107,17 +112,34 @@ class Run(Track):
 
     @property
     def history_url(self) -> str:
-        track = urlencode({"candidate": self.candidate, "chip": self.chip})
-        return f"{reverse('validation:history', args=[self.suite_id])}?{track}"
+        return f"{reverse('validation:history', args=[self.suite_id])}?{urlencode(self.track_key)}"
+
+    @property
+    def candidate_label(self) -> str:
+        return " · ".join(filter(None, (super().candidate_label, self.standard)))
+
+    @property
+    def is_running(self) -> bool:
+        """A run that was cancelled, or could not start, has ended but stays `PENDING`."""
+        return self.status == Status.PENDING and self.job is not None and not self.job.has_ended
+
+    @property
+    def file_stem(self) -> str:
+        """For the names of its downloads."""
+        return f"run-{self.pk}" + ("-simulation" if self.is_simulation else "")
 
     @property
     def folder(self) -> str:
         return f"validation/runs/{self.key.hex}"
 
     @property
+    def track_key(self) -> dict[str, str]:
+        return {field: getattr(self, field) for field in TRACK_FIELDS}
+
+    @property
     def track(self) -> RunQuerySet:
-        """Every run that shares its history."""
-        return Run.objects.filter(suite=self.suite_id, candidate=self.candidate, chip=self.chip)
+        """The runs that share its history. A pass on another track fixes no failure on this one."""
+        return Run.objects.filter(suite=self.suite_id, **self.track_key)
 
     @property
     def can_be_deleted(self) -> bool:

@@ -24,8 +24,9 @@ class Suite(models.Model):
     op_key = models.TextField(db_index=True, blank=True)
     origin = models.TextField(blank=True)  # the folder or archive that it was imported from
     source = models.TextField(blank=True)  # its file there, or what it was generated from
+    location = models.TextField(blank=True)  # a `SourceFile.location`
     digest = models.CharField(max_length=64, blank=True, db_index=True)  # of that source
-    is_edited = models.BooleanField(default=False)  # so its source no longer overwrites it
+    is_edited = models.BooleanField(default=False)  # its cases, since they came from the source
     revision = models.PositiveIntegerField(default=0)
     case_count = models.PositiveIntegerField(default=0)
     last_run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")

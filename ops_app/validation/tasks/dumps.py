@@ -1,6 +1,5 @@
 """Sorts an upload of device outputs into one stored folder for each case."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
@@ -8,15 +7,15 @@ from pathlib import Path, PurePath
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from dashboard.files.archives import is_archive, unpack
+from dashboard.files.archives import archive_stem, is_archive, unpack
+from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.storage import delete_folder, local_folder, scratch_folder
+from ops_app.validation.engine.formats import TENSOR_FILE
 from ops_app.validation.models import Run
 
-TENSOR_FILE = re.compile(r"(input|output|golden|third)_\d.*\.(bin|npy)", re.IGNORECASE)
-ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$", re.IGNORECASE)
 NO_CASE = ""
 
 Sorted = dict[str, list[Path]]  # files, by the name of their case
@@ -55,10 +54,9 @@ def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[tuple[PurePath, Pat
         elif is_archive(path):
             unpacked = scratch / str(number)
             unpack(path, unpacked, path.name)
-            folder = PurePath(ARCHIVE_SUFFIX.sub("", path.name))
-            for file in sorted(unpacked.rglob("*")):
-                if TENSOR_FILE.fullmatch(file.name) and file.is_file():
-                    yield folder / file.relative_to(unpacked), file
+            for name, entry in walk(unpacked, (".bin", ".npy")):
+                if TENSOR_FILE.fullmatch(entry.name):
+                    yield PurePath(archive_stem(path.name), name), Path(entry)
 
 
 def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) -> Sorted:

@@ -1,12 +1,15 @@
-"""Tells each channel when a run changes the state of a case.
+"""Tells each channel when a case breaks or is fixed, and when a schedule cannot run.
 
-A worker that dies just after sending cannot know that it did, so a notice may arrive twice. Both
-then carry the same id: the run's key.
+A notice is written when it is sent, from what is still true, so a retry never contradicts a newer
+notice. It may arrive twice, if a worker dies just after sending; both then have the same id.
 """
 
 import json
+from collections.abc import Sequence
 from http.client import HTTPException
+from typing import NamedTuple
 from urllib.request import HTTPRedirectHandler, Request, build_opener
+from uuid import UUID, uuid5
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -20,12 +23,53 @@ from dashboard.jobs.lifecycle import enqueue, retry
 from dashboard.jobs.models import Job
 from dashboard.phrases import say
 from dashboard.progress import Progress
-from ops_app.validation.models import Channel, Result, Run
-from ops_app.validation.tasks.cases import run_of
+from ops_app.validation.models import Channel, Result, Run, Status, SuiteSchedule
+from ops_app.validation.schedules import find_obstacles
 
 CASES_NAMED = 20
 MAX_ATTEMPTS = 5
 WEBHOOK_SECONDS = 10
+
+
+class Notice(NamedTuple):
+    id: UUID
+    run: Run
+    headline: str
+    changed: Sequence[Result] = ()
+
+    @property
+    def subject(self) -> str:
+        subject = f"[OpAtlas] {self.run.suite} ({self.run.candidate_label}): {self.headline}"
+        return " ".join(subject.split())
+
+    @property
+    def url(self) -> str:
+        return f"{settings.OPATLAS_URL}{self.run.get_absolute_url()}"
+
+    @property
+    def text(self) -> str:
+        lines = list(filter(None, [self.subject, self.url, self.run.note]))
+        for result in self.changed:
+            lines += ["", f"{result.get_change_display()}: {result}", *result.outcome.explain()]
+        return "\n".join(lines)
+
+    def as_json(self) -> dict[str, object]:
+        run = self.run
+        return {
+            "id": str(self.id),
+            "text": self.text,
+            "run": run.pk,
+            "url": self.url,
+            "suite": run.suite.name,
+            **run.track_key,
+            "note": run.note,
+            "status": run.status,
+            "counts": run.counts,
+            **{
+                change: [each.name for each in self.changed if each.change == change]
+                for change in Result.Change.values
+            },
+        }
 
 
 class NoticeJob(JobKind[None]):
@@ -34,23 +78,25 @@ class NoticeJob(JobKind[None]):
 
     def run(self, job: Job, progress: Progress) -> None:
         channel = Channel.objects.filter(pk=job.params["channel"]).first()
-        if channel is None:
+        run = Run.objects.filter(pk=job.params["run"]).first()
+        write = _of_obstacle if job.params.get("blocked") else _of_changes
+        if not (channel and run and (notice := write(run))):
             return
-        run = run_of(job)
         try:
             if channel.is_webhook:
-                _post(channel.target, run)
+                _post(channel.target, notice)
             else:
-                _mail(channel, run)
+                _mail(channel, notice)
         except (OSError, HTTPException) as error:
             raise InputError(say("it was not delivered: {cause}", cause=error)) from error
 
 
-def announce(run: Run) -> None:
-    """Call it in the transaction that concludes the run, which happens once."""
+def announce(run: Run, *, blocked: bool = False) -> None:
+    """Call it in the transaction that concludes the run, or that finds its schedule `blocked`."""
     channels = Channel.objects.filter(Q(suite=None) | Q(suite=run.suite_id))
     for channel in {channel.target: channel for channel in channels}.values():
-        enqueue(NoticeJob, f"{run.suite} → {channel}", {"run": run.pk, "channel": channel.pk})
+        params = {"run": run.pk, "channel": channel.pk, "blocked": blocked}
+        enqueue(NoticeJob, f"{run.suite} → {channel}", params)
 
 
 def resend_failed_notices() -> None:
@@ -59,44 +105,26 @@ def resend_failed_notices() -> None:
         retry(job)
 
 
-def _subject(run: Run) -> str:
-    counts = [
-        (run.counts.get(change), str(label).lower()) for change, label in Result.Change.choices
-    ]
-    changes = ", ".join(f"{count} {label}" for count, label in counts if count)
-    subject = f"[OpAtlas] {run.suite} ({run.candidate_label}): {changes or 'nothing was compared'}"
-    return " ".join(subject.split())
+def _of_obstacle(run: Run) -> Notice | None:
+    for cause in find_obstacles(SuiteSchedule.objects.filter(runs=run)).values():
+        return Notice(uuid5(run.key, "blocked"), run, f"the schedule cannot run: {cause}")
+    return None
 
 
-def _changed(run: Run, change: str) -> list[Result]:
-    return list(run.results.filter(change=change)[:CASES_NAMED])
-
-
-def _text(run: Run) -> str:
-    lines = [_subject(run), settings.OPATLAS_URL + run.get_absolute_url()]
-    lines += filter(None, [run.note])
+def _of_changes(run: Run) -> Notice | None:
+    later = run.track.concluded().filter(pk__gt=run.pk)
+    if run.status == Status.SKIPPED:
+        is_outdated = later.exclude(status=Status.SKIPPED).exists()
+        return None if is_outdated else Notice(run.key, run, "nothing was compared")
+    changed_again = Result.objects.filter(run__in=later).exclude(change="").values("name")
+    counts = []
+    named: list[Result] = []
     for change, label in Result.Change.choices:
-        for result in _changed(run, change):
-            lines += ["", f"{label}: {result}", *result.outcome.explain()]
-    return "\n".join(lines)
-
-
-def _as_json(run: Run) -> dict[str, object]:
-    return {
-        "id": str(run.key),
-        "text": _text(run),
-        "run": run.pk,
-        "url": settings.OPATLAS_URL + run.get_absolute_url(),
-        "suite": run.suite.name,
-        "candidate": run.candidate,
-        "chip": run.chip,
-        "note": run.note,
-        "status": run.status,
-        "counts": run.counts,
-        **{
-            change: [each.name for each in _changed(run, change)] for change in Result.Change.values
-        },
-    }
+        results = run.results.filter(change=change).exclude(name__in=changed_again)
+        if count := results.count():
+            counts.append(f"{count} {str(label).lower()}")
+            named += results[:CASES_NAMED]
+    return Notice(run.key, run, ", ".join(counts), named) if named else None
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -106,12 +134,12 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def _post(url: str, run: Run) -> None:
-    headers = {"Content-Type": "application/json", "Idempotency-Key": f'"{run.key}"'}
-    request = Request(iri_to_uri(url), json.dumps(_as_json(run)).encode(), headers)
+def _post(url: str, notice: Notice) -> None:
+    headers = {"Content-Type": "application/json", "Idempotency-Key": f'"{notice.id}"'}
+    request = Request(iri_to_uri(url), json.dumps(notice.as_json()).encode(), headers)
     build_opener(_NoRedirects).open(request, timeout=WEBHOOK_SECONDS).close()
 
 
-def _mail(channel: Channel, run: Run) -> None:
-    headers = {"Message-ID": f"<{run.key}.{channel.pk}@opatlas.invalid>"}
-    EmailMessage(_subject(run), _text(run), to=[channel.target], headers=headers).send()
+def _mail(channel: Channel, notice: Notice) -> None:
+    headers = {"Message-ID": f"<{notice.id}.{channel.pk}@opatlas.invalid>"}
+    EmailMessage(notice.subject, notice.text, to=[channel.target], headers=headers).send()

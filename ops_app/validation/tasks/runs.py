@@ -1,7 +1,7 @@
 """A run is a job with one part for each case, so that a crash or a hang costs one case."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from django.db import transaction
 from django.utils import translation
@@ -23,39 +23,43 @@ from ops_app.validation.installed import find_command, golden_script
 from ops_app.validation.models import (
     DUMPS,
     SIMULATION,
+    Command,
     Result,
     Run,
     Status,
     Suite,
     SuiteSchedule,
 )
+from ops_app.validation.models.runs import RUN_JOB
+from ops_app.validation.schedules import find_obstacles
 from ops_app.validation.tasks.cases import CaseJob, record, run_of
 from ops_app.validation.tasks.dumps import dumps_folder, sort_dumps
 from ops_app.validation.tasks.notices import announce
 
 COPIED_FIELDS = ("position", "name", "op_key", "signature", "cells")
-LACKING = say("the upload has no outputs for this case")
+NO_OUTPUTS = say("the upload has no outputs for this case")
 
 
 class RunJob(JobKind[set[str] | None]):
-    name = "validation"
+    name = RUN_JOB
     label = _("Validation run")
 
     def run(self, job: Job, progress: Progress) -> set[str] | None:
-        """Gives the names of the cases that an upload holds."""
+        """Returns the names of the cases that the upload has, or None if there is no upload."""
         run = run_of(job)
+        if not run.results.exists():
+            raise InputError(say("the suite has no cases"))
         return sort_dumps(run, job.params["upload"], progress) if run.candidate == DUMPS else None
 
     def save(self, job: Job, result: set[str] | None) -> None:
         run = run_of(job)
         if result is not None:
-            _settle_the_lacking(run, result, leave_out=job.params["only_uploaded"])
-        queue_for = cache(partial(_queue, run))
-        for pk, name, op in run.results.filter(status=Status.PENDING).values_list(
-            "pk", "name", "op_key"
-        ):
+            _record_missing_outputs(run, result, leave_out=job.params["only_uploaded"])
+        pending = run.results.filter(status=Status.PENDING).values_list("pk", "name", "op_key")
+        queues = {op: _queue(run, op) for op in {op for _pk, _name, op in pending}}
+        for pk, name, op in pending:
             params = {"run": run.pk, "result": pk}
-            enqueue(CaseJob, name, params, url=job.url, parent=job, queue=queue_for(op))
+            enqueue(CaseJob, name, params, url=job.url, parent=job, queue=queues[op])
 
     def gather(self, job: Job) -> None:
         run = run_of(job)
@@ -71,11 +75,15 @@ class RunJob(JobKind[set[str] | None]):
             transaction.on_commit(partial(delete_folder, folder), robust=True)
 
     def start_scheduled(self, schedule: Schedule) -> Job:
-        """While its last run goes on, as when a device's worker is off, none pile up behind it."""
+        """Starts no run while the last is unfinished, so none pile up for a worker that is off."""
         plan = SuiteSchedule.objects.get(pk=schedule.pk)
         run = plan.runs.filter(job__in=Job.objects.unfinished()).first() or start_run(
             plan.suite, plan.created_by, plan.candidate, plan.chip, schedule=plan
         )
+        is_blocked = bool(find_obstacles([plan]))
+        if is_blocked and not plan.was_blocked:
+            announce(run, blocked=True)
+        SuiteSchedule.objects.filter(pk=plan.pk).update(was_blocked=is_blocked)
         assert run.job is not None
         return run.job
 
@@ -96,8 +104,7 @@ def start_run(
     """Of the whole suite, or of the one `case` of that name."""
     cases = suite.cases.filter(name=case) if case else suite.cases.all()
     rows = list(cases.values(*COPIED_FIELDS))
-    if not rows:
-        raise InputError(say("{suite} has no such case, or none at all", suite=suite))
+    command = Command.objects.filter(name=candidate).first()
     run = Run(
         suite=suite,
         candidate=candidate,
@@ -105,7 +112,7 @@ def start_run(
         standard=standard,
         note=note,
         schedule=schedule,
-        command_line=find_command(candidate).line if candidate not in (SIMULATION, DUMPS) else "",
+        command_line=command.line if command else "",
         version=__version__,
     )
     with translation.override(None):  # it is stored, for readers of any language
@@ -126,7 +133,7 @@ def start_run(
     return run
 
 
-def _settle_the_lacking(run: Run, uploaded: set[str], *, leave_out: bool) -> None:
+def _record_missing_outputs(run: Run, uploaded: set[str], *, leave_out: bool) -> None:
     lacking = run.results.exclude(name__in=uploaded)
     if leave_out:
         lacking.delete()
@@ -135,7 +142,7 @@ def _settle_the_lacking(run: Run, uploaded: set[str], *, leave_out: bool) -> Non
         case = result.case
         reason = case.reason_to_skip(run.chip)
         status: Verdict = "skipped" if reason else "error"
-        record(result, CaseResult(case.name, case.op, status, reason or LACKING))
+        record(result, CaseResult(case.name, case.op, status, reason or NO_OUTPUTS))
 
 
 def _queue(run: Run, op: str) -> str:

@@ -24,8 +24,7 @@ def verdict(status: str) -> str:
 
 @register.filter
 def run_verdict(run: Run) -> str:
-    """A run that was cancelled, or could not start, has no verdict."""
-    if run.status == Status.PENDING and run.job and run.job.has_ended:
+    if run.status == Status.PENDING and not run.is_running:
         return badge(_("No verdict"))
     return verdict(run.status)
 

@@ -1,10 +1,11 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
-from ops_app.validation.forms import CaseForm
+from ops_app.validation.forms.suites import CaseForm
 from ops_app.validation.models import Result, Suite, SuiteCase
 from ops_app.validation.suites import delete_case, save_case
 
@@ -14,11 +15,18 @@ RESULTS_SHOWN = 15
 def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpResponse:
     """A new case starts as a copy: of `?like=<name>`, or else of the suite's last."""
     suite = get_object_or_404(Suite, pk=pk)
-    row = None if case_pk is None else get_object_or_404(suite.cases, pk=case_pk)
+    row = suite.cases.filter(pk=case_pk or 0).first()
+    is_gone = case_pk is not None and row is None
+    if is_gone and request.method != "POST":
+        raise Http404
     like = row or suite.cases.filter(name=request.GET.get("like")).first() or suite.cases.last()
     initial = (like.cells if like else {}) | ({} if row else {"testcase_name": ""})
-    form = CaseForm(posted(request), initial=initial)
-    if form.is_valid():
+    form = CaseForm(posted(request), initial={} if is_gone else initial)
+    if not row:
+        del form.fields["version"]  # a new case can undo nothing
+    if is_gone:
+        form.add_error(None, _("Someone has deleted this case. Save again to add it back."))
+    elif form.is_valid():
         try:
             save_case(suite, form.case, row)
             return redirect(suite)
@@ -28,6 +36,7 @@ def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpRespo
     context = {
         "suite": suite,
         "row": row,
+        "is_gone": is_gone,
         "form": form,
         "results": results.select_related("run").order_by("-run_id")[:RESULTS_SHOWN],
     }

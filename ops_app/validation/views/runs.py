@@ -12,7 +12,7 @@ from dashboard.ui.tables import render_list
 from ops_app.validation import charts, exports
 from ops_app.validation.engine.results import OutputResult
 from ops_app.validation.filters import ResultFilters, RunFilters
-from ops_app.validation.forms import RunForm
+from ops_app.validation.forms.runs import RunForm
 from ops_app.validation.models import Result, Run, Suite
 from ops_app.validation.tables import ResultTable, RunTable
 from ops_app.validation.tasks.retention import KEEP_TENSORS, delete_run
@@ -43,9 +43,10 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     results = run.results.all().failures_first()
     filters = ResultFilters(request.GET, results.listed())
     plotted = list(run.results.all().worst_first().briefly()[: charts.MAX_POINTS])
+    names = list(run.results.values_list("name", flat=True)[:2])
     context = {
         "run": run,
-        "is_running": run.job and not run.job.has_ended,
+        "only_case": names[0] if len(names) == 1 else "",
         "filters": filters,
         "chart": charts.errors_by_case(plotted),
         "plotted": len(plotted) if len(plotted) == charts.MAX_POINTS else None,
@@ -55,7 +56,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "next": run.track.filter(pk__gt=pk).last(),
     }
     table = ResultTable(filters.qs)
-    return render_list(request, "validation/run.html", table, f"run-{pk}", context)
+    return render_list(request, "validation/run.html", table, run.file_stem, context)
 
 
 @require_POST

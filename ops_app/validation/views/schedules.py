@@ -8,8 +8,9 @@ from dashboard.jobs.schedules import start_now
 from dashboard.ui.forms import posted
 from dashboard.ui.tables import render_list
 from ops_app.validation.filters import ScheduleFilters
-from ops_app.validation.forms import CronForm, ScheduleForm, new_schedule
+from ops_app.validation.forms.schedules import CronForm, ScheduleForm
 from ops_app.validation.models import Run, Suite, SuiteSchedule
+from ops_app.validation.schedules import find_obstacles, new_schedule, save_schedule
 from ops_app.validation.tables import ScheduleTable
 
 
@@ -19,7 +20,7 @@ def schedule_list(request: HttpRequest) -> HttpResponse:
     filters = ScheduleFilters(request.GET, schedules.order_by("pk"))
     runs = Run.objects.all().listed().filter(pk__in=schedules.values("last")).in_bulk()
     hidden = [] if signed_in_user(request).is_engineer else ["actions"]
-    table = ScheduleTable(filters.qs, runs, exclude=hidden)
+    table = ScheduleTable(filters.qs, runs, find_obstacles(schedules), exclude=hidden)
     return render_list(
         request, "validation/schedules.html", table, "schedules", {"filters": filters}
     )
@@ -38,7 +39,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 def _edit(request: HttpRequest, schedule: SuiteSchedule) -> HttpResponse:
     form = ScheduleForm(posted(request), schedule)
     if form.is_valid():
-        form.save()
+        save_schedule(form.instance)
         return redirect("validation:schedules")
     context = {"schedule": schedule, "form": form}
     return render(request, "validation/schedule.html", context)

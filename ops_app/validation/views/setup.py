@@ -7,7 +7,7 @@ from dashboard.accounts.access import Audience, Policy, admins_only
 from dashboard.jobs.models import Job, Process
 from dashboard.ui.forms import posted
 from ops_app.validation.engine.kernels import kernel_names
-from ops_app.validation.forms import ChannelForm
+from ops_app.validation.forms.channels import ChannelForm
 from ops_app.validation.models import Channel, Command, GoldenTree
 from ops_app.validation.tasks.notices import NoticeJob
 

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from dashboard.accounts.access import engineers_only, signed_in_user
+from dashboard.accounts.access import engineers_only, preferred_chip, signed_in_user
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.models import Job
 from dashboard.ui.formats import phrase
@@ -13,9 +13,12 @@ from dashboard.ui.tables import render_list
 from ops_app.catalogue.releases import find_entry
 from ops_app.validation import charts, exports, history
 from ops_app.validation.filters import CaseFilters, SuiteFilters
-from ops_app.validation.forms import RunForm, SuiteForm
+from ops_app.validation.forms.runs import RunForm
+from ops_app.validation.forms.suites import SuiteForm
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.models import SIMULATION, Result, Suite
+from ops_app.validation.models import SIMULATION, Suite
+from ops_app.validation.models.runs import TRACK_FIELDS
+from ops_app.validation.schedules import find_obstacles
 from ops_app.validation.suites import export_cases, generate_suite, save_suite, suggested_operators
 from ops_app.validation.tables import CaseTable, RunTable, SuiteTable
 from ops_app.validation.tasks.data import DataJob, start_data
@@ -31,24 +34,25 @@ first,rms_norm,"((8, 256), (256,))","('float16',)","((8, 256), (8, 1))","('float
 @require_safe
 def suite_list(request: HttpRequest) -> HttpResponse:
     filters = SuiteFilters(request.GET, Suite.objects.all().in_use_first())
-    context = {"filters": filters, "suggested": suggested_operators()}
+    context = {"filters": filters, "suggested": suggested_operators(preferred_chip(request))}
     table = SuiteTable(filters.qs, history.failing_by_suite())
     return render_list(request, "validation/suites.html", table, "suites", context)
 
 
 @require_safe
 def suite_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    suite = get_object_or_404(Suite.objects.select_related("last_run"), pk=pk)
+    suite = get_object_or_404(Suite, pk=pk)
     filters = CaseFilters(request.GET, suite.cases.all())
-    results = history.current_results(suite.last_run) if suite.last_run else Result.objects.none()
-    table = CaseTable(filters.qs, results)
+    table = CaseTable(filters.qs, history.last_verdicts(suite))
+    schedules = suite.schedules.all()
+    obstacles = find_obstacles(schedules)
     context = {
         **suite_context(suite),
         "filters": filters,
         "form": RunForm(suite, initial=request.GET.dict(), auto_id="run_%s"),
         "has_kernel": has_kernel(suite.op),
         "golden": golden_script(suite.op),
-        "schedules": suite.schedules.all(),
+        "schedules": [(each, obstacles.get(each)) for each in schedules],
         "runs": suite.runs.all().listed()[:5],
     }
     return render_list(request, "validation/suite.html", table, suite.name, context)
@@ -62,14 +66,14 @@ def suite_context(suite: Suite) -> dict[str, object]:
 @require_safe
 def suite_history(request: HttpRequest, pk: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=pk)
-    tracks = list(history.latest_of_each_track(suite))
-    latest = history.pick_track(tracks, request.GET.get("candidate"), request.GET.get("chip", ""))
+    tracks = history.latest_of_each_track(suite)
+    latest = history.pick_track(tracks, *(request.GET.get(field, "") for field in TRACK_FIELDS))
     context = {**suite_context(suite), "tracks": tracks, "latest": latest}
     if latest:
         past = history.history_of(latest, CASES_LISTED)
         context |= {"history": past, "trend": charts.trend(past.runs)}
     runs = latest.track if latest else suite.runs.all()
-    table = RunTable(runs.listed(), exclude=["suite", "candidate"])
+    table = RunTable(runs.listed(), exclude=["suite"])
     return render_list(request, "validation/history.html", table, suite.name, context)
 
 
@@ -88,10 +92,9 @@ def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 @require_POST
 def generate(request: HttpRequest) -> HttpResponse:
     """With a kernel to simulate, it goes straight on to a run."""
+    operator, chip, release = (request.POST.get(key, "") for key in ("operator", "chip", "release"))
     try:
-        suite = generate_suite(
-            *(request.POST.get(key, "") for key in ("operator", "chip", "release"))
-        )
+        suite = generate_suite(operator, chip or preferred_chip(request), release)
     except InputError as error:
         messages.error(request, phrase(error))
         return redirect("validation:suites")
@@ -132,4 +135,4 @@ def data(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def download_data(request: HttpRequest, pk: int) -> FileResponse:
-    return exports.download_data(pk)
+    return exports.download_data(get_object_or_404(Job, pk=pk, kind=DataJob.name))

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dashboard.files.text import printable
+from dashboard.files.problems import InputError
+from dashboard.files.text import MIB, printable, read_text
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.candidates import Wanted, open_outputs
@@ -68,11 +69,11 @@ class DeviceCommand:
 
     def note(self, case: Case) -> str:
         """What the command said of itself, such as the commit that it was built from."""
-        path = self.folder(case) / NOTE_FILE
-        if not path.is_file():
+        try:
+            text = read_text(self.folder(case) / NOTE_FILE, MIB)
+        except InputError:
             return ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return printable(file.readline(MAX_NOTE_LENGTH)).strip()
+        return printable(text.partition("\n")[0][:MAX_NOTE_LENGTH]).strip()
 
 
 def _file(name: str, tensor: Tensor) -> dict[str, object]:

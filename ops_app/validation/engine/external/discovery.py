@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 
+from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, read_bytes
+from dashboard.names import normalise
 from dashboard.phrases import say
-from ops_app.validation.engine.cases import op_key
 
 MAX_SCRIPT_BYTES = 4 * MIB
 FRAMEWORKS = ("torch", "tensorflow")
@@ -42,10 +43,11 @@ def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
     """One for each operator, and the files that were left out."""
     declared: list[Declared] = []
     problems: list[Problem] = []
-    # An operator's experimental copy yields to the released one.
-    for path in sorted(tree.rglob("*.py"), key=lambda path: ("experimental" in path.parts, path)):
+    files = (name for name, _entry in walk(tree, (".py",)))
+    # The first script of an operator is used, so experimental ones come last.
+    for file in sorted(files, key=lambda name: "experimental" in name.split("/")):
         try:
-            declared += _declarations(path, path.relative_to(tree).as_posix())
+            declared += _declarations(tree / file, file)
         except InputError as error:
             problems += error.problems
     preparers = {_place(each): each.target for each in declared[::-1] if each.role == "input"}
@@ -53,12 +55,12 @@ def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
     for each in declared:
         if each.role == "golden":
             script = Script(each.op, each.target, preparers.get(_place(each)), each.frameworks)
-            scripts.setdefault(op_key(each.op), script)
+            scripts.setdefault(normalise(each.op), script)
     return list(scripts.values()), problems
 
 
 def _place(declared: Declared) -> tuple[str, Path]:
-    return op_key(declared.op), Path(declared.target.file).parent
+    return normalise(declared.op), Path(declared.target.file).parent
 
 
 def _declarations(path: Path, file: str) -> Iterator[Declared]:

@@ -5,8 +5,8 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from dashboard.files.problems import InputError
+from dashboard.names import normalise
 from dashboard.phrases import say
-from ops_app.validation.engine.cases import op_key
 
 if TYPE_CHECKING:
     from ops_app.validation.engine.kernels.base import Kernel
@@ -32,7 +32,7 @@ def _load(op: str, targets: dict[str, str]) -> "Kernel | None":
     # It brings NumPy, which a page that only names the kernels does without.
     from ops_app.validation.engine.kernels.base import Kernel
 
-    target = next((targets[name] for name in targets if op_key(name) == op_key(op)), None)
+    target = next((targets[name] for name in targets if normalise(name) == normalise(op)), None)
     if target is None:
         return None
     try:

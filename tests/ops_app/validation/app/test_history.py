@@ -1,12 +1,14 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.db import transaction
 
 from dashboard.jobs.models import Job
-from dashboard.jobs.schedules import start_now
 from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
-from ops_app.validation.models import Channel, Result, Run, SuiteSchedule
-from ops_app.validation.suites import delete_case, save_case
+from ops_app.validation.models import Channel, Result, Run
+from ops_app.validation.suites import delete_case
 from ops_app.validation.tasks import notices
 from ops_app.validation.tasks.cases import record
 from ops_app.validation.tasks.retention import delete_run
@@ -16,16 +18,16 @@ from tests.ops_app.validation.bench import webhook
 STATUSES = {"p": "passed", "f": "failed", "e": "error", "s": "skipped"}
 
 
-def begin(suite, marks, chip=""):
+def begin(suite, marks, candidate="simulation", **options):
     """A run whose cases came out as the marks say."""
-    run = start_run(suite, None, "simulation", chip)
+    run = start_run(suite, None, candidate, **options)
     for result, mark in zip(run.results.all(), marks, strict=True):
         record(result, CaseResult(result.name, "rms_norm", STATUSES[mark], "so it was"))
     return run
 
 
-def play(suite, *runs, chip=""):
-    begun = [begin(suite, marks, chip) for marks in runs]
+def play(suite, *runs, **options):
+    begun = [begin(suite, marks, **options) for marks in runs]
     with transaction.atomic():
         return begun, [history.conclude(run) for run in begun]
 
@@ -40,9 +42,6 @@ def test_a_failure_knows_its_first_bad_and_last_good_run(suite, viewer):
     assert (current().failing_since, current().last_passed) == (runs[2], runs[1])
     page = viewer.get(current().get_absolute_url())
     assert page.context["milestones"]["first_bad"].run == runs[2]
-    assert "another standard" not in page.text
-    Run.objects.filter(pk=runs[1].pk).update(standard="cosine")
-    assert "another standard" in viewer.get(current().get_absolute_url()).text
     assert "norms: 1 case fails" in viewer.get("/").text
 
 
@@ -77,14 +76,38 @@ def test_the_list_of_suites_shows_a_failure_that_the_last_run_lacks(suite, viewe
     assert f'href="{bad.get_absolute_url()}"' in viewer.get("/validation/suites/").text
 
 
-def test_scheduled_runs_do_not_pile_up(suite, run_jobs):
-    plan = SuiteSchedule.objects.create(
-        suite=suite, kind="validation", candidate="simulation", cron="0 2 * * *"
-    )
-    first = start_now(plan)
-    assert start_now(plan) == first
-    run_jobs()
-    assert start_now(plan) != first
+def test_a_pass_under_another_standard_fixes_nothing(suite, viewer):
+    (good, bad), _ = play(suite, "pp", "fp")
+    [loose], changed = play(suite, "pp", standard="cosine")
+    assert (loose.counts, changed) == ({"passed": 2}, [False])
+    assert "norms: 1 case fails" in viewer.get("/").text
+    [again], changed = play(suite, "fp")
+    failure = again.results.first()
+    assert (changed, failure.failing_since, failure.last_passed) == ([False], bad, good)
+    assert viewer.get(loose.history_url).context["history"].runs == [loose]
+
+
+def test_a_passing_simulation_hides_no_failure_of_a_device(suite, viewer):
+    [bad], _ = play(suite, "fp", candidate="npu")
+    play(suite, "pp")
+    rows = viewer.get(suite.get_absolute_url(), {"export": "csv"}).text.splitlines()[1:]
+    assert [(row.split(",")[1], row.split(",")[-1]) for row in rows] == [
+        ("failed", "npu"),
+        ("passed", "npu"),
+    ]
+    assert viewer.get(f"{suite.get_absolute_url()}history/").context["latest"] == bad
+    assert viewer.get(f"/api/v1/validation/suites/{suite.pk}/history").json()["failing_count"] == 1
+
+
+def test_a_case_that_is_disabled_and_enabled_keeps_its_history(suite, engineer):
+    (good, bad), _ = play(suite, "pp", "fp")
+    url = f"/api/v1/validation/suites/{suite.pk}/cases/{suite.cases.first().pk}"
+    engineer.patch(url, {"is_enabled": "False"}, "application/json")
+    play(suite, "sp")
+    assert not Result.objects.current().failing().exists()
+    engineer.patch(url, {"is_enabled": "True"}, "application/json")
+    assert play(suite, "fp")[1] == [False]
+    assert (current().trail, current().failing_since, current().last_passed) == ("pff", bad, good)
 
 
 def test_an_overtaken_run_changes_nothing(suite):
@@ -117,15 +140,11 @@ def test_deleting_the_last_run_brings_back_the_history_before_it(suite, engineer
     assert (current().trail, current().failing_since, current().last_passed) == ("pff", bad, good)
 
 
-def test_deleting_a_run_does_not_revive_a_history_that_had_ended(suite):
-    [old], _ = play(suite, "pf")
-    second = suite.cases.last()
-    delete_case(second)
-    save_case(suite, second.case)
-    [mistake], _ = play(suite, "pp")
+def test_deleting_a_run_does_not_revive_a_deleted_case(suite):
+    (old, mistake), _ = play(suite, "pf", "pp")
+    delete_case(suite.cases.last())
     delete_run(mistake)
     assert list(Result.objects.current().values_list("run", "name")) == [(old.pk, "first")]
-    assert play(suite, "pf")[1] == [True]
 
 
 def test_deleting_an_unfinished_run_stops_it(suite, engineer):
@@ -166,14 +185,39 @@ def test_a_refused_notice_is_sent_again(device, run, run_jobs, status):
     assert [body["id"] for body in hook.received] == [str(Run.objects.get().key)] * 2
 
 
-def test_a_mail_that_is_sent_twice_has_one_message_id(device, run, mailoutbox):
+def announce(suite, marks):
+    """Returns the notice's job, not yet run."""
+    [run], _ = play(suite, marks)
+    notices.announce(run)
+    return Job.objects.filter(kind=notices.NoticeJob.name).first()
+
+
+def test_a_mail_that_is_sent_twice_has_one_message_id(suite, mailoutbox):
     Channel.objects.create(target="team@example.test")
-    for fault in ("tail", ""):
-        device.set_fault("first", fault)
-        run(case="first")
-    notices.NoticeJob().run(Job.objects.filter(kind=notices.NoticeJob.name).earliest("pk"), None)
-    broken, fixed, repeat = (mail.message()["Message-ID"] for mail in mailoutbox)
-    assert broken == repeat != fixed
+    first, second = announce(suite, "fp"), announce(suite, "ff")
+    for job in (first, second, first):
+        notices.NoticeJob().run(job, None)
+    one, other, repeat = (mail.message()["Message-ID"] for mail in mailoutbox)
+    assert one == repeat != other
+
+
+@pytest.mark.parametrize(
+    ("late", "newer", "expected"),
+    [
+        ("pf", "ff", []),
+        ("pp", "fp", ["1 fixed"]),
+        ("pf", "pf", ["1 fixed"]),
+        ("ss", "ff", []),
+        ("ss", "ss", ["nothing was compared"]),
+    ],
+)
+def test_a_late_notice_says_only_what_is_still_true(suite, mailoutbox, late, newer, expected):
+    Channel.objects.create(target="team@example.test")
+    play(suite, "ff")
+    job = announce(suite, late)
+    play(suite, newer)
+    notices.NoticeJob().run(job, None)
+    assert [mail.subject.rpartition(": ")[2] for mail in mailoutbox] == expected
 
 
 def test_a_command_names_its_build_unless_a_note_was_typed(device, run, mailoutbox):
@@ -211,3 +255,14 @@ def test_a_notice_is_given_up_in_the_end(device, run, run_jobs):
             notices.resend_failed_notices()
             run_jobs()
     assert len(hook.received) == notices.MAX_ATTEMPTS
+
+
+def test_the_upgrade_separates_standards_and_normalises_keys(suite):
+    migration = import_module("ops_app.validation.migrations.0003_locations_and_tracks")
+    (_, bad, loose), _ = play(suite, "pp", "fp", "pp")
+    Run.objects.filter(pk=loose.pk).update(standard="cosine")  # as 0.2.0 stored it
+    Result.objects.update(op_key="rms-norm")
+    migration.restore_superseded_verdicts(apps, None)
+    migration.normalise_operator_keys(apps, None)
+    failure = Result.objects.current().failing().get()
+    assert (failure.run, failure.op_key) == (bad, "rmsnorm")

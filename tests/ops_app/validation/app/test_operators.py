@@ -50,3 +50,12 @@ def test_the_samples_get_suites_that_cover_every_column(shared, imported, viewer
     suite = generate_suite(operator)
     assert all(each["cases"] for each in viewer.get(f"{API}/coverage/{operator}").json())
     assert run("simulation", suite).counts == {"passed": suite.case_count}
+
+
+def test_an_operators_card_shows_a_failure_behind_a_passing_simulation(
+    operators, device, run, viewer
+):
+    device.set_fault("first", "tail")
+    run(case="first")
+    run("simulation")
+    assert "Failing now: 1" in viewer.get(reverse("operators:detail", args=["RmsNorm"])).text

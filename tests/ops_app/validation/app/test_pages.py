@@ -66,8 +66,63 @@ def test_writing_a_suite_names_the_faulty_line(engineer):
 
 def test_an_edit_of_an_older_revision_is_refused(engineer, suite):
     edit = {"name": "renamed", "cases": case_file("only"), "revision": suite.revision}
-    assert engineer.post(url("edit-suite", suite.pk), edit).status_code == 302
-    assert "has changed since" in engineer.post(url("edit-suite", suite.pk), edit).text
+    for _click in range(2):
+        assert engineer.post(url("edit-suite", suite.pk), edit).status_code == 302
+    stale = edit | {"cases": case_file("other")}
+    assert "has changed since" in engineer.post(url("edit-suite", suite.pk), stale).text
+
+
+def test_saving_a_new_suite_twice_makes_one(engineer):
+    for _click in range(2):
+        engineer.post(url("add-suite"), {"name": "mine", "cases": case_file("a")})
+    assert Suite.objects.count() == 1
+
+
+def opened(client, row):
+    """What the case's form would post."""
+    form = client.get(row.get_absolute_url()).context["form"]
+    return {field.name: field.value() or "" for field in form}
+
+
+def test_a_case_form_does_not_undo_a_colleagues_edit(engineer, admin, suite):
+    row = suite.cases.first()
+    mine, theirs = opened(engineer, row) | {"remark": "my words"}, opened(admin, row) | {"seed": 7}
+    for _click in range(2):
+        assert admin.post(row.get_absolute_url(), theirs).status_code == 302
+    refused = engineer.post(row.get_absolute_url(), mine).text
+    assert "Someone has changed this" in refused
+    assert "my words" in refused
+    assert suite.cases.first().case.seed == 7
+
+
+def test_a_case_form_outlives_a_renaming_of_its_suite(engineer, suite):
+    row = suite.cases.first()
+    mine = opened(engineer, row) | {"seed": 7}
+    whole = engineer.get(url("edit-suite", suite.pk)).context["form"].initial
+    engineer.post(url("edit-suite", suite.pk), whole | {"name": "renamed"})
+    assert engineer.post(row.get_absolute_url(), mine).status_code == 302
+    assert (Suite.objects.get().name, suite.cases.first().case.seed) == ("renamed", 7)
+
+
+def test_the_form_of_a_deleted_case_keeps_its_text(engineer, suite):
+    row = suite.cases.first()
+    mine = opened(engineer, row) | {"remark": "my words"}
+    engineer.post(url("delete-case", suite.pk, row.pk))
+    page = engineer.post(row.get_absolute_url(), mine).text
+    assert "my words" in page
+    assert f'action="{url("add-case", suite.pk)}"' in page
+    engineer.post(url("add-case", suite.pk), mine)
+    assert suite.cases.get(name="first").case.remark == "my words"
+
+
+@pytest.mark.parametrize(("dtype", "count"), [("torch.float16", 1), ("BF16", 1), ("float1", 2)])
+def test_cases_are_filtered_by_any_spelling_of_a_dtype(viewer, dtype, count):
+    text = case_file("a").replace("float32", "torch.float16")
+    text += case_file("b").replace("float32", "bfloat16").partition("\n")[2]
+    suite = save_suite(Suite(), "halves", read_cases(text, ""), None)
+    assert (
+        len(viewer.get(suite.get_absolute_url(), {"dtype": dtype}).context["table"].rows) == count
+    )
 
 
 def test_editing_a_case_changes_no_result(engineer, suite, run):

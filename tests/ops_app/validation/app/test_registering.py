@@ -83,11 +83,10 @@ def test_a_registered_golden_judges_a_command(opatlas, tree, device, run):
     assert "has no reference" in str(run(of=suite).results.first().outcome.message)
 
 
-def test_removing_a_command_pauses_its_schedules(opatlas, device, suite):
+def test_a_command_is_listed_and_removed(opatlas, device, suite):
     SuiteSchedule.objects.create(suite=suite, candidate="npu", cron="0 2 * * *")
     assert "device.py" in opatlas("candidates", "list").out
-    assert opatlas("candidates", "remove", "npu").status == 0
-    assert SuiteSchedule.objects.get().next_run_at is None
+    assert "of norms can no longer run" in opatlas("candidates", "remove", "npu").out
     assert json.loads(opatlas("candidates", "list", "--json").out) == {"candidates": []}
 
 

@@ -70,3 +70,24 @@ def test_attributes_come_from_the_definition_that_has_the_matrix(imported, tmp_p
     }
     imported(write(tmp_path / "tree", files))
     assert "trial" in generate_suite("Scale", "ascend910b").cases.first().cells["attributes"]
+
+
+def test_generate_starts_from_my_chip(imported, tmp_path, engineer):
+    files = {
+        STABLE: source("Scale", "x", "y", "ascend950"),
+        EXPERIMENTAL: source("Scale", "x z", "y", "ascend910b"),
+    }
+    imported(write(tmp_path / "tree", files))
+    engineer.user.chip = "ascend910b"
+    engineer.user.save()
+    engineer.post("/validation/suites/generate/", {"operator": "Scale"})
+    assert Suite.objects.get().source == "dtype matrix: ascend910b"
+
+
+def test_another_releases_matrix_makes_another_suite(imported, tmp_path):
+    for release, inputs in (("8.0", "x"), ("9.0", "x z")):
+        files = {STABLE: source("Odd", inputs, "y", "ascend950")}
+        imported(write(tmp_path / release, files), release=release)
+    old, new, again = (generate_suite("Odd", release=each) for each in ("8.0", "9.0", "8.0"))
+    assert [len(each.cases.first().case.inputs) for each in (old, new)] == [1, 2]
+    assert (again, new.name) == (old, "Odd matrix-2")

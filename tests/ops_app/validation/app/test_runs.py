@@ -238,3 +238,42 @@ def test_a_large_failed_case_keeps_no_tensors(device, run, monkeypatch):
     device.set_fault("first", "tail")
     result = run().results.first()
     assert (result.status, result.tensors) == ("failed", "")
+
+
+def test_every_export_of_a_simulation_says_what_it_is(suite, run, viewer):
+    done = run("simulation")
+    lists = done.get_absolute_url(), suite.get_absolute_url(), done.history_url
+    for page in (*lists, "/validation/runs/", "/validation/suites/"):
+        rows = viewer.get(page, {"export": "csv"}).text.splitlines()[1:]
+        assert {"Simulation" in row.split(",") for row in rows} == {True}, page
+    results = viewer.get(f"/api/v1/validation/suites/{suite.pk}/results").json()["items"]
+    assert [each["is_simulation"] for each in results] == [True, True]
+
+
+@pytest.mark.parametrize("case", ["second", ""])
+def test_run_again_runs_the_same_cases(run, engineer, case):
+    page = engineer.get(run("simulation", case=case).get_absolute_url()).text
+    assert f'<input type="hidden" name="case" value="{case}">' in page
+
+
+def test_a_run_that_has_ended_is_not_pending(suite, viewer):
+    cancelled, waiting = (start_run(suite, None, "simulation") for _ in range(2))
+    lifecycle.cancel(cancelled.job)
+
+    def pending(path):
+        return viewer.get(f"/api/v1/validation/{path}?status=pending").json()["items"]
+
+    assert [(each["id"], each["is_running"]) for each in pending("runs")] == [(waiting.pk, True)]
+    assert [len(pending(f"runs/{each.pk}/cases")) for each in (cancelled, waiting)] == [0, 2]
+    assert "pending" not in viewer.get(cancelled.get_absolute_url(), {"export": "csv"}).text
+
+
+@pytest.mark.parametrize(("wrong", "status"), [("both", "passed"), ("golden", "failed")])
+def test_uploaded_goldens_come_before_the_kernel(data, upload, wrong, status):
+    files = only(data, "first")
+    name = next(name for name in files if name.startswith("output_0"))
+    ones = np.ones(4 * 64, np.float32).tobytes()
+    files |= {"golden_0_float32.bin": ones} | ({name: ones} if wrong == "both" else {})
+    outcome = upload(files, case="first").results.get().outcome
+    assert [each.status for each in outcome.outputs] == [status, "passed"]
+    assert str(outcome.reference) == "golden files"

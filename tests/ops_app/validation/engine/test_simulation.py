@@ -32,11 +32,16 @@ COLUMNS = {
 }
 
 
+# A slice has no arithmetic to round, and SwigluGroupQuant forbids an empty input.
+WITHOUT_CASES = {("StridedSlice", Edge.ROUNDING_TIES), ("SwigluGroupQuant", Edge.EMPTY)}
+
+
 @pytest.mark.parametrize("op", COLUMNS)
 @pytest.mark.parametrize("edge", Edge)
 def test_every_proposed_case_survives_a_file_and_passes_its_simulation(op, edge):
     kernel = find_kernel(op)
     proposals = [kernel.propose(column, edge) for column in COLUMNS[op]]
+    assert any(proposals) == ((op, edge) not in WITHOUT_CASES)
     assert all(proposals) or edge is not Edge.TYPICAL
     for proposal in filter(None, proposals):
         (case,) = read_cases(write_cases([proposal]), "cases.csv")
