@@ -1,6 +1,7 @@
 """Whole files, read within a size limit, and their text."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -49,8 +50,16 @@ def decode(data: bytes, name: str, encodings: Sequence[str] = ENCODINGS) -> str:
 
     if data.startswith(WORKBOOK_SIGNATURES):
         raise InputError(SAVE_AS_CSV, name)
-    # A sample of one byte turns off the guess by language, which takes UTF-8 "µs" for Chinese.
-    match = from_bytes(data, 1, 1, cp_isolation=list(encodings), preemptive_behaviour=False).best()
+    # Sampling one byte, with no threshold, turns off the guess by language: that takes "µs" in
+    # UTF-8 for Chinese, and refuses GBK that has much punctuation.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=list(encodings),
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError(say("is not UTF-8, UTF-16 or GBK text; save it as UTF-8"), name, 1)
     return str(match)

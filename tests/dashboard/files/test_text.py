@@ -1,3 +1,5 @@
+import string
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +22,14 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
 @given(st.text(min_size=1).filter(lambda text: text[0] != "\ufeff"))
 def test_valid_utf8_is_never_taken_for_another_encoding(text):
     assert decode(text.encode(), "a.txt") == text
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_the_first_character_does_not_matter(encoding):
+    for first in f"{string.printable}算“µ":
+        text = f"{first} 团队规则, 耗时\n- id: 1\n"
+        assert decode(text.encode(encoding), "a.txt") == text
+        assert decode(text.encode(encoding), "a.cpp", SOURCE_ENCODINGS) == text
 
 
 def test_source_code_may_have_any_bytes_in_a_comment():
