@@ -3,7 +3,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from django.utils.text import Truncator
+import msgspec
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
@@ -14,26 +14,25 @@ from dashboard.importing.importers import (
     Changes,
     Imported,
     Importer,
+    OnClash,
     SourceFile,
     importers,
 )
-from dashboard.phrases import Phrase, say
+from dashboard.names import unused_name
 from rules_app import merging, revisions
 from rules_app.engine.loading import lint_text, parse_document
 from rules_app.engine.peer import is_peer_export
 from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules
-from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, Revision, RuleSet
+from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, RuleSet
 from rules_app.preview import Preview
-
-APIS_LISTED = 300  # characters
 
 
 class ParsedFile(NamedTuple):
-    file_name: str
+    file: SourceFile
     document: Document
-    source: str
-    becomes_default: bool = False
+    source: str  # for RuleSet.source
+    location: str
 
 
 class RuleImporter(Importer[ParsedFile]):
@@ -43,71 +42,102 @@ class RuleImporter(Importer[ParsedFile]):
     suffixes = (".yaml", ".yml")
 
     def claims(self, file: SourceFile) -> bool:
-        return looks_like_rules(file.head.decode(errors="replace"))
+        return looks_like_rules(file.head_text)
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[ParsedFile]:
-        """Files of one name in several folders stand side by side, each under its path."""
-        parsed = list({file.file_name: file for file in super().parse(files, batch)}.values())
-        uses = Counter(file.source for file in parsed)
-        for file in parsed:
-            source = file.source if uses[file.source] == 1 else file.file_name
-            if batch.release == STARTER:
-                source = STARTER_SOURCE
-            elif batch.release:
-                source += f" ({batch.release})"
-            is_default = file is parsed[-1] and source != STARTER_SOURCE
-            yield file._replace(source=source[-MAX_NAME_LENGTH:], becomes_default=is_default)
+        """Files that share a name are named by their paths. Each release has its own rule set."""
+        parsed = list(super().parse(files, batch))
+        uses = Counter(each.source for each in parsed)
+        release = f" ({batch.release})" if batch.release else ""
+        for file, document, stem, location in parsed:
+            name = stem if uses[stem] == 1 else str(PurePath(file.origin, file.name))
+            source = STARTER_SOURCE if batch.release == STARTER else name + release
+            yield ParsedFile(
+                file, document, source[-MAX_NAME_LENGTH:], location and location + release
+            )
 
     def parse_file(self, file: SourceFile, batch: Batch) -> ParsedFile:
         text = read_text(file.path, MAX_FILE_SIZE, file.name)
         document = parse_document(text, file.name)
         batch.warnings += [
-            Problem(defect.message, file.name, defect.line) for defect in lint_text(text, file.name)
+            Problem(finding.message, file.name, finding.line)
+            for finding in lint_text(text, file.name)
         ]
+        # That export has the name of the vendor's file, but must never be merged in its place.
+        suffix = " for msprof-analyze" if is_peer_export(text) else ""
         stem = PurePath(file.name.removesuffix(".txt")).stem
-        if is_peer_export(text):  # it has the name of the vendor's file, but is no successor to it
-            stem += " for msprof-analyze"
-        return ParsedFile(file.name, document, stem)
+        return ParsedFile(file, document, stem + suffix, file.location and file.location + suffix)
 
     def store(self, parsed: ParsedFile, batch: Batch) -> Imported:
-        file_name = PurePath(parsed.file_name).name
-        rule_set = RuleSet.objects.select_for_update().filter(source=parsed.source).first()
-        is_new, revision = rule_set is None, None
-        if rule_set is None:
-            proposal = merging.propose_new_set(parsed.document, file_name, batch.user)
-            name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
-            rule_set = revisions.create(name, proposal, batch.user, parsed.source)
+        stored = RuleSet.objects.select_for_update()
+        is_first = not stored.exclude(source__in=("", STARTER_SOURCE)).exists()
+        rule_set, needs_consent = batch.predecessor(parsed.location, stored, source=parsed.source)
+        if rule_set and not needs_consent:
+            imported = _update(rule_set, parsed, batch, is_same_path=True)
+        elif duplicate := _find_duplicate(parsed):
+            rule_set = duplicate
+            imported = _result(rule_set, parsed, Changes())
+            if not rule_set.location:
+                _record_path(rule_set, parsed)
+        elif rule_set:
+            imported = _update(rule_set, parsed, batch, is_same_path=False)
         else:
-            proposal = merging.propose_merge(rule_set.head, parsed.document, file_name, batch.user)
-            revision = revisions.commit(rule_set, proposal, batch.user)
-            batch.warnings += [Problem(note, parsed.file_name) for note in proposal.notes]
-            if revision and (removal := _describe_removal(revision)):
-                batch.warnings.append(Problem(removal, parsed.file_name))
-        is_chosen = parsed.becomes_default and (is_new or rule_set != RuleSet.objects.default())
-        if is_chosen:
+            rule_set = _create(parsed, batch)
+            labels = [entry.label for entry in parsed.document.entries]
+            imported = _result(rule_set, parsed, Changes(added=labels))
+
+        is_first &= not (rule_set.is_starter or stored.filter(chosen_at__isnull=False).exists())
+        if is_first or (batch.make_default and rule_set != RuleSet.objects.default()):
             revisions.make_default(rule_set)
-        # A merge leads to its diff.
-        url = (revision or rule_set).get_absolute_url()
-        changed = is_new or is_chosen or revision is not None
-        return Imported(
-            rule_set.name,
-            url,
-            len(parsed.document.entries),
-            Changes(updated=[rule_set.name] * changed),
-        )
+        return imported
 
 
-def _describe_removal(revision: Revision) -> Phrase | None:
-    """A file that only shares a name with the last one would otherwise replace it unnoticed."""
-    apis = Preview.of_revision(revision).diminished_apis
-    if not apis:
-        return None
-    return say(
-        "removes patterns of {apis}; to keep them, open revision {number} in the history and choose"
-        " “Bring back what it removed”",
-        apis=Truncator(", ".join(apis)).chars(APIS_LISTED),
-        number=revision.number,
+def _find_duplicate(parsed: ParsedFile) -> RuleSet | None:
+    """A rule set of the same name, whose latest file had the same content."""
+    namesakes = RuleSet.objects.filter(source=parsed.source)
+    return next((s for s in namesakes if s.head.merge_bases.latest_file == parsed.document), None)
+
+
+def _create(parsed: ParsedFile, batch: Batch) -> RuleSet:
+    name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
+    name = unused_name(name, set(RuleSet.objects.values_list("name", flat=True)))
+    proposal = merging.propose_new_set(parsed.document, PurePath(parsed.file.name).name, batch.user)
+    rule_set = revisions.create(name[-MAX_NAME_LENGTH:], proposal, batch.user, parsed.source)
+    _record_path(rule_set, parsed)
+    return rule_set
+
+
+def _update(rule_set: RuleSet, parsed: ParsedFile, batch: Batch, is_same_path: bool) -> Imported:
+    """Asks first, unless the same path withdraws only patterns that it brought itself."""
+    replaces = rule_set.file_at_location if is_same_path else None
+    if parsed.document == replaces:
+        return _result(rule_set, parsed, Changes())
+    head, name = rule_set.head, PurePath(parsed.file.name).name
+    proposal = merging.propose_merge(head, parsed.document, name, batch.user, replaces=replaces)
+    preview = Preview.of_proposal(head, proposal)
+    needs_consent = not is_same_path or preview.removes_beyond(replaces.entries if replaces else ())
+    if needs_consent and batch.on_clash is OnClash.KEEP_BOTH:
+        proposal = merging.propose_merge(head, parsed.document, name, batch.user, True, replaces)
+        preview, needs_consent = Preview.of_proposal(head, proposal), False
+    revision = revisions.commit(rule_set, proposal, batch.user)
+    _record_path(rule_set, parsed)
+    batch.warnings += [Problem(note, parsed.file.name) for note in proposal.notes]
+    url = (revision or rule_set).get_absolute_url()  # a revision's page shows its diff
+    return Imported(
+        rule_set.name, url, len(parsed.document.entries), preview.changes, needs_consent
     )
+
+
+def _record_path(rule_set: RuleSet, parsed: ParsedFile) -> None:
+    if parsed.location:
+        rule_set.location = parsed.location
+        rule_set.location_content = msgspec.to_builtins(parsed.document)
+        rule_set.save(update_fields=["location", "location_content"])
+
+
+def _result(rule_set: RuleSet, parsed: ParsedFile, changes: Changes) -> Imported:
+    url, count = rule_set.get_absolute_url(), len(parsed.document.entries)
+    return Imported(rule_set.name, url, count, changes)
 
 
 importers.add(RuleImporter())

@@ -5,6 +5,7 @@ from functools import cached_property
 import msgspec
 from django.db import models
 from django.db.models import F, OuterRef, Subquery
+from django.db.models.lookups import Exact
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -19,15 +20,19 @@ STARTER_SOURCE = "starter/"  # no file has this name
 
 class RuleSetQuerySet(models.QuerySet["RuleSet"]):
     def default(self) -> "RuleSet | None":
-        """The one that was imported or chosen last. The starter set is never chosen unasked."""
-        return self.order_by(F("chosen_at").desc(nulls_last=True), "-pk").first()
+        """The one chosen last; failing that, the oldest. The starter set is the last resort."""
+        chosen_last = F("chosen_at").desc(nulls_last=True)
+        return self.order_by(chosen_last, Exact(F("source"), STARTER_SOURCE), "pk").first()
 
 
 class RuleSet(models.Model):
     name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
     slug = models.SlugField(unique=True, max_length=100, editable=False)
-    # The name it was imported under. A later file of that name is merged into it.
+    # The name that it was imported under, which a rename leaves alone.
     source = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, editable=False)
+    # The path that updates it, and the Document that was last read from there.
+    location = models.TextField(blank=True, editable=False)
+    location_content = models.JSONField(null=True, editable=False)
     chosen_at = models.DateTimeField(null=True, editable=False)
 
     objects = RuleSetQuerySet.as_manager()
@@ -48,6 +53,10 @@ class RuleSet(models.Model):
         return self.revisions.latest("number")
 
     @property
+    def file_at_location(self) -> Document | None:
+        return msgspec.convert(self.location_content, Document) if self.location_content else None
+
+    @property
     def is_starter(self) -> bool:
         return self.source == STARTER_SOURCE
 
@@ -55,12 +64,6 @@ class RuleSet(models.Model):
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def without_content(self) -> "RevisionQuerySet":
         return self.defer("content", "upstream")
-
-    def standing_imports(self) -> "RevisionQuerySet":
-        """Those that were not reverted."""
-        reverted = self.filter(action=Revision.Action.REVERTED).values_list("subject", flat=True)
-        numbers = [subject.removeprefix("r") for subject in reverted]
-        return self.filter(action=Revision.Action.IMPORTED).exclude(number__in=numbers)
 
     def heads(self) -> "RevisionQuerySet":
         numbers = Revision.objects.filter(rule_set=OuterRef("rule_set")).values("number")
@@ -83,12 +86,12 @@ class Revision(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField(_("revision"))
     created_at = models.DateTimeField(_("time"), auto_now_add=True)
-    # A name, so that it outlasts the account. Blank for the command line.
+    # A name, not a key, so that it outlasts the account. Blank for the command line.
     author = models.CharField(_("author"), max_length=150, blank=True)
     action = models.CharField(max_length=10, choices=Action)
     subject = models.TextField(blank=True)
     comment = models.TextField(_("comment"), blank=True)
-    notes = models.JSONField(default=list)  # a merge's phrases
+    notes = models.JSONField(default=list)  # phrases on the clashes of a merge
     content = models.JSONField()
     upstream = models.JSONField()
 
@@ -137,7 +140,7 @@ class Revision(models.Model):
 
 
 class RuleEntry(models.Model):
-    """An entry of a rule set's latest revision, with an address that lasts through changes."""
+    """A copy of one entry of the latest revision, which gives it a lasting key for URLs."""
 
     rule_set = models.ForeignKey(
         RuleSet, models.CASCADE, related_name="entries", verbose_name=_("rule set")

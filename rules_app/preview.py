@@ -1,19 +1,23 @@
 """What a change does: to the text, to each version's rules, and to the findings on a trace."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from django.shortcuts import get_object_or_404
 
+from dashboard.importing.importers import Changes
 from dashboard.registry import Registry
+from dashboard.ui.forms import is_id
 from rules_app.engine.diff import CountChange, EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Defect, RulesInEffect
+from rules_app.engine.rules import Defect, Entry, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
+from rules_app.revisions import Proposal
 from traces_app.models import StoredTrace
 
 VERSIONS_SHOWN = 8
@@ -40,19 +44,41 @@ class Preview:
         previous = revision.previous
         return cls(previous.rulebook if previous else Rulebook([]), revision.rulebook)
 
+    @classmethod
+    def of_proposal(cls, head: Revision, proposal: Proposal) -> "Preview":
+        return cls(head.rulebook, Rulebook(proposal.entries))
+
     @cached_property
     def versions(self) -> list[VersionDiff]:
         return diff_rulebooks(self.before, self.after)
 
     @property
     def latest_versions(self) -> list[VersionDiff]:
-        """What a page has room for: each version repeats what it inherits."""
+        """A page shows only these, as a change repeats in every version that inherits it."""
         return self.versions[-VERSIONS_SHOWN:]
 
-    @property
-    def diminished_apis(self) -> list[str]:
-        """Those that lose a pattern in some version."""
-        return list(dict.fromkeys(r.api for diff in self.versions for r in diff.rules if r.removed))
+    @cached_property
+    def changes(self) -> Changes:
+        """Names the entries that differ, then the patterns that come and go."""
+        names: dict[str, list[str]] = defaultdict(list)
+        for entry in self.entries:
+            names[entry.kind].append(entry.label)
+        canns: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for diff in self.versions:
+            its_canns = dict.fromkeys(pair.cann for pair in diff.pairs)
+            for rule in diff.rules:
+                for kind, patterns in (("added", rule.added), ("removed", rule.removed)):
+                    for pattern in patterns:
+                        canns[kind, f"{rule.api}: {pattern}"] |= its_canns
+        for (kind, name), versions in canns.items():
+            names[kind].append(f"{name} (CANN {', '.join(versions)})")
+        return Changes(**names)
+
+    def removes_beyond(self, entries: Sequence[Entry]) -> bool:
+        """Whether some version loses a pattern that `entries` do not contain."""
+        known = {(c.api, text) for entry in entries for c in entry.changes for text in c.patterns}
+        rules = (rule for diff in self.versions for rule in diff.rules)
+        return any((rule.api, text) not in known for rule in rules for text in rule.removed)
 
     @cached_property
     def entries(self) -> list[EntryDiff]:
@@ -64,7 +90,7 @@ class Preview:
         return [each for each in find_warnings(self.after) if each.message not in known]
 
     def findings(self, trace_id: int) -> FindingChanges:
-        """If the trace's own versions see no change, it tries the latest pair that changes."""
+        """At the trace's own versions or, if nothing changes there, at the latest that change."""
         stored = get_object_or_404(StoredTrace, pk=trace_id)
 
         def changes(cann: str, torch: str) -> list[CountChange]:
@@ -72,9 +98,7 @@ class Preview:
                 book.find(*book.fill_in(cann, torch)) if book.claims else None
                 for book in (self.before, self.after)
             )
-            return [
-                each for compare in finding_comparers for each in compare(stored, before, after)
-            ]
+            return [c for compare in finding_comparers for c in compare(stored, before, after)]
 
         if (counts := changes(stored.cann, stored.torch)) or not self.versions:
             return FindingChanges(None, counts)
@@ -82,7 +106,8 @@ class Preview:
         return FindingChanges(pair, changes(*pair))
 
 
-def offered_traces() -> dict[str, str]:
-    """The names of those that a change can be tried on, by key."""
-    recent = StoredTrace.objects.values_list("pk", "name")[:TRACES_OFFERED]
-    return {str(pk): name for pk, name in recent}
+def offered_traces(wanted: str) -> dict[str, str]:
+    """Names by key: the wanted trace first, however old it is, and then the latest."""
+    names = StoredTrace.objects.values_list("pk", "name")
+    first = names.filter(pk=wanted) if is_id(wanted) else ()
+    return {str(pk): name for pk, name in (*first, *names[:TRACES_OFFERED])}

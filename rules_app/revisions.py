@@ -63,7 +63,7 @@ def commit(rule_set: RuleSet, proposal: Proposal, user: User | None) -> Revision
         content=msgspec.to_builtins(entries),
         upstream=msgspec.to_builtins(proposal.upstream),
     )
-    _list_entries(rule_set.head)
+    _sync_entry_rows(rule_set.head)
     return rule_set.head
 
 
@@ -71,7 +71,8 @@ def author_name(user: User | None) -> str:
     return user.get_username() if user else ""
 
 
-def _list_entries(revision: Revision) -> None:
+def _sync_entry_rows(revision: Revision) -> None:
+    """Makes the RuleEntry rows match a new revision. An edited entry keeps its row."""
     rows = RuleEntry.objects.filter(rule_set=revision.rule_set).in_bulk()
     entries = dict(enumerate(revision.rulebook.entries))
     keys = align({pk: row.value for pk, row in rows.items()}, entries)
@@ -114,7 +115,7 @@ def make_default(rule_set: RuleSet) -> None:
 def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
     book = head.rulebook
     entries = [entry for at, entry in enumerate(book.entries) if at != row.position]
-    # With a shared id, its children would pass to the other entry without a word.
+    # Lint misses this if the id is shared: the children would silently get the other parent.
     is_parent = book.positions[row.value.unique_id] == row.position
     if is_parent and (heirs := [e.label for e in entries if row.value.unique_id in e.parent_ids]):
         message = say(
@@ -126,20 +127,40 @@ def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
 
 
 def revert(slug: str, number: int, user: User) -> Revision:
-    """Undoes one revision, and keeps the changes that came after it."""
+    """Undoes all of one revision and keeps the later ones, or refuses if they are in the way."""
     with locked(slug) as rule_set:
         head, undone = rule_set.head, get_object_or_404(rule_set.revisions, number=number)
         if (before := undone.previous) is None:
             raise InputError(say("The first revision has nothing before it to go back to."))
-        entries, notes = merge(
-            undone.rulebook.entries, head.rulebook.entries, before.rulebook.entries
-        )
-        refuse_errors(entries, say("Later changes depend on this one. Revert those first."))
+        now = head.rulebook.entries
+        entries, notes = merge(undone.rulebook.entries, now, before.rulebook.entries)
+        refusal = say("Later changes depend on this one. Revert those first.")
+        if notes.overruled:
+            raise InputError(refusal)
+        refuse_errors(entries, refusal)
+        if head != undone and _unordered(entries) == _unordered(now):
+            entries = now  # the merge only reordered things, which reverts nothing
         upstream = _upstream_without(undone.merge_bases, before.merge_bases, head.merge_bases)
-        proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes)
-        if revision := commit(rule_set, proposal, user):
-            return revision
-        raise InputError(say("Later changes have already undone or replaced this one."))
+        proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes.messages)
+        if (revision := commit(rule_set, proposal, user)) is None:
+            raise InputError(say("Later changes have already undone or replaced this one."))
+        file = undone.merge_bases.latest_file
+        if undone.action == Action.IMPORTED and file == rule_set.file_at_location:
+            # Otherwise importing that path again would do nothing.
+            rule_set.location_content = msgspec.to_builtins(before.merge_bases.latest_file)
+            rule_set.save(update_fields=["location_content"])
+        return revision
+
+
+def _unordered(entries: Sequence[Entry]) -> set[object]:
+    return {
+        (
+            *map(frozenset, (entry.cann, entry.torch, entry.section_parents.items())),
+            (entry.unique_id, entry.parent_id),
+            frozenset((c.section, c.verb, c.api, frozenset(c.patterns)) for c in entry.changes),
+        )
+        for entry in entries
+    }
 
 
 def restore(slug: str, number: int, user: User) -> Revision:
@@ -150,7 +171,8 @@ def restore(slug: str, number: int, user: User) -> Revision:
         after = remover.rulebook.entries
         entries, notes = merge(after, head.rulebook.entries, with_removed(before, after))
         refuse_errors(entries, say("What it removed clashes with the rules as they are now."))
-        proposal = Proposal(entries, head.merge_bases, Action.RESTORED, f"r{number}", notes=notes)
+        upstream = head.merge_bases
+        proposal = Proposal(entries, upstream, Action.RESTORED, f"r{number}", notes=notes.messages)
         if revision := commit(rule_set, proposal, user):
             return revision
         raise InputError(say("Nothing that this revision removed is still missing."))

@@ -11,7 +11,6 @@ from rules_app import revisions
 from rules_app.api import schemas
 from rules_app.api.routing import router
 from rules_app.engine.reports import Json
-from rules_app.engine.rulebook import Rulebook
 from rules_app.forms.entry import EntryForm, conflict_message, posted_data
 from rules_app.forms.rule_sets import MergeForm, NewRuleSetForm
 from rules_app.models import Revision, RuleEntry, RuleSet
@@ -76,11 +75,16 @@ def delete_rule_entry(
 
 @router.post("/rule-sets/{slug:slug}/merge", response=schemas.OutcomeOut)
 def merge_rule_file(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Query[Options]
+    request: HttpRequest,
+    slug: str,
+    file: File[UploadedFile],
+    options: Query[Options],
+    keep_removed: bool = False,
 ) -> Json:
-    """Merges a newer rule file, and keeps local edits."""
+    """Merges a newer rule file, and keeps local edits. `dry_run` shows what it would remove."""
     with revisions.locked(slug) as rule_set:
-        form = validated(MergeForm({}, {"file": file}, rule_set.head, signed_in_user(request)))
+        data, user = {"keep_removed": keep_removed}, signed_in_user(request)
+        form = validated(MergeForm(data, {"file": file}, rule_set.head, user))
         return _apply(request, rule_set, form.proposal, options)
 
 
@@ -112,7 +116,7 @@ def _propose(rule_set: RuleSet, row: RuleEntry | None, body: schemas.EntryIn) ->
 
 
 def _apply(request: HttpRequest, rule_set: RuleSet, proposal: Proposal, options: Options) -> Json:
-    preview = Preview(rule_set.head.rulebook, Rulebook(proposal.entries))
+    preview = Preview.of_proposal(rule_set.head, proposal)
     user = signed_in_user(request)
     revision = None if options.dry_run else revisions.commit(rule_set, proposal, user)
     return schemas.outcome(preview, proposal.notes, revision, options.trace)

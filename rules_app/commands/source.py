@@ -17,7 +17,7 @@ rules_option = click.option(
     "--rules",
     "rules_file",
     type=EXISTING_FILE,
-    help="A rule file. Default: the rule set that was imported or chosen last.",
+    help="A rule file, in place of the default rule set.",
 )
 
 

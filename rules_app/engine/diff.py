@@ -15,6 +15,8 @@ from rules_app.engine.writer import write_entries
 
 HEADER_LINES = 3  # of a unified diff: two file names, and the first range
 
+EntryChange = Literal["added", "updated", "removed"]
+
 
 class RuleDiff(msgspec.Struct, frozen=True):
     section: str
@@ -38,6 +40,7 @@ class VersionDiff(msgspec.Struct, frozen=True):
 
 class EntryDiff(msgspec.Struct, frozen=True):
     label: str
+    kind: EntryChange
     lines: list[str]  # of a unified diff of its YAML
 
 
@@ -70,7 +73,7 @@ def diff_sections(before: Sections, after: Sections) -> tuple[RuleDiff, ...]:
 
 
 def diff_rulebooks(before: Rulebook, after: Rulebook) -> list[VersionDiff]:
-    """Looks at each pair that either names, with the other's fallback where it does not."""
+    """Compares every version pair that either names. One that lacks a pair uses its fallback."""
     pairs = {pair.key: pair for pair in (*before.claims, *after.claims)}
     by_entries: dict[tuple[int | None, ...], tuple[RuleDiff, ...]] = {}
     groups = defaultdict(list)
@@ -95,7 +98,8 @@ def diff_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[EntryD
         if was != now:
             old_lines, new_lines = (write_entries(side).splitlines() for side in (was, now))
             if lines := list(unified_diff(old_lines, new_lines, lineterm=""))[HEADER_LINES:]:
-                diffs.append(EntryDiff((now or was)[0].label, lines))
+                kind: EntryChange = "updated" if was and now else "added" if now else "removed"
+                diffs.append(EntryDiff((now or was)[0].label, kind, lines))
     return diffs
 
 

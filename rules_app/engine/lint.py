@@ -182,7 +182,7 @@ def _entry_warnings(book: Rulebook, at: int) -> Iterator[Defect]:
                 "id {id} has no section {section} to inherit", id=unique_id, section=section
             )
             yield Defect("warning", "no-effect", message, entry.line, (at,))
-    inherited = book.inherited(at)
+    inherited = book.inherited(entry)
     for change in entry.changes:
         is_inherited = change.api in inherited.get(change.section, {})
         for code, message in _change_warnings(change, is_inherited):

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -16,19 +17,30 @@ from rules_app.engine.writer import canonical
 T = TypeVar("T")
 K = TypeVar("K")
 
-# Entries by an identity that all three editions share. Their parents are named by it too.
+# One side of a merge. A file's ids may be shared or reused, so each entry is keyed by a number
+# that means the same entry on all three sides, and its parent ids are replaced by such numbers.
 Edition = dict[int, Entry]
 
 
-class Merged(NamedTuple):
-    entries: tuple[Entry, ...]
-    notes: tuple[Phrase, ...]  # where both sides changed one thing, and what was done about it
+@dataclass
+class Notes:
+    """Where both sides changed the same thing, and what was done about it."""
+
+    messages: list[Phrase] = field(default_factory=list)
+    overruled: list[Phrase] = field(default_factory=list)  # those where the local side won
+
+    def add(self, message: Phrase, overruled: bool = False) -> None:
+        self.messages.append(message)
+        if overruled:
+            self.overruled.append(message)
 
 
-def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]) -> Merged:
-    """`base` is what both began as. Where the two sides disagree, the local edit stays."""
+def merge(
+    base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]
+) -> tuple[tuple[Entry, ...], Notes]:
+    """Both sides began as `base`. Where they disagree, the local edit stays."""
     old, ours, theirs = _editions(base, local, newer)
-    notes: list[Phrase] = []
+    notes = Notes()
     merged: Edition = {}
     for identity in theirs | ours:
         was, mine, vendors = old.get(identity), ours.get(identity), theirs.get(identity)
@@ -39,42 +51,44 @@ def merge(base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry])
         if was is None or (mine and mine != was):
             merged[identity] = only
         if was and only != was:
-            notes.append(
-                say(
-                    "{entry} was deleted on one side and edited on the other; the local side wins",
-                    entry=only.label,
-                )
+            message = say(
+                "{entry} was deleted on one side and edited on the other; the local side wins",
+                entry=only.label,
             )
+            notes.add(message, overruled=True)
     _restore_parents(merged, ours | theirs, notes)
     in_order = {identity: merged[identity] for identity in theirs | ours if identity in merged}
-    return Merged(_with_ids(in_order, theirs, notes), tuple(notes))
+    return _with_ids(in_order, theirs, notes), notes
 
 
 def without_local_edits(
     base: Sequence[Entry], local: Sequence[Entry], newer: Sequence[Entry]
 ) -> tuple[Entry, ...]:
-    """The base for the next merge. An edit stays local though `newer` has it too."""
+    """The base for the next merge: `newer`, less the local edits that it happens to contain.
+
+    Otherwise those edits would count as the vendor's, and its next file would remove them.
+    """
     old, ours, theirs = _editions(base, local, newer)
     rest: Edition = {}
     for identity in theirs | old:
         was, mine, new = old.get(identity), ours.get(identity), theirs.get(identity)
         if new and mine in (was, None):
             rest[identity] = new
-        elif new and mine:  # undoes in `new` what leads from `was` to `mine`
-            undone = merge_entry(mine, new, was or replace(new, changes=()), [])
+        elif new and mine:  # revert the local edit (`was` to `mine`) in `new`
+            undone = merge_entry(mine, new, was or replace(new, changes=()), Notes())
             if was or undone.changes:
                 rest[identity] = undone
         elif was and not mine:
             rest[identity] = was
-    _restore_parents(rest, old | theirs, [])
+    _restore_parents(rest, old | theirs, Notes())
     in_order = {identity: rest[identity] for identity in theirs | old if identity in rest}
-    return _with_ids(in_order, theirs, [])
+    return _with_ids(in_order, theirs, Notes())
 
 
 def with_removed(before: Sequence[Entry], after: Sequence[Entry]) -> tuple[Entry, ...]:
-    """`after`, with what `before` had and it lacks."""
+    """`after`, plus everything that was removed between `before` and `after`."""
     old, new = (dict(enumerate(map(canonical, side))) for side in (before, after))
-    # An entry for quite other versions has only taken the id of the one that went.
+    # Two entries with one id but no CANN version in common are different entries.
     same = {
         at: was
         for at, was in align(old, new).items()
@@ -86,7 +100,7 @@ def with_removed(before: Sequence[Entry], after: Sequence[Entry]) -> tuple[Entry
     both = new | {identity: entry for identity, entry in old.items() if identity not in new}
     for identity in old.keys() & new.keys():
         both[identity] = _entry_with_removed(old[identity], new[identity], rules[identity])
-    return _with_ids(both, new, [])
+    return _with_ids(both, new, Notes())
 
 
 def _entry_with_removed(was: Entry, now: Entry, had: Sections) -> Entry:
@@ -110,6 +124,7 @@ def _entry_with_removed(was: Entry, now: Entry, had: Sections) -> Entry:
 
 
 def _editions(*sides: Sequence[Entry]) -> list[Edition]:
+    """Takes the base, the local and the newer entries, in that order."""
     base, local, newer = (dict(enumerate(map(canonical, side))) for side in sides)
     fresh = count(len(base))
     local_ids, newer_ids = align(base, local), align(base, newer)
@@ -140,7 +155,7 @@ def rename_parents(entry: Entry, names: Mapping[int, int]) -> Entry:
     )
 
 
-def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> Entry:
+def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: Notes) -> Entry:
     def pick(what: str, old: T, ours: T, new: T, blend: Callable[[T, T, T], T] | None = None) -> T:
         if ours in (old, new):
             return new
@@ -148,9 +163,10 @@ def merge_entry(was: Entry, mine: Entry, theirs: Entry, notes: list[Phrase]) -> 
             return ours
         where = {"entry": mine.label, "what": what}
         if blend and (both := blend(old, ours, new)):
-            notes.append(say("{entry}: both sides changed {what}; both edits are kept", **where))
+            notes.add(say("{entry}: both sides changed {what}; both edits are kept", **where))
             return both
-        notes.append(say("{entry}: both sides changed {what}; the local edit is kept", **where))
+        message = say("{entry}: both sides changed {what}; the local edit is kept", **where)
+        notes.add(message, overruled=True)
         return ours
 
     def pick_each(
@@ -191,39 +207,38 @@ def _blend_changes(old: Change | None, ours: Change | None, new: Change | None) 
     return replace(ours, patterns=patterns) if patterns else None
 
 
-def _restore_parents(merged: Edition, known: Edition, notes: list[Phrase]) -> None:
+def _restore_parents(merged: Edition, known: Edition, notes: Notes) -> None:
     pending = list(merged.values())
     while pending:
         for identity in pending.pop().parent_ids:
             if identity not in merged:
                 merged[identity] = parent = known[identity]
                 pending.append(parent)
-                notes.append(
-                    say(
-                        "{entry} was deleted on one side, but is kept, as another entry needs it",
-                        entry=parent.label,
-                    )
+                message = say(
+                    "{entry} was deleted on one side, but is kept, as another entry needs it",
+                    entry=parent.label,
                 )
+                notes.add(message, overruled=True)
 
 
-def _with_ids(merged: Edition, theirs: Edition, notes: list[Phrase]) -> tuple[Entry, ...]:
-    """Renumbers a local entry whose id is taken, and a parent that its id would miss."""
+def _with_ids(merged: Edition, theirs: Edition, notes: Notes) -> tuple[Entry, ...]:
+    """Back to file ids. If an id is shared, local entries and shadowed parents get free ones."""
     ids = {identity: entry.unique_id for identity, entry in merged.items()}
     uses = Counter(ids.values())
     last = {unique_id: identity for identity, unique_id in ids.items() if identity in theirs}
     parents = {identity for entry in merged.values() for identity in entry.parent_ids}
     free = count(max(ids.values(), default=0) + 1)
     for identity, entry in merged.items():
-        is_missed = identity in parents and last.get(entry.unique_id) != identity
-        if uses[entry.unique_id] > 1 and (identity not in theirs or is_missed):
+        # Children inherit from the last entry that has their parent's id.
+        is_shadowed = identity in parents and last.get(entry.unique_id) != identity
+        if uses[entry.unique_id] > 1 and (identity not in theirs or is_shadowed):
             ids[identity] = next(free)
-            notes.append(
-                say(
-                    "{entry} now has the id {id}, as the newer file uses its old one",
-                    entry=entry.label,
-                    id=ids[identity],
-                )
+            message = say(
+                "{entry} now has the id {id}, as the newer file uses its old one",
+                entry=entry.label,
+                id=ids[identity],
             )
+            notes.add(message)
     return tuple(
         canonical(replace(rename_parents(entry, ids), unique_id=ids[identity]))
         for identity, entry in merged.items()

@@ -15,7 +15,7 @@ Sections = dict[str, dict[str, Rule]]
 
 
 class Rulebook:
-    """Entries are named by position, as ids may be shared. They must be free of lint errors."""
+    """Entries that have no lint error. `at` is an entry's position, as ids may be shared."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = tuple(entries)
@@ -44,7 +44,7 @@ class Rulebook:
     def resolved(self) -> dict[int, Sections]:
         resolved: dict[int, Sections] = {}
         for at in self.parents_first():
-            sections = self._inherit(at, resolved)
+            sections = self._inherit(self.entries[at], resolved)
             for change in self.entries[at].changes:
                 if change.verb == "exclude":
                     sections.get(change.section, {}).pop(change.api, None)
@@ -54,14 +54,14 @@ class Rulebook:
             resolved[at] = sections
         return resolved
 
-    def inherited(self, at: int) -> Sections:
+    def inherited(self, entry: Entry) -> Sections:
         """What an entry has before its own changes."""
-        return self._inherit(at, self.resolved)
+        return self._inherit(entry, self.resolved)
 
-    def _inherit(self, at: int, resolved: dict[int, Sections]) -> Sections:
-        parent = self.parent(at)
-        sections = {} if parent is None else dict(resolved[parent])
-        for section, unique_id in self.entries[at].section_parents.items():
+    def _inherit(self, entry: Entry, resolved: dict[int, Sections]) -> Sections:
+        parent = entry.parent_id
+        sections = {} if parent is None else dict(resolved[self.positions[parent]])
+        for section, unique_id in entry.section_parents.items():
             source = resolved[self.positions[unique_id]]
             if section in source:  # the vendor's tool, too, passes over a source that lacks it
                 sections[section] = source[section]
@@ -69,7 +69,7 @@ class Rulebook:
 
     @cached_property
     def claims(self) -> dict[VersionPair, list[int]]:
-        """Each pair that is named, in order, with the entries that name it: descendants last."""
+        """For each version pair, oldest first, the entries that name it. The last one is used."""
         spellings: dict[tuple[VersionKey, VersionKey], VersionPair] = {}
         claims: dict[VersionPair, dict[int, None]] = defaultdict(dict)
         for at in self.parents_first():
@@ -91,7 +91,7 @@ class Rulebook:
         return [(*pair.key, pair) for pair in reversed(self.claims)]
 
     def find(self, cann: str, torch: str) -> RulesInEffect | None:
-        """Uses the latest CANN, then the latest torch, of the pairs that are later in neither."""
+        """Of the pairs with no later CANN or torch than asked: the latest CANN, then torch."""
         asked = VersionPair(cann.strip(), torch.strip())
         cann_key, torch_key = asked.key
         for its_cann, its_torch, pair in self._latest_first:
@@ -113,7 +113,7 @@ class Rulebook:
         raise InputError(message)
 
     def fill_in(self, cann: str = "", torch: str = "") -> VersionPair:
-        """A blank version becomes the latest that goes with the other, if any entry names one."""
+        """Replaces a blank version with the latest one that has rules beside the other version."""
         cann, torch = cann.strip(), torch.strip()
         if not self.claims:
             return VersionPair(cann, torch)

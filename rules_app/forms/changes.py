@@ -4,8 +4,10 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from msgspec.structs import asdict, replace
 
 from rules_app.engine.lint import MAX_API_LENGTH, MAX_CHANGES
+from rules_app.engine.rulebook import Sections
 from rules_app.engine.rules import VERBS, Change
 from rules_app.fields import PatternsField, validate_printable
 from traces_app.engine.sections import SECTIONS
@@ -21,13 +23,15 @@ class ChangeForm(forms.Form):
         validators=[validate_printable],
         widget=forms.TextInput(
             attrs={
-                "list": "inherited-apis",
+                "list": "known-apis",
                 "spellcheck": "false",
                 "placeholder": "torch_npu.npu_…",
             }
         ),
     )
     patterns = PatternsField(label=_("Patterns, one to a line"), required=False)
+    # Set on a row that lists all of its API's patterns. A new row only adds to those it has.
+    is_complete = forms.BooleanField(widget=forms.HiddenInput, required=False)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -51,25 +55,34 @@ class ChangeForm(forms.Form):
 
     @property
     def change(self) -> Change | None:
-        """None for a row that is blank, removed or at fault."""
+        """None for a row that is blank, removed or invalid."""
         data = self.cleaned_data
         if self.errors or data.get("DELETE") or not data.get("api"):
             return None
         return Change(data["section"], data["verb"], data["api"], data["patterns"])
 
+    @property
+    def extends(self) -> bool:
+        return self.cleaned_data["verb"] == "add" and not self.cleaned_data["is_complete"]
+
 
 class BaseChangeFormSet(forms.BaseFormSet[ChangeForm]):
     def clean(self) -> None:
-        seen = set()
-        for form in self.forms:
-            if change := form.change:
-                if (change.section, change.api) in seen:
-                    form.add_error("api", _("A row above is already for this API."))
-                seen.add((change.section, change.api))
+        self.changes({})
 
-    @property
-    def changes(self) -> tuple[Change, ...]:
-        return tuple(change for form in self.forms if (change := form.change))
+    def changes(self, inherited: Sections) -> tuple[Change, ...]:
+        """One change for each API. A row that cannot be combined with another gets an error."""
+        changes: dict[tuple[str, str], Change] = {}
+        rows = [(form, change) for form in self.forms if (change := form.change)]
+        for form, change in sorted(rows, key=lambda row: row[0].extends):
+            own = changes.get((change.section, change.api))
+            if own and not (form.extends and own.patterns):
+                form.add_error("api", _("Another row is already for this API."))
+            elif form.extends and (had := own or inherited.get(change.section, {}).get(change.api)):
+                patterns = tuple(dict.fromkeys(had.patterns + change.patterns))
+                change = replace(change, verb=own.verb if own else "overwrite", patterns=patterns)
+            changes[change.section, change.api] = change
+        return tuple(changes.values())
 
 
 ChangeFormSet = forms.formset_factory(
@@ -77,6 +90,5 @@ ChangeFormSet = forms.formset_factory(
 )
 
 
-def change_data(change: Change) -> dict[str, str]:
-    patterns = "\n".join(change.patterns)
-    return {"verb": change.verb, "section": change.section, "api": change.api, "patterns": patterns}
+def change_data(change: Change, is_complete: bool = True) -> dict[str, object]:
+    return asdict(change) | {"patterns": "\n".join(change.patterns), "is_complete": is_complete}

@@ -8,14 +8,14 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from msgspec.structs import replace
 
-from dashboard.phrases import Phrase
 from dashboard.ui.formats import phrase
 from rules_app.engine.diff import EntryDiff, diff_entries
 from rules_app.engine.lint import find_errors
-from rules_app.engine.merge import merge_entry, rename_parents
+from rules_app.engine.merge import Notes, merge_entry, rename_parents
 from rules_app.engine.reader import MAX_ID
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Change, Defect, Entry, Rule
+from rules_app.engine.rules import Change, Defect, Entry
+from rules_app.engine.writer import canonical
 from rules_app.fields import VersionsField
 from rules_app.forms.changes import ChangeFormSet, change_data
 from rules_app.models import Revision, RuleEntry
@@ -48,7 +48,7 @@ class EntryForm(forms.Form):
         label=_("Comment for the history"), required=False, max_length=MAX_COMMENT_LENGTH
     )
     # The rule set and revision that the form was opened on, the entry's position there, and the
-    # latest revision by someone else that its user was told of.
+    # latest conflicting revision that the user has been shown.
     rule_set = forms.SlugField(widget=forms.HiddenInput, required=False)
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MAX_ID)
     position = forms.IntegerField(widget=forms.HiddenInput, min_value=0, required=False)
@@ -65,7 +65,7 @@ class EntryForm(forms.Form):
     ) -> None:
         """Without a `row`, the entry is new. `drafts` are rows to start with, besides its own."""
         self.head, self.row, self.book = head, row, head.rulebook
-        self.conflict: list[EntryDiff] | None = None  # what someone else saved meanwhile
+        self.conflict: Sequence[EntryDiff] | None = None  # what someone else saved meanwhile
         entry = row.value if row else next_entry(self.book)
         state = {
             "rule_set": head.rule_set.slug,
@@ -73,7 +73,8 @@ class EntryForm(forms.Form):
             "position": row.position if row else None,
         }
         super().__init__(data and dict(data.items()), initial=entry_data(entry) | state)
-        rows = [change_data(change) for change in (*drafts, *entry.changes)]
+        rows = [change_data(draft, is_complete=False) for draft in drafts]
+        rows += map(change_data, entry.changes)
         self.rows = ChangeFormSet(data, prefix=CHANGES, initial=None if data else rows)
 
         choices = [("", "—")]
@@ -93,10 +94,9 @@ class EntryForm(forms.Form):
         return any(field.value() not in (None, "") for field in self.section_fields)
 
     @property
-    def inherited_rules(self) -> list[Rule]:
-        parent = self.book.positions.get(self.initial["parent_id"])
-        sections = {} if parent is None else self.book.resolved[parent]
-        return [rule for rules in sections.values() for rule in rules.values()]
+    def known_apis(self) -> dict[str, str]:
+        """The section of each API in the rule set, for the browser to suggest."""
+        return {c.api: c.section for entry in self.book.entries for c in entry.changes}
 
     def clean_unique_id(self) -> int:
         unique_id: int = self.cleaned_data["unique_id"]
@@ -116,13 +116,14 @@ class EntryForm(forms.Form):
             self.add_error("torch" if data["cann"] else "cann", _("Give at least one version."))
             return data
 
-        entry, notes = self._with_others_edits(self._entry())
-        entries = self._placed(entry)
+        notes = Notes()
+        entry = self._with_others_edits(self._entry(), notes)
+        entries = self._entries_with(entry)
         for error in find_errors(entries):
             self.add_error(self._field_at_fault(error, entry), phrase(error.message))
         action = Action.EDITED if self.row else Action.ADDED
-        upstream = self.head.merge_bases
-        self.proposal = Proposal(entries, upstream, action, entry.label, data["comment"], notes)
+        upstream, comment = self.head.merge_bases, data["comment"]
+        self.proposal = Proposal(entries, upstream, action, entry.label, comment, notes.messages)
         return data
 
     def _entry(self) -> Entry:
@@ -130,39 +131,43 @@ class EntryForm(forms.Form):
         parents = {
             key: data[name] for key, name in SECTION_FIELDS.items() if data[name] is not None
         }
-        return Entry(
-            data["unique_id"],
-            data["cann"],
-            data["torch"],
-            data["parent_id"],
-            parents,
-            self.rows.changes,
+        entry = Entry(data["unique_id"], data["cann"], data["torch"], data["parent_id"], parents)
+        return replace(entry, changes=self.rows.changes(self.book.inherited(entry)))
+
+    def _with_others_edits(self, mine: Entry, notes: Notes) -> Entry:
+        """What someone saved after this form was opened is shown once, and merged the next time."""
+        row = self.row
+        number, position = self.cleaned_data["revision"], self.cleaned_data["position"]
+        opened_on = self.head.rule_set.revisions.filter(number=number).first()
+        known = opened_on.rulebook.entries if opened_on else ()
+        if row is None and position is not None:
+            self._hold_back(self.head.number, _("Someone deleted this entry after you opened it."))
+        elif row and row.changed_in.number > number and row.value != canonical(mine):
+            was = known[position] if position is not None and position < len(known) else Entry(-1)
+            theirs = diff_entries([was], [row.value])
+            self._hold_back(row.changed_in.number, conflict_message(row), theirs)
+            return merge_entry(was, mine, row.value, notes)
+        elif self._has_parent_changed(mine, Rulebook(known)):
+            message = _("The entry that this one inherits from changed after you opened the form.")
+            self._hold_back(self.head.number, message)
+        return mine
+
+    def _has_parent_changed(self, entry: Entry, opened_on: Rulebook) -> bool:
+        """Its id may mean another release by now: a merge renumbers local entries."""
+        return any(
+            len({book.entries[book.positions[id_]].cann for book in (opened_on, self.book)}) > 1
+            for id_ in opened_on.positions.keys() & entry.parent_ids
         )
 
-    def _with_others_edits(self, mine: Entry) -> tuple[Entry, list[Phrase]]:
-        """If someone saved this entry meanwhile, their edit is shown once, and then merged."""
-        notes: list[Phrase] = []
-        data, row = self.cleaned_data, self.row
-        if row is None and data["position"] is not None:
-            message = _("Someone deleted this entry after you opened it.")
-            self._hold_back(self.head.number, message, [])
-        if row is None or row.changed_in.number <= data["revision"]:
-            return mine, notes
-        opened_on = self.head.rule_set.revisions.filter(number=data["revision"]).first()
-        position = data["position"]
-        known = opened_on.rulebook.entries if opened_on and position is not None else ()
-        was = known[position] if known and position < len(known) else Entry(-1)
-        theirs = diff_entries([was], [row.value])
-        self._hold_back(row.changed_in.number, conflict_message(row), theirs)
-        return merge_entry(was, mine, row.value, notes), notes
-
-    def _hold_back(self, revision: int, message: StrOrPromise, diffs: list[EntryDiff]) -> None:
+    def _hold_back(
+        self, revision: int, message: StrOrPromise, diffs: Sequence[EntryDiff] = ()
+    ) -> None:
         if self.cleaned_data["told_of"] != revision:
             self.conflict = diffs
             self.data = {**self.data, "told_of": revision}  # for the next post
             self.add_error(None, message)
 
-    def _placed(self, entry: Entry) -> list[Entry]:
+    def _entries_with(self, entry: Entry) -> list[Entry]:
         entries = list(self.book.entries)
         if self.row is None:
             return [*entries, entry]
@@ -190,7 +195,7 @@ def conflict_message(row: RuleEntry) -> str:
 
 
 def next_entry(book: Rulebook) -> Entry:
-    """A start for a new release: the next id, below the entry for the latest version."""
+    """A new release's defaults: the next free id, inheriting from the latest version's entry."""
     entry = Entry(max(book.positions, default=-1) + 1)
     if not book.claims:
         return entry

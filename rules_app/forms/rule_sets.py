@@ -34,6 +34,7 @@ class MergeForm(forms.Form):
     """A file is chosen first. Its text then travels in the page that previews the merge."""
 
     file = forms.FileField(label=_("Newer rule file"), required=False, allow_empty_file=True)
+    keep_removed = forms.BooleanField(required=False)
     name = forms.CharField(widget=forms.HiddenInput, required=False, max_length=255)
     text = forms.CharField(
         widget=forms.HiddenInput, required=False, strip=False, max_length=2 * MAX_FILE_SIZE
@@ -60,4 +61,5 @@ class MergeForm(forms.Form):
         if is_peer_export(text):
             message = say("is flattened for msprof-analyze, so import it as a rule set of its own")
             raise InputError(message, name)
-        return propose_merge(self.head, parse_document(text, name), name, self.user)
+        file, keep_removed = parse_document(text, name), self.cleaned_data["keep_removed"]
+        return propose_merge(self.head, file, name, self.user, keep_removed)

@@ -5,6 +5,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
+from dashboard.ui.formats import breakable
 from rules_app.engine.diff import RuleDiff
 from rules_app.engine.patterns import Step, parse_pattern
 from rules_app.engine.versions import describe_pairs
@@ -25,7 +26,7 @@ def chain(pattern: str) -> str:
 
 def _step(step: Step) -> str:
     classes = "step" + " optional" * (step.least == 0) + " repeated" * (step.most > 1)
-    names = " | ".join(step.names) or _("* any")
+    names = breakable(" | ".join(step.names) or _("* any"))
     if step.least == step.most == 1:
         return format_html('<span class="{}">{}</span>', classes, names)
     repeat = f"×{step.most}" if step.least == step.most else f"{step.least}–{step.most}"

@@ -11,7 +11,6 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from rules_app import revisions
-from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change
 from rules_app.forms.entry import EntryForm
 from rules_app.forms.rule_sets import MergeForm
@@ -113,10 +112,9 @@ def _drafts(request: HttpRequest, row: RuleEntry | None) -> list[Change]:
 def _render(
     request: HttpRequest, template: str, head: Revision, proposal: Proposal | None, **extra: object
 ) -> HttpResponse:
-    traces = offered_traces()
-    trace = request.POST.get("trace", "")
-    trace = trace if trace in traces else next(iter(traces), "")
-    preview = Preview(head.rulebook, Rulebook(proposal.entries)) if proposal else None
+    traces = offered_traces(request.POST.get("trace") or request.GET.get("trace", ""))
+    trace = next(iter(traces), None)
+    preview = Preview.of_proposal(head, proposal) if proposal else None
     context = admin.site.each_context(request) | {
         "is_nav_sidebar_enabled": False,
         "head": head,
@@ -124,7 +122,6 @@ def _render(
         "proposal": proposal,
         "preview": preview,
         "traces": traces,
-        "trace": trace,
         "findings": preview.findings(int(trace))
         if preview and preview.versions and trace
         else None,

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from http import HTTPStatus
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -5,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import signed_in_user
+from dashboard.files.problems import InputError, Problem
 from dashboard.ui.tables import render_list
 from rules_app import revisions
 from rules_app.filters import RevisionFilters
@@ -25,18 +29,32 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def revision(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    shown = find_revision(slug, number)
-    head, preview = shown.rule_set.head, Preview.of_revision(shown)
-    return render_page(request, "rules/revision.html", head, shown=shown, preview=preview)
+    return _revision_page(request, slug, number)
 
 
 @require_POST
 def revert(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    reverted = revisions.revert(slug, number, signed_in_user(request))
+    try:
+        reverted = revisions.revert(slug, number, signed_in_user(request))
+    except InputError as error:
+        return _revision_page(request, slug, number, error.problems)
     messages.success(request, _("Revision %(number)d is reverted.") % {"number": number})
     return redirect(reverted)
 
 
 @require_POST
 def restore(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    return redirect(revisions.restore(slug, number, signed_in_user(request)))
+    try:
+        return redirect(revisions.restore(slug, number, signed_in_user(request)))
+    except InputError as error:
+        return _revision_page(request, slug, number, error.problems)
+
+
+def _revision_page(
+    request: HttpRequest, slug: str, number: int, problems: Sequence[Problem] = ()
+) -> HttpResponse:
+    shown = find_revision(slug, number)
+    context = {"shown": shown, "preview": Preview.of_revision(shown), "problems": problems}
+    response = render_page(request, "rules/revision.html", shown.rule_set.head, **context)
+    response.status_code = HTTPStatus.UNPROCESSABLE_ENTITY if problems else HTTPStatus.OK
+    return response

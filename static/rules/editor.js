@@ -15,20 +15,15 @@ function addChange() {
   rows.lastElementChild.querySelector(".api input").focus();
 }
 
-// To add an API that is inherited would drop its patterns, so the row starts from them.
-function takeInherited(input) {
-  const inherited = [...input.list.options].find(({ value }) => value === input.value.trim());
+// Naming a known API in a row with no patterns yet picks that API's section.
+function chooseSection(input) {
+  const known = [...input.list.options].find(({ value }) => value === input.value.trim());
   const row = input.closest(".change");
-  const verb = row.querySelector(".verb select");
-  if (!inherited || verb.value !== "add") return;
-  const patterns = row.querySelector("textarea");
-  verb.value = "overwrite";
-  row.querySelector(".section select").value = inherited.dataset.section;
-  patterns.value = `${inherited.dataset.patterns}\n${patterns.value}`;
-  patterns.dispatchEvent(new Event("input", { bubbles: true }));
+  if (!known || row.querySelector("textarea").value) return;
+  row.querySelector(".section select").value = known.dataset.section;
 }
 
-document.addEventListener("change", ({ target }) => target.list && takeInherited(target));
+document.addEventListener("input", ({ target }) => target.list && chooseSection(target));
 document.getElementById("add-change")?.addEventListener("click", addChange);
 document.addEventListener("input", ({ target }) => target.matches("textarea") && fit(target));
 document.querySelectorAll("textarea").forEach(fit);

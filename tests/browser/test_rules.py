@@ -58,7 +58,7 @@ def test_add_a_release_and_export_it_for_the_vendors_tool(page, rule_set):
     page.get_by_label("Fused API").fill("npu.add_relu")
     page.get_by_label("Patterns").fill("(add|add_)-relu")
     page.get_by_role("button", name="Add an API").click()
-    page.keyboard.type("npu.rms_norm")  # inherited, so the row starts from its patterns
+    page.keyboard.type("npu.rms_norm")  # inherited, so the row adds to its patterns
     page.get_by_label("Patterns").last.focus()
     page.keyboard.type("norm-div")
     expect(page.locator("#preview")).to_contain_text("1 other pattern stays")

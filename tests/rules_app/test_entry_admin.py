@@ -1,9 +1,11 @@
 import pytest
 
+from rules_app.engine.lint import find_warnings
 from rules_app.models import Revision
 from tests.rules_app.editor import Editor, entry_url, head, stored_patterns
 from tests.rules_app.rule_files import FLAWED, patterns_for
 from tests.traces_app import tracing
+from traces_app.models import StoredTrace
 
 pytestmark = pytest.mark.usefixtures("team")
 
@@ -121,6 +123,49 @@ def test_a_draft_opens_the_entry_that_serves_its_versions(engineer):
     assert link.url.startswith(entry_url(1))
     assert stored_patterns("8.0.RC1")["npu.ab"] == ["a-b"]
     assert "/add/" in engineer.get("/rules/team/draft/?pattern=a&cann=1.0").url
+
+
+@pytest.mark.parametrize(
+    ("api", "patterns"),
+    [("npu.swiglu", ["(chunk|slice)-silu-mul", "a-b"]), ("npu.gelu", ["gelu", "a-b"])],
+    ids=["own", "inherited"],
+)
+def test_a_draft_adds_to_the_patterns_of_a_known_api(engineer, api, patterns):
+    link = engineer.get("/rules/team/draft/?pattern=a-b&cann=8.0.RC1&torch=2.1.0")
+    Editor(engineer, link.url).save(**{"changes-0-api": api})
+    assert stored_patterns("8.0.RC1")[api] == patterns
+    assert find_warnings(head().rulebook) == []
+
+
+def test_overwrite_replaces_inherited_patterns(engineer):
+    Editor(engineer, entry_url(1)).row("npu.gelu", verb="overwrite", patterns="a-b").save()
+    assert stored_patterns("8.0.RC1")["npu.gelu"] == ["a-b"]
+
+
+def test_a_draft_is_previewed_on_the_trace_that_it_came_from(
+    engineer, imported, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("rules_app.preview.TRACES_OFFERED", 1)
+    for name, operators in (("old.json", "a b a b"), ("new.json", "a b")):
+        tracing.write(tmp_path / name, tracing.operators(operators))
+        imported(tmp_path / name)
+    old = StoredTrace.objects.earliest("pk")
+    link = engineer.get(f"/rules/team/draft/?pattern=a-b&api=npu.ab&trace={old.pk}")
+    page = Editor(engineer, link.url).preview()
+    assert page.context["findings"].counts == [("npu.ab", "a-b", 0, 2)]
+
+
+def test_saving_twice_is_no_conflict(engineer):
+    editor = Editor(engineer, entry_url(0)).row("npu.mine", patterns="a")
+    assert (editor.save().status_code, editor.save().status_code, head().number) == (302, 302, 2)
+
+
+def test_a_new_entry_is_held_back_if_its_parents_id_changed_hands(engineer, admin):
+    editor = Editor(engineer, ADD)
+    Editor(admin, entry_url(2)).save(unique_id=20)
+    Editor(admin, entry_url(1)).save(unique_id=2)
+    assert "inherits from changed" in editor.save(cann="9.0.0").text
+    assert head().number == 3
 
 
 def test_only_an_entry_without_children_is_deleted(engineer):

@@ -24,6 +24,30 @@ def test_a_revert_undoes_one_change_and_keeps_later_ones(engineer):
     assert revert(engineer, 1).status_code == 422
 
 
+@pytest.mark.parametrize("patterns", ["b", "a\nb"])
+def test_an_addition_that_was_edited_is_reverted_only_after_the_edit(engineer, patterns):
+    Editor(engineer, entry_url(0)).row("mine", patterns="a").row("other", patterns="a").save()
+    Editor(engineer, entry_url(0)).row("mine", patterns=patterns).save()
+    refused = revert(engineer, 2)
+    assert (refused.status_code, head().number) == (422, 3)
+    assert "Revert those first" in refused.text
+    assert "r2: Edited" in refused.text
+    revert(engineer, 3), revert(engineer, 2)
+    assert not {"mine", "other"} & stored_patterns("7.0.0").keys()
+
+
+def test_a_release_that_another_inherits_from_is_not_reverted(engineer):
+    for cann in ("9.0.0", "9.1.0"):
+        Editor(engineer, "/admin/rules_app/ruleentry/add/?set=team").save(cann=cann)
+    assert (revert(engineer, 2).status_code, head().number) == (422, 3)
+
+
+def test_a_revert_that_would_only_reorder_is_refused(engineer):
+    for patterns in ("typo\ngelu", "mended\ngelu"):
+        Editor(engineer, entry_url(0)).row("npu.gelu", patterns=patterns).save()
+    assert "already undone or replaced" in revert(engineer, 2).text
+
+
 def test_a_deleted_entry_comes_back(engineer):
     before = head().rulebook.entries
     engineer.post(entry_url(2, "delete"), {"_save": 1, "revision": 1})

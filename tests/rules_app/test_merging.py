@@ -5,10 +5,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from rules_app.engine.writer import write_entries
+from dashboard.importing.importers import OnClash
 from rules_app.models import RuleSet
 from tests.rules_app.editor import Editor, entry_url, head, stored_patterns
-from tests.rules_app.rule_files import RULES, entry
+from tests.rules_app.rule_files import RULES
 
 NEWER = RULES.replace("Adam.step", "AdamW.step")
 
@@ -37,7 +37,7 @@ def assert_has_edits_and_newer_file(mine, slug="team"):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_an_edited_export_is_a_local_edit(export, imported, write, newline):
     edited = write(export.replace("a-b", "by-hand").replace("\n", newline), "team.yaml")
-    imported(edited)
+    imported(edited, on_clash=OnClash.REPLACE)
     assert not imported(edited)["changed"]
     imported(write(NEWER, "team.yaml"))
     assert_has_edits_and_newer_file(["by-hand"])
@@ -97,29 +97,30 @@ BY_HAND = (
 )
 
 
-def assert_has_hand_edits_and_newer_file():
+def test_what_one_vendor_file_adds_the_next_can_withdraw(team, engineer):
+    second = RULES.replace("npu.gelu: gelu", "npu.gelu: gelu\n        npu.relu: relu")
+    for text in (second, NEWER):
+        merge(engineer, text)
+    assert "npu.relu" not in stored_patterns("7.0.0")
+    assert stored_patterns("7.0.0")["npu.FusedAdam"] == ["AdamW.step"]
+
+
+def test_hand_edits_in_a_first_import_are_shown_before_they_go_and_can_be_kept(
+    imported, write, engineer
+):
+    imported(write(BY_HAND, "team.yaml"))
+    url = f"/admin/rules_app/ruleset/{head().rule_set_id}/merge/"
+    shown = engineer.post(url, {"file": SimpleUploadedFile("v2.yaml", NEWER.encode())})
+    assert "<li>npu.mine: a-b (CANN 7.0.0, 8.0.RC1, 8.0.0, 9.0.0)</li>" in shown.text
+
+    keep = {"name": "v2.yaml", "text": NEWER, "revision": 1, "keep_removed": 1}
+    assert "This removes" not in engineer.post(url, keep).text
+    assert head().number == 1
+    engineer.post(url, keep | {"_save": 1})
+    merge(engineer, NEWER.replace("silu-mul", "silu-mul_"))
     patterns = stored_patterns("7.0.0")
     assert (patterns["npu.gelu"], patterns["npu.mine"]) == (["gelu", "erf-mul"], ["a-b"])
-    assert patterns["npu.FusedAdam"] == ["AdamW.step"]
     assert "9.0.0" in head().rulebook.cann_versions
-
-
-def test_hand_edits_to_the_vendors_file_outlast_its_successors(team, imported, write):
-    imported(write(BY_HAND, "team.yaml"))
-    warning = imported(write(NEWER, "team.yaml"))["warnings"][0]
-    assert "made from the file of revision 1" in warning["message"]
-    assert_has_hand_edits_and_newer_file()
-    assert not imported(write(NEWER, "team.yaml"))["changed"]
-    imported(write(NEWER.replace("silu-mul", "silu-mul_"), "team.yaml"))
-    assert_has_hand_edits_and_newer_file()
-    assert stored_patterns("8.0.0")["npu.swiglu"] == ["(chunk|slice)-silu-mul_"]
-
-
-def test_a_hand_edited_file_that_fell_behind_undoes_nothing_of_the_vendors(team, imported, write):
-    for text in (BY_HAND, NEWER, BY_HAND.replace("silu-mul", "silu-mul_")):
-        imported(write(text, "team.yaml"))
-    assert_has_hand_edits_and_newer_file()
-    assert stored_patterns("8.0.0")["npu.swiglu"] == ["(chunk|slice)-silu-mul_"]
 
 
 def test_a_hand_edit_can_be_mended_or_undone_by_hand(team, imported, write):
@@ -128,24 +129,11 @@ def test_a_hand_edit_can_be_mended_or_undone_by_hand(team, imported, write):
         assert stored_patterns("7.0.0")["npu.gelu"] == patterns
 
 
-def test_a_pattern_deleted_by_hand_stays_so_when_the_vendor_adds_one_beside_it(imported, write):
-    for patterns in (["gelu", "bad"], ["gelu"], ["gelu", "bad", "new"]):
-        imported(write(RULES.replace("npu.gelu: gelu", f"npu.gelu: {patterns}"), "team.yaml"))
-    assert stored_patterns("7.0.0")["npu.gelu"] == ["gelu", "new"]
-
-
-def test_an_unrelated_file_of_the_same_name_replaces_the_last(imported, write):
-    for apis in ({"a": "x"}, {"b": "x", "c": "x"}, {"d": "x"}):
-        imported(write(write_entries([entry(0, "8.0.0", **apis)]), "team.yaml"))
-    assert stored_patterns("8.0.0") == {"d": ["x"]}
-
-
-def test_a_reverted_import_is_no_base_for_its_mended_file(team, imported, write, engineer):
-    imported(write(BY_HAND, "team.yaml"))
-    engineer.post("/rules/team/history/2/revert/")
-    imported(write(BY_HAND.replace("a-b", "a-c"), "team.yaml"))
-    patterns = stored_patterns("7.0.0")
-    assert (patterns["npu.gelu"], patterns["npu.mine"]) == (["gelu", "erf-mul"], ["a-c"])
+def test_an_export_at_a_path_is_compared_with_its_last_edit(export, imported, write, engineer):
+    imported(write(export.replace("a-b", "first"), "ours.yaml"))
+    merge(engineer, NEWER, "ours")
+    imported(write(export.replace("a-b", "second"), "ours.yaml"))
+    assert_has_edits_and_newer_file(["second"], "ours")
 
 
 @pytest.mark.parametrize(

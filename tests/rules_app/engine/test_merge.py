@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from rules_app.engine.merge import merge, without_local_edits
+from rules_app.engine import merge as engine
+from rules_app.engine.merge import without_local_edits
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.writer import canonical
 from tests.rules_app.rule_files import entry, patterns_for
@@ -10,6 +11,11 @@ from tests.rules_app.rule_files import entry, patterns_for
 ROOT = entry(0, "7.0.0", a="x")
 CHILD = entry(1, "8.0.0", 0, b="y")
 BASE = [ROOT, CHILD]
+
+
+def merge(base, local, newer):
+    entries, notes = engine.merge(base, local, newer)
+    return entries, tuple(notes.messages)
 
 
 @st.composite
@@ -31,7 +37,7 @@ def test_without_local_edits_the_newer_file_is_taken_whole(base, newer):
 
 @given(rule_sets(), rule_sets())
 def test_the_same_file_again_keeps_the_local_rules(base, local):
-    merged, ours = Rulebook(merge(base, local, base).entries), Rulebook(local)
+    merged, ours = Rulebook(merge(base, local, base)[0]), Rulebook(local)
     assert merged.cann_versions == ours.cann_versions
     for cann in ours.cann_versions:
         assert patterns_for(merged, cann) == patterns_for(ours, cann)
@@ -45,7 +51,7 @@ def test_without_local_edits_the_newer_file_is_the_next_base(base, newer):
 @given(rule_sets(), rule_sets())
 def test_a_file_that_has_the_local_edits_does_not_make_them_the_vendors(base, local):
     next_base = without_local_edits(base, local, local)
-    merged, ours = Rulebook(merge(next_base, local, base).entries), Rulebook(local)
+    merged, ours = Rulebook(merge(next_base, local, base)[0]), Rulebook(local)
     assert merged.cann_versions == ours.cann_versions
     for cann in ours.cann_versions:
         assert patterns_for(merged, cann) == patterns_for(ours, cann)
@@ -92,7 +98,7 @@ def test_entries_that_both_sides_add_for_one_release_become_one():
 def test_a_local_edit_follows_an_entry_that_was_renumbered():
     local = [ROOT, entry(1, "8.0.0", 0, b="mine")]
     newer = [replace(ROOT, unique_id=1), replace(CHILD, unique_id=2, parent_id=1)]
-    assert merge(BASE, local, newer).entries == (newer[0], entry(2, "8.0.0", 1, b="mine"))
+    assert merge(BASE, local, newer)[0] == (newer[0], entry(2, "8.0.0", 1, b="mine"))
 
 
 def test_a_removed_entry_stays_if_it_was_edited_or_is_a_local_parent():
