@@ -5,6 +5,10 @@ from django.utils.translation import gettext_lazy as _
 from rules_app.models import Revision
 
 
+class RuleSetFilters(django_filters.FilterSet):
+    q = django_filters.CharFilter("rule_set__name", "icontains", label=_("Name"))
+
+
 class RevisionFilters(django_filters.FilterSet):
     q = django_filters.CharFilter(method="search", label=_("Author, entry or comment"))
     action = django_filters.ChoiceFilter(

@@ -14,7 +14,7 @@ from dashboard.ui.forms import is_id
 from rules_app.engine.diff import CountChange, EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Defect, Entry, RulesInEffect
+from rules_app.engine.rules import Entry, RuleFinding, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 from rules_app.revisions import Proposal
@@ -85,7 +85,7 @@ class Preview:
         return diff_entries(self.before.entries, self.after.entries)
 
     @cached_property
-    def new_warnings(self) -> list[Defect]:
+    def new_warnings(self) -> list[RuleFinding]:
         known = {warning.message for warning in find_warnings(self.before)}
         return [each for each in find_warnings(self.after) if each.message not in known]
 

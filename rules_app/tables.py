@@ -22,7 +22,7 @@ class RuleSetTable(Table):
     value_name = Table.unrendered
 
     class Meta(Table.Meta):
-        empty_text = _("No rule sets yet. Import a rule file, such as timeline_fusion_ops.yaml.")
+        empty_text = _("No rule sets here. Import a rule file, such as timeline_fusion_ops.yaml.")
 
     def render_cann(self, value: list[str]) -> str:
         return " – ".join(dict.fromkeys(value[:1] + value[-1:]))

@@ -8,6 +8,7 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import public_query, standard
 from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import filtered, validated
+from dashboard.phrases import in_english
 from rules_app import exports
 from rules_app.api import schemas
 from rules_app.api.routing import router
@@ -15,12 +16,14 @@ from rules_app.engine.diff import RuleDiff, diff_sections
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.operators import OperatorRule, rules_for_operator
 from rules_app.engine.overview import build_matrix, build_tree
-from rules_app.engine.reports import Json, defect_json, in_effect_json
+from rules_app.engine.reports import Json, in_effect_json
 from rules_app.engine.rules import RulesInEffect
-from rules_app.filters import RevisionFilters
+from rules_app.filters import RevisionFilters, RuleSetFilters
 from rules_app.forms.queries import PlaygroundForm
 from rules_app.models import Revision
 from rules_app.selection import find_revision
+
+YAML_RESPONSE = {"responses": {200: {"content": {exports.YAML: {"schema": {"type": "string"}}}}}}
 
 
 def _in_effect(revision: Revision, cann: str, torch: str) -> RulesInEffect:
@@ -29,8 +32,8 @@ def _in_effect(revision: Revision, cann: str, torch: str) -> RulesInEffect:
 
 @router.get("/rule-sets", response=list[schemas.RuleSetOut])
 @paginate
-def list_rule_sets(request: HttpRequest) -> QuerySet[Revision]:
-    return Revision.objects.heads()
+def list_rule_sets(request: HttpRequest, q: str = "") -> QuerySet[Revision]:
+    return filtered(RuleSetFilters({"q": q}, Revision.objects.heads()))
 
 
 @router.get("/rule-sets/{slug:slug}", response=schemas.RuleSetOut)
@@ -51,11 +54,11 @@ def list_rule_entries(request: HttpRequest, slug: str, revision: int | None = No
             | {"differences": node.diffs}
             for node in build_tree(shown.rulebook)
         ],
-        "warnings": [defect_json(warning) for warning in find_warnings(shown.rulebook)],
+        "warnings": in_english(find_warnings(shown.rulebook)),
     }
 
 
-@router.get("/rule-sets/{slug:slug}/rules")
+@router.get("/rule-sets/{slug:slug}/rules", response=schemas.RulesInEffectOut)
 def rules_in_effect(
     request: HttpRequest, slug: str, cann: str = "", torch: str = "", revision: int | None = None
 ) -> Json:
@@ -102,7 +105,7 @@ def rules_of_operator(request: HttpRequest, slug: str, name: str) -> list[Operat
     return rules_for_operator(find_revision(slug).rulebook, name)
 
 
-@router.get("/rule-sets/{slug:slug}/export")
+@router.get("/rule-sets/{slug:slug}/export", openapi_extra=YAML_RESPONSE)
 def export_rules(
     request: HttpRequest,
     slug: str,

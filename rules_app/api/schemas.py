@@ -5,8 +5,9 @@ from typing import Literal
 import msgspec
 from ninja import Field, Schema
 
-from dashboard.phrases import Phrase
-from rules_app.engine.reports import Json, defect_json, diff_json
+from dashboard.files.lint import Severity
+from dashboard.phrases import Phrase, in_english
+from rules_app.engine.reports import Json
 from rules_app.engine.rules import Entry
 from rules_app.models import Revision
 from rules_app.preview import Preview
@@ -67,8 +68,30 @@ class RuleDiffOut(Schema):
     kept: list[str]
 
 
+class VersionsOut(Schema):
+    cann: str
+    torch: str
+
+
+class RulesInEffectOut(Schema):
+    sections: dict[str, dict[str, list[str]]] = Field(description="Patterns, by section and API.")
+    origins: dict[str, dict[str, str]] = Field(description="The entry that set each API.")
+    asked: VersionsOut
+    used: VersionsOut
+    note: str | None
+
+
+class RuleWarningOut(Schema):
+    line: int | None
+    code: str
+    severity: Severity
+    message: str
+
+
 class EntryNodeOut(EntrySchema):
-    id: int | None = Field(description="Its address for edits. Null in an earlier revision.")
+    id: int | None = Field(
+        description="Its key in the URLs that edit it. Null in an earlier revision."
+    )
     position: int
     parent_position: int | None
     differences: list[RuleDiffOut] = Field(description="From its parent's rules.")
@@ -77,7 +100,7 @@ class EntryNodeOut(EntrySchema):
 class EntryTreeOut(Schema):
     revision: int
     entries: list[EntryNodeOut]
-    warnings: list[Json]
+    warnings: list[RuleWarningOut]
 
 
 class MatrixRowOut(Schema):
@@ -94,7 +117,7 @@ class TrialIn(Schema):
 
 
 class HitOut(Schema):
-    api: str = Field(alias="rule.api", description="Blank for the pattern on trial.")
+    api: str = Field(alias="rule.api", description="Blank for your own pattern.")
     pattern: str
     matches: list[list[int]] = Field(description="Each as the positions of its operators.")
 
@@ -114,35 +137,49 @@ class RevisionOut(Schema):
     comment: str
 
 
+class VersionDiffOut(Schema):
+    versions: list[VersionsOut] = Field(alias="pairs")
+    rules: list[RuleDiffOut]
+
+
+class EntryDiffOut(Schema):
+    label: str
+    lines: list[str]
+
+
+class CountChangeOut(Schema):
+    api: str
+    pattern: str
+    before: int
+    after: int
+
+
+class FindingChangesOut(Schema):
+    versions: VersionsOut | None = Field(alias="pair", description="Null for the trace's own.")
+    counts: list[CountChangeOut]
+
+
 class OutcomeOut(Schema):
     """What a change did, or with `dry_run` what it would do."""
 
     revision: RevisionOut | None = Field(description="Null if nothing was saved.")
-    changes: list[Json] = Field(description="As in `opatlas rules diff --json`.")
-    entries: list[Json] = Field(description="A line diff of each entry that differs.")
+    changes: list[VersionDiffOut] = Field(description="As in `opatlas rules diff --json`.")
+    entries: list[EntryDiffOut] = Field(description="A line diff of each entry that differs.")
     notes: list[str]
-    warnings: list[Json]
-    findings: Json | None = Field(description="How those of the trace `trace` change.")
+    warnings: list[RuleWarningOut]
+    findings: FindingChangesOut | None = Field(description="On the trace given as `trace`.")
 
 
 def outcome(
     preview: Preview, notes: Iterable[Phrase], revision: Revision | None, trace: int | None = None
 ) -> Json:
-    findings = preview.findings(trace) if trace else None
     return {
         "revision": revision,
-        "changes": diff_json(preview.versions),
-        "entries": msgspec.to_builtins(preview.entries),
+        "changes": preview.versions,
+        "entries": preview.entries,
         "notes": [str(note) for note in notes],
-        "warnings": [defect_json(warning) for warning in preview.new_warnings],
-        "findings": findings
-        and {
-            "versions": findings.pair and findings.pair._asdict(),
-            "counts": [
-                {"api": c.api, "pattern": c.pattern, "before": c.before, "after": c.after}
-                for c in findings.counts
-            ],
-        },
+        "warnings": in_english(preview.new_warnings),
+        "findings": preview.findings(trace) if trace else None,
     }
 
 

@@ -109,7 +109,7 @@ def _unchanged_since(rule_set: RuleSet, pk: int, number: int) -> RuleEntry:
 def _propose(rule_set: RuleSet, row: RuleEntry | None, body: schemas.EntryIn) -> Proposal:
     data = posted_data(body.as_entry()) | {"revision": body.revision, "comment": body.comment}
     form = EntryForm(data, rule_set.head, row)
-    form.rows.is_valid()  # a row is also judged against the others
+    form.rows.is_valid()  # adds the errors that involve several rows
     for each in form.rows:
         validated(each)
     return validated(form).proposal

@@ -1,7 +1,9 @@
-"""From a rule file to a rulebook that is safe to use."""
+"""Reads a rule file and lints it. A file with an error is refused."""
 
 from collections.abc import Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import read_text
@@ -9,7 +11,7 @@ from rules_app.engine.lint import find_errors, find_warnings
 from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, read_entries
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Defect, Entry
+from rules_app.engine.rules import Entry, RuleFinding
 
 STARTER_FILE = Path(__file__).parent.parent / "starter" / "starter_rules.yaml"
 
@@ -36,7 +38,8 @@ def read_rulebook(path: Path) -> Rulebook:
     return parse_rulebook(read_text(path, MAX_FILE_SIZE), str(path))
 
 
-def lint_text(text: str, name: str) -> list[Defect]:
-    entries, defects = read_entries(text, name)
+def lint_text(text: str, name: str) -> list[RuleFinding]:
+    entries, findings = read_entries(text, name)
     found = find_errors(entries) or find_warnings(Rulebook(entries))
-    return sorted([*defects, *found], key=lambda defect: defect.line or 0)
+    named = (replace(finding, file=name) for finding in (*findings, *found))
+    return sorted(named, key=lambda finding: finding.line or 0)

@@ -1,8 +1,8 @@
 """Finds a pattern in a run of operators: leftmost first, greedy, with backtracking.
 
-Nothing here backtracks, though. Working from the last step to the first, it computes for every
-position where the greedy match of the remaining steps would end. That is a few array passes for
-each step, whatever the pattern and the operators are.
+It gives a backtracking matcher's result without backtracking. From the last step to the first, it
+computes for every position where the greedy match of the remaining steps would end. That takes a
+few array passes for each step, whatever the pattern and the operators are.
 """
 
 from collections.abc import Mapping, Sequence

@@ -9,7 +9,7 @@ from rules_app.engine.rules import Rule
 
 
 class OperatorRule(NamedTuple):
-    rule: Rule  # as the latest version that has it does
+    rule: Rule  # as it is in the latest version that has it
     since: str  # the first CANN version that has it
 
 

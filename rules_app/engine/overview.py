@@ -16,7 +16,7 @@ class Node(NamedTuple):
     parent: int | None
     depth: int
     next_depth: int  # of the node that follows it
-    serves: list[VersionPair]  # fewer than it names, where a descendant names them too
+    serves: list[VersionPair]  # those it names, except any that a descendant names too
     diffs: tuple[RuleDiff, ...]  # from its parent's rules
 
     @property
@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
     @property
     def ends(self) -> range:
-        """The levels whose branches end with it."""
+        """The depths whose nested lists close after this node."""
         return range(self.next_depth, self.depth)
 
 
@@ -56,7 +56,7 @@ class MatrixRow(NamedTuple):
 
 
 def build_matrix(book: Rulebook, torch: str, latest: int = 0) -> list[MatrixRow]:
-    """Each state is against the CANN version before, which need not be the parent entry's."""
+    """Compares each CANN version with the one before it. `latest` limits the columns."""
     columns = book.cann_versions[-latest:]
     rows: dict[tuple[str, str], dict[str, str]] = defaultdict(
         lambda: dict.fromkeys(columns, "absent")

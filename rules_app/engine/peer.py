@@ -1,15 +1,14 @@
 """The export for msprof-analyze, which has no fallback, no shared ids and no `(a|b)`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from rules_app.engine.lint import MAX_PATTERNS
 from rules_app.engine.patterns import Step, parse_pattern
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Entry, RulesInEffect
@@ -29,7 +28,7 @@ MAX_EXPORTED_PATTERNS = 200_000
 
 
 class Filing(NamedTuple):
-    """The rules for `source` take the place of those for `under`, which the command accepts."""
+    """Exports the rules for `source` as those for `under`, a pair that msprof-analyze accepts."""
 
     source: VersionPair
     under: VersionPair = DEFAULT_PAIR
@@ -52,10 +51,9 @@ def export_for_peer(book: Rulebook, filing: Filing | None = None) -> PeerExport:
         served[filing.under] = rules = book.in_effect(*filing.source)
         header.append(f"The rules for {rules.asked} are filed under {filing.under}.")
 
-    _check_size(served.values())
-
+    patterns = _expand_all(served.values())
     entries = [
-        Entry(unique_id, (pair.cann,), (pair.torch,), changes=_expanded(served[pair]))
+        Entry(unique_id, (pair.cann,), (pair.torch,), changes=_flat_changes(served[pair], patterns))
         for unique_id, pair in enumerate(sorted(served, key=lambda pair: pair.key))
     ]
     left_out = unmatchable(book)
@@ -69,14 +67,14 @@ def is_peer_export(text: str) -> bool:
 
 
 def unmatchable(book: Rulebook) -> list[tuple[str, str]]:
-    """The API and pattern of each rule that its matcher cannot express."""
+    """The API and pattern of each rule that msprof-analyze cannot express."""
     changes = (change for entry in book.entries for change in entry.changes)
-    found = ((c.api, text) for c in changes for text in c.patterns if not _expansions(text))
+    found = ((c.api, text) for c in changes for text in c.patterns if not _count_expansions(text))
     return list(dict.fromkeys(found))
 
 
 def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:
-    """It compares versions as text, so each spelling and each fallback needs an entry."""
+    """msprof-analyze compares versions as text, so each spelling and fallback needs an entry."""
     canns = {*ACCEPTED_CANN, *(cann for entry in book.entries for cann in entry.cann)}
     torches = {*ACCEPTED_TORCH, *(torch for entry in book.entries for torch in entry.torch)}
     if len(canns) * len(torches) > MAX_EXPORTED_PAIRS:
@@ -87,34 +85,30 @@ def _served_pairs(book: Rulebook) -> dict[VersionPair, RulesInEffect]:
     return {rules.asked: rules for rules in found if rules}
 
 
-def _check_size(served: Iterable[RulesInEffect]) -> None:
-    """Before anything is expanded, so that a refusal is quick."""
-    size = 0
-    for in_effect in served:
-        size += sum(_expansions(text) for rule in in_effect.rules for text in rule.patterns)
-        if size > MAX_EXPORTED_PATTERNS:
-            raise InputError(
-                say("the export would have over {limit:,} patterns", limit=MAX_EXPORTED_PATTERNS)
-            )
+def _expand_all(served: Iterable[RulesInEffect]) -> dict[str, tuple[str, ...]]:
+    """The expansions of each pattern. They are counted first, so that a refusal is quick."""
+    uses = Counter(text for each in served for rule in each.rules for text in rule.patterns)
+    if sum(count * _count_expansions(text) for text, count in uses.items()) > MAX_EXPORTED_PATTERNS:
+        raise InputError(
+            say("the export would have over {limit:,} patterns", limit=MAX_EXPORTED_PATTERNS)
+        )
+    return {text: expand(text) for text in uses}
 
 
-def _expanded(in_effect: RulesInEffect) -> tuple[Change, ...]:
+def _flat_changes(served: RulesInEffect, flat: dict[str, tuple[str, ...]]) -> tuple[Change, ...]:
     return tuple(
         Change(rule.section, "add", rule.api, patterns)
-        for rule in in_effect.rules
-        if (patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in expand(text))))
+        for rule in served.rules
+        if (patterns := tuple(dict.fromkeys(p for text in rule.patterns for p in flat[text])))
     )
 
 
-@lru_cache(maxsize=1024)
 def expand(pattern: str) -> tuple[str, ...]:
-    """Patterns without `(a|b)` that together accept the same sequences; none if there are none."""
-    return tuple(map("-".join, product(*_choices(pattern)))) if _expansions(pattern) else ()
+    """Patterns without `(a|b)` that together match the same. Empty if that cannot be done."""
+    return tuple(map("-".join, product(*_choices(pattern)))) if _count_expansions(pattern) else ()
 
 
-@lru_cache(maxsize=MAX_PATTERNS)
-def _expansions(pattern: str) -> int:
-    """How many `expand` gives."""
+def _count_expansions(pattern: str) -> int:
     count = prod(map(len, _choices(pattern)))
     return count if count <= MAX_EXPANSIONS else 0
 
@@ -125,9 +119,9 @@ def _choices(pattern: str) -> list[list[str]]:
 
 
 def _slots(step: Step, is_group: bool) -> list[list[str]]:
-    """The choices for each step that stands in for this one. `*` has no choice."""
+    """The steps that replace this one, each as a list of alternatives. `*` has none."""
     is_repeated = (step.least, step.most) != (1, 1)
-    # It puts names into a regular expression, and finds a repeat only after `(\w+)`.
+    # msprof-analyze builds a regular expression, and sees a repeat only after `(\w+)`.
     is_plain = all(re.fullmatch(r"\w+", name) for name in step.names)
     if not is_repeated:
         return [[f"({name})" if is_group and is_plain else name for name in step.names]]

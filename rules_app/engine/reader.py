@@ -18,7 +18,7 @@ from dashboard.files.yaml_nodes import (
     line_of,
 )
 from dashboard.phrases import Message, say
-from rules_app.engine.rules import VERBS, Change, Defect, Entry, Verb
+from rules_app.engine.rules import VERBS, Change, Entry, RuleFinding, Verb, warning
 from traces_app.engine.sections import SECTIONS
 
 MAX_FILE_SIZE = 2 * MIB
@@ -33,7 +33,7 @@ SIGNATURE = re.compile(
 
 class RuleFile(NamedTuple):
     entries: tuple[Entry, ...]
-    defects: tuple[Defect, ...]  # lines that have no effect
+    findings: tuple[RuleFinding, ...]  # lines that have no effect
 
 
 def looks_like_rules(text: str) -> bool:
@@ -46,16 +46,16 @@ def read_entries(text: str, name: str) -> RuleFile:
     if not isinstance(root, SequenceNode) or not as_list(root):
         message = say("must be a list of entries, each starting like “- cann_version: 8.0.0”")
         raise InputError(message, name, line_of(root) if root else 1)
-    defects: list[Defect] = []
+    findings: list[RuleFinding] = []
     try:
-        entries = tuple(_read_entry(node, defects) for node in as_list(root))
+        entries = tuple(_read_entry(node, findings) for node in as_list(root))
     except ShapeError as error:
         raise InputError(error.phrase, name, error.line) from error
-    return RuleFile(entries, tuple(defects))
+    return RuleFile(entries, tuple(findings))
 
 
-def _read_entry(node: Node, defects: list[Defect]) -> Entry:
-    fields = _known_keys(node, ENTRY_KEYS, say("an entry"), defects)
+def _read_entry(node: Node, findings: list[RuleFinding]) -> Entry:
+    fields = _known_keys(node, ENTRY_KEYS, say("an entry"), findings)
     if is_null(fields.get("unique_id")):
         raise ShapeError(say("the entry has no unique_id"), node)
 
@@ -63,7 +63,7 @@ def _read_entry(node: Node, defects: list[Defect]) -> Entry:
     changes: list[Change] = []
     sections = _known_keys(fields.get("operator_rules"), SECTIONS, "operator_rules")
     for section, body in sections.items():
-        parent, section_changes = _read_section(section, body, defects)
+        parent, section_changes = _read_section(section, body, findings)
         changes += section_changes
         if parent is not None:
             section_parents[section] = parent
@@ -79,9 +79,9 @@ def _read_entry(node: Node, defects: list[Defect]) -> Entry:
 
 
 def _read_section(
-    section: str, node: Node, defects: list[Defect]
+    section: str, node: Node, findings: list[RuleFinding]
 ) -> tuple[int | None, list[Change]]:
-    """Verbs apply in file order, so only the last word on each API is kept."""
+    """Verbs apply in file order, so only the last change to each API is kept."""
     parent = None
     changes: dict[str, Change] = {}
     undone: list[Change] = []
@@ -102,7 +102,7 @@ def _read_section(
             verb=change.verb,
             api=change.api,
         )
-        defects.append(Defect("warning", "no-effect", message, change.line))
+        findings.append(warning("no-effect", message, change.line))
     return parent, list(changes.values())
 
 
@@ -122,9 +122,9 @@ def _read_changes(section: str, verb: Verb, node: Node) -> list[Change]:
 
 
 def _known_keys(
-    node: Node | None, known: Iterable[str], what: Message, ignored: list[Defect] | None = None
+    node: Node | None, known: Iterable[str], what: Message, ignored: list[RuleFinding] | None = None
 ) -> dict[str, Node]:
-    """Takes keys in any letter case. With `ignored`, a remark like `owner: me` is allowed."""
+    """Keys may be in any case. With `ignored`, an extra like `owner: me` is only a warning."""
     spellings = {key.casefold(): key for key in known}
     fields: dict[str, Node] = {}
     for text, (key, value) in as_mapping(node, what).items():
@@ -133,7 +133,7 @@ def _known_keys(
             raise ShapeError(say("{key} is given twice", key=spelling), key)
         if spelling:
             fields[spelling] = value
-        elif ignored is None or _is_slip(text, value):
+        elif ignored is None or _is_mistake(text, value):
             choices = ", ".join(spellings.values())
             raise ShapeError(
                 say(
@@ -146,12 +146,12 @@ def _known_keys(
             )
         else:
             message = say("“{key}” is not part of the format and is ignored", key=text)
-            ignored.append(Defect("warning", "unknown-key", message, line_of(key)))
+            ignored.append(warning("unknown-key", message, line_of(key)))
     return fields
 
 
-def _is_slip(key: str, value: Node) -> bool:
-    """A misspelt key or a block that lost its indentation: to ignore it would change the rules."""
+def _is_mistake(key: str, value: Node) -> bool:
+    """True for a misspelt key or a wrongly indented block. Ignoring those would change rules."""
     from difflib import get_close_matches
 
     return isinstance(value, MappingNode) or bool(

@@ -6,7 +6,7 @@ import msgspec
 
 from rules_app.engine.diff import VersionDiff
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Defect, RulesInEffect
+from rules_app.engine.rules import RulesInEffect
 
 Json = dict[str, object]
 
@@ -25,15 +25,6 @@ def in_effect_json(book: Rulebook, rules: RulesInEffect) -> Json:
         "asked": rules.asked._asdict(),
         "used": rules.used._asdict(),
         "note": str(rules.fallback) if rules.fallback else None,
-    }
-
-
-def defect_json(defect: Defect) -> Json:
-    return {
-        "line": defect.line,
-        "code": defect.code,
-        "severity": defect.severity,
-        "message": str(defect.message),
     }
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from dashboard.files.lint import Finding
 from dashboard.phrases import Phrase, say
 from rules_app.engine.versions import VersionPair
 
@@ -60,7 +61,7 @@ class Rule(msgspec.Struct, frozen=True):
 
 class RulesInEffect(msgspec.Struct, frozen=True):
     asked: VersionPair
-    used: VersionPair  # the nearest earlier pair, where no entry names the one asked for
+    used: VersionPair  # the asked pair or, if no entry names that, the nearest earlier one
     entry: int
     sections: dict[str, dict[str, Rule]]
 
@@ -82,11 +83,15 @@ class RulesInEffect(msgspec.Struct, frozen=True):
         )
 
 
-class Defect(msgspec.Struct, frozen=True):
-    """A fault in a rule file. With an error, the file has no single meaning and is refused."""
+class RuleFinding(Finding, frozen=True):
+    """With an error, a rule file has no single meaning, and is refused."""
 
-    severity: Literal["error", "warning"]
-    code: str
-    message: Phrase
-    line: int | None = None
     entries: tuple[int, ...] = ()  # the positions of the entries that it is about
+
+
+def error(code: str, message: Phrase, line: int | None = None, *entries: int) -> RuleFinding:
+    return RuleFinding("", line, code, "error", message, entries)
+
+
+def warning(code: str, message: Phrase, line: int | None, *entries: int) -> RuleFinding:
+    return RuleFinding("", line, code, "warning", message, entries)

@@ -14,7 +14,7 @@ UNFOLDED_WIDTH = 1_000_000
 
 
 def canonical(entry: Entry) -> Entry:
-    """The entry in the order in which it is written, and without line numbers."""
+    """With its changes in export order and no line numbers, so that entries can be compared."""
     sections = list(SECTIONS)
     changes = sorted(entry.changes, key=lambda c: (sections.index(c.section), VERBS.index(c.verb)))
     bare = (Change(c.section, c.verb, c.api, c.patterns) for c in changes)

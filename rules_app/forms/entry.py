@@ -14,7 +14,7 @@ from rules_app.engine.lint import find_errors
 from rules_app.engine.merge import Notes, merge_entry, rename_parents
 from rules_app.engine.reader import MAX_ID
 from rules_app.engine.rulebook import Rulebook
-from rules_app.engine.rules import Change, Defect, Entry
+from rules_app.engine.rules import Change, Entry, RuleFinding
 from rules_app.engine.writer import canonical
 from rules_app.fields import VersionsField
 from rules_app.forms.changes import ChangeFormSet, change_data
@@ -178,7 +178,7 @@ class EntryForm(forms.Form):
         entries[self.row.position] = entry
         return entries
 
-    def _field_at_fault(self, error: Defect, entry: Entry) -> str | None:
+    def _field_at_fault(self, error: RuleFinding, entry: Entry) -> str | None:
         if error.code == "ambiguous-version":
             return "cann"
         if error.code not in ("cycle", "missing-parent"):
@@ -214,7 +214,7 @@ def entry_data(entry: Entry) -> dict[str, object]:
 
 
 def posted_data(entry: Entry) -> dict[str, object]:
-    """An entry as the page would post it, so that the API is held to the same form."""
+    """An entry as the page would post it, so that the same form can validate the API's input."""
     rows = {
         f"{CHANGES}-{at}-{name}": value
         for at, change in enumerate(entry.changes)

@@ -1,4 +1,4 @@
-"""What a rule set can be asked, by page or API. The forms that change one are in `editing`."""
+"""The forms of the playground and the export, which change nothing."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ class PlaygroundForm(forms.Form):
     )
 
     def with_own_rule(self, rules: list[Rule]) -> list[Rule]:
-        """The pattern on trial is a rule with no API."""
+        """Adds the user's own pattern, as a rule with a blank API."""
         pattern = self.cleaned_data.get("pattern")
         return [Rule("aten", "", (pattern,)), *rules] if pattern else rules
 

@@ -10,6 +10,7 @@ from rules_app.engine.diff import diff_sections
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.overview import build_matrix, build_tree
 from rules_app.engine.peer import unmatchable
+from rules_app.filters import RuleSetFilters
 from rules_app.forms.queries import PeerExportForm
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import Picker, find_revision
@@ -28,10 +29,11 @@ def default_set(request: HttpRequest) -> HttpResponse:
 @public_read
 @require_safe
 def rule_sets(request: HttpRequest) -> HttpResponse:
-    table = RuleSetTable(Revision.objects.heads())
+    filters = RuleSetFilters(request.GET, Revision.objects.heads())
+    table = RuleSetTable(filters.qs)
     if not request.user.is_authenticated:
         table.exclude = ("number", "byline")
-    context = {"default_set": RuleSet.objects.default()}
+    context = {"default_set": RuleSet.objects.default(), "filters": filters}
     return render_list(request, "rules/sets.html", table, "rule-sets", context)
 
 
@@ -116,7 +118,7 @@ def export(request: HttpRequest, slug: str) -> HttpResponse:
         return exports.download_rules(revision)
     if request.GET.get("format") == "peer":
         return exports.download_for_peer(revision, request.GET)
-    # Unless it is filed under another version, the vendor's tool cannot reach a new release.
+    # Start from the latest release, which msprof-analyze can only use under an older version.
     form = PeerExportForm(revision.rulebook.fill_in()._asdict() | request.GET.dict())
     filing = form.filing if form.is_valid() else None
     in_effect = revision.rulebook.find(*filing.source) if filing else None

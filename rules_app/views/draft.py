@@ -10,7 +10,7 @@ from rules_app.selection import Picker, find_revision
 @engineers_only
 @require_safe
 def draft(request: HttpRequest, slug: str) -> HttpResponse:
-    """Opens the entry that serves the given versions, or a new one, with a new API filled in."""
+    """Opens the entry that serves the given versions, or a new one, with the pattern filled in."""
     head = find_revision(slug)
     query = request.GET.dict()
     if in_effect := Picker.of(head.rulebook, query).in_effect:

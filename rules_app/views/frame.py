@@ -1,4 +1,4 @@
-"""What every page of a rule set has around it."""
+"""The context for the heading and tabs that all pages of a rule set share."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -8,7 +8,7 @@ from rules_app.forms.queries import PlaygroundForm
 from rules_app.selection import Picker, find_revision
 from rules_app.views.frame import render_page
 
-MAX_URL_LENGTH = 4000  # what servers take. Longer input is posted, and has no address.
+MAX_URL_LENGTH = 4000  # servers refuse longer ones, so longer input gets no link
 EXAMPLE_RULES = 3
 
 

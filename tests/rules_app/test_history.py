@@ -66,8 +66,8 @@ def test_an_import_that_was_reverted_can_be_made_again(engineer, imported, write
 def test_an_earlier_revision_can_be_browsed_but_not_edited(engineer):
     Editor(engineer, entry_url(0)).row("npu.later", patterns="a").save()
     page = engineer.get("/rules/team/?revision=1").text
-    assert "npu.rms_norm" in page
-    assert "npu.later" not in page
+    assert 'id="npurms_norm"' in page
+    assert "later" not in page
     assert "/ruleentry/" not in page
     assert engineer.get("/rules/team/?revision=x").status_code == 404
 

@@ -44,7 +44,7 @@ def test_the_two_duplicates_are_warnings_that_name_both_entries():
     ],
 )
 def test_errors(entries, code):
-    assert [defect.code for defect in find_errors(entries)] == [code]
+    assert [finding.code for finding in find_errors(entries)] == [code]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_errors(entries, code):
     ],
 )
 def test_warnings(child, code):
-    assert [defect.code for defect in find_warnings(Rulebook([ROOT, child]))] == [code]
+    assert [finding.code for finding in find_warnings(Rulebook([ROOT, child]))] == [code]
 
 
 def test_the_longest_chain_resolves():

@@ -34,7 +34,7 @@ def test_a_file_as_people_save_it(text, tmp_path):
 def test_verbs_apply_in_file_order():
     body = "  operator_rules: {aten: {add: {a: x, b: y}, exclude: [a, c], overwrite: {c: z}}}"
     assert patterns_for(parse_rulebook(HEAD + body, ""), "8.0.0") == {"b": ["y"], "c": ["z"]}
-    assert [d.code for d in read_entries(HEAD + body, "").defects] == ["no-effect"] * 2
+    assert [d.code for d in read_entries(HEAD + body, "").findings] == ["no-effect"] * 2
 
 
 def test_anchors_and_merge_keys():
@@ -48,8 +48,8 @@ def test_anchors_and_merge_keys():
 
 
 def test_a_remark_is_ignored_with_a_warning():
-    (defect,) = read_entries(HEAD + "  owner: compilers\n", "").defects
-    assert (defect.code, defect.line) == ("unknown-key", 4)
+    (finding,) = read_entries(HEAD + "  owner: compilers\n", "").findings
+    assert (finding.code, finding.line) == ("unknown-key", 4)
 
 
 BOMB = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
