@@ -75,12 +75,15 @@ class RuleSetAdmin(admin.ModelAdmin[RuleSet]):
         )
 
     @admin.action(description=_("Make the default rule set"), permissions=["change"])
-    def make_default(self, request: HttpRequest, queryset: QuerySet[RuleSet]) -> None:
+    def make_default(
+        self, request: HttpRequest, queryset: QuerySet[RuleSet]
+    ) -> HttpResponse | None:
         if len(queryset) > 1:
             self.message_user(request, _("Select just one rule set."), messages.ERROR)
-            return
+            return None
         revisions.make_default(rule_set := queryset[0])
         self.message_user(request, _("%(name)s is now the default.") % {"name": rule_set})
+        return redirect(rule_set)
 
 
 @admin.register(RuleEntry)

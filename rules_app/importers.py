@@ -19,6 +19,7 @@ from dashboard.importing.importers import (
     importers,
 )
 from dashboard.names import unused_name
+from dashboard.phrases import say
 from rules_app import merging, revisions
 from rules_app.engine.loading import lint_text, parse_document
 from rules_app.engine.peer import is_peer_export
@@ -89,6 +90,9 @@ class RuleImporter(Importer[ParsedFile]):
         is_first &= not (rule_set.is_starter or stored.filter(chosen_at__isnull=False).exists())
         if is_first or (batch.make_default and rule_set != RuleSet.objects.default()):
             revisions.make_default(rule_set)
+        elif imported.changes and rule_set != (default := RuleSet.objects.default()):
+            note = say("the default rule set is still {name}", name=default)
+            batch.warnings.append(Problem(note, parsed.file.name))
         return imported
 
 

@@ -12,6 +12,7 @@ def frame(revision: Revision) -> dict[str, object]:
         "revision": revision,
         "rule_set": rule_set,
         "is_head": revision == rule_set.head,
+        "default_set": RuleSet.objects.default(),
         "rule_sets": RuleSet.objects.all(),
     }
 

@@ -38,6 +38,9 @@ def test_edit_preview_save_see_a_finding_change_and_revert(page, server, rule_se
     patterns.fill("(chunk|slice|split)-silu-mul")
     expect(page.locator("#preview h3")).to_contain_text("CANN 8.0.RC1")
     expect(page.locator("#preview td")).to_contain_text(["npu.swiglu", "0", "3"])
+    page.route("**/change/", lambda route: route.abort(), times=1)
+    page.get_by_label("Comment").fill("Also split")
+    expect(page.locator("#preview td")).to_have_count(0)
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#npuswiglu")).to_contain_text("chunk | slice | split")
     assert report_names("npu.swiglu")
@@ -73,6 +76,15 @@ def test_add_a_release_and_export_it_for_the_vendors_tool(page, rule_set):
     assert filed["npu.rms_norm"] == ["pow-mean-rsqrt", "norm-div"]
 
 
+def test_a_renamed_row_takes_nothing_from_the_api_that_it_named_before(page, rule_set):
+    page.goto(f"/rules/{rule_set}/draft/?pattern=a-b")
+    for api in ("npu.rms_norm", "npu.ab"):
+        page.get_by_label("Fused API").first.fill(api)
+        page.keyboard.press("Tab")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#npuab .chain")).to_have_count(1)
+
+
 def test_versions_and_the_playground_answer_in_place(page, rule_set):
     page.goto(f"/rules/{rule_set}/")
     page.get_by_label("CANN", exact=True).select_option("7.0.0")
@@ -84,3 +96,8 @@ def test_versions_and_the_playground_answer_in_place(page, rule_set):
     expect(page.locator(".run mark")).to_have_text(["slice1", "silu1", "mul1"])
     page.goto(page.url)
     expect(page.locator(".run mark")).to_have_count(3)
+
+    page.route("**/playground/", lambda route: route.abort())
+    page.get_by_label("Operator names").fill("relu")
+    expect(page.locator("#results").get_by_role("alert")).to_be_visible()
+    expect(page.locator("#results")).not_to_contain_text("match")

@@ -95,6 +95,7 @@ def test_a_rule_set_is_made_the_default_or_deleted_in_the_admin(engineer):
     engineer.post("/admin/rules_app/ruleset/add/", {"name": "Ours", "copy_of": "team"})
     ours = RuleSet.objects.get(slug="ours")
     assert RuleSet.objects.default() != ours
+    assert "Make this the default" in engineer.get("/rules/ours/").text
     action = {"action": "make_default", "_selected_action": ours.pk}
     both = action | {"_selected_action": [ours.pk, head().rule_set_id]}
     assert "just one" in engineer.post("/admin/rules_app/ruleset/", both, follow=True).text

@@ -20,7 +20,8 @@ def test_a_second_import_changes_nothing(imported, write):
     assert (second["rules"], second["changed"]) == (7, False)
     assert list(RuleSet.objects.values()) == stored
     assert Revision.objects.count() == 2
-    assert [warning["line"] for warning in first["warnings"]] == [2, 4]
+    assert [warning["line"] for warning in first["warnings"]] == [2, 4, None]
+    assert first["warnings"][-1]["message"] == "the default rule set is still a"
 
 
 def test_only_the_first_real_import_becomes_the_default_unasked(imported, write):
@@ -97,7 +98,7 @@ def test_a_rule_set_of_an_earlier_release_learns_its_path(team, imported, write)
     assert imported(write(NEWER, "team.yaml"))["changed"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_file_in_a_folder_is_read_in_any_usual_encoding(imported, tmp_path, encoding):
     (tmp_path / "team.yaml").write_text(f"# 团队规则\n{RULES}", encoding)
     assert imported(tmp_path)["rules"] == 3

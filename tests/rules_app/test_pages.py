@@ -47,6 +47,12 @@ def test_a_pattern_is_drawn_with_its_optional_and_repeated_steps():
     assert '<span class="step repeated">c <small>1–3</small></span>' in drawn
 
 
+def test_rule_sets_are_filtered_by_name(team, viewer, imported, write):
+    imported(write(FLAWED, "vendor.yaml"))
+    assert len(viewer.get("/rule-sets/?q=VEND").context["table"].rows) == 1
+    assert viewer.get("/api/v1/rule-sets?q=VEND").json()["items"][0]["slug"] == "vendor"
+
+
 def test_the_matrix_exports_as_csv(team, viewer):
     assert "aten,npu.gelu,added,kept,dropped" in viewer.get("/rules/team/matrix/?export=csv").text
 
