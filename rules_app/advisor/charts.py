@@ -16,7 +16,7 @@ def timeline_chart(timeline: Timeline) -> Chart:
     labels: dict[object, str] = {}
     rows = []
     for at, op in enumerate(timeline.operators):
-        # The hundreds that run inside an optimizer's step share one.
+        # The hundreds that run inside an optimizer's step share one row.
         key, label = ("inside", _("inside it")) if op.role == "inside" else (at, op.name[:32])
         labels[key] = label
         rows.append((len(labels) - 1, op))

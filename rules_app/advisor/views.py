@@ -51,7 +51,7 @@ def finding(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
         "report": report,
         "finding": found,
         "apis": _with_operators([found]),
-        # As pairs, since a template would take a key named "items" for the method.
+        # As pairs: in a template, `patterns.items` would find a pattern named "items".
         "patterns": list(found.patterns.items()),
         "ranks": list(found.per_rank.items()),
         "chip": chosen_chip(request, trace),

@@ -1,1 +1,1 @@
-"""Reads what profilers write into a `Trace`: the little of it that rules can look at."""
+"""Reads a profiler's output into a `Trace`. Start at `reader`; the result is in `digest`."""

@@ -25,7 +25,7 @@ class BackwardPass:
     def place(
         self, tracks: dict[ThreadKey, Track], sites: Numbering[CallSite | None]
     ) -> dict[ThreadKey, Track]:
-        """Of these operator tracks, those that have backward operators, with their new sites."""
+        """The tracks that have backward operators, with those operators' call sites filled in."""
         flows = self._forward_sites(tracks)
         if not len(flows["sites"]):
             return {}
@@ -39,14 +39,14 @@ class BackwardPass:
         for thread in tracks.keys() & self.nodes.keys():
             track = tracks[thread]
             own = np.full(len(track.names), NO_SITE) if track.sites is None else track.sites
-            found = as_backward[self._differentiated(thread, track.starts, flows)]
+            found = as_backward[self._node_sites(thread, track.starts, flows)]
             # Checkpointing runs forward operators again inside a node; they keep their own line.
             is_placed = (found != NO_SITE) & (as_backward[own] == NO_SITE)
             placed[thread] = replace(track, sites=np.where(is_placed, found, own).astype(np.int32))
         return placed
 
     def _forward_sites(self, tracks: dict[ThreadKey, Track]) -> Columns:
-        """The site of the operator that each flow leaves, by flow id in place of a start."""
+        """The call site of each flow's forward operator. The column "starts" has the flow ids."""
         flows = Table(starts="q", sites="i")
         for thread, table in self.departures.items():
             if (track := tracks.get(thread)) and track.sites is not None:
@@ -55,8 +55,8 @@ class BackwardPass:
                 flows.extend(ids, np.append(track.sites, NO_SITE)[operators])
         return flows.take()
 
-    def _differentiated(self, thread: ThreadKey, times: Integers, flows: Columns) -> Integers:
-        """The forward site of the node that runs at each time."""
+    def _node_sites(self, thread: ThreadKey, times: Integers, flows: Columns) -> Integers:
+        """For each time, the forward call site of the autograd node that was running."""
         starts, durations = self.nodes[thread].take().values()
         arrived_at, ids = self.arrivals[thread].take().values()
         node_sites = np.full(len(starts) + 1, NO_SITE)

@@ -1,4 +1,4 @@
-"""Events as columns."""
+"""Turns decoded events into arrays, which NumPy can then route all at once."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,9 @@ from traces_app.engine.spans import Integers
 from traces_app.engine.timestamps import from_microseconds, nanoseconds
 
 FLOWS = {"async_npu", "ac2g", GRADIENT_FLOW}  # the first two launch kernels: Ascend's, PyTorch's
-BLOCKS_IN_A_BATCH = 8  # what is done for each signature is done once for all of them
+BLOCKS_IN_A_BATCH = 8  # blocks share most signatures, and a batch routes each only once
 
-# All that matters of an event but its times: ph, name, cat, pid, tid and args.
+# An event without its times: ph, name, cat, pid, tid and args.
 Signature = tuple[str, str, str | None, int | str | None, int | str | None, Args | None]
 
 
@@ -38,10 +38,12 @@ def to_batch(runs: Iterable[list[Event]]) -> Batch:
     numbers: dict[Signature, int] = defaultdict(count().__next__)
     parts = [_columns(events, numbers) for events in runs]
     kinds, starts, durations, flow_ids = map(np.concatenate, zip(*parts, strict=True))
-    # A built-in's name holds an address, which says nothing and would keep its calls apart.
-    fewer: dict[Signature, int] = defaultdict(count().__next__)
-    renumbered = [fewer[(s[0], "", *s[2:]) if s[1].startswith("<built-in") else s] for s in numbers]
-    return Batch(list(fewer), np.array(renumbered, np.int32)[kinds], starts, durations, flow_ids)
+    # A built-in's name holds a memory address, which would give each call its own signature.
+    merged: dict[Signature, int] = defaultdict(count().__next__)
+    renumbered = [
+        merged[(s[0], "", *s[2:]) if s[1].startswith("<built-in") else s] for s in numbers
+    ]
+    return Batch(list(merged), np.array(renumbered, np.int32)[kinds], starts, durations, flow_ids)
 
 
 def _columns(events: list[Event], numbers: dict[Signature, int]) -> tuple[Integers, ...]:

@@ -39,13 +39,13 @@ class Blocks:
         return block
 
     def seek(self, offset: int) -> None:
-        """In a plain file."""
+        """Only for a file that is not gzipped."""
         self.size = self._file.seek(offset)
         self._on_read(offset)
 
 
 def _unpack(file: BufferedReader) -> Iterator[bytes]:
-    """A GzipFile would withhold the last block before a cut."""
+    """Not with GzipFile, which loses the last block of a truncated file."""
     data = b""
     # Streams may be joined or padded. Each starts on a full block: ISA-L may misread half a header.
     while data := data + file.read(max(BLOCK_BYTES - len(data), 0)):

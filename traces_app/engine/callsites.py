@@ -22,14 +22,13 @@ INSTALLED = re.compile(r"(?:site|dist)-packages/")
 STANDARD_LIBRARY = re.compile(r"/lib(?:64)?/python3[.\d]*/|^<(?:frozen|built-in|string)")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 14)  # a database repeats the whole stack for every event
 def parse_function(text: str, exact: bool) -> Frame | None:
     """Reads "model.py(12): forward". None for anything else, and for PyTorch's own code."""
     parts = FUNCTION.fullmatch(text[:MAX_FRAME_LENGTH].strip())
     return _frame(parts[1], parts[2], parts[3], exact) if parts else None
 
 
-@lru_cache(maxsize=1 << 14)
 def parse_caller(text: str) -> Frame | None:
     """Reads "model.py:12"."""
     parts = CALLER.fullmatch(text[:MAX_FRAME_LENGTH])
@@ -37,6 +36,7 @@ def parse_caller(text: str) -> Frame | None:
 
 
 def is_own(frame: Frame) -> bool:
+    """Whether it is in the user's code, and not in an installed library."""
     return not INSTALLED.search(frame.file) and frame.file.partition("/")[0] not in LIBRARIES
 
 

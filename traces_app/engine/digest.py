@@ -1,4 +1,4 @@
-"""A trace, boiled down to the operators that rules look at. All times are integer nanoseconds."""
+"""What is kept of a trace, and its stored form. All times are integer nanoseconds."""
 
 import msgspec
 import numpy as np
@@ -20,8 +20,8 @@ class Track(msgspec.Struct, frozen=True):
     section: str
     names: np.ndarray  # indexes into Trace.names
     starts: np.ndarray
-    host: np.ndarray  # how long each took
-    device: np.ndarray | None  # how long the kernels took that each launched
+    host: np.ndarray  # each one's duration on the host
+    device: np.ndarray | None  # the total duration of the kernels that each launched
     sites: np.ndarray | None  # indexes into Trace.sites
 
 

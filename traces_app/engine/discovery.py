@@ -1,4 +1,4 @@
-"""Tells a trace by its content, and finds the traces in a profiler's folder."""
+"""Recognises a trace by its content, and finds the traces in a profiler's folder."""
 
 import re
 import zlib
@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from dashboard.files.folders import walk
 from dashboard.files.text import KIB, decode_start
 from traces_app.engine.blocks import GZIP_MAGIC
 from traces_app.engine.companions import OUTPUT_FOLDER, info_files, read_info
@@ -33,10 +34,8 @@ def is_database(path: Path) -> bool:
 
 
 def find_traces(folder: Path) -> list[Path]:
-    """A link to a file counts, unlike in an import: the user chose this folder on their machine."""
-    files = (path for path in folder.rglob("*") if path.is_file())
-    visible = (path for path in files if "/." not in f"/{path.relative_to(folder)}")
-    return one_for_each_rank(filter(is_trace, visible), folder)
+    files = (folder / name for name, _ in walk(folder, ("",), file_links=True))
+    return one_for_each_rank(filter(is_trace, files), folder)
 
 
 def one_for_each_rank(traces: Iterable[Path], root: Path) -> list[Path]:

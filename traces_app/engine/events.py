@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import msgspec
 
-NEARBY = 64 * 1024  # how far an event is followed past what seems to be its end
-# This also occurs in a list of objects among an event's arguments, and at the end of a string.
+NEARBY = 64 * 1024  # bytes searched for a boundary, or read past an event's apparent end
+# A "seam": the text between two events. It can also occur inside an event's arguments.
 BETWEEN_EVENTS = r'\}\s*,\s*(?=\{\s*")'
 SEAM = re.compile(BETWEEN_EVENTS.encode())
 LAST_SEAM = re.compile(f".*({BETWEEN_EVENTS})".encode(), re.DOTALL)
@@ -68,7 +68,7 @@ def last_boundary(data: Bytes) -> tuple[int, int] | None:
 def _first_before_an_event(
     data: Bytes, seams: Iterator[tuple[int, int]], limit: int
 ) -> tuple[int, int] | None:
-    """A good guess, which `decode_run` proves or disproves."""
+    """The first seam that an event seems to follow. `decode_run` fails if that is wrong."""
     for brace, following in seams:
         with suppress(*UNREADABLE):
             if "ph" in scan(data[following:limit].decode("latin-1"))[0]:

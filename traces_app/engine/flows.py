@@ -20,7 +20,7 @@ class Flows:
         self.kernels = PerThread(lambda: Table(starts="q", durations="q"))
 
     def link(self, recording: Recording, other_kernels: Callable[[], list[Kernel]]) -> None:
-        """Gives each host thread its launches. `other_kernels` serves if the trace has none."""
+        """Gives each host thread its launches. `other_kernels` is for a trace with none."""
         if not self.launches:
             return
         arrivals = {stream: table.take() for stream, table in self.arrivals.items()}
@@ -28,7 +28,7 @@ class Flows:
         if not any(len(columns["starts"]) for columns in kernels.values()):
             kernels = dict.fromkeys(arrivals, _as_columns(other_kernels()))
 
-        linked = Table(starts="q", durations="q")  # by flow id, in place of a start
+        linked = Table(starts="q", durations="q")  # "starts" has the flow ids, to sort by
         for stream in list(arrivals):
             arrived = arrivals.pop(stream)
             durations = _durations_at(kernels.pop(stream), arrived["starts"])

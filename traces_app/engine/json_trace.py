@@ -21,7 +21,7 @@ RANK_IN_HEAD = re.compile(rb'"distributedInfo"\s*:\s*\{[^{}]*?"rank"\s*:\s*(\d{1
 def read_json_trace(
     path: Path, name: str, recording: Recording, on_read: Callable[[int], None], processes: int
 ) -> Flows:
-    """Fills `recording`. The flows are left to link, as kernels may be in another file."""
+    """Fills `recording`. The caller links the flows, as their kernels may be in another file."""
     flows = Flows()
     router = Router(recording, flows)
     with path.open("rb") as file:

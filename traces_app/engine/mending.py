@@ -1,4 +1,4 @@
-"""Reads one event that is not as it should be."""
+"""Recovers what it can of one damaged event."""
 
 import json
 import re
@@ -18,9 +18,10 @@ Read = tuple[Event, int] | None  # an event, and the length of its text
 
 
 def read_event(text: str, start: int, seam: int, is_last: bool) -> Read:
-    """The event at `start`, which seems to end at `seam`. EOFError if `text` ends before it does.
+    """The event at `start`, which seems to end at `seam`. None if it is unreadable.
 
-    An unfinished event is not a damaged one: objects among its arguments must not pass for events.
+    Raises EOFError if `text` ends inside the event, so that the caller reads on. Skipping to the
+    next seam instead would take objects among its arguments for events.
     """
     if read := _read_strictly(text[start:seam]):
         return read
@@ -77,7 +78,7 @@ def _read_with_name_escaped(text: str) -> Read:
 
 
 def _is_unfinished(text: str) -> bool:
-    """Whether nothing is wrong with the value that `text` starts with, except that it goes on."""
+    """Whether `text` is the start of a valid JSON value, and ends before the value does."""
     error = _syntax_error(text)
     return error is not None and (
         error.msg.startswith("Unterminated") or len(text) - error.pos < LONGEST_TOKEN

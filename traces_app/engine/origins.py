@@ -14,7 +14,7 @@ class Frame(msgspec.Struct, frozen=True):
 
     @property
     def short(self) -> str:
-        """With no more of the path than tells one modeling.py from another."""
+        """With only the last folder of the path, which tells one modeling.py from another."""
         return "/".join(str(self).split("/")[-2:])
 
 

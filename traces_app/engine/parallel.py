@@ -46,7 +46,7 @@ def _send_batches(
     unused: Connection, pipe: Connection, path: Path, first: int, offsets: range
 ) -> None:
     unused.close()  # or this process would not notice its parent's death
-    bytes(4 * MIB)  # once it has freed this much, glibc stops unmapping each block's memory
+    bytes(4 * MIB)  # freeing this raises glibc's mmap threshold, so blocks reuse their memory
     with pipe, path.open("rb") as file, suppress(EOFError, ConnectionError, KeyboardInterrupt):
         decoder = _Decoder(file, first)
         for offset in offsets:
@@ -64,7 +64,7 @@ class _Decoder:
     def runs(self, offset: int) -> Iterator[list[Event]]:
         """A batch's events, block by block. EOFError where the clean events end.
 
-        Two neighbours look for their common boundary in the same bytes, so they agree on it.
+        Adjacent blocks search the same bytes for their boundary, so all processes agree on it.
         """
         data, size = self.data, blocks.BLOCK_BYTES
         for at in range(offset, offset + size * BLOCKS_IN_A_BATCH, size):

@@ -37,7 +37,7 @@ REPEATED_RANK = say(
 
 
 def read_trace(path: Path, progress: Progress = no_progress, processes: int = 1) -> Trace:
-    """Up to `processes` forked ones decode a large JSON file. A Celery worker cannot fork."""
+    """`processes` is how many decode a large JSON file. It must be 1 in a Celery worker."""
     files = find_traces(path) if path.is_dir() else [path]
     if not files:
         raise InputError(NO_TRACES, str(path))
@@ -70,7 +70,11 @@ def read_ranks(
         shared.notices.append(REPEATED_RANK)
     setup = _common_setup(setups, shared.notices)
     return Trace(
-        tuple(shared.names), tuple(shared.sites), _told_apart(ranks), setup, tuple(shared.notices)
+        tuple(shared.names),
+        tuple(shared.sites),
+        _with_unique_labels(ranks),
+        setup,
+        tuple(shared.notices),
     )
 
 
@@ -107,7 +111,7 @@ def _read_rank(
     return rank, Setup(info.cann, info.torch, recording.chip)
 
 
-def _told_apart(ranks: list[Rank]) -> tuple[Rank, ...]:
+def _with_unique_labels(ranks: list[Rank]) -> tuple[Rank, ...]:
     """Several files may claim one rank, or share a name."""
     seen: Counter[str] = Counter()
     unique = []

@@ -37,7 +37,7 @@ class Thread:
         self.operators: dict[str, Table] = defaultdict(
             lambda: Table(starts="q", durations="q", names="i", sites="i")
         )
-        # Python calls, each with its frame outside PyTorch and its frame outside libraries too.
+        # Python calls. `frames` are outside PyTorch; `own_frames` are outside every library.
         self.calls = Table(starts="q", durations="q", frames="i", own_frames="i")
         self.launches = Table(starts="q", durations="q")  # host time, and the kernel's duration
 
@@ -63,7 +63,7 @@ class Recording:
 
     def _tracks(self, key: ThreadKey) -> list[Track]:
         thread = self.threads.pop(key)
-        sections = {name: _counted(name, table) for name, table in thread.operators.items()}
+        sections = {name: _kept_events(name, table) for name, table in thread.operators.items()}
         launches, calls = thread.launches.take(), thread.calls.take()
         tracks = []
         for section, operators in sections.items():
@@ -92,7 +92,7 @@ class Recording:
         return numbers[np.searchsorted(distinct, pairs)]
 
 
-def _counted(section: str, table: Table) -> Columns:
+def _kept_events(section: str, table: Table) -> Columns:
     """Of aten operators, only the top-level ones count."""
     columns = table.take()
     if section != OPERATOR_SECTION:

@@ -1,4 +1,4 @@
-"""What an event of a JSON trace is, and so which table it goes to."""
+"""Sends each event of a JSON trace to the table for its kind."""
 
 from functools import lru_cache
 from itertools import chain
@@ -18,7 +18,7 @@ KERNEL_CATEGORIES = {None, "kernel", "gpu_memcpy", "gpu_memset"}  # Ascend's hav
 # Ascend's calls into CANN and its overlap summary have no category either.
 NOT_KERNELS = ("AscendCL@", "Runtime@", "Node@", "Computing", "Free")
 DEVICE_ECHO = "gpu_user_annotation"  # a host annotation, drawn again on a device's stream
-REMEMBERED = 1 << 14
+CACHED_ROUTES = 1 << 14
 
 IGNORED = -1
 Route = tuple[int, int, int]  # a table's number or IGNORED, and two values for that table
@@ -28,9 +28,9 @@ class Router:
     def __init__(self, recording: Recording, flows: Flows) -> None:
         self.recording = recording
         self.flows = flows
-        self.untimed = 0  # events that matter, but were left out for want of a valid time
+        self.untimed = 0  # events that matter, but were left out as they have no valid time
         self._tables: Numbering[Table] = Numbering()
-        self._route = lru_cache(REMEMBERED)(self._find_route)
+        self._route = lru_cache(CACHED_ROUTES)(self._find_route)
 
     def add(self, batch: Batch) -> None:
         routes = np.fromiter(chain.from_iterable(map(self._route, batch.signatures)), np.int32)
@@ -79,7 +79,7 @@ class Router:
         return None
 
     def _frames_of_call(self, function: str, caller: str | None) -> tuple[int, int]:
-        """The frames that a call stands for: outside PyTorch, and outside libraries too."""
+        """The numbers of a call's frame outside PyTorch, and of its frame in the user's code."""
         both = (parse_function(function, exact=False), parse_caller(caller or ""))
         frames = [frame for frame in both if frame]
         numbers = self.recording.shared.frames

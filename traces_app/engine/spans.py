@@ -20,7 +20,7 @@ def leftmost_disjoint(starts: Integers, lengths: Integers) -> Mask:
         reach = np.maximum.accumulate(np.concatenate(([busy_until], ends)))
         free = starts[block] >= reach[:-1]
         if np.any(~free & (ends > reach[:-1])):
-            # A dropped span sticks out of the one that hides it, so `reach` overstates.
+            # A dropped span ends after the kept one, so `reach` is too late: scan one by one.
             for index, (start, end) in enumerate(np.column_stack((starts[block], ends)).tolist()):
                 free[index] = is_free = start >= busy_until
                 if is_free:
@@ -45,7 +45,7 @@ def innermost(starts: Integers, ends: Integers, points: Integers) -> Integers:
 
 
 def _climb(nodes: Integers, parents: Integers, ends: Integers, needed: Integers) -> None:
-    """Moves each node towards the root, in place, until it lasts as long as it needs to."""
+    """Replaces each node, in place, by its nearest ancestor that ends at `needed` or later."""
     short = np.flatnonzero(ends[nodes] < needed)
     for _ in range(MAX_DEPTH):
         if not len(short):

@@ -22,7 +22,7 @@ SEPARATOR = re.compile(r"[\s,]*")
 
 
 class EventStream:
-    """Iterate over it for batches of events; after that, its attributes say how it went."""
+    """Iterate over it for batches of events; afterwards, its attributes say what was lost."""
 
     def __init__(self, blocks: Blocks) -> None:
         self.blocks = blocks
@@ -45,12 +45,12 @@ class EventStream:
                 self.obstacle = say("an event of over {limit}", limit=format_size(MAX_EVENT_BYTES))
 
     def skip_to(self, offset: int) -> None:
-        """Before iterating: the events up to this offset of a plain file are read already."""
+        """Skips the events of a plain file before `offset`. Call it before iterating."""
         self.blocks.seek(offset)
         self._pending = b""
 
     def _read_after(self, pending: bytes) -> bytes:
-        """A block, or enough to double `pending`: what is long is then scanned only a few times."""
+        """A block, or enough to double `pending`, so that a long event is seldom rescanned."""
         more = self.blocks.read()
         wanted = min(len(pending), MAX_EVENT_BYTES - len(pending))
         while len(more) < wanted and (block := self.blocks.read()):

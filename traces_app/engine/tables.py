@@ -55,7 +55,7 @@ class Table:
             stored.frombytes(added.astype(stored.typecode, copy=False).tobytes())
 
     def take(self) -> Columns:
-        """Hands the columns over, sorted by start, longer first."""
+        """Empties the table, and returns its columns sorted by start, longer first."""
         columns: Columns = {
             name: np.frombuffer(stored, stored.typecode)
             for name, stored in zip(self.names, self._arrays, strict=True)
@@ -70,7 +70,7 @@ class Table:
 
 
 def keep(columns: Columns, rows: np.ndarray) -> Columns:
-    """Replaces one column at a time, so that each is freed before the next is copied."""
+    """Selects rows in place, a column at a time, so that only one is in memory twice."""
     for name in columns:
         columns[name] = columns[name][rows]
     return columns

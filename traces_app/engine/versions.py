@@ -1,7 +1,6 @@
 """The order of CANN and torch versions, which are text: 2.10 is later than 2.9."""
 
 import re
-from functools import lru_cache
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
@@ -18,7 +17,6 @@ STAGES = ("t", "rc", "")  # test builds, release candidates, releases
 VersionKey = tuple[int, int, int, int, tuple[str, ...]]
 
 
-@lru_cache(maxsize=4096)
 def version_key(version: str) -> VersionKey:
     """8.0.RC1 < 8.0.RC3 < 8.0.0 < 8.1.RC1. A build, such as 2.1.0+cpu, follows its release."""
     if len(version) > MAX_VERSION_LENGTH:

@@ -1,1 +1,1 @@
-"""What rules have to say about a trace."""
+"""Matches rules against a trace. Start at `findings.advise`; the result is in `report`."""

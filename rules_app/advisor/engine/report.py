@@ -1,6 +1,6 @@
-"""The values that advice is given in. Times are nanoseconds at stake, not promised savings.
+"""A report and its parts. Times are nanoseconds at stake, not promised savings.
 
-Pages show these without NumPy, which the modules that compute them load.
+This module loads no NumPy, so that a page can show a cached report without it.
 """
 
 from typing import Literal

@@ -17,7 +17,7 @@ Matches = dict[int, Spans]  # by position in Trace.tracks, in that order; no emp
 
 
 class Scanner:
-    """Remembers each pattern's matches, as versions and revisions share most of their rules."""
+    """Caches each pattern's matches, as versions and revisions share most of their rules."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -101,7 +101,7 @@ class Scanner:
         raise IndexError(number)
 
     def _sites(self, track: Track, spans: Spans) -> Integers:
-        """A match is at its first operator whose very line is known, or else at its first."""
+        """Each match's call site: of its first operator with an exact line, else of its first."""
         if track.sites is None:
             return np.full(len(spans.starts), NO_SITE)
         chosen = spans.starts.copy()

@@ -24,17 +24,17 @@ SAMPLED_STRETCHES = 32
 
 
 class _Windows(NamedTuple):
-    """Each run of one length in the sample, by where it starts."""
+    """Every sequence of `length` operators in the sample, indexed by where it starts."""
 
     length: int
-    kinds: Integers  # equal for runs of the same names
-    shares: np.ndarray  # below 1 where a run overlaps the one of its kind before it
+    kinds: Integers  # a number that is equal for sequences of the same names
+    shares: np.ndarray  # the fraction that does not overlap the previous one of its kind
 
 
 def find_uncovered(scanner: Scanner) -> tuple[Uncovered, ...]:
-    """Covered is whatever `scanner` has matched so far. No operator counts for two sequences."""
+    """Skips all that `scanner` has matched so far. No operator counts for two sequences."""
     names = scanner.trace.names
-    taken = len(names)  # stands in for the name of an operator that is not to be used
+    taken = len(names)  # replaces the name of each operator that no sequence may include
     usable = np.array([n if NAME.fullmatch(name) else taken for n, name in enumerate(names)], "i")
     codes = {
         at: usable[track.names]

@@ -204,3 +204,9 @@ def test_real_databases_give_the_device_time_of_their_kernels_and_copies(corpus,
         # The rest is npu::npu_dropout_backward, which runs inside no aten operator.
         in_aten = sum(track.device.sum() for track in rank.tracks if track.section == "aten")
         assert 20_000 < expected - in_aten < 26_000
+
+
+def test_a_link_to_a_trace_is_read(tmp_path):
+    write(tmp_path / "run" / "a.json", operators("a"))
+    (tmp_path / "run" / "b.json").symlink_to(write(tmp_path / "elsewhere.json", operators("b")))
+    assert names_of(read_trace(tmp_path / "run")) == ["a", "b"]

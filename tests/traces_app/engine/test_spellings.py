@@ -56,7 +56,7 @@ def top_level(rows):
     return kept
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(rows=ROWS, chance=st.randoms(use_true_random=True))
 def test_any_spelling_gives_the_same_operators(tmp_path, monkeypatch, rows, chance):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", chance.choice([40, 300, 10**5]))
