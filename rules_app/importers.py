@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -71,29 +72,31 @@ class RuleImporter(Importer[ParsedFile]):
 
     def store(self, parsed: ParsedFile, batch: Batch) -> Imported:
         stored = RuleSet.objects.select_for_update()
-        is_first = not stored.exclude(source__in=("", STARTER_SOURCE)).exists()
-        rule_set, needs_consent = batch.predecessor(parsed.location, stored, source=parsed.source)
-        if rule_set and not needs_consent:
-            imported = _update(rule_set, parsed, batch, is_same_path=True)
-        elif duplicate := _find_duplicate(parsed):
+        is_first = not stored.exclude(source__in=("", STARTER_SOURCE), chosen_at=None).exists()
+        rule_set, is_namesake = batch.predecessor(parsed.location, stored, source=parsed.source)
+        changes, needs_consent, takes_path = Changes(), False, True
+        if (rule_set is None or is_namesake) and (duplicate := _find_duplicate(parsed)):
             rule_set = duplicate
-            imported = _result(rule_set, parsed, Changes())
-            if not rule_set.location:
-                _record_path(rule_set, parsed)
+            takes_path = not rule_set.location or batch.on_clash is OnClash.REPLACE
         elif rule_set:
-            imported = _update(rule_set, parsed, batch, is_same_path=False)
+            changes, needs_consent = _merge(rule_set, parsed, batch, is_namesake)
         else:
             rule_set = _create(parsed, batch)
-            labels = [entry.label for entry in parsed.document.entries]
-            imported = _result(rule_set, parsed, Changes(added=labels))
+            changes = Changes(added=[entry.label for entry in parsed.document.entries])
+        if parsed.location and takes_path:
+            rule_set.location = parsed.location
+            rule_set.location_content = msgspec.to_builtins(parsed.document)
+            rule_set.save(update_fields=["location", "location_content"])
 
-        is_first &= not (rule_set.is_starter or stored.filter(chosen_at__isnull=False).exists())
-        if is_first or (batch.make_default and rule_set != RuleSet.objects.default()):
+        default = RuleSet.objects.default()
+        if (is_first and not rule_set.is_starter) or (batch.make_default and rule_set != default):
             revisions.make_default(rule_set)
-        elif imported.changes and rule_set != (default := RuleSet.objects.default()):
+        elif changes and rule_set != default:
             note = say("the default rule set is still {name}", name=default)
             batch.warnings.append(Problem(note, parsed.file.name))
-        return imported
+        page = rule_set.head if changes and rule_set.head.previous else rule_set  # a merge's diff
+        count = len(parsed.document.entries)
+        return Imported(rule_set.name, page.get_absolute_url(), count, changes, needs_consent)
 
 
 def _find_duplicate(parsed: ParsedFile) -> RuleSet | None:
@@ -106,42 +109,28 @@ def _create(parsed: ParsedFile, batch: Batch) -> RuleSet:
     name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
     name = unused_name(name, set(RuleSet.objects.values_list("name", flat=True)))
     proposal = merging.propose_new_set(parsed.document, PurePath(parsed.file.name).name, batch.user)
-    rule_set = revisions.create(name[-MAX_NAME_LENGTH:], proposal, batch.user, parsed.source)
-    _record_path(rule_set, parsed)
-    return rule_set
+    return revisions.create(name[-MAX_NAME_LENGTH:], proposal, batch.user, parsed.source)
 
 
-def _update(rule_set: RuleSet, parsed: ParsedFile, batch: Batch, is_same_path: bool) -> Imported:
-    """Asks first, unless the same path withdraws only patterns that it brought itself."""
-    replaces = rule_set.file_at_location if is_same_path else None
+def _merge(
+    rule_set: RuleSet, parsed: ParsedFile, batch: Batch, is_namesake: bool
+) -> tuple[Changes, bool]:
+    """Needs consent, unless the set's own path removes only patterns that it brought itself."""
+    replaces = None if is_namesake else rule_set.file_at_location
     if parsed.document == replaces:
-        return _result(rule_set, parsed, Changes())
+        return Changes(), False
     head, name = rule_set.head, PurePath(parsed.file.name).name
-    proposal = merging.propose_merge(head, parsed.document, name, batch.user, replaces=replaces)
-    preview = Preview.of_proposal(head, proposal)
-    needs_consent = not is_same_path or preview.removes_beyond(replaces.entries if replaces else ())
-    if needs_consent and batch.on_clash is OnClash.KEEP_BOTH:
-        proposal = merging.propose_merge(head, parsed.document, name, batch.user, True, replaces)
-        preview, needs_consent = Preview.of_proposal(head, proposal), False
-    revision = revisions.commit(rule_set, proposal, batch.user)
-    _record_path(rule_set, parsed)
-    batch.warnings += [Problem(note, parsed.file.name) for note in proposal.notes]
-    url = (revision or rule_set).get_absolute_url()  # a revision's page shows its diff
-    return Imported(
-        rule_set.name, url, len(parsed.document.entries), preview.changes, needs_consent
+    propose = partial(
+        merging.propose_merge, head, parsed.document, name, batch.user, replaces=replaces
     )
-
-
-def _record_path(rule_set: RuleSet, parsed: ParsedFile) -> None:
-    if parsed.location:
-        rule_set.location = parsed.location
-        rule_set.location_content = msgspec.to_builtins(parsed.document)
-        rule_set.save(update_fields=["location", "location_content"])
-
-
-def _result(rule_set: RuleSet, parsed: ParsedFile, changes: Changes) -> Imported:
-    url, count = rule_set.get_absolute_url(), len(parsed.document.entries)
-    return Imported(rule_set.name, url, count, changes)
+    preview = Preview.of_proposal(head, proposal := propose())
+    needs_consent = is_namesake or preview.removes_beyond(replaces.entries if replaces else ())
+    if needs_consent and batch.on_clash is OnClash.KEEP_BOTH:
+        preview = Preview.of_proposal(head, proposal := propose(keep_removed=True))
+        needs_consent = False
+    revisions.commit(rule_set, proposal, batch.user)
+    batch.warnings += [Problem(note, parsed.file.name) for note in proposal.notes]
+    return preview.changes, needs_consent
 
 
 importers.add(RuleImporter())

@@ -59,7 +59,7 @@ class Preview:
 
     @cached_property
     def changes(self) -> Changes:
-        """Names the entries that differ, then the patterns that come and go."""
+        """Names the entries that differ, then the APIs and single patterns that come and go."""
         names: dict[str, list[str]] = defaultdict(list)
         for entry in self.entries:
             names[entry.kind].append(entry.label)
@@ -69,7 +69,8 @@ class Preview:
             for rule in diff.rules:
                 for kind, patterns in (("added", rule.added), ("removed", rule.removed)):
                     for pattern in patterns:
-                        canns[kind, f"{rule.api}: {pattern}"] |= its_canns
+                        name = f"{rule.api}: {pattern}" if rule.kind == "changed" else rule.api
+                        canns[kind, name] |= its_canns
         for (kind, name), versions in canns.items():
             names[kind].append(f"{name} (CANN {', '.join(versions)})")
         return Changes(**names)

@@ -1,6 +1,7 @@
 """The pattern language: steps joined by "-", as in `(slice|chunk)-neg-cat-(mul){0,2}-add`."""
 
 import re
+from functools import lru_cache
 
 import msgspec
 
@@ -36,6 +37,7 @@ class Step(msgspec.Struct, frozen=True):
         return f"({names})" if len(self.names) > 1 else names
 
 
+@lru_cache(maxsize=4096)  # lint, export and matching each parse the same patterns many times
 def parse_pattern(text: str) -> tuple[Step, ...]:
     """Raises PatternError, which says what to write instead."""
     if len(text) > MAX_PATTERN_LENGTH:

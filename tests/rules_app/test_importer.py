@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from dashboard.importing.importers import STARTER, Batch, OnClash, SourceFile
 from dashboard.importing.pipeline import import_paths, parse, store
@@ -45,10 +48,23 @@ def test_an_import_does_not_take_the_place_of_a_deleted_default(imported, write)
     assert RuleSet.objects.default().name == "b"
 
 
+def test_an_upgrade_keeps_a_default_that_nobody_chose(db):
+    for slug in ("old", "new"):
+        RuleSet.objects.create(name=slug, slug=slug)
+    import_module("rules_app.migrations.0003_location").keep_the_default(apps, None)
+    assert RuleSet.objects.default().slug == "new"
+
+
 def test_a_namesake_from_another_path_is_added_beside(team, imported, write):
     assert not imported(write(RULES, "copy/team.yaml"))["changed"]
     (item,) = imported(write(FLAWED, "fork/team.yaml"))["items"]
     assert (item["title"], head().number, RuleSet.objects.default()) == ("team-2", 1, team)
+
+
+def test_a_moved_file_updates_its_rule_set_once_the_user_says_so(team, imported, write):
+    imported(write(RULES, "moved/team.yaml"), on_clash=OnClash.REPLACE)
+    imported(write(NEWER, "moved/team.yaml"))
+    assert (RuleSet.objects.count(), stored_patterns("7.0.0")["npu.relu"]) == (1, ["relu"])
 
 
 def test_two_folders_with_a_file_of_one_name_both_go_in(imported, write):
@@ -85,7 +101,7 @@ def test_a_path_asks_before_it_removes_what_another_file_brought(team, imported,
     assert not imported(write(RULES, "team.yaml"))["changed"]
     edited = write(RULES.replace("Adam.step", "Lamb.step"), "team.yaml")
     (question,) = import_paths([edited], Batch())["questions"]
-    assert "npu.relu: relu (CANN 7.0.0, 8.0.RC1, 8.0.0)" in question["removed"]
+    assert "npu.relu (CANN 7.0.0, 8.0.RC1, 8.0.0)" in question["removed"]
     imported(edited, on_clash=OnClash.KEEP_BOTH)
     patterns = stored_patterns("7.0.0")
     assert (patterns["npu.relu"], "Lamb.step" in patterns["npu.FusedAdam"]) == (["relu"], True)
@@ -144,5 +160,5 @@ def test_the_vendor_file(shared, imported):
 def test_a_path_withdraws_what_it_brought_and_says_so(team, imported, write):
     (added,) = imported(write(NEWER, "team.yaml"))["items"]
     (withdrawn,) = imported(write(RULES, "team.yaml"))["items"]
-    assert added["added"] == withdrawn["removed"] == ["npu.relu: relu (CANN 7.0.0, 8.0.RC1, 8.0.0)"]
+    assert added["added"] == withdrawn["removed"] == ["npu.relu (CANN 7.0.0, 8.0.RC1, 8.0.0)"]
     assert "npu.relu" not in stored_patterns("7.0.0")

@@ -111,7 +111,7 @@ def test_hand_edits_in_a_first_import_are_shown_before_they_go_and_can_be_kept(
     imported(write(BY_HAND, "team.yaml"))
     url = f"/admin/rules_app/ruleset/{head().rule_set_id}/merge/"
     shown = engineer.post(url, {"file": SimpleUploadedFile("v2.yaml", NEWER.encode())})
-    assert "<li>npu.mine: a-b (CANN 7.0.0, 8.0.RC1, 8.0.0, 9.0.0)</li>" in shown.text
+    assert "<li>npu.mine (CANN 7.0.0, 8.0.RC1, 8.0.0, 9.0.0)</li>" in shown.text
 
     keep = {"name": "v2.yaml", "text": NEWER, "revision": 1, "keep_removed": 1}
     assert "This removes" not in engineer.post(url, keep).text
