@@ -8,7 +8,7 @@ from django.db import connection
 from dashboard.celery import app
 from dashboard.jobs.models import LONG, SHORT
 from dashboard.jobs.recovery import process_name
-from dashboard.server.supervisor import supervise
+from dashboard.server.supervisor import Child, supervise
 
 DEFAULT_CONCURRENCY = min(4, max(2, os.cpu_count() or 1))
 
@@ -27,7 +27,7 @@ def worker(queues: tuple[str, ...], concurrency: int) -> None:
     connection.close()
     if len(queues) != 1:
         options = ["worker", "--concurrency", str(concurrency), "--queue"]
-        supervise([*options, queue] for queue in queues or (SHORT, LONG))
+        supervise(Child([*options, queue]) for queue in queues or (SHORT, LONG))
         return
     warnings.simplefilter("ignore", SecurityWarning)  # as root, it urges an option of its own
     app.Worker(

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 State = Job.State
 MAX_LOSSES = 3
 BROKER_REST_SECONDS = 2
-# Not the job's fault, so they cost it an attempt and not its life.
+# A job that meets one of these is run again: the fault is not its own.
 DATABASE_OUTAGES = (InterfaceError, OperationalError)
 
 
@@ -50,22 +50,37 @@ def enqueue(
 
 
 def send(job: Job) -> bool:
+    """Wakes one worker of the job's queue, which then takes whichever job is next in line."""
     from dashboard.celery import app  # slow to import, and most commands send nothing
 
     if cache.get("broker-failed"):
         return False
     try:
-        app.send_task("opatlas.run_job", [job.pk], queue=job.queue)
+        app.send_task("opatlas.run_job", [job.queue], queue=job.queue)
     except Exception:
         logger.warning("The broker did not take job %s; it will be sent again", job.pk)
-        # Or a job of a hundred parts would wait for a hundred timeouts.
+        # Pause sending: otherwise a job of a hundred parts waits for a hundred timeouts.
         cache.set("broker-failed", True, BROKER_REST_SECONDS)
         return False
     return True
 
 
+def claim_next(queue: str, worker: str) -> Job | None:
+    """Whole jobs go first, oldest first. Jobs that were split take turns, one part each."""
+    line = Job.objects.filter(state=State.QUEUED, queue=queue).order_by(
+        F("parent__seen_at").asc(nulls_first=True), "pk"
+    )
+    while first := line.values_list("pk", "parent").first():
+        job_id, parent_id = first
+        if parent_id:
+            Job.objects.filter(pk=parent_id).update(seen_at=Now())  # to the back of the line
+        if job := claim(job_id, worker):
+            return job
+    return None
+
+
 def claim(job_id: int, worker: str) -> Job | None:
-    """None if another delivery of the same job came first, or it was cancelled."""
+    """None if another worker came first, or the job was cancelled."""
     with transaction.atomic():
         job = Job.objects.filter(pk=job_id)
         claimed = job.filter(state=State.QUEUED).update(
@@ -79,14 +94,14 @@ def claim(job_id: int, worker: str) -> Job | None:
 
 
 def held(job: Job) -> QuerySet[Job]:
-    """The job's row, unless someone else has moved it on since `job` was read."""
+    """The job's row, unless its state or attempt has changed since `job` was read."""
     return Job.objects.filter(pk=job.pk, state=job.state, attempt=job.attempt)
 
 
 def lock(job: Job) -> bool:
     """Whether the row is still as `job` saw it. If so, it stays so until the transaction ends."""
     try:
-        current = _locked_afresh(job)
+        current = _reload_locked(job)
     except Job.DoesNotExist:
         return False
     return (current.state, current.attempt) == (job.state, job.attempt)
@@ -112,7 +127,7 @@ def fail(job: Job, problems: Sequence[Problem]) -> None:
 
 @transaction.atomic
 def requeue(job: Job, cause: Phrase) -> None:
-    """For a job whose attempt was lost through no known fault of its own."""
+    """Queues a job again after it lost its worker or the database, up to MAX_LOSSES times."""
     if not lock(job):
         return
     if job.losses + 1 >= MAX_LOSSES:
@@ -126,7 +141,10 @@ def requeue(job: Job, cause: Phrase) -> None:
 
 
 def hand_back(jobs: QuerySet[Job]) -> None:
-    """They cost no attempt, and are overdue at once, so the next idle worker is sent them."""
+    """Requeues the jobs of a stopping worker, without counting a loss.
+
+    They are marked overdue, so that recovery sends them to the next idle worker.
+    """
     jobs.filter(state=State.RUNNING).update(
         state=State.QUEUED, fraction=None, note="", seen_at=lease_start()
     )
@@ -135,7 +153,7 @@ def hand_back(jobs: QuerySet[Job]) -> None:
 @transaction.atomic
 def cancel(job: Job) -> None:
     """Takes effect at once. A worker that is running it finds out at its next heartbeat."""
-    job = _locked_afresh(job)
+    job = _reload_locked(job)
     if not job.has_ended:
         job.parts.unfinished().update(state=State.CANCELLED, ended_at=Now())
         _end(job, State.CANCELLED)
@@ -144,7 +162,7 @@ def cancel(job: Job) -> None:
 @transaction.atomic
 def retry(job: Job) -> None:
     """Runs a failed or cancelled job again, keeping any parts that succeeded."""
-    job = _locked_afresh(job)
+    job = _reload_locked(job)
     if not job.can_retry:
         raise InputError(say("only a whole job that failed or was cancelled can be retried"))
     fresh = {"errors": [], "losses": 0, "sends": 0, "ended_at": None, "seen_at": Now()}
@@ -164,8 +182,8 @@ def causes(error: Exception) -> list[Problem]:
     return [Problem(join(": ", [type(error).__name__, error]))]
 
 
-def _locked_afresh(job: Job) -> Job:
-    # The parent first, always: one order of locks cannot deadlock.
+def _reload_locked(job: Job) -> Job:
+    # Always lock the parent before a part, so that two transactions cannot deadlock.
     rows = Job.objects.select_for_update()
     if job.parent_id:
         rows.get(pk=job.parent_id)

@@ -6,9 +6,10 @@ from collections import Counter
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Min, QuerySet
+from django.db.models import F
 from django.db.models.functions import Now
 
+from dashboard.celery import count_messages
 from dashboard.files.problems import Problem
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import AfterWaiting, Job, Process, lease_start
@@ -36,7 +37,7 @@ def check_in(name: str, kind: Process.Kind, queues: list[str], slots: int) -> No
 
 @transaction.atomic
 def check_out(pid: int) -> None:
-    """For a process of this machine that was told to stop. Its jobs are not to blame."""
+    """Forgets a process of this machine that was told to stop, and requeues its jobs."""
     name_end = process_name("", pid)
     lifecycle.hand_back(Job.objects.filter(worker__endswith=name_end))
     Process.objects.filter(name__endswith=name_end).delete()
@@ -53,9 +54,11 @@ def requeue_abandoned() -> None:
 
 
 def resend_lost() -> None:
-    """A job that waits while a worker of its queue is idle has lost its message."""
+    """A job has lost its message if it waits while a worker is idle and the broker is empty."""
     overdue = Job.objects.filter(state=Job.State.QUEUED, seen_at__lt=lease_start())
-    for job in _not_in_line(overdue).order_by("pk")[:RESEND_BATCH]:
+    waiting = set(overdue.order_by().values_list("queue", flat=True).distinct())
+    stalled = [queue for queue in waiting & _idle_queues() if count_messages(queue) == 0]
+    for job in overdue.filter(queue__in=stalled).order_by("pk")[:RESEND_BATCH]:
         if job.sends >= MAX_SENDS:
             cause = say("no worker received it; do all use the same broker?")
             lifecycle.fail(job, [Problem(cause)])
@@ -66,26 +69,12 @@ def resend_lost() -> None:
 
 
 def _all_were_cut_off(name: str) -> bool:
-    """As by a database that was down or locked, or a laptop asleep: no heartbeat could arrive."""
+    """True after a spell without any heartbeat: the database was down, or the laptop asleep."""
     lately = Process.objects.filter(seen_at__gte=AfterWaiting() - settings.OPATLAS_LEASE / 2)
     return not lately.exists() and Process.objects.filter(name=name).exists()
 
 
-def _not_in_line(overdue: QuerySet[Job]) -> QuerySet[Job]:
-    """Workers look idle between two short jobs, so one behind a job that just began is in line."""
-    jobs = overdue.filter(queue__in=_idle_queues())
-    if jobs.exists():
-        begun = Job.objects.filter(started_at__gte=lease_start()).exclude(state=Job.State.QUEUED)
-        for queue, first in begun.order_by().values_list("queue").annotate(first=Min("pk")):
-            jobs = jobs.exclude(queue=queue, pk__gt=first)
-    return jobs
-
-
 def _idle_queues() -> set[str]:
     running = Counter(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True))
-    return {
-        queue
-        for worker in Process.objects.alive()
-        if running[worker.name] < worker.slots
-        for queue in worker.queues
-    }
+    idle = [worker for worker in Process.objects.alive() if running[worker.name] < worker.slots]
+    return {queue for worker in idle for queue in worker.queues}

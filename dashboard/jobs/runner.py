@@ -67,9 +67,11 @@ class Heartbeat:
 
 
 def run_job(job_id: int, worker: str) -> None:
-    job = lifecycle.claim(job_id, worker)
-    if job is None:
-        return
+    if job := lifecycle.claim(job_id, worker):
+        run_claimed(job)
+
+
+def run_claimed(job: Job) -> None:
     heartbeat = Heartbeat(job)
     try:
         kind = find_kind(job.kind)
@@ -81,7 +83,7 @@ def run_job(job_id: int, worker: str) -> None:
     except lifecycle.DATABASE_OUTAGES as error:
         logger.warning("Job %s lost the database: %s", job.pk, error)
         connection.close()
-        with suppress(*lifecycle.DATABASE_OUTAGES):  # its lease then runs out, to the same end
+        with suppress(*lifecycle.DATABASE_OUTAGES):  # recovery requeues it when its lease ends
             lifecycle.requeue(job, say("the database failed: {cause}", cause=error))
     except Exception as error:
         lifecycle.fail(job, lifecycle.causes(error))

@@ -34,8 +34,10 @@ def job_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def job_detail(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
-    parts = job.parts.summaries().exclude(state=Job.State.SUCCEEDED).order_by("pk")[:PARTS_SHOWN]
-    return render(request, "jobs/detail.html", {"job": job, "parts": parts})
+    parts = job.parts.summaries().exclude(state=Job.State.SUCCEEDED).order_by("pk")
+    more = parts[PARTS_SHOWN:].count()
+    context = {"job": job, "parts": parts[:PARTS_SHOWN], "more_parts": more}
+    return render(request, "jobs/detail.html", context)
 
 
 @require_safe

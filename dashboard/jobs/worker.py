@@ -1,4 +1,4 @@
-"""What a Celery worker does: two tasks, and a pulse that says it is alive."""
+"""What a Celery worker does: it runs jobs and chores, and records that it is alive."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ from dashboard.celery import app
 from dashboard.jobs import recovery, runner
 from dashboard.jobs.broker import no_fork
 from dashboard.jobs.kinds import chores, job_kinds
-from dashboard.jobs.lifecycle import DATABASE_OUTAGES
+from dashboard.jobs.lifecycle import DATABASE_OUTAGES, claim_next
 from dashboard.jobs.models import Process
 from dashboard.storage import delete_abandoned_scratch
 
@@ -23,8 +23,9 @@ logger = logging.getLogger(__name__)
 
 
 @app.task(name="opatlas.run_job", bind=True)
-def run_job(task: Task, job_id: int) -> None:
-    runner.run_job(job_id, task.request.hostname)
+def run_job(task: Task, queue: str) -> None:
+    if job := claim_next(queue, task.request.hostname):
+        runner.run_claimed(job)
 
 
 @app.task(name="opatlas.run_chores")
@@ -58,7 +59,7 @@ def start_pulse(sender: Any, **kwargs: Any) -> None:
 @signals.worker_shutdown.connect
 def stop_pulse(**kwargs: Any) -> None:
     no_fork.acquire()  # never released: the pulse must not check in again
-    with suppress(*DATABASE_OUTAGES):  # its leases then run out, to the same end
+    with suppress(*DATABASE_OUTAGES):  # recovery requeues its jobs when their leases end
         recovery.check_out(os.getpid())
 
 

@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from dashboard.celery import app, declare_queues
+from dashboard.celery import app, declare_queue
 from dashboard.environment import is_loopback
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB, format_size
@@ -62,7 +62,7 @@ def check_database() -> str:
 
 
 def check_broker() -> str:
-    declare_queues(SHORT)
+    declare_queue(SHORT)
     return str(app.connection_for_write().as_uri(include_password=False))
 
 

@@ -1,6 +1,6 @@
 from django.db import Error
 
-from dashboard.celery import declare_queues
+from dashboard.celery import count_messages
 from dashboard.jobs.models import LONG, SHORT, Process
 
 
@@ -18,8 +18,4 @@ def health() -> dict[str, bool]:
 
 
 def broker_answers() -> bool:
-    try:
-        declare_queues(SHORT)
-    except Exception:  # each transport has errors of its own
-        return False
-    return True
+    return count_messages(SHORT) is not None

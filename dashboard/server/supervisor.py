@@ -26,18 +26,19 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 class Child:
     """An opatlas subcommand, in a process group of its own."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], shared_fds: Sequence[int] = ()) -> None:
         self.arguments = arguments
+        self.shared_fds = shared_fds
         self.quick_exits = 0
-        self.start()
 
     def start(self) -> None:
         self.started = time.monotonic()
         self.process = subprocess.Popen(
-            # -P: a folder named dashboard where the user stands is not this package.
+            # -P, or a folder named dashboard in the working directory would be imported.
             [sys.executable, "-P", "-m", "dashboard", *self.arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,  # Celery's chatter; logs go to standard error
+            pass_fds=self.shared_fds,
             process_group=0,
             preexec_fn=lambda: set_pdeathsig("SIGKILL"),
         )
@@ -60,22 +61,24 @@ class Child:
         self.process.wait()
 
 
-def supervise(commands: Iterable[Sequence[str]], on_tick: Callable[[], None] | None = None) -> None:
+def supervise(children: Iterable[Child], on_tick: Callable[[], None] | None = None) -> None:
     """Returns, with every child gone, once this process is told to stop."""
     received: list[int] = []
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, frame: received.append(number))
-    children: list[Child] = []
+    started: list[Child] = []
     try:
-        children.extend(map(Child, commands))
+        for child in children:
+            child.start()
+            started.append(child)
         while not received:
-            for child in children:
+            for child in started:
                 child.restart_if_dead()
             if on_tick:
                 on_tick()
             time.sleep(0.2)
     finally:
-        _stop(children)
+        _stop(started)
 
 
 def _stop(children: Sequence[Child]) -> None:
@@ -87,6 +90,6 @@ def _stop(children: Sequence[Child]) -> None:
         with suppress(subprocess.TimeoutExpired):
             child.process.wait(max(0, deadline - time.monotonic()))
         child.kill()
-    with suppress(*DATABASE_OUTAGES):  # the leases then run out, to the same end
+    with suppress(*DATABASE_OUTAGES):  # recovery requeues their jobs when the leases end
         for child in children:
             check_out(child.process.pid)

@@ -178,7 +178,8 @@ def test_a_job_that_kills_each_worker():
 
 
 @refusal("Jobs", "Times a job is sent with no worker receiving it")
-def test_a_job_whose_messages_are_all_lost():
+def test_a_job_whose_messages_are_all_lost(monkeypatch):
+    monkeypatch.setattr(recovery, "count_messages", lambda queue: 0)
     lifecycle.enqueue(ProbeJob, "probe")
     with patch.object(lifecycle, "send", return_value=True) as send:
         states = [a_lease_later().state for _ in range(21)]

@@ -48,6 +48,14 @@ def test_a_taken_port_is_named(tmp_path):
         assert "cannot be used" in installation.refusal("serve", "--port", installation.port)
 
 
+def test_no_other_program_can_take_the_port_while_it_starts(tmp_path):
+    installation = Installation(tmp_path)
+    with installation.running("serve", "--port", installation.port):
+        wait_for(lambda: "Starting OpAtlas" in installation.log.read_text(), "the first line")
+        with pytest.raises(OSError, match="in use"):
+            socket.create_server(("127.0.0.1", installation.port))
+
+
 def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp_path):
     installation = Installation(
         tmp_path, DATABASE_URL=postgres.new_url(), REDIS_URL=redis.new_url()

@@ -1,3 +1,4 @@
+import time
 from functools import partial
 
 import pytest
@@ -80,6 +81,19 @@ def test_a_job_in_parts_ends_with_its_last_part(run_jobs):
     assert (now(job).state, now(job).fraction) == ("waiting", 0.5)
     run_jobs()
     assert (now(job).state, now(job).result) == ("succeeded", {"square": 13})
+
+
+def test_a_whole_job_goes_before_parts_and_split_jobs_take_turns():
+    big, small = start(parts=[{}] * 3), start(parts=[{}] * 2)
+    for job in (big, small):
+        run_job(job.pk, "test")
+    late = start()
+    lifecycle.enqueue(ProbeJob, "of another queue", queue="long")
+    order = []
+    while job := lifecycle.claim_next("short", "test"):
+        order.append(job.parent or job)
+        time.sleep(0.002)  # SQLite's clock counts milliseconds
+    assert order == [late, big, small, big, small, big]
 
 
 def test_a_retry_runs_only_the_parts_that_failed(run_jobs):

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.django_db
 def sent(monkeypatch):
     ids = []
     monkeypatch.setattr(lifecycle, "send", lambda job: ids.append(job.pk) or True)
+    monkeypatch.setattr(recovery, "count_messages", lambda queue: 0)
     return ids
 
 
@@ -73,13 +74,11 @@ def test_silence_while_nobody_could_reach_the_database_is_forgiven():
     assert Job.objects.get().state == "queued"
 
 
-def test_a_backlog_of_short_jobs_is_not_sent_again_but_one_that_was_passed_over_is(sent):
-    passed_over = lifecycle.enqueue(ProbeJob, "")
-    lifecycle.finish(running(), lambda: None)
-    age(passed_over)
+def test_a_backlog_that_the_broker_still_holds_is_not_sent_again(sent, monkeypatch):
+    monkeypatch.setattr(recovery, "count_messages", lambda queue: 1)
     age(lifecycle.enqueue(ProbeJob, "in line"))
     check_in()
-    assert sent == [passed_over.pk]
+    assert sent == []
 
 
 def test_a_worker_that_is_stopped_hands_its_job_back_at_no_cost():
