@@ -1,12 +1,9 @@
-"""Where an installation keeps its data, what is remembered there, and checked variables."""
+"""The home folder, and environment variables that need checking. It does not import Django."""
 
 import os
+import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
-
-from django.core.management.utils import get_random_secret_key
-from filelock import FileLock
-from platformdirs import user_data_path
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dashboard.files.problems import InputError
 
@@ -14,8 +11,17 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 SERVED_URL = "served_url"  # a file, so that other commands link to the port that `serve` has
 
 
+def home_folder() -> Path:
+    """It may not exist yet."""
+    if home := os.environ.get("OPATLAS_HOME"):
+        return Path(home).expanduser().resolve()
+    from platformdirs import user_data_path  # slow to import
+
+    return user_data_path("opatlas").resolve()
+
+
 def prepare_home() -> Path:
-    home = Path(os.environ.get("OPATLAS_HOME") or user_data_path("opatlas")).expanduser().resolve()
+    home = home_folder()
     # Traces and custom operators are confidential, so other local users stay out.
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in ("backups", "cache", "data", "files", "tmp"):
@@ -24,11 +30,13 @@ def prepare_home() -> Path:
 
 
 def stored_secret_key(folder: Path) -> str:
+    from filelock import FileLock  # slow to import
+
     path = folder / "secret_key"
     with FileLock(folder / "secret_key.lock"):
         if not path.exists() or not path.read_text():
             path.touch(mode=0o600)
-            path.write_text(get_random_secret_key())
+            path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
 
 
@@ -67,4 +75,12 @@ def database_url() -> str:
 
 def redis_url() -> str:
     schemes = ("redis:", "rediss:", "redis+socket:")
-    return _service_url("REDIS_URL", schemes, "redis://broker/0")
+    url = _service_url("REDIS_URL", schemes, "redis://broker/0")
+    if not url.startswith("rediss:"):
+        return url
+    # Unless it is told to, kombu checks no certificate.
+    address, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(query))
+    if options["ssl_cert_reqs"] in ("required", "CERT_REQUIRED"):
+        options.setdefault("ssl_check_hostname", "true")
+    return f"{address}?{urlencode(options)}"

@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "dashboard.accounts.middleware.TokenMiddleware",
+    "dashboard.accounts.middleware.SingleSignOnExpiryMiddleware",
     # Before the CSRF check, which reads the body: a stranger's upload is never stored.
     "dashboard.accounts.middleware.AccessMiddleware",
     "dashboard.middleware.BadInputMiddleware",
@@ -232,6 +233,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "home"
 
+OPATLAS_OIDC_TOKEN_AGE = timedelta(days=positive_number("OPATLAS_OIDC_TOKEN_DAYS", 7))
 if OIDC_RP_CLIENT_ID := env.str("OPATLAS_OIDC_CLIENT_ID", ""):
     AUTHENTICATION_BACKENDS += ["dashboard.accounts.sso.SingleSignOnBackend"]
     OIDC_RP_CLIENT_SECRET = env.str("OPATLAS_OIDC_CLIENT_SECRET")

@@ -5,7 +5,8 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
-from django.http import HttpRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 
@@ -51,6 +52,10 @@ class UserAdmin(auth_admin.UserAdmin[User]):
         super().save_model(request, obj, form, change)
         if not (change or obj.has_usable_password()):
             self.show_links(request, [obj])
+
+    @transaction.atomic  # so that a refused deletion leaves no entry in the admin's log
+    def changelist_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().changelist_view(*args, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
         urls = super().get_urls()

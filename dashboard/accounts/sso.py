@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import path
+from django.utils import timezone
 from mozilla_django_oidc import views
 from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 
@@ -27,7 +28,13 @@ class SingleSignOnBackend(OIDCAuthenticationBackend):
         wanted = str(claims.get("preferred_username") or claims.get("email") or claims["sub"])[:140]
         names = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
         free = next(name for name in names if not User.objects.filter(username=name).exists())
-        return User.objects.create_user(free, claims.get("email"), sso_subject=claims["sub"])
+        user = User.objects.create_user(free, claims.get("email"), sso_subject=claims["sub"])
+        return self.update_user(user, claims)
+
+    def update_user(self, user: User, claims: Claims) -> User:
+        user.sso_confirmed_at = timezone.now()
+        user.save(update_fields=["sso_confirmed_at"])
+        return user
 
     def get_user(self, user_id: int) -> User | None:
         return User.objects.filter(pk=user_id, is_active=True).first()

@@ -10,6 +10,7 @@ import pytest
 import requests
 from moto.server import ThreadedMotoServer
 from oidc_provider_mock import run_server_in_thread
+from redis import Redis
 
 from tests.conftest import ROOT
 from tests.support import contents
@@ -25,6 +26,12 @@ http {{
     {server}
 }}
 """
+A_DAY_LATER = """
+from datetime import timedelta
+from django.db.models import F
+from dashboard.accounts.models import User
+User.objects.update(sso_confirmed_at=F("sso_confirmed_at") - timedelta(days=1))
+"""
 
 
 @pytest.fixture
@@ -33,15 +40,19 @@ def stack():
         yield entered
 
 
+def make_certificate(folder):
+    """Self-signed, for 127.0.0.1: certificate.pem and key.pem."""
+    options = (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(["openssl", *options.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "certificate.pem"
+
+
 def start_proxy(stack, folder, port, behind):
     """The shipped nginx.conf, with this test's ports and certificate."""
-    options = (
-        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=test"
-    )
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(
-        ["openssl", *options.split(), *names], cwd=folder, check=True, capture_output=True
-    )
+    make_certificate(folder)
     server = (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/opatlas", str(folder))
     server = server.replace("443", f"127.0.0.1:{port}", 1).replace(":8000;", f":{behind};")
     (folder / "nginx.conf").write_text(NGINX_MAIN.format(server=server))
@@ -74,6 +85,24 @@ def test_it_works_behind_a_proxy_with_https(stack, tmp_path):
     assert plain.headers["Location"].startswith("https://")
 
 
+def test_redis_over_tls_needs_a_trusted_certificate_for_its_name(redis, tmp_path):
+    certificate, port = make_certificate(tmp_path), free_port()
+    options = {"cert-file": certificate, "key-file": tmp_path / "key.pem", "auth-clients": "no"}
+    settings = [part for name, value in options.items() for part in (f"tls-{name}", str(value))]
+    Redis("127.0.0.1", redis.port).config_set(*settings, "tls-port", port)
+
+    def verdict(host, query=""):
+        installation = Installation(tmp_path / "home", REDIS_URL=f"rediss://{host}:{port}/0{query}")
+        checks = json.loads(installation.run("doctor", "--json", status=1))["checks"]
+        return next(
+            check["ok"] or check["detail"] for check in checks if check["check"] == "broker"
+        )
+
+    assert "certificate verify failed" in verdict("127.0.0.1")
+    assert verdict("127.0.0.1", f"?ssl_ca_certs={certificate}") is True
+    assert "mismatch" in verdict("localhost", f"?ssl_ca_certs={certificate}")
+
+
 def test_single_sign_on_makes_a_viewer_and_takes_over_no_account(stack, tmp_path):
     provider = f"http://127.0.0.1:{stack.enter_context(run_server_in_thread()).server_port}"
     endpoints = requests.get(f"{provider}/.well-known/openid-configuration").json()
@@ -97,6 +126,8 @@ def test_single_sign_on_makes_a_viewer_and_takes_over_no_account(stack, tmp_path
         session.post(session.get(f"{installation.url}/accounts/sso/start/").url, {"sub": "subject"})
         account = session.get(f"{installation.url}/api/v1/account").json()
         assert (account["username"], account["role"]) == ("admin-2", "viewer")
+        installation.shell(A_DAY_LATER)
+        assert session.get(f"{installation.url}/api/v1/account").status_code == 401
 
 
 @pytest.fixture

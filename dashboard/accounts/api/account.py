@@ -1,4 +1,4 @@
-"""The twin of the account pages."""
+"""The caller's own account, as on the account pages."""
 
 from datetime import date, datetime
 

@@ -1,8 +1,9 @@
-"""The twin of the admin's pages for users."""
+"""Managing users, as the admin site does."""
 
 from datetime import datetime
 from typing import Literal
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.forms import model_to_dict
 from django.http import HttpRequest
@@ -78,7 +79,8 @@ def change_user(request: HttpRequest, pk: int, body: UserChange) -> User:
 
 @router.delete("/users/{int:pk}", response={204: None})
 def delete_user(request: HttpRequest, pk: int) -> None:
-    get_object_or_404(User, pk=pk).delete()
+    with transaction.atomic():
+        get_object_or_404(User, pk=pk).delete()
 
 
 @router.post("/users/{int:pk}/link", response=SignInLink)
@@ -97,6 +99,7 @@ def revoke_token_of_user(request: HttpRequest, pk: int, token_pk: int) -> None:
     get_object_or_404(Token, user=pk, pk=token_pk).delete()
 
 
+@transaction.atomic
 def _saved(user: User, change: UserChange) -> User:
     fields = model_to_dict(user, UserForm.Meta.fields) | change.dict(exclude_none=True)
     if change.role:
