@@ -1,8 +1,7 @@
-"""What an earlier release stored opens whole in this one.
+"""What an earlier release stored opens whole in this one, from a backup and from a home.
 
-backup_of_0.1.0/ is an unpacked backup of that release: its starter set, a study and a run of each
-kind, and a failed job. Restoring it applies the first migrations, stores its rows, and migrates
-them forward. Never edit it to make a test pass: users have such rows.
+Each backup_of_*/ folder is an unpacked backup that the release wrote, with every kind of row.
+Never edit one to make a test pass: users have such rows.
 """
 
 import json
@@ -17,8 +16,24 @@ import pytest
 import requests
 
 from tests.support.servers import Installation
+from tests.support.services import wait_for
 
-STORED = Path(__file__).with_name("backup_of_0.1.0")
+pytestmark = pytest.mark.database
+
+# Restores without the last step, which leaves the home as the backup's own release had it.
+AS_A_HOME = """
+from unittest.mock import patch
+from dashboard.server import restore
+with patch.object(restore, "call_command"):
+    restore.restore("old.zip")
+"""
+ROW_COUNTS = """
+import json
+from django.apps import apps
+print(json.dumps({m._meta.db_table: m._base_manager.count() for m in apps.get_models()}))
+"""
+# Tables whose rows are not users' data, or that a migration moves elsewhere.
+NOT_KEPT = {"advisor_analysis", "auth_permission", "django_content_type"}
 LISTS = {
     "/account/tokens": "accounts_token",
     "/releases": "operators_release",
@@ -34,29 +49,71 @@ LISTS = {
 }
 
 
-def stored_rows(table):
-    columns = json.loads((STORED / "opatlas-backup.json").read_text())["columns"][table]
-    lines = (STORED / f"tables/{table}.jsonl").read_text().splitlines()
-    return [dict(zip(columns, json.loads(line), strict=True)) for line in lines]
+def stored_tables(release):
+    folder = Path(__file__).with_name(f"backup_of_{release}")
+    columns = json.loads((folder / "opatlas-backup.json").read_text())["columns"]
+    return {
+        path.stem: [
+            dict(zip(columns[path.stem], json.loads(line), strict=True))
+            for line in path.read_text().splitlines()
+        ]
+        for path in folder.glob("tables/*.jsonl")
+    }
 
 
-@pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
+@pytest.fixture(scope="module", params=["0.1.0 backup", "0.2.0 backup", "0.2.0 home"])
+def upgraded(request, tmp_path_factory):
+    """Its web server runs, and `stored` has the rows that the earlier release wrote."""
+    release, kind = request.param.split()
     installation = Installation(tmp_path_factory.mktemp("upgraded"))
-    installation.run("restore", shutil.make_archive(installation.home / "old", "zip", STORED))
-    installation.run("migrate", "--check")
-    with installation.serving():
+    installation.stored = stored_tables(release)
+    folder = Path(__file__).with_name(f"backup_of_{release}")
+    archive = shutil.make_archive(installation.home / "old", "zip", folder)
+    if kind == "backup":
+        installation.run("restore", archive)
+    else:
+        installation.shell(AS_A_HOME)
+    with installation.running("web"):
+        wait_for(lambda: requests.get(installation.url).ok, "the server")
+        installation.run("migrate", "--check")
+        installation.script = installation.api()
         yield installation
 
 
-def test_every_list_has_its_rows_and_every_job_its_causes(upgraded):
-    api = upgraded.api()
-    counts = {path: len(stored_rows(table)) for path, table in LISTS.items()}
+def test_no_table_has_lost_a_row(upgraded):
+    counts = json.loads(upgraded.shell(ROW_COUNTS))
+    tables = upgraded.stored.keys() - NOT_KEPT
+    assert [each for each in tables if counts.get(each, 0) < len(upgraded.stored[each])] == []
+
+
+def test_every_list_has_its_rows(upgraded):
+    counts = {path: len(upgraded.stored[table]) for path, table in LISTS.items()}
     counts["/account/tokens"] += 1  # the one in use here
-    assert {path: api.get(path)["count"] for path in LISTS} == counts
-    for job in stored_rows("jobs_job"):
-        found = api.get(f"/jobs/{job['id']}")
-        assert (found["state"], found["problems"]) == (job["state"], job["errors"])
+    assert {path: upgraded.script.get(path)["count"] for path in LISTS} == counts
+
+
+@pytest.mark.parametrize(
+    ("path", "table", "fields"),
+    [
+        ("/jobs/{id}", "jobs_job", ["state", "title"]),
+        ("/tiling/solves/{id}", "tiling_app_solve", ["status", "cost"]),
+        ("/traces/{id}", "advisor_storedtrace", ["name", "operator_count"]),
+        ("/rule-sets/{slug}", "rules_app_ruleset", ["name"]),
+        ("/users/{id}", "accounts_user", ["username", "is_active"]),
+        ("/validation/runs/{id}", "validation_run", ["status", "counts", "candidate", "chip"]),
+    ],
+)
+def test_rows_say_what_they_said(upgraded, path, table, fields):
+    assert upgraded.stored[table]
+    for row in upgraded.stored[table]:
+        found = upgraded.script.get(path.format(**row))
+        assert [found[field] for field in fields] == [row[field] for field in fields]
+
+
+def test_a_failed_job_keeps_its_causes(upgraded):
+    [job] = (job for job in upgraded.stored["jobs_job"] if job["title"] == "bad.zip")
+    [problem] = upgraded.script.get(f"/jobs/{job['id']}")["problems"]
+    assert problem["message"] == "cannot be unpacked: File is not a zip file"
 
 
 def test_every_page_that_links_lead_to_opens(upgraded):
