@@ -11,14 +11,14 @@ ROWS = 8
 @dataclass(frozen=True)
 class Latest:
     failing: list[News]
+    more_is_failing: bool
     changes: list[News]
 
 
 def latest_news() -> Latest:
     """Newest first."""
-    news = [item for source in news_sources for item in source(ROWS)]
+    news = [item for source in news_sources for item in source(ROWS + 1)]
     news.sort(key=attrgetter("at"), reverse=True)
-    return Latest(
-        [item for item in news if item.failing][:ROWS],
-        [item for item in news if not item.failing][:ROWS],
-    )
+    failing = [item for item in news if item.failing]
+    changes = [item for item in news if not item.failing]
+    return Latest(failing[:ROWS], len(failing) > ROWS, changes[:ROWS])

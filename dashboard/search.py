@@ -11,7 +11,7 @@ from dashboard.names import normalise
 from dashboard.navigation import menu
 
 MAX_QUERY_LENGTH = 200
-FEW_HITS, MANY_HITS = 8, 50  # from each searcher
+FEW_HITS, MANY_HITS = 8, 200  # from each searcher
 
 
 def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]:
@@ -29,12 +29,12 @@ def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]
     return sorted(hits, key=lambda hit: _closeness(wanted, normalise(hit.title)), reverse=True)
 
 
-def search_by_kind(request: HttpRequest, query: str) -> dict[str, list[Hit]]:
-    """The kind of the best hit comes first."""
+def search_by_kind(request: HttpRequest, query: str) -> list[tuple[str, list[Hit], bool]]:
+    """Each kind, its hits, and whether it has more. The kind of the best hit comes first."""
     kinds: dict[str, list[Hit]] = {}
-    for hit in search(request, query, MANY_HITS):
+    for hit in search(request, query, MANY_HITS + 1):
         kinds.setdefault(str(hit.kind), []).append(hit)
-    return kinds
+    return [(kind, hits[:MANY_HITS], len(hits) > MANY_HITS) for kind, hits in kinds.items()]
 
 
 def _closeness(wanted: str, title: str) -> tuple[bool, bool, float]:

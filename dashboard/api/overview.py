@@ -34,6 +34,7 @@ class NewsItem(Schema):
 
 class LatestNews(Schema):
     failing: list[NewsItem]
+    more_is_failing: bool
     changes: list[NewsItem]
 
 

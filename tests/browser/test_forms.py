@@ -79,7 +79,7 @@ def test_a_double_click_posts_once(page, url, field):
 def test_a_refused_form_leads_back_to_what_was_typed(page):
     page.goto("/tiling/models/new/")
     page.locator("[name=note]").fill("kept")
-    page.locator("textarea").evaluate("(box) => box.form.action = '/jobs/0/retry/'")
+    page.locator("main [name=csrfmiddlewaretoken]").evaluate("(token) => token.value = 'old'")
     page.get_by_role("button", name="Save").click()
     page.get_by_role("link", name="Go back").click()
     expect(page.locator("[name=note]")).to_have_value("kept")

@@ -41,7 +41,22 @@ def test_the_palette_leads_to_a_page_with_more_hits(viewer, many):
     palette = viewer.get("/search/?q=zz", headers={"HX-Request": "true"})
     assert len(palette.context["hits"]) == search.FEW_HITS
     assert 'href="/search/?q=zz"' in palette.text
-    assert len(viewer.get("/search/?q=zz").context["kinds"]["Thing"]) == search.MANY_HITS
+    page = viewer.get("/search/?q=zz").text
+    assert page.count("<strong>zz") == 200
+    assert "Only the first 200 are shown" in page
+
+
+def test_a_page_that_has_every_hit_does_not_say_that_there_are_more(viewer, monkeypatch):
+    hits = [Hit(f"zz{number}", "/", "Thing") for number in range(67)]
+    monkeypatch.setattr(search, "searchers", [Searcher(lambda query, limit: hits[:limit])])
+    page = viewer.get("/search/?q=zz").text
+    assert (page.count("<strong>zz"), "Only the first" in page) == (67, False)
+
+
+def test_the_home_page_says_when_more_is_failing_than_it_lists(viewer, monkeypatch):
+    failures = [item(f"broken {day}", day, failing=True) for day in range(1, 21)]
+    monkeypatch.setattr(news, "news_sources", [lambda limit: failures[:limit]])
+    assert "And more" in viewer.get("/").text
 
 
 def test_the_palette_offers_only_pages_that_the_reader_may_open(viewer, engineer):
