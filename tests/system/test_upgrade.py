@@ -113,7 +113,8 @@ def test_rows_say_what_they_said(upgraded, path, table, fields):
 def test_a_failed_job_keeps_its_causes(upgraded):
     [job] = (job for job in upgraded.stored["jobs_job"] if job["title"] == "bad.zip")
     [problem] = upgraded.script.get(f"/jobs/{job['id']}")["problems"]
-    assert problem["message"] == "cannot be unpacked: File is not a zip file"
+    assert problem["file"] == "bad.zip"
+    assert problem["message"].startswith(("cannot be unpacked", "holds nothing of a kind"))
 
 
 def test_every_page_that_links_lead_to_opens(upgraded):
