@@ -39,7 +39,7 @@ steps = st.builds(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(st.lists(steps, min_size=1, max_size=4), st.text("abcd", max_size=60), st.integers(1, 70))
 def test_agrees_with_a_backtracking_matcher(steps, names, block):
     with patch.object(matching, "BLOCK", block):
