@@ -2,7 +2,7 @@
 
     OPATLAS_CORPUS=FOLDER python -m benchmarks.catalogue
 
-The corpus is a folder of operator repositories, such as ops-nn and ops-math. The pages are timed
+The corpus is a folder with the operator repositories ops-nn and ops-math. The pages are timed
 with one release, with ten that each leave out other files, and on a release of ten renamed copies.
 Times are CPU time: of the whole command for an import, and within this process for a page. A cold
 page is a process's first look at a release, after an import.
@@ -20,6 +20,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.db import transaction
 from msgspec.structs import replace
 
 from dashboard.cli.output import print_table
@@ -31,7 +32,7 @@ PAGES = {
     "list": "/operators/",
     "list, with facets": "/operators/?chip=ascend910b&dtype=bfloat16&format=ND",
     "search": "/operators/?q=norm",
-    "search, with a slip": "/operators/?q=layernrom",
+    "search, with a typo": "/operators/?q=layernrom",
     "search box": "/search/?q=layernrom",
     "operator": "/operators/op/{usual}/",
     "operator, the widest": "/operators/op/{widest}/",
@@ -72,17 +73,22 @@ def _trees(repositories: tuple[Path, ...]) -> dict[str, Tree]:
 
 
 def _store(trees: list[Tree], name: str) -> None:
-    from ops_app.catalogue.overviews import prepare
-    from ops_app.catalogue.storing import store_trees
+    from dashboard.importing.importers import Batch
+    from ops_app.catalogue.importers import OperatorImporter
 
-    prepare(store_trees(trees, name)[0])
+    with transaction.atomic():
+        OperatorImporter().store(trees, Batch(name, make_default=True))
 
 
 def add_releases(repositories: list[Path], count: int) -> None:
     trees = _trees(tuple(repositories))
     for number in range(2, count + 1):
         thinned = [
-            Tree(name, [file for i, file in enumerate(tree.files) if (i + number) % 50], tree.texts)
+            Tree(
+                name,
+                files=[f for i, f in enumerate(tree.files) if (i + number) % 50],
+                texts=tree.texts,
+            )
             for name, tree in trees.items()
         ]
         _store(thinned, str(number))
@@ -96,7 +102,7 @@ def add_large_release(repositories: list[Path], copies: int) -> None:
         return replace(file, reading=replace(file.reading, operators=operators))
 
     trees = [
-        Tree(name + suffix, [renamed(file, suffix) for file in tree.files], tree.texts)
+        Tree(name + suffix, files=[renamed(file, suffix) for file in tree.files], texts=tree.texts)
         for suffix in ("", *(f"Copy{number}" for number in range(2, copies + 1)))
         for name, tree in _trees(tuple(repositories)).items()
     ]
@@ -123,7 +129,7 @@ def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]
     from django.test.utils import CaptureQueriesContext
 
     from dashboard.accounts.models import User
-    from ops_app.catalogue.overviews import recall
+    from ops_app.catalogue.caching import load
 
     client = Client(headers={"host": "localhost"})
     user, _ = User.objects.get_or_create(username="reader")
@@ -138,7 +144,7 @@ def time_pages(operators: dict[str, str]) -> dict[str, tuple[float, float, int]]
 
         visit()  # compiles its templates
         caches["default"].clear()
-        recall.cache_clear()
+        load.cache_clear()
         gc.collect()
         gc.freeze()  # as the web server does once it has started
         cold = cpu_seconds(visit)
@@ -157,7 +163,7 @@ def main() -> None:
     options = parser.parse_args()
     if not options.corpus:
         parser.error("name a folder of operator repositories, here or in OPATLAS_CORPUS")
-    repositories = sorted(path for path in options.corpus.iterdir() if path.is_dir())
+    repositories = sorted(options.corpus.glob("ops-*"))
     with TemporaryDirectory() as home:
         os.environ |= {"OPATLAS_HOME": home, "DATABASE_URL": ""}
         open_home()

@@ -17,7 +17,7 @@ from tree_sitter import Parser
 from cpp_eval.syntax import CPP
 from dashboard.cli.options import EXISTING_FOLDER
 from dashboard.cli.output import print_table
-from ops_app.catalogue.engine.reading import find_definitions
+from ops_app.catalogue.engine.reading import find_files
 
 ROUNDS = 3
 
@@ -32,7 +32,7 @@ def parse_seconds(contents: list[bytes]) -> float:
 
 def dump_usage(folders: list[Path]) -> tuple[float, float]:
     """Seconds of processor time, and peak megabytes."""
-    command = [sys.executable, "-m", "dashboard", "ops", "dump", *folders]
+    command = [sys.executable, "-m", "dashboard", "ops", "dump", *map(str, folders)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -41,7 +41,9 @@ def dump_usage(folders: list[Path]) -> tuple[float, float]:
 
 
 def measure(label: str, folders: list[Path]) -> list[object]:
-    contents = [path.read_bytes() for folder in folders for path in find_definitions(folder)]
+    contents = [
+        path.read_bytes() for folder in folders for path in find_files(folder).sources.values()
+    ]
     rounds = [(parse_seconds(contents), *dump_usage(folders)) for _ in range(ROUNDS)]
     parse, dump, megabytes = map(min, zip(*rounds, strict=True))
     return [

@@ -1,6 +1,7 @@
 """Dtypes as people write them, and which casts between them keep every value."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from dashboard.files.problems import InputError
@@ -27,9 +28,14 @@ _NICKNAMES = {
     "fp8_e4m3": "DT_FLOAT8_E4M3FN",
     "fp8_e4m3fn": "DT_FLOAT8_E4M3FN",
     "fp8_e5m2": "DT_FLOAT8_E5M2",
+    "float8_e8m0fnu": "DT_FLOAT8_E8M0",
+    "float4_e2m1fn": "DT_FLOAT4_E2M1",
+    "c32": "DT_COMPLEX32",
+    "c64": "DT_COMPLEX64",
+    "c128": "DT_COMPLEX128",
 }
 
-# Bits of exponent, and of significand with the hidden one.
+# Exponent bits, and significand bits including the implicit leading one.
 _FLOATS = {
     "DT_DOUBLE": (11, 53),
     "DT_FLOAT": (8, 24),
@@ -81,6 +87,11 @@ def dtype_order(dtype: str) -> tuple[int, int, str]:
     family = next(i for i, pattern in enumerate(families) if re.match(pattern, label))
     bits = re.search(r"\d+", label)
     return family, -int(bits[0]) if bits else 0, label.removeprefix("b") + label[0]
+
+
+def dtype_labels(dtypes: Iterable[str]) -> list[str]:
+    """Each dtype once, in the order that pages list them."""
+    return [dtype_label(dtype) for dtype in sorted(set(dtypes), key=dtype_order)]
 
 
 def dtype_distance(source: str, target: str) -> tuple[bool, int]:

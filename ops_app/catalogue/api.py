@@ -10,17 +10,20 @@ from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
 from dashboard.chips import soc_name
 from dashboard.phrases import in_english
-from ops_app.catalogue import overviews, releases, schemas, storing
-from ops_app.catalogue.engine.diff import Change, select_changes
+from ops_app.catalogue import releases, schemas, storing
+from ops_app.catalogue.changes import diff_releases
+from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
 from ops_app.catalogue.engine.reports import entry_json, porting_json
 from ops_app.catalogue.engine.request import parse_dtypes
 from ops_app.catalogue.engine.support import known_chip, will_it_run
+from ops_app.catalogue.filters import ChangeFilters, FindingFilters
+from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.forms import RenameForm, UsageForm, parse_query
 from ops_app.catalogue.fused import Implementation, find_implementations
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.overviews import index_of
-from ops_app.catalogue.releases import pick_release
+from ops_app.catalogue.porting import port_release
+from ops_app.catalogue.releases import index_of, pick_release
 
 router = Router(tags=["operators"], auth=ApiAuth(public_read))
 
@@ -42,20 +45,20 @@ def list_operators(request: HttpRequest, asked: Query[schemas.OperatorFilters]) 
     return _browse(asked).operators
 
 
-@router.get("/operator-facets")
+@router.get("/operator-facets", response=dict[Facet, Counts])
 def get_facets(request: HttpRequest, asked: Query[schemas.OperatorFilters]) -> dict[Facet, Counts]:
     """How many operators each value of a filter would leave, with the other filters kept."""
     return _browse(asked).counts
 
 
-@router.get("/operators/{name}")
+@router.get("/operators/{name}", response=schemas.OperatorDetailOut)
 def get_operator(request: HttpRequest, name: str, release: str = "") -> dict[str, Any]:
     """Each of its definitions, with every chip's matrix in full and in compact form."""
     found = _find(name, release)
     return {"release": found.release.name} | entry_json(found.entry)
 
 
-@router.get("/operators/{name}/check")
+@router.get("/operators/{name}/check", response=schemas.CheckOut)
 def check_operator(
     request: HttpRequest, name: str, chip: str, dtypes: str = "", release: str = ""
 ) -> Any:
@@ -70,11 +73,11 @@ def check_operator(
 def list_implementations(
     request: HttpRequest, asked: Query[schemas.ImplementationQuery]
 ) -> list[Implementation]:
-    """The operator behind each fused API, and with a chip whether that has it."""
+    """The operator behind each fused API, and whether `chip`, if given, has it."""
     return find_implementations(asked.api, soc_name(asked.chip))
 
 
-@router.get("/operator-coverage")
+@router.get("/operator-coverage", response=dict[str, Counts])
 def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -> dict[str, Counts]:
     """For each chip, how many of the operators that declare it have each value."""
     return index_of(pick_release(release)).coverage(by)
@@ -84,11 +87,11 @@ def _port(form: UsageForm, asked: schemas.PortingQuery) -> dict[str, Any]:
     release = pick_release(asked.release)
     chips = index_of(release).chips
     source, target = known_chip(asked.source, chips), known_chip(asked.target, chips)
-    rows = overviews.port_release(release, source, target, validated(form).usage)
+    rows = port_release(release, source, target, validated(form).usage)
     return {"release": release.name} | porting_json(source, target, rows, asked.outcome, asked.page)
 
 
-@router.get("/operator-porting")
+@router.get("/operator-porting", response=schemas.PortingOut)
 def get_porting_report(
     request: HttpRequest, asked: Query[schemas.PortingQuery], operators: str = ""
 ) -> dict[str, Any]:
@@ -100,7 +103,7 @@ def get_porting_report(
     return _port(UsageForm({"operators": operators}), asked)
 
 
-@router.post("/operator-porting", auth=ApiAuth(public_query))
+@router.post("/operator-porting", response=schemas.PortingOut, auth=ApiAuth(public_query))
 def port_profile(
     request: HttpRequest, asked: Query[schemas.PortingQuery], profile: File[UploadedFile]
 ) -> dict[str, Any]:
@@ -114,19 +117,19 @@ def list_changes(
     request: HttpRequest, old: str, new: str, q: str = "", breaking: bool = False
 ) -> list[Change]:
     """`q` is part of an operator's name."""
-    changes = overviews.diff_releases(pick_release(old), pick_release(new))
-    return select_changes(changes, q, breaking)
+    changes = diff_releases(pick_release(old), pick_release(new))
+    return ChangeFilters({"q": q, "breaking": breaking}, changes).qs
 
 
 @router.get("/operator-findings", response=list[schemas.FindingOut])
 @paginate
 def list_findings(request: HttpRequest, release: str = "", code: str = "") -> list[dict[str, Any]]:
     """Lint. The code `not-evaluated` lists the files that gave no operator."""
-    found = overviews.lint_release(pick_release(release))
-    return [in_english(each) | {"tree": tree} for each, tree in found if code in ("", each.code)]
+    found = FindingFilters({"code": code}, lint_release(pick_release(release))).qs
+    return [in_english(each) | {"tree": tree} for each, tree in found]
 
 
-@router.get("/operator-source")
+@router.get("/operator-source", response=schemas.SourceOut)
 def get_source(
     request: HttpRequest, file: str, tree: str = "", release: str = ""
 ) -> dict[str, str]:
@@ -148,7 +151,7 @@ def list_releases(request: HttpRequest) -> list[dict[str, Any]]:
 
 @router.patch("/releases/{int:pk}", response={204: None})
 def change_release(request: HttpRequest, pk: int, change: schemas.ReleaseChange) -> None:
-    """Renames it, pins it or unpins it."""
+    """Renames it. `is_pinned` makes it the default release."""
     release = get_object_or_404(Release, pk=pk)
     if change.name is not None:
         form = validated(RenameForm({"name": change.name}, instance=release))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from dashboard.dtypes import dtype_label, dtype_order, parse_dtype
+from dashboard.dtypes import dtype_label, dtype_labels, parse_dtype
 from ops_app.catalogue.engine.catalogue import AICPU, HOST_CPU, Definition, Entry
 from ops_app.catalogue.engine.matrix import (
     Column,
@@ -33,7 +33,7 @@ USUAL_DTYPES = {
 class Picker(NamedTuple):
     slot: Slot
     chosen: str
-    fitting: list[str]  # with what is chosen for the other parameters
+    fitting: list[str]  # the dtypes that fit what is chosen for the other parameters
     others: list[str]
 
 
@@ -67,13 +67,13 @@ class Explorer:
         numbered = {str(i): definition for i, definition in enumerate(entry.definitions, 1)}
         declaring = (definition for definition, _ in entry.declarations.get(chip, ()))
         definition = numbered.get(number) or next(declaring, entry.main)
-        return cls(entry, chip or _usual(definition.chips or entry.chips), definition, asked)
+        return cls(entry, chip or _default_chip(definition.chips or entry.chips), definition, asked)
 
     @cached_property
     def shown_chip(self) -> str:
-        """Another of the definition's chips, if it does not declare the one that was asked for."""
+        """The chosen chip, or another one if the definition does not declare it."""
         declared = self.definition.chips
-        return self.chip if self.chip in declared else _usual(declared)
+        return self.chip if self.chip in declared else _default_chip(declared)
 
     @cached_property
     def matrix(self) -> Matrix | None:
@@ -85,25 +85,25 @@ class Explorer:
         return self.matrix.slots if self.matrix else slots_of(operator.inputs, operator.outputs)
 
     @cached_property
+    def dtypes(self) -> dict[str, str]:
+        """All that were asked about, even for parameters that the shown definition lacks."""
+        return {label: parse_dtype(dtype) for label, dtype in self.asked.items() if dtype}
+
+    @cached_property
     def wanted(self) -> dict[int, str]:
-        """A link may name the parameters as another definition does."""
-        asked = {label: parse_dtype(dtype) for label, dtype in self.asked.items() if dtype}
+        """The dtypes by the shown definition's slots. A link may use another one's names."""
+        asked = self.dtypes
         own = {i: asked[slot.label] for i, slot in enumerate(self.slots) if slot.label in asked}
         if len(own) == len(asked):
             return own
         return Request.of(self.entry, self.chip, asked).placed(self.slots) or own
 
-    def answer_on(self, chip: str) -> Answer:
-        return will_it_run(
-            self.entry, chip, {self.slots[i].label: d for i, d in self.wanted.items()}
-        )
-
     @cached_property
     def answers(self) -> dict[str, Answer]:
-        """For every chip of which anything is said."""
+        """For every chip that a definition or a README names."""
         readmes = (each.readme.products for each in self.entry.definitions if each.readme)
         chips = {self.chip, *self.entry.chips}.union(*readmes) - {""}
-        return {chip: self.answer_on(chip) for chip in sorted(chips)}
+        return {chip: will_it_run(self.entry, chip, self.dtypes) for chip in sorted(chips)}
 
     @property
     def answer(self) -> Answer | None:
@@ -115,7 +115,7 @@ class Explorer:
 
     @cached_property
     def fitting_columns(self) -> list[Column]:
-        """All of them again if none fits, as they are then what there is to choose from."""
+        """The columns with the wanted dtypes, or all columns if none has them."""
         return narrow(self.all_columns, self.wanted) or self.all_columns
 
     @cached_property
@@ -132,7 +132,9 @@ class Explorer:
             if self.matrix and rest:
                 fitting = listed & {c.cells[i].dtype for c in narrow(self.all_columns, rest)}
             others = (listed | USUAL_DTYPES | {chosen}) - fitting - {""}
-            pickers.append(Picker(slot, dtype_label(chosen), _labels(fitting), _labels(others)))
+            pickers.append(
+                Picker(slot, dtype_label(chosen), dtype_labels(fitting), dtype_labels(others))
+            )
         return pickers
 
     @cached_property
@@ -150,7 +152,7 @@ class Explorer:
 
     @property
     def compact_form(self) -> dict[str, object] | None:
-        """Where it is at most half as long as the matrix."""
+        """None unless it has at most half as many rows as the matrix has columns."""
         if len(self.fitting_columns) < COMPACT_FROM:
             return None
         groups, products = compact(self.fitting_columns)
@@ -161,7 +163,7 @@ class Explorer:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """With the same definition's matrix for each other chip, or else with the best one's."""
+        """How the other chips differ, by the same definition where that declares them."""
         if not (ours := self.matrix):
             return []
         alike: dict[tuple[frozenset[int], int, frozenset[str]], list[str]] = defaultdict(list)
@@ -184,7 +186,7 @@ class Explorer:
 
     @cached_property
     def configs(self) -> dict[tuple[str, ...], dict[str, str]]:
-        """By the chips that share each, and for the CPUs on which it can run."""
+        """Each distinct set of flags, keyed by the chips or CPUs that have it."""
         operator = self.definition.operator
         places = {chip: support.config for chip, support in sorted(self.definition.chips.items())}
         cpus = {AICPU: operator.aicpu, HOST_CPU: operator.host_cpu}
@@ -201,10 +203,6 @@ class Explorer:
         return [Setting(name, values, len(set(values)) > 1) for name, values in rows.items()]
 
 
-def _usual(chips: Collection[str]) -> str:
-    """For a reader who has chosen none."""
+def _default_chip(chips: Collection[str]) -> str:
+    """The chip to show to a reader who has chosen none."""
     return next((chip for chip in (*USUAL_MOVE, *chips) if chip in chips), "")
-
-
-def _labels(dtypes: set[str]) -> list[str]:
-    return [dtype_label(dtype) for dtype in sorted(dtypes, key=dtype_order)]

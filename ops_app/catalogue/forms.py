@@ -1,4 +1,4 @@
-"""What each page, and its twin in the API, can be asked."""
+"""The input of the pages, which the API shares."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -9,7 +9,10 @@ from ops_app.catalogue.engine.support import Answer, will_it_run
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import find_entries
 
-VERSIONS = ("", *(f"v{number}" for number in range(9, 1, -1)))  # the plain name, else the latest
+VERSIONS = (
+    "",
+    *(f"v{number}" for number in range(9, 1, -1)),
+)  # no suffix, then V9 to V2
 
 
 class Implementation(NamedTuple):

@@ -13,7 +13,7 @@ from ops_app.catalogue.forms import chip_choices
 from ops_app.catalogue.fused import find_implementations
 from ops_app.catalogue.links import url_with
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.releases import find_entries, larger_releases, search_names
+from ops_app.catalogue.releases import find_entries, search_names
 from ops_app.catalogue.wording import chip_names
 
 
@@ -38,8 +38,7 @@ def recent_releases(limit: int) -> Iterator[News]:
 
 def home_card(request: HttpRequest) -> dict[str, object]:
     stored = list(Release.objects.by_precedence())
-    shown = (larger_releases(stored[0], stored) or stored)[0] if stored else None
-    return {"release": shown, "release_count": len(stored)}
+    return {"release": stored[0] if stored else None, "release_count": len(stored)}
 
 
 def fused_apis(

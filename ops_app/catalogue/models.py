@@ -1,4 +1,4 @@
-"""Releases as stored. The rows hold engine values whole; nothing is asked of their insides."""
+"""Releases as stored. Engine values are kept as msgpack, which queries never look inside."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -22,16 +22,17 @@ _DEFINITIONS = msgspec.msgpack.Decoder(Definition)
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
     def by_precedence(self) -> Self:
-        """The default first: the pinned one, then the newest, and the starter set last."""
+        """The default first, then the newest, and the starter set last."""
         is_starter = Case(When(name=STARTER, then=1), default=0)
         return self.order_by("-is_pinned", is_starter, "-updated_at", "-pk")
 
 
 class Release(models.Model):
     name = models.CharField(_("name"), max_length=100, unique=True)
-    is_named = models.BooleanField(default=True)  # by a user, and not for want of a name
-    is_pinned = models.BooleanField(default=False)
-    digest = models.CharField(max_length=64)  # of all its content, and so a key for caches
+    former_names = models.JSONField(default=list)  # so that links outlive a rename
+    is_named = models.BooleanField(default=True)  # False if its imports gave no release name
+    is_pinned = models.BooleanField(default=False)  # it is the default release
+    digest = models.CharField(max_length=64)  # of all its content; a key for caches
     operator_count = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(auto_now_add=True)
 
@@ -68,12 +69,13 @@ class File(models.Model):
     release = models.ForeignKey(Release, models.CASCADE, related_name="files")
     tree = models.TextField(blank=True)  # the folder or archive that it came in
     path = models.TextField()
-    digest = models.CharField(max_length=64)  # of all that was made of it
+    location = models.TextField(default="")  # of its tree, or of a single file; "" if unknown
+    digest = models.CharField(max_length=64)  # of its TreeFile and of `version`
     version = models.CharField(max_length=40)  # of the OpAtlas that read it
     source = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
     readme = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
     has_problem = models.BooleanField()
-    packed = models.BinaryField()  # its DefinitionFile, but for the operators
+    packed = models.BinaryField()  # its DefinitionFile, without the operators
 
     class Meta:
         constraints = [models.UniqueConstraint("release", "tree", "path", name="one_file_per_path")]
@@ -82,7 +84,7 @@ class File(models.Model):
         return f"{self.tree}/{self.path}" if self.tree else self.path
 
     def reading(self, definitions: Iterable[Definition] = ()) -> DefinitionFile:
-        """Whole again, if it is given its definitions."""
+        """The stored `DefinitionFile`. Pass its definitions to get the operators too."""
         rest = msgspec.msgpack.decode(self.packed, type=DefinitionFile)
         return msgspec.structs.replace(rest, operators=tuple(each.operator for each in definitions))
 
@@ -105,7 +107,7 @@ class StoredDefinition(models.Model):
     file = models.ForeignKey(File, models.CASCADE, related_name="definitions")
     release = models.ForeignKey(Release, models.CASCADE, related_name="definitions")
     name = models.TextField()
-    key = models.TextField()  # the name in no particular spelling
+    key = models.TextField()  # the name, normalised
     packed = models.BinaryField()  # its Definition
 
     objects = StoredDefinitionQuerySet.as_manager()
@@ -118,3 +120,14 @@ class StoredDefinition(models.Model):
 
     def unpacked(self) -> Definition:
         return _DEFINITIONS.decode(self.packed)
+
+
+class OperatorList(models.Model):
+    """The operators of a porting report, where they are too many for its URL."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    content = models.TextField()
+    expires_at = models.DateTimeField(null=True)  # set only if its author was not signed in
+
+    def __str__(self) -> str:
+        return self.digest

@@ -9,14 +9,14 @@ from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-# The vendor writes its tables of parameters in HTML. These tags are written anew, without their
-# attributes; the next are left out; and any other is shown as the text that it is.
+# The vendor writes its tables of parameters in HTML. KEPT_TAGS lose their attributes, SILENT_TAGS
+# are dropped, and any other tag is shown as text.
 KEPT_TAGS = frozenset(
     {"table", "thead", "tbody", "tr", "th", "td", "ul", "ol", "li", "p", "br"}
     | {"b", "strong", "i", "em", "sub", "sup", "code"}
 )
 SILENT_TAGS = frozenset({"term", "col", "colgroup", "div", "span", "a", "details", "summary"})
-HEADINGS_ABOVE = 2  # on the page, whose outline the README's own must continue
+HEADINGS_ABOVE = 2  # the page's h1 and h2, which the README's headings go below
 
 _TAG = re.compile(r"(</?[a-zA-Z]+(?:\s[^<>]*)?/?>|<!--[^<>]*-->)")
 _TAG_NAME = re.compile(r"<(/?)([a-zA-Z]*)")

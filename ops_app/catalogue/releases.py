@@ -2,50 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import normalise
 from dashboard.phrases import say
+from ops_app.catalogue.caching import cached_by_content
 from ops_app.catalogue.engine.catalogue import README, Catalogue, Entry
+from ops_app.catalogue.engine.index import Index
 from ops_app.catalogue.engine.names import key_inside, rank_names
 from ops_app.catalogue.models import File, Release, StoredDefinition, Text
 
 
 def pick_release(name: str, releases: Sequence[Release] | None = None) -> Release:
-    """The release of that name, or with no name the default one."""
+    """The release that has or had that name, or with no name the default one."""
     releases = list(Release.objects.by_precedence()) if releases is None else releases
-    for release in releases:
-        if name in ("", release.name):
-            return release
+    if release := _find_release(name, releases):
+        return release
     if not releases:
         raise InputError(say("no operators have been imported yet"))
     names = ", ".join(map(str, releases))
     raise InputError(say("there is no release {name}; there are: {names}", name=name, names=names))
 
 
-def larger_releases(release: Release, releases: Sequence[Release]) -> list[Release]:
-    """A few files imported with no name become the default, and must not seem to be all."""
-    if release.is_named:
-        return []
-    count = release.operator_count
-    return [each for each in releases if each.operator_count > count and not each.is_starter]
+def _find_release(name: str, releases: Sequence[Release]) -> Release | None:
+    named = (each for each in releases if name in ("", each.name))
+    renamed = (each for each in releases if name in each.former_names)
+    return next(named, None) or next(renamed, None)
 
 
-def predecessor(release: Release, releases: Iterable[Release]) -> Release:
-    """What a diff starts from: the first other one that is real, or else the release itself."""
-    others = (each for each in releases if each != release and not each.is_starter)
-    return next((each for each in others if not _are_unlike(each, release)), release)
-
-
-def _are_unlike(*pair: Release) -> bool:
-    """Whether one is a few files with no name, beside which all the rest would seem removed."""
-    few, many = sorted(pair, key=attrgetter("operator_count"))
-    return not few.is_named and 2 * few.operator_count <= many.operator_count
+@cached_by_content
+def index_of(release: Release) -> Index:
+    return Index(release.definitions.entries())
 
 
 def _keys(names: Iterable[str]) -> set[str]:
@@ -53,14 +43,14 @@ def _keys(names: Iterable[str]) -> set[str]:
 
 
 def catalogue_of(release: Release, names: Iterable[str] | None = None) -> Catalogue:
-    """Whole, or of what these names of operators or APIs may stand for."""
+    """The whole release, or only the operators that these operator or API names may mean."""
     if names is None:
         return release.definitions.catalogue()
     return release.definitions.filter(key__in=_keys(names)).catalogue()
 
 
 def releases_having(names: Collection[str]) -> list[Release]:
-    """Those with any of these operators, by precedence."""
+    """The releases that have any of these operators, the default first."""
     named = StoredDefinition.objects.filter(key__in=_keys(names))
     return list(Release.objects.filter(pk__in=named.values("release")).by_precedence())
 
@@ -74,14 +64,16 @@ def unread_files(*releases: Release) -> list[tuple[File, Problem]]:
 class Found(NamedTuple):
     entry: Entry
     release: Release
-    releases: list[Release]  # all that have the name
+    releases: list[Release]  # all that have the operator
 
 
 def find_operator(name: str, release_name: str = "") -> Found | None:
-    """Takes any spelling. With no release, it looks in the first by precedence that has it."""
+    """Takes any spelling. With no release named, the first release that has it answers."""
     named = StoredDefinition.objects.filter(key=normalise(name))
-    releases = list(Release.objects.filter(pk__in=named.values("release")).by_precedence())
-    release = next((each for each in releases if release_name in ("", each.name)), None)
+    has_it = Exists(named.filter(release=OuterRef("pk")))
+    stored = list(Release.objects.by_precedence().annotate(has_it=has_it))
+    releases: list[Release] = [each for each in stored if each.has_it]
+    release = _find_release(release_name, stored if release_name else releases)
     entry = release and named.filter(release=release).catalogue().get(name)
     return Found(entry, release, releases) if release and entry else None
 
@@ -92,10 +84,9 @@ def find_entry(name: str) -> Entry | None:
 
 
 def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
-    """By the name asked for, from the first release that has it. Real data hides the starter's."""
+    """Each name's entry, from the first release that has it."""
     names = set(names)
-    releases = list(Release.objects.by_precedence())
-    releases = [each for each in releases if not each.is_starter] or releases
+    releases = _searched_releases()
     named = StoredDefinition.objects.filter(
         key__in=set(map(normalise, names)), release__in=releases
     )
@@ -108,13 +99,20 @@ def find_entries(names: Iterable[str]) -> dict[str, tuple[Entry, Release]]:
 
 
 def search_names(query: str) -> list[str]:
-    """Among all releases, the closest first."""
-    return rank_names(query, _names(tuple(Release.objects.order_by("pk").values_list("digest"))))
+    """Operators of any release, the closest first."""
+    return rank_names(query, _keys_by_name(*_searched_releases()))
 
 
-@lru_cache(1)
-def _names(digests: tuple[object, ...]) -> dict[str, str]:
-    return dict(StoredDefinition.objects.order_by("key").values_list("name", "key").distinct())
+def _searched_releases() -> list[Release]:
+    """The starter set's operators are made up, so they count only until real ones are imported."""
+    releases = list(Release.objects.by_precedence())
+    return [each for each in releases if not each.is_starter] or releases
+
+
+@cached_by_content
+def _keys_by_name(*releases: Release) -> dict[str, str]:
+    definitions = StoredDefinition.objects.filter(release__in=releases)
+    return dict(definitions.order_by("key").values_list("name", "key").distinct())
 
 
 def find_text(release: Release, tree: str, path: str) -> Text | None:
@@ -133,7 +131,7 @@ class TreeSummary(NamedTuple):
 
 
 def trees_of(releases: Iterable[Release]) -> dict[int, list[TreeSummary]]:
-    """By release."""
+    """By the release's id."""
     counted = (
         File.objects.filter(release__in=releases)
         .values_list("release", "tree")

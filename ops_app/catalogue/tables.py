@@ -18,14 +18,14 @@ from ops_app.catalogue.engine.index import Summary
 from ops_app.catalogue.engine.losses import Loss
 from ops_app.catalogue.engine.porting import Ported
 from ops_app.catalogue.engine.support import Answer
+from ops_app.catalogue.findings import FileFinding
 from ops_app.catalogue.links import source_url, url_with
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.overviews import FileFinding
 from ops_app.catalogue.templatetags.operators import verdict
 from ops_app.catalogue.wording import chip_names, dtypes
 
 PROSE = {"td": {"class": "sentence"}}
-MOST_UNFOLDED = 3
+MAX_UNFOLDED = 3
 
 
 def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str:
@@ -120,12 +120,12 @@ class PortingTable(ReleaseTable):
             lines.append(_("Parameters that the target lacks: %s") % ", ".join(names))
         if count := len(record.lost_signatures):
             summary = ngettext("%d combination of dtypes", "%d combinations of dtypes", count)
-            is_open = record.loses_only_combinations and count <= MOST_UNFOLDED
+            is_open = record.loses_only_combinations and count <= MAX_UNFOLDED
             lines.append(_folded(summary % count, record.lost_signatures, is_open))
         return format_html_join("", "<div>{}</div>", ((line,) for line in lines))
 
     def _loss(self, operator: str, loss: Loss) -> str:
-        """A dtype leads to the casts that mend it."""
+        """Each lost dtype links to the casts that would replace it."""
         parameters = ", ".join(loss.parameters)
         if loss.formats:
             return format_html('<span class="muted">{} ({})</span>', loss.what, parameters)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from dashboard.dtypes import dtype_label, dtype_order
+from dashboard.dtypes import dtype_labels
 from dashboard.ui.templatetags.ui import chip_label
 from ops_app.catalogue.engine.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
 
@@ -39,9 +39,8 @@ def chip_name(chip: str) -> StrOrPromise:
 
 
 def dtypes(names: Iterable[str]) -> str:
-    return ", ".join(map(dtype_label, sorted(set(names), key=dtype_order)))
+    return ", ".join(dtype_labels(names))
 
 
 def chip_names(chips: Iterable[str]) -> str:
-    """Short, as there are often several: 910B, 950, Kirin X90."""
-    return ", ".join(str(chip_name(chip)).removeprefix("Ascend ") for chip in chips)
+    return ", ".join(str(chip_name(chip)) for chip in chips)

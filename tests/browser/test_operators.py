@@ -21,7 +21,10 @@ def test_from_a_profile_to_the_cast_that_mends_it(page):
     expect(page.get_by_role("status")).to_contain_text("On Ascend 950: Yes")
     page.get_by_label("table", exact=True).select_option("float64")
     expect(page.get_by_role("status")).to_contain_text("On Ascend 950: No")
-    page.reload()
+    page.get_by_label("Chip", exact=True).select_option("ascend910b")
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 910B: Yes")
+    page.get_by_label("Chip", exact=True).select_option("ascend950")
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 950: No")
     expect(page.locator("#explorer")).to_contain_text("table float64 → float32")
 
 

@@ -81,13 +81,13 @@ def test_a_profile_past_a_limit_is_refused(viewer, imported, tmp_path, content, 
 
 
 @refusal("Operators", "URL of a porting report")
-def test_a_list_too_long_for_a_url_stays_in_the_session(viewer, engineer, imported, tmp_path):
+def test_a_list_too_long_for_a_url_is_stored_for_everyone(viewer, engineer, imported, tmp_path):
     imported(repository(tmp_path, a=source()))
     names = " ".join(f"Operator{i}" for i in range(20_000))
     with capped():
         url = viewer.post("/operators/porting/", {"operators": names}).url
         assert "51–100 of 20,000" in text(viewer.get(f"{url}&page=2"))
-    assert "too long for a link" in engineer.get(url).text
+    assert "1–50 of 20,000" in text(engineer.get(url))
 
 
 @refusal("Operators", "Columns shown in a matrix")

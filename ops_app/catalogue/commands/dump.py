@@ -5,6 +5,7 @@ import click
 from dashboard.cli.options import EXISTING_PATH
 from dashboard.cli.output import print_problems, progress_bar
 from dashboard.files.problems import InputError, Problem
+from ops_app.catalogue.engine.catalogue import is_build_input
 from ops_app.catalogue.engine.dumping import dump_line
 from ops_app.catalogue.engine.reading import read_path
 
@@ -25,6 +26,7 @@ def dump(paths: tuple[Path, ...]) -> None:
         except InputError as error:
             problems += error.problems
             continue
+        files = [file for file in files if not is_build_input(file.file)]
         for file in files:
             for operator in file.operators:
                 click.echo(dump_line(operator))

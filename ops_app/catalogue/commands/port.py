@@ -9,7 +9,7 @@ from dashboard.cli.options import EXISTING_FILE, json_option
 from dashboard.cli.output import print_json, print_table
 from dashboard.files.text import read_text
 from ops_app.catalogue.commands.source import chosen_source, path_option, release_option
-from ops_app.catalogue.engine.porting import Ported, port_all, port_listed
+from ops_app.catalogue.engine.porting import COMPARED, Ported, port_all, port_listed
 from ops_app.catalogue.engine.reports import porting_json
 from ops_app.catalogue.engine.support import known_chip
 from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
@@ -39,7 +39,8 @@ def port(
     """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
 
     Name the dtypes that one is used with as in RmsNorm:bf16+fp32.
-    Exits with 1 if one loses dtypes, or if its README crosses the target out.
+    Exits with 1 if one loses dtypes, if its README crosses the target out, or if none could be
+    compared.
     """
     usage = _usage(operators, file)
     chosen = chosen_source(paths, release, usage)
@@ -58,7 +59,10 @@ def port(
         click.echo(f"From {source} to {target}: {tally or 'no operator is known on the first'}.")
         if chosen.release:
             click.echo(f"Release: {chosen.release}")
-    if counts["crossed"] or counts["loses"]:
+    has_compared = any(counts[outcome] for outcome in COMPARED)
+    if not has_compared:
+        click.echo("No operator has dtypes listed for both chips, so none was compared.", err=True)
+    if counts["crossed"] or counts["loses"] or not has_compared:
         sys.exit(FINDINGS)
 
 

@@ -33,7 +33,7 @@ class Source:
 
 
 def from_paths(*paths: Path) -> Source:
-    # Imported here, as Django is below: each kind of source does without the other's modules.
+    # Imported here: files do not need Django, and a release does not need the evaluator.
     from ops_app.catalogue.engine.trees import read_tree
 
     with progress_bar() as progress:
@@ -45,17 +45,17 @@ def from_paths(*paths: Path) -> Source:
 
 
 def from_release(name: str, operators: Collection[str] | None = None) -> Source:
-    """Of `operators` alone, if they are given. With no name, the first that has one of them."""
+    """Reads only `operators`, if given. With no name, the first release that has one answers."""
     from dashboard.home import open_home
 
     open_home()
-    from ops_app.catalogue import overviews, releases
+    from ops_app.catalogue import releases
 
     having = releases.releases_having(operators) if operators and not name else None
     release = releases.pick_release(name, having or None)
     unread = {file.path: problem for file, problem in releases.unread_files(release)}
     catalogue = releases.catalogue_of(release, operators)
-    return Source(catalogue, overviews.index_of(release), unread, release.name)
+    return Source(catalogue, releases.index_of(release), unread, release.name)
 
 
 def chosen_source(

@@ -1,4 +1,4 @@
-"""All that a release says of each operator name, from however many places."""
+"""A release's operators by name. One name may have several definitions."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,13 +15,21 @@ from ops_app.catalogue.engine.matrix import Matrix
 from ops_app.catalogue.engine.values import ChipSupport, Operator
 
 Role = Literal["aicore", "installed", "experimental", "aicpu"]
-ROLES: tuple[Role, ...] = ("aicore", "installed", "experimental", "aicpu")  # most telling first
+ROLES: tuple[Role, ...] = ("aicore", "installed", "experimental", "aicpu")  # by authority
 
 AICPU = "aicpu"  # stands for a chip in lists and heatmaps, as an AI CPU definition names none
 HOST_CPU = "host_cpu"
 EXPERIMENTAL = "experimental"
 INSTALLED = "installed"
 README = "README.md"
+
+
+def is_build_input(file: str) -> bool:
+    """True of a repository's AI CPU list for one operator, which its build merges into one file.
+
+    It is evidence about dtypes, but is not counted or dumped as a definition.
+    """
+    return "op_kernel_aicpu/" in file and file.endswith(".json")
 
 
 class Mark(NamedTuple):
@@ -47,21 +55,22 @@ class Definition(msgspec.Struct, frozen=True):
 
     @property
     def role(self) -> Role:
-        if self.installed:
-            return "installed"
         if self.operator.aicpu is not None and not self.operator.socs:
             return "aicpu"
+        if self.installed:
+            return "installed"
         return "experimental" if self.is_experimental else "aicore"
 
     @property
     def is_experimental(self) -> bool:
-        """Also if that folder was imported by itself. A second one is the tree experimental-2."""
+        """Below experimental/, even if that folder is itself the tree (or "experimental-2")."""
         is_root = self.tree.rstrip("-0123456789") == EXPERIMENTAL
         return is_root or EXPERIMENTAL in self.operator.file.split("/")
 
     @property
     def place(self) -> str:
-        if self.installed:
+        """Where it is defined, as the list of operators shows it."""
+        if self.installed and not is_build_input(self.operator.file):
             return INSTALLED
         return EXPERIMENTAL if self.is_experimental else self.tree
 
@@ -77,7 +86,7 @@ class Definition(msgspec.Struct, frozen=True):
 
 
 class Offer(NamedTuple):
-    """What occurs in any parameter of any signature."""
+    """The dtypes and formats that occur anywhere in an operator's signatures."""
 
     dtypes: set[str]
     formats: set[str]
@@ -85,7 +94,7 @@ class Offer(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """The definitions of one name, the most telling first."""
+    """The definitions of one name, in the order of `ROLES`."""
 
     name: str
     definitions: tuple[Definition, ...]
@@ -125,7 +134,7 @@ class Entry:
 
     @cached_property
     def offers(self) -> dict[str, Offer]:
-        """By chip, and under AICPU."""
+        """By chip. The key `AICPU` has those of the AI CPU definitions."""
         parameters = {
             chip: [parameter for _, matrix in declared for parameter in matrix.parameters]
             for chip, declared in self.declarations.items()

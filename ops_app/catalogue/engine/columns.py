@@ -21,7 +21,7 @@ class Matrix(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A parameter that takes, column by column, what an input has."""
+    """A `Follow`: in each column, the parameter copies the dtype or format of an input."""
 
     is_output: bool
     name: str
@@ -35,7 +35,7 @@ class Mismatch(NamedTuple):
 
 
 def follow(ports: Ports) -> list[Link]:
-    """Applies each `Follow`. One of a free list can be finished only once there are columns."""
+    """Applies each `Follow`. Those of a free list are returned, for `expand` to finish."""
     links = []
     followed: dict[str, Declared] = {}
     for is_output, parameters in enumerate((ports.inputs, ports.outputs)):
@@ -57,7 +57,7 @@ def follow(ports: Ports) -> list[Link]:
 def _followed_input(
     parameter: Declared, ports: Ports, followed: dict[str, Declared]
 ) -> Declared | None:
-    """The vendor's library goes on through parameters that it has already dealt with."""
+    """Follows a chain of `Follow`s through the earlier parameters, as the vendor's library does."""
     name = parameter.follows
     if name == parameter.name:
         return ports.inputs.get(name) if name in ports.outputs else None
@@ -71,7 +71,7 @@ def _followed_input(
 
 
 def _effective(parameter: Declared, aspect: Aspect) -> Choices:
-    """What takes part in the product. A forced value is a free list of one."""
+    """The list that is multiplied into columns. A forced value is a free list of one entry."""
     if aspect == "dtypes":
         if parameter.is_scalar and (parameter.to_dtype or parameter.to_input):
             return Choices("free", free=(parameter.to_dtype,))
@@ -168,6 +168,6 @@ def _parameters(
     declared: dict[str, Declared], columns: dict[str, dict[Aspect, tuple[str, ...]]]
 ) -> tuple[Parameter, ...]:
     return tuple(
-        Parameter(name, each.kind, columns[name]["dtypes"], columns[name]["formats"], each.line)
+        each.parameter(columns[name]["dtypes"], columns[name]["formats"])
         for name, each in declared.items()
     )

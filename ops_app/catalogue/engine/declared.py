@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from ops_app.catalogue.engine.values import ParameterKind
+from ops_app.catalogue.engine.values import Parameter, ParameterKind
 
 Aspect = Literal["dtypes", "formats"]
 ASPECTS: tuple[Aspect, ...] = ("dtypes", "formats")
@@ -40,6 +40,11 @@ class Declared(msgspec.Struct):
     to_input: str = ""  # or the input whose dtype it takes
     follows: str = ""
     followed_aspects: tuple[Aspect, ...] = ()
+    options: dict[str, str] = {}
+
+    def parameter(self, dtypes: tuple[str, ...], formats: tuple[str, ...]) -> Parameter:
+        options = tuple(self.options.items())
+        return Parameter(self.name, self.kind, dtypes, formats, self.line, options)
 
     def choices(self, aspect: Aspect) -> Choices:
         return self.dtypes if aspect == "dtypes" else self.formats
@@ -50,6 +55,7 @@ class Declared(msgspec.Struct):
             dtypes=self.dtypes.overridden_by(other.dtypes),
             formats=self.formats.overridden_by(other.formats),
             depends_on_value=self.depends_on_value or other.depends_on_value,
+            options=self.options | other.options,
         )
 
 
@@ -61,7 +67,7 @@ class Ports(msgspec.Struct):
         return [*self.inputs.values(), *self.outputs.values()]
 
     def overridden_by(self, other: "Ports") -> "Ports":
-        """A new value that shares nothing with either."""
+        """A copy of these ports, with a chip's own declarations applied."""
         return Ports(_merged(self.inputs, other.inputs), _merged(self.outputs, other.outputs))
 
     def copy(self) -> "Ports":

@@ -1,21 +1,33 @@
 """What changed between two releases, and which changes break a caller."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from dashboard.dtypes import dtype_label, dtype_order
-from dashboard.names import normalise
+from dashboard.dtypes import dtype_labels
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.attributes import default_text
-from ops_app.catalogue.engine.catalogue import AICPU, Catalogue, Definition, Entry
-from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, slots_of, written
+from ops_app.catalogue.engine.catalogue import AICPU, HOST_CPU, Catalogue, Definition, Entry
+from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, signature_text, slots_of
 from ops_app.catalogue.engine.values import Attribute, Operator
 
 Subject = Literal[
-    "operator", "definition", "chip", "signature", "parameter", "attribute", "default"
+    "operator",
+    "definition",
+    "chip",
+    "signature",
+    "parameter",
+    "attribute",
+    "default",
+    "setting",
+    "place",
+    "readme",
 ]
+
+# Switching one of these off withdraws calls that worked.
+_CAPABILITIES = ("dynamicShapeSupport.flag", "dynamicRankSupport.flag")
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -37,12 +49,12 @@ class _Note(NamedTuple):
 
 
 def diff_catalogues(old: Catalogue, new: Catalogue, unread: Collection[str] = ()) -> list[Change]:
-    """Nothing is said of the files that either side left `unread`."""
+    """Leaves out the `unread` files, whose operators would otherwise seem removed or added."""
     changes: list[Change] = []
     for name in sorted(old.entries.keys() | new.entries.keys()):
         before, after = old.entries.get(name), new.entries.get(name)
         if before != after:
-            changes += _diff_entries(name, _merged(before, unread), _merged(after, unread))
+            changes += _diff_entries(name, _readable(before, unread), _readable(after, unread))
     return in_order(changes)
 
 
@@ -50,31 +62,19 @@ def in_order(changes: Iterable[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: (not change.breaking, change.operator.casefold()))
 
 
-def select_changes(changes: Iterable[Change], name: str, only_breaking: bool) -> list[Change]:
-    """`name` is part of an operator's, in any spelling."""
-    wanted = normalise(name)
-    chosen = (change for change in changes if change.breaking or not only_breaking)
-    return [change for change in chosen if not wanted or wanted in normalise(change.operator)]
+def _readable(entry: Entry | None, unread: Collection[str]) -> list[Definition]:
+    return [d for d in entry.definitions if d.operator.file not in unread] if entry else []
 
 
-def _merged(entry: Entry | None, unread: Collection[str]) -> list[Definition]:
-    """An installed CANN has a file for each chip, which together are one definition."""
-    read = [d for d in entry.definitions if d.operator.file not in unread] if entry else []
-    installed = [definition for definition in read if definition.installed]
-    if not installed:
-        return read
-    socs = {chip: support for d in reversed(installed) for chip, support in d.chips.items()}
-    whole = Definition(msgspec.structs.replace(installed[0].operator, socs=socs), installed=True)
-    return [whole, *(definition for definition in read if not definition.installed)]
-
-
-# How a definition finds its successor, tried in turn.
-_LIKENESS: tuple[Callable[[Definition], object], ...] = (
+# Old and new definitions are paired by the first of these keys on which they agree.
+_PAIRING_KEYS: tuple[Callable[[Definition], object], ...] = (
     lambda definition: (definition.tree, definition.operator.file),
     lambda definition: definition.operator.file,
+    lambda definition: (definition.role, definition.installed, sorted(definition.chips)),
     lambda definition: definition.role,
     lambda definition: definition.role == "aicpu",
 )
+_CHIPS_KEY = 2  # the last key by which an installation's files are paired one by one
 
 
 def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> Iterator[Change]:
@@ -83,12 +83,16 @@ def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> It
         chips = tuple(sorted({chip for definition in old or new for chip in definition.chips}))
         yield Change(name, "operator", bool(old), message, (old or new)[0].operator.file, chips)
         return
-    for likeness in _LIKENESS:
+    notes = []
+    for step, key in enumerate(_PAIRING_KEYS):
         for before in list(old):
-            if after := next((d for d in new if likeness(d) == likeness(before)), None):
+            if after := next((d for d in new if key(d) == key(before)), None):
                 old.remove(before)
                 new.remove(after)
-                yield from _gathered(after.operator, _diff_definitions(before, after))
+                notes += [(after.operator.file, each) for each in _diff_definitions(before, after)]
+        if step == _CHIPS_KEY:
+            old, new = _join_installed(old), _join_installed(new)
+    yield from _group_by_chips(name, notes)
     for left, message in (
         (old, say("One of its definitions is removed.")),
         (new, say("A definition is added.")),
@@ -99,32 +103,117 @@ def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> It
             )
 
 
-def _gathered(operator: Operator, notes: Iterator[_Note]) -> Iterator[Change]:
-    """The same change on several chips is one."""
-    alike: dict[tuple[str, tuple[str, ...]], list[_Note]] = {}
-    for note in notes:
-        alike.setdefault((str(note.message), note.details), []).append(note)
-    for same in alike.values():
-        subject, breaking, message, _, details = same[0]
-        chips = tuple(note.chip for note in same if note.chip)
-        yield Change(operator.name, subject, breaking, message, operator.file, chips, details)
+def _join_installed(definitions: list[Definition]) -> list[Definition]:
+    """An installation has a file for each chip. Joined, they compare with one C++ definition."""
+    installed = [each for each in definitions if each.role == "installed"]
+    if not installed:
+        return definitions
+    socs = {chip: support for d in reversed(installed) for chip, support in d.chips.items()}
+    whole = Definition(msgspec.structs.replace(installed[0].operator, socs=socs), installed=True)
+    return [whole, *(each for each in definitions if each.role != "installed")]
+
+
+def _group_by_chips(name: str, notes: Iterable[tuple[str, _Note]]) -> Iterator[Change]:
+    """Reports the same change on several chips once. Each note comes with its file."""
+    groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, _Note]]] = {}
+    for file, note in notes:
+        groups.setdefault((str(note.message), note.details), []).append((file, note))
+    for same in groups.values():
+        file, (subject, breaking, message, _, details) = same[0]
+        chips = tuple(dict.fromkeys(note.chip for _, note in same if note.chip))
+        yield Change(name, subject, breaking, message, file, chips, details)
 
 
 def _diff_definitions(old: Definition, new: Definition) -> Iterator[_Note]:
-    if old.operator == new.operator:
-        return
+    # C++ and ops-info files name their settings differently, so only like is compared with like.
+    is_same_kind = old.installed == new.installed
     ours, theirs = old.chips, new.chips
     for chip in sorted(ours.keys() | theirs.keys()):
-        if chip not in theirs:
-            yield _Note("chip", True, say("No longer declared for this chip."), chip)
-        elif chip not in ours:
-            yield _Note("chip", False, say("Now declared for this chip."), chip)
-        else:
-            before, after = Matrix(ours[chip]), Matrix(theirs[chip])
-            yield from _diff_parameters(before.slots, after.slots, chip)
-            yield from _diff_signatures(before, after, chip)
-    yield from _diff_aicpu(old.operator, new.operator)
+        if chip not in ours or chip not in theirs:
+            yield _declaration(chip, is_added=chip in theirs)
+            continue
+        before, after = Matrix(ours[chip]), Matrix(theirs[chip])
+        yield from _diff_parameters(before.slots, after.slots, chip)
+        yield from _diff_signatures(before, after, chip)
+        if is_same_kind:
+            yield from _diff_settings(ours[chip].config, theirs[chip].config, chip)
+            yield from _diff_options(before.slots, after.slots, chip)
+    yield from _diff_cpus(old.operator, new.operator, is_same_kind)
     yield from _diff_attributes(old.operator.attrs, new.operator.attrs)
+    if is_same_kind and not new.installed:
+        yield from _diff_settings(_mc2_setting(old.operator), _mc2_setting(new.operator), "")
+        yield from _diff_places(old, new)
+        yield from _diff_readmes(old, new)
+
+
+def _declaration(chip: str, is_added: bool) -> _Note:
+    if is_added:
+        return _Note("chip", False, say("Now declared for this chip."), chip)
+    return _Note("chip", True, say("No longer declared for this chip."), chip)
+
+
+def _changed(name: str, old: str | None, new: str | None) -> Phrase:
+    unset = say("not set")
+    old_text, new_text = (unset if each is None else each for each in (old, new))
+    return say("{name} was {old}, and is {new}.", name=name, old=old_text, new=new_text)
+
+
+def _diff_settings(old: Mapping[str, str], new: Mapping[str, str], chip: str) -> Iterator[_Note]:
+    for name in sorted(old.keys() | new.keys()):
+        was, now = old.get(name), new.get(name)
+        if was != now:
+            yield _Note(
+                "setting", name in _CAPABILITIES and was == "true", _changed(name, was, now), chip
+            )
+
+
+def _mc2_setting(operator: Operator) -> dict[str, str]:
+    return {} if operator.mc2 is None else {"MC2": f"[{', '.join(operator.mc2)}]"}
+
+
+def _diff_options(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[_Note]:
+    for i, j in pair_slots(old, new).items():
+        before, after = old[i].parameter, new[j].parameter
+        if before.options is None or after.options is None:
+            continue  # a release that 0.2.0 imported did not record them
+        was, now = dict(before.options), dict(after.options)
+        if (before.dtypes, before.formats) != (after.dtypes, after.formats):
+            # Some options have an entry for each column, and a change of columns is reported once.
+            was, now = _distinct_entries(was), _distinct_entries(now)
+        was, now = ({f"{new[j].label}.{k}": v for k, v in each.items()} for each in (was, now))
+        yield from _diff_settings(was, now, chip)
+
+
+def _distinct_entries(options: Mapping[str, str]) -> dict[str, str]:
+    return {name: ",".join(sorted(set(value.split(",")))) for name, value in options.items()}
+
+
+def _diff_places(old: Definition, new: Definition) -> Iterator[_Note]:
+    was, now = (str(PurePosixPath(each.operator.file).parent) for each in (old, new))
+    if new.is_experimental and not old.is_experimental:
+        yield _Note("place", True, say("It moves to experimental/, which CANN does not ship."))
+    elif old.is_experimental and not new.is_experimental:
+        yield _Note("place", False, say("It moves out of experimental/."))
+    elif was != now and "." not in (was, now):  # a single file has no folder
+        yield _Note("place", False, say("It moves from {old} to {new}.", old=was, new=now))
+
+
+def _diff_readmes(old: Definition, new: Definition) -> Iterator[_Note]:
+    if "/" not in old.operator.file or "/" not in new.operator.file:
+        return  # a single file is read without its README
+    was, now = (
+        {chip: mark.supported for chip, mark in each.readme.products.items()} if each.readme else {}
+        for each in (old, new)
+    )
+    messages = {
+        True: say("The README now ticks this chip."),
+        False: say("The README now crosses this chip out."),
+        None: say("The README no longer names this chip."),
+    }
+    for chip in sorted(was.keys() | now.keys()):
+        if was.get(chip) != now.get(chip):
+            is_withdrawn = (was.get(chip), now.get(chip)) == (True, False)
+            yield _Note("readme", is_withdrawn, messages[now.get(chip)], chip)
 
 
 def _diff_parameters(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[_Note]:
@@ -150,8 +239,7 @@ def _diff_slots(old: Slot, new: Slot) -> Iterator[tuple[bool, Phrase]]:
     if old.position != new.position:
         yield True, _moved(name, old.position, new.position)
     if was != now:
-        message = say("{name} was {old}, and is {new}.", name=name, old=was, new=now)
-        yield (was, now) != ("required", "optional"), message
+        yield (was, now) != ("required", "optional"), _changed(name, was, now)
 
 
 def _moved(name: str, old: int, new: int) -> Phrase:
@@ -159,45 +247,56 @@ def _moved(name: str, old: int, new: int) -> Phrase:
 
 
 def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
-    """Over the parameters that both have, so that a new one does not change every signature."""
+    """Compares only the parameters that both have, or a new one would change every signature."""
     pairs = pair_slots(old.slots, new.slots)
     labels = [new.slots[j].label for j in pairs.values()]
     before = dict.fromkeys(column.cells_at(pairs) for column in old.columns)
     after = dict.fromkeys(column.cells_at(pairs.values()) for column in new.columns)
-    if removed := tuple(written(labels, cells) for cells in before if cells not in after):
+    if removed := tuple(signature_text(labels, cells) for cells in before if cells not in after):
         message = say("Signatures removed: {count}.", count=len(removed))
         yield _Note("signature", True, message, chip, removed)
-    if added := tuple(written(labels, cells) for cells in after if cells not in before):
+    if added := tuple(signature_text(labels, cells) for cells in after if cells not in before):
         message = say("Signatures added: {count}.", count=len(added))
         yield _Note("signature", False, message, chip, added)
 
 
-def _diff_aicpu(old: Operator, new: Operator) -> Iterator[_Note]:
-    if old.aicpu is None or new.aicpu is None:
-        if old.aicpu is not None:
-            yield _Note("chip", True, say("No longer declared for this chip."), AICPU)
-        elif new.aicpu is not None:
-            yield _Note("chip", False, say("Now declared for this chip."), AICPU)
-        return
+def _diff_cpus(old: Operator, new: Operator, compare_settings: bool) -> Iterator[_Note]:
+    """The CPUs have no matrices: they take the parameters as the operator declares them."""
+    cpus = {AICPU: (old.aicpu, new.aicpu), HOST_CPU: (old.host_cpu, new.host_cpu)}
+    for cpu, (was, now) in cpus.items():
+        if was is not None and now is not None:
+            yield from _diff_declared(old, new, cpu, compare_settings)
+            yield from _diff_settings(was, now, cpu) if compare_settings else ()
+        elif was is not None or now is not None:
+            yield _declaration(cpu, is_added=was is None)
+    runs_nowhere = not old.socs and old.aicpu is None and old.host_cpu is None
+    if runs_nowhere and not new.socs:
+        yield from _diff_declared(old, new, "", compare_settings)
+
+
+def _diff_declared(old: Operator, new: Operator, cpu: str, with_options: bool) -> Iterator[_Note]:
     before, after = slots_of(old.inputs, old.outputs), slots_of(new.inputs, new.outputs)
-    yield from _diff_parameters(before, after, AICPU)
+    yield from _diff_parameters(before, after, cpu)
+    yield from _diff_options(before, after, cpu) if with_options else ()
     for i, j in pair_slots(before, after).items():
-        was, now = set(before[i].parameter.dtypes), set(after[j].parameter.dtypes)
-        name = after[j].label
-        if was - now:
-            message = say("{name} loses {dtypes}.", name=name, dtypes=_listed(was - now))
-            yield _Note("signature", True, message, AICPU)
-        if now - was:
-            message = say("{name} gains {dtypes}.", name=name, dtypes=_listed(now - was))
-            yield _Note("signature", False, message, AICPU)
+        name, was, now = after[j].label, _accepted(before[i]), _accepted(after[j])
+        if lost := ", ".join(each for each in was if each not in now):
+            yield _Note(
+                "signature", True, say("{name} loses {dtypes}.", name=name, dtypes=lost), cpu
+            )
+        if added := ", ".join(each for each in now if each not in was):
+            yield _Note(
+                "signature", False, say("{name} gains {dtypes}.", name=name, dtypes=added), cpu
+            )
 
 
-def _listed(dtypes: set[str]) -> str:
-    return ", ".join(map(dtype_label, sorted(dtypes, key=dtype_order)))
+def _accepted(slot: Slot) -> list[str]:
+    """Its dtypes, and its formats other than the default."""
+    return dtype_labels(slot.parameter.dtypes) + sorted(set(slot.parameter.formats) - {"ND"})
 
 
 def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iterator[_Note]:
-    """A kernel reads its attributes by position, and aclnn calls pass them so."""
+    """Order matters, as kernels and aclnn calls pass attributes by position."""
     places = {attribute.name: j for j, attribute in enumerate(new)}
     for i, attribute in enumerate(old):
         name = attribute.name
@@ -217,8 +316,7 @@ def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iter
 def _diff_attribute(old: Attribute, new: Attribute) -> Iterator[_Note]:
     name, was, now = old.name, default_text(old), default_text(new)
     if old.type != new.type:
-        message = say("{name} was {old}, and is {new}.", name=name, old=old.type, new=new.type)
-        yield _Note("attribute", True, message)
+        yield _Note("attribute", True, _changed(name, old.type, new.type))
     elif new.required and not old.required:
         message = say("{name} is now required; its default was {old}.", name=name, old=was)
         yield _Note("default", True, message)

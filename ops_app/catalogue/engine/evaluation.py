@@ -72,7 +72,7 @@ def _build_flags(unit: Unit) -> Iterator[Remark]:
 
 
 def _check_configs_joined(run: Machine, operators: Container[str]) -> None:
-    """Which files are linked into one library is known only to the build."""
+    """Refuses a config for another file's operator: only the build knows if they are linked."""
     for each in run.emitted:
         if isinstance(each, RegisteredConfig) and each.operator not in operators:
             raise InputError(
@@ -129,7 +129,7 @@ def _operator(run: Machine, registration: Registration) -> Operator:
 
 def _as_declared(parameter: Declared) -> Parameter:
     dtypes, formats = (each.aligned or each.free for each in (parameter.dtypes, parameter.formats))
-    return Parameter(parameter.name, parameter.kind, dtypes, formats, parameter.line)
+    return parameter.parameter(dtypes, formats)
 
 
 def _chips(run: Machine, builder: OperatorBuilder) -> Iterator[tuple[str, ChipSupport]]:

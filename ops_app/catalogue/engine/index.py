@@ -1,6 +1,6 @@
 """Narrowing a release by name, chip, dtype, format and category, and counting what is left.
 
-A set of operators is an integer with a bit for each, so a count costs next to nothing.
+A set of operators is an integer with one bit for each, which makes counting fast.
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from ops_app.catalogue.engine.catalogue import AICPU, Entry
 from ops_app.catalogue.engine.names import rank_names
 
 Facet = Literal["chip", "dtype", "format", "category"]
-Counts = dict[str, int]  # by a facet's value; one that leaves nothing is not there
+Counts = dict[str, int]  # operators by a facet's value; zeros are left out
 
 EVERY = -1
 
@@ -57,7 +57,7 @@ class Index:
         self._with_format: dict[str, dict[str, int]] = {}
         shared: dict[frozenset[str], tuple[str, ...]] = {}  # most lists of dtypes recur
         for number, entry in enumerate(entries):
-            self._enter(entry, 1 << number)
+            self._add(entry, 1 << number)
             dtypes = {
                 chip: shared.setdefault(frozenset(listed), tuple(sorted(listed, key=dtype_order)))
                 for chip, (listed, _) in entry.offers.items()
@@ -73,7 +73,7 @@ class Index:
             "category": set(self._in_category) - {""},
         }
 
-    def _enter(self, entry: Entry, bit: int) -> None:
+    def _add(self, entry: Entry, bit: int) -> None:
         self._in_category[entry.category] |= bit
         for chip, offer in entry.offers.items():
             for table, values in zip((self._with_dtype, self._with_format), offer, strict=True):
@@ -115,7 +115,7 @@ class Index:
         return {value: operators.bit_count() for value, operators in left.items() if operators}
 
     def _matching(self, query: Query) -> int:
-        """By all but the search."""
+        """The operators that pass every filter but the search text."""
         in_category = self._in_category.get(query.category, 0) if query.category else EVERY
         if not (query.chip or query.dtype or query.format):
             return in_category

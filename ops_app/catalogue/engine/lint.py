@@ -1,20 +1,18 @@
-"""Mistakes in operator definitions that compile all the same."""
+"""Finds mistakes in operator definitions that the compiler would accept."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
-import msgspec
 from rapidfuzz.distance import DamerauLevenshtein, Indel
 
 from dashboard.chips import FAMILIES, find_family
+from dashboard.files import lint
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.catalogue import EXPERIMENTAL
 from ops_app.catalogue.engine.matrix import Cell, Column, Matrix
 from ops_app.catalogue.engine.values import DefinitionFile, Operator
 
-Severity = Literal["error", "warning"]
 Build = tuple[str, str, bool]  # an operator, a chip, and whether it is experimental
 
 # The vendor's build scripts also take these, for which the table of chips has no family.
@@ -22,27 +20,22 @@ OTHER_CHIPS = ("ascend031", "ascend035", "ascend610lite", "ascend630", "ascend91
 CHIP_NAMES = (*(family.soc for family in FAMILIES), *OTHER_CHIPS)
 ERRORS = ("unequal-lengths", "unregistered-class", "duplicate-name", "misspelt-chip")
 UNBUILT_FOLDERS = frozenset({"examples", "template", "tests"})
-MAX_SLIPS = 2
+MAX_TYPOS = 2
 NUMBERS_SHOWN = 6
 
 
-class Finding(msgspec.Struct, frozen=True):
-    file: str
-    line: int | None
-    code: str
-    severity: Severity
-    message: Phrase
+class Finding(lint.Finding, frozen=True):
     operator: str = ""
 
 
 def lint_tree(files: Iterable[DefinitionFile]) -> list[Finding]:
-    """The files of one folder or archive, in order of file and line."""
+    """Lints the files of one folder or archive. The findings are in order of file and line."""
     findings = []
     first_files: dict[Build, str] = {}
     for file in files:
         findings += _lint_file(file)
         for operator in file.operators:
-            findings += _rival_definitions(operator, first_files)
+            findings += _duplicate_definitions(operator, first_files)
     return sorted(findings, key=lambda finding: (finding.file, finding.line or 0))
 
 
@@ -62,12 +55,12 @@ def _lint_file(file: DefinitionFile) -> list[Finding]:
     return findings
 
 
-def _severity(code: str) -> Severity:
+def _severity(code: str) -> lint.Severity:
     return "error" if code in ERRORS else "warning"
 
 
-def _rival_definitions(operator: Operator, first_files: dict[Build, str]) -> Iterator[Finding]:
-    """An experimental definition is built in place of the stable one, so those are no rivals."""
+def _duplicate_definitions(operator: Operator, first_files: dict[Build, str]) -> Iterator[Finding]:
+    """An experimental definition is built instead of the stable one, so they do not clash."""
     folders = operator.file.split("/")[:-1]
     if not UNBUILT_FOLDERS.isdisjoint(folders):
         return
@@ -87,7 +80,7 @@ def _finding(operator: Operator, line: int | None, code: str, message: Phrase) -
 
 
 def _chip_names(operator: Operator) -> Iterator[Finding]:
-    """A build compares the name letter for letter, and silently skips the operator."""
+    """A build needs the exact name, and silently skips an operator whose chip is misspelt."""
     for name, support in operator.socs.items():
         if name in CHIP_NAMES:
             continue
@@ -102,12 +95,12 @@ def _chip_names(operator: Operator) -> Iterator[Finding]:
 
 
 def _chip_meant(name: str) -> str | None:
-    """A name of the usual form with a number of its own, such as ascend960, may be a new chip."""
+    """The chip that `name` is a typo of. A well-formed name such as ascend960 may be a new chip."""
     if family := find_family(name):
         return family.soc
     closest = min(CHIP_NAMES, key=lambda known: Indel.distance(name.lower(), known))
     may_be_new = re.fullmatch(r"ascend\d{3}(_\d\d)?|kirin\d{4}", name)
-    is_near = DamerauLevenshtein.distance(name.lower(), closest) <= MAX_SLIPS
+    is_near = DamerauLevenshtein.distance(name.lower(), closest) <= MAX_TYPOS
     return closest if is_near and not may_be_new else None
 
 
@@ -118,11 +111,11 @@ def _columns(operator: Operator) -> Iterator[Finding]:
         sharing[support.inputs, support.outputs].append(chip)
     for chips in sharing.values():
         matrix = Matrix(operator.socs[chips[0]])
-        columns, named = matrix.columns, ", ".join(chips)
+        columns, named = matrix.columns, ", ".join(map(chip_label, chips))
         if repeats := _repeats(columns):
             message = say("On {chips}, columns repeat: {pairs}.", chips=named, pairs=repeats)
             yield _finding(operator, matrix.parameters[0].line, "duplicate-column", message)
-        if not _can_choose(operator) and (rivals := _rivals(columns)):
+        if not _may_select_dtype(operator) and (rivals := _ambiguous_columns(columns)):
             message = say(
                 "On {chips}, the same inputs give different output dtypes, and no attribute "
                 "chooses between them: columns {pairs}.",
@@ -132,13 +125,18 @@ def _columns(operator: Operator) -> Iterator[Finding]:
             yield _finding(operator, matrix.support.outputs[0].line, "ambiguous-output", message)
 
 
+def chip_label(chip: str) -> str:
+    family = find_family(chip)
+    return family.label if family else chip
+
+
 def _repeats(columns: Iterable[Column]) -> str:
     first: dict[tuple[Cell, ...], int] = {}
     pairs = ((first.setdefault(column.cells, column.number), column.number) for column in columns)
     return _listed([f"{later} = {earlier}" for earlier, later in pairs if earlier != later])
 
 
-def _rivals(columns: Iterable[Column]) -> str:
+def _ambiguous_columns(columns: Iterable[Column]) -> str:
     outputs: dict[tuple[Cell, ...], dict[tuple[str, ...], int]] = defaultdict(dict)
     for column in columns:
         outputs[column.inputs].setdefault(tuple(c.dtype for c in column.outputs), column.number)
@@ -152,6 +150,6 @@ def _listed(items: list[str]) -> str:
     return ", ".join(items[:NUMBERS_SHOWN]) + (f" (+{more})" if more > 0 else "")
 
 
-def _can_choose(operator: Operator) -> bool:
-    """A dtype is chosen by its number, its name or a switch, never by a float."""
+def _may_select_dtype(operator: Operator) -> bool:
+    """Whether an attribute could select the output's dtype. Any but a float could."""
     return any(attribute.type not in ("float", "list_float") for attribute in operator.attrs)

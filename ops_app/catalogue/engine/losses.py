@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from dashboard.dtypes import dtype_label, dtype_order
-from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, written
+from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, signature_text
 from ops_app.catalogue.engine.values import Parameter
 
 # These only name the axes of an ordinary tensor, which ND takes as it is.
@@ -17,7 +17,7 @@ PLAIN_LAYOUTS = ("NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHW
 class Loss(msgspec.Struct, frozen=True):
     """Dtypes, or else formats, that parameters take on the source chip and not on the target."""
 
-    parameters: list[str]  # none, if only a profile says that the source takes the dtypes
+    parameters: list[str]  # empty for a dtype in use that no parameter takes
     dtypes: tuple[str, ...]
     formats: tuple[str, ...] = ()
 
@@ -35,16 +35,16 @@ class Signature(NamedTuple):
 
     @property
     def needs(self) -> set[str]:
-        """The dtypes that no call of it can do without."""
+        """The dtypes of its required parameters."""
         paired = zip(self.slots, self.dtypes, strict=True)
         return {dtype for slot, dtype in paired if slot.parameter.kind == "required"}
 
     def __str__(self) -> str:
-        return written((slot.label for slot in self.slots), map(dtype_label, self.dtypes))
+        return signature_text((slot.label for slot in self.slots), map(dtype_label, self.dtypes))
 
 
 def find_losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> list[Loss]:
-    """Dtypes before formats."""
+    """The lost dtypes, then the lost formats."""
     dtypes: dict[str, set[str]] = defaultdict(set)
     formats: dict[str, set[str]] = defaultdict(set)
     for (label, ours, *_), theirs in _counterparts(old, new):
@@ -52,8 +52,11 @@ def find_losses(old: Sequence[Matrix], new: Sequence[Matrix]) -> list[Loss]:
             dtypes[label] |= _absent(ours.dtypes, [parameter.dtypes for parameter in theirs])
             formats[label] |= _absent(ours.formats, [_formats_taken(each) for each in theirs])
     return [
-        *(Loss(labels, (*sorted(lost, key=dtype_order),)) for lost, labels in _alike(dtypes)),
-        *(Loss(labels, (), (*sorted(lost),)) for lost, labels in _alike(formats)),
+        *(
+            Loss(labels, (*sorted(lost, key=dtype_order),))
+            for lost, labels in _group_by_loss(dtypes)
+        ),
+        *(Loss(labels, (), (*sorted(lost),)) for lost, labels in _group_by_loss(formats)),
     ]
 
 
@@ -62,7 +65,7 @@ def lost_parameters(old: Sequence[Matrix], new: Sequence[Matrix]) -> list[str]:
 
 
 def lost_signatures(old: Matrix, new: Sequence[Matrix]) -> list[Signature]:
-    """By dtypes alone, over the parameters that both have."""
+    """Compares dtypes only, over the parameters that both chips have."""
     listed = [i for i, parameter in enumerate(old.parameters) if parameter.dtypes]
     lost = list(dict.fromkeys(zip(*(old.parameters[i].dtypes for i in listed), strict=False)))
     for matrix in new:
@@ -78,8 +81,21 @@ def lost_signatures(old: Matrix, new: Sequence[Matrix]) -> list[Signature]:
     return [Signature(slots, dtypes) for dtypes in lost]
 
 
+def refused_dtypes(matrices: Sequence[Matrix], used: frozenset[str]) -> frozenset[str]:
+    """The dtypes in use that no parameter takes, or all of them if no input takes any."""
+    if not matrices or not all(each.dtypes for matrix in matrices for each in matrix.parameters):
+        return frozenset()  # a parameter with no list may take anything
+    inputs = {d for matrix in matrices for each in matrix.support.inputs for d in each.dtypes}
+    untaken = used.difference(*(matrix.dtypes for matrix in matrices))
+    return untaken or (used if inputs and used.isdisjoint(inputs) else untaken)
+
+
 def is_spared(used: frozenset[str], losses: Iterable[Loss], lost: Iterable[Signature]) -> bool:
-    """Whether a model can have none of the signatures, even if `used` leaves out a minor dtype."""
+    """True if a model that uses these dtypes cannot be calling any of the lost signatures.
+
+    `used` may be incomplete, so sharing one dtype with a signature counts as calling it, unless
+    the signature requires a lost dtype that is not in use.
+    """
     gone = {dtype for loss in losses for dtype in loss.dtypes}
     if not used or used & gone:
         return False
@@ -96,8 +112,7 @@ def _counterparts(
             yield slot, [theirs.parameters[pairs[i]] for theirs, pairs in paired if i in pairs]
 
 
-def _alike(lost: dict[str, set[str]]) -> Iterable[tuple[frozenset[str], list[str]]]:
-    """Gathers the parameters that lose the same."""
+def _group_by_loss(lost: dict[str, set[str]]) -> Iterable[tuple[frozenset[str], list[str]]]:
     labels = defaultdict(list)
     for label, values in lost.items():
         if values:

@@ -53,7 +53,7 @@ def slots_of(inputs: Sequence[Parameter], outputs: Sequence[Parameter]) -> list[
 
 
 def pair_slots(ours: Sequence[Slot], theirs: Sequence[Slot]) -> dict[int, int]:
-    """Which of `theirs` is each of `ours`: by name, or by position where it was renamed."""
+    """Maps indexes of `ours` to indexes of `theirs`: by name, or by position if it was renamed."""
     our_labels = {(slot.is_output, slot.label) for slot in ours}
     named = {(slot.is_output, slot.label): i for i, slot in enumerate(theirs)}
     placed = {
@@ -105,7 +105,7 @@ class Matrix:
         return zip_longest(parameter.dtypes or [""] * self.width, parameter.formats, fillvalue="")
 
 
-def written(labels: Iterable[str], cells: Iterable[object]) -> str:
+def signature_text(labels: Iterable[str], cells: Iterable[object]) -> str:
     """A signature on one line, as `opatlas ops check` takes one."""
     return " ".join(f"{label}={cell}" for label, cell in zip(labels, cells, strict=True))
 
@@ -139,7 +139,7 @@ class CompactForm(NamedTuple):
 
 
 def compact(columns: Sequence[Column]) -> CompactForm:
-    """The distinct columns, as a sum of products that do not overlap."""
+    """The distinct columns as a few products, no two of which share a column."""
     tied: dict[tuple[Cell, ...], list[int]] = defaultdict(list)
     for slot, row in enumerate(zip(*(column.cells for column in columns), strict=True)):
         tied[row].append(slot)

@@ -1,4 +1,4 @@
-"""Finds operators by a name in any spelling, or by a slip of it."""
+"""Finds operators by a name in any spelling, or with a typo."""
 
 import re
 
@@ -6,12 +6,12 @@ from rapidfuzz import fuzz, process
 
 from dashboard.names import normalise, operator_key_of_api
 
-MIN_LIKENESS = 75  # out of 100: about one slip in four letters
-PREFIX_WEIGHT = 0.95  # a name that is only begun counts a little less than a whole one
+MIN_SIMILARITY = 75  # out of 100: about one typo in four letters
+PREFIX_WEIGHT = 0.95  # matching the start of a name counts a little less than matching all of it
 
 
 def key_inside(name: str) -> str:
-    """Of the operator that an API or a profiler's kernel is named after.
+    """The key of the operator that an API or a profiler's kernel is named after.
 
     aclnnInplaceAdd, torch_npu.npu_add and aclnnAdds_AddAiCore_Add all stand for Add.
     """
@@ -21,36 +21,36 @@ def key_inside(name: str) -> str:
 
 
 def rank_names(query: str, keys: dict[str, str]) -> list[str]:
-    """The names that hold the query, the closest first; failing any, those like it."""
-    holders = _holders(wanted := normalise(query), keys)
-    if not holders:
+    """The names that contain the query, or else similar names, closest first."""
+    containing = _containing(wanted := normalise(query), keys)
+    if not containing:
         wanted = key_inside(query) or wanted
-        holders = _holders(wanted, keys)
-    # HingeLoss holds "gelo" only by chance, and must not hide Gelu.
-    if not wanted or any(_has_at_a_word(name, wanted) for name in holders):
-        return holders
-    return list(dict.fromkeys([*_alike(wanted, keys), *holders]))
+        containing = _containing(wanted, keys)
+    # HingeLoss contains "gelo" only by chance, and must not hide Gelu.
+    if not wanted or any(_starts_a_word(name, wanted) for name in containing):
+        return containing
+    return list(dict.fromkeys([*_similar(wanted, keys), *containing]))
 
 
-def _holders(wanted: str, keys: dict[str, str]) -> list[str]:
-    holders = [name for name, key in keys.items() if wanted and wanted in key]
-    return sorted(holders, key=lambda name: (not keys[name].startswith(wanted), len(keys[name])))
+def _containing(wanted: str, keys: dict[str, str]) -> list[str]:
+    containing = [name for name, key in keys.items() if wanted and wanted in key]
+    return sorted(containing, key=lambda name: (not keys[name].startswith(wanted), len(keys[name])))
 
 
-def _has_at_a_word(name: str, wanted: str) -> bool:
+def _starts_a_word(name: str, wanted: str) -> bool:
     starts = (i for i, letter in enumerate(name) if i == 0 or not letter.islower())
     return any(normalise(name[i:]).startswith(wanted) for i in starts)
 
 
-def _alike(wanted: str, keys: dict[str, str]) -> list[str]:
-    """The likest first. A name may come twice."""
+def _similar(wanted: str, keys: dict[str, str]) -> list[str]:
+    """The most similar first. A name may come twice."""
     names, whole = list(keys), list(keys.values())
-    begun = [key[: len(wanted)] for key in whole]
+    prefixes = [key[: len(wanted)] for key in whole]
     scored = [
-        (-weight * likeness, number)
-        for weight, choices in ((1, whole), (PREFIX_WEIGHT, begun))
-        for _, likeness, number in process.extract(
-            wanted, choices, scorer=fuzz.ratio, score_cutoff=MIN_LIKENESS / weight, limit=None
+        (-weight * similarity, number)
+        for weight, choices in ((1, whole), (PREFIX_WEIGHT, prefixes))
+        for _, similarity, number in process.extract(
+            wanted, choices, scorer=fuzz.ratio, score_cutoff=MIN_SIMILARITY / weight, limit=None
         )
     ]
     return [names[number] for _, number in sorted(scored)]

@@ -1,4 +1,8 @@
-"""The aic-*-ops-info files in which an installed CANN lists one chip's operators."""
+"""The files in which an installed CANN lists its operators, as JSON or INI.
+
+An aic-*-ops-info file lists one chip's AI Core operators. An AI CPU list, such as tf_kernel.json,
+has the same form but names no chip.
+"""
 
 import configparser
 import json
@@ -13,7 +17,7 @@ import msgspec
 from dashboard.chips import find_family, soc_name
 from dashboard.dtypes import find_dtype
 from dashboard.files.problems import InputError
-from dashboard.files.text import MIB, read_text
+from dashboard.files.text import KIB, MIB, decode_start, read_text
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.columns import MAX_COLUMNS
 from ops_app.catalogue.engine.enums import format_name
@@ -30,12 +34,15 @@ from ops_app.catalogue.engine.values import (
 
 SUFFIXES = (".json", ".ini")
 MAX_OPS_INFO_BYTES = 64 * MIB
+HEAD_SIZE = 16 * KIB
 PROJECT_FOLDERS = ("op_info_cfg", "ai_core")  # above a chip's, in a custom operator project
 
 Fields = dict[str, dict[str, str]]  # "input0": {"dtype": "float16,float"}
 
 _FILE_NAME = re.compile(r"aic-(.+?)-ops-info", re.IGNORECASE)
-_CONTENT = re.compile(rb'^[ \t]*(?:in|out)put0\.name *=|"(?:in|out)put0"\s*:\s*\{', re.MULTILINE)
+_CONTENT = re.compile(r'^[ \t]*(?:in|out)put0\.name *=|"(?:in|out)put0"\s*:\s*\{', re.MULTILINE)
+_AICPU_PATH = re.compile(r"kernels?\.\w+$|/(op_kernel_aicpu|aicpu_kernel)/[^/]+$")
+_AICPU_CONTENT = re.compile(r"""\b(engine\W+DNN_VM_AICPU|opKernelLib\W+(TF|\w*AICPU)Kernel)""")
 _PARAMETER = re.compile(r"(input|output)(\d{1,6})")
 _FIELDS = {
     field.lower(): field
@@ -48,24 +55,31 @@ _TYPES: dict[str, AttributeType] = {
 } | {"type": "int", "listtype": "list_int"}  # a dtype is passed as its number
 
 
-def is_ops_info_path(path: Path) -> bool:
-    """An installation's file, or an operator's own in a project."""
-    return bool(_FILE_NAME.match(path.name)) or _is_in_project(path)
+def is_ops_info(path: Path, is_in_folder: bool) -> bool:
+    """In a folder, the name must fit too: CANN has files of the same form for other cores."""
+    if _FILE_NAME.match(path.name) or _is_in_project(path):
+        return True
+    if is_in_folder and not _AICPU_PATH.search(path.as_posix()):
+        return False
+    try:
+        with path.open("rb") as file:
+            head = decode_start(file.read(HEAD_SIZE))
+    except OSError:
+        return False
+    is_source = "OpDef" in head  # C++ may name the same engine
+    is_aicpu = "opInfo" in head and _AICPU_CONTENT.search(head) and not is_source
+    return bool(is_aicpu or (not is_in_folder and _CONTENT.search(head)))
 
 
 def _is_in_project(path: Path) -> bool:
     return path.suffix == ".ini" and path.parts[-4:-2] == PROJECT_FOLDERS
 
 
-def looks_like_ops_info(head: bytes) -> bool:
-    return bool(_CONTENT.search(head))
-
-
 def read_ops_info(path: Path, name: str) -> DefinitionFile:
     """Never raises for a bad file, which gives a `problem` and no operators."""
     try:
-        chip = _chip_of(path, name)
         text = read_text(path, MAX_OPS_INFO_BYTES, name)
+        chip = None if _AICPU_CONTENT.search(text, 0, HEAD_SIZE) else _chip_of(path, name)
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         entries = _json_entries if is_json else _ini_entries
         operators = tuple(_operators(entries(text, name), text, chip, name))
@@ -77,7 +91,7 @@ def read_ops_info(path: Path, name: str) -> DefinitionFile:
 
 
 def _chip_of(path: Path, name: str) -> str:
-    """The content does not say."""
+    """From the file's name or its folder's, as the content does not name the chip."""
     if named := _FILE_NAME.search(PurePosixPath(name).name):
         return named[1].lower()
     if find_family(path.parent.name) or _is_in_project(path):
@@ -127,7 +141,7 @@ def _ini_entries(text: str, name: str) -> Iterator[tuple[str, Fields]]:
 
 
 def _operators(
-    entries: Iterable[tuple[str, Fields]], text: str, chip: str, file: str
+    entries: Iterable[tuple[str, Fields]], text: str, chip: str | None, file: str
 ) -> Iterator[Operator]:
     for name, fields in entries:
         try:
@@ -138,30 +152,35 @@ def _operators(
             raise InputError(cause, file, text.count("\n", 0, start) + 1) from error
 
 
-def _operator(name: str, fields: Fields, chip: str, file: str) -> Operator:
+def _operator(name: str, fields: Fields, chip: str | None, file: str) -> Operator:
+    """With no chip, it is an AI CPU operator."""
     sides: dict[str, dict[int, Parameter]] = {"input": {}, "output": {}}
     config: dict[str, str] = {}
+    dtype_field = "dtype" if chip else "type"
     if not (name.isprintable() and name.strip()):
         raise InputError(say("this is no name for an operator"))
     for key, field in fields.items():
         if place := _PARAMETER.fullmatch(key):
-            sides[place[1]][int(place[2])] = _parameter(key, _checked(field))
+            sides[place[1]][int(place[2])] = _parameter(key, _checked(field), dtype_field)
         elif _PARAMETER.fullmatch(key.lower()):
             raise InputError(_miscased(key, key.lower()))
         elif key.partition("_")[0] != "attr":
             config |= {f"{key}.{part}": value for part, value in field.items()}
     inputs, outputs = (tuple(side[i] for i in sorted(side)) for side in sides.values())
-    if len({len(row) for p in inputs + outputs for row in (p.dtypes, p.formats) if row}) > 1:
+    lengths = {len(row) for p in inputs + outputs for row in (p.dtypes, p.formats) if row}
+    if chip and len(lengths) > 1:
         raise InputError(say("its dtype and format lists are of unequal length"))
     listed = _items(_checked(fields.get("attr", {})).get("list", ""))
     attrs = tuple(_attribute(attr, fields) for attr in listed)
+    if not chip:
+        return Operator(file, name, attrs, inputs, outputs, aicpu=config)
     return Operator(
         file, name, attrs, inputs, outputs, {chip: ChipSupport(inputs, outputs, config)}
     )
 
 
 def _checked(field: dict[str, str]) -> dict[str, str]:
-    """CANN passes over a key in another letter case, and so would drop what it says."""
+    """Refuses a key in the wrong letter case, which CANN would silently ignore."""
     for key in field:
         if (meant := _FIELDS.get(key.lower(), key)) != key:
             raise InputError(_miscased(key, meant))
@@ -179,7 +198,7 @@ def _items(text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """A dtype or a format may be a new one, but not any text."""
+    """A list of dtypes or formats. Unknown ones are allowed, as a newer CANN may add some."""
     words = _items(text)
     for word in dict.fromkeys(words):
         if not _WORD.fullmatch(word):
@@ -187,7 +206,7 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _parameter(key: str, field: dict[str, str]) -> Parameter:
+def _parameter(key: str, field: dict[str, str], dtype_field: str) -> Parameter:
     """With no dtypes or no formats, the operator chooses them when a graph is compiled."""
     name, said = field.get("name", "").strip() or key, field.get("paramType", "required")
     kind = _KINDS.get(said.strip().lower())
@@ -195,12 +214,14 @@ def _parameter(key: str, field: dict[str, str]) -> Parameter:
         raise InputError(say("{key} has the unknown paramType {kind}", key=key, kind=repr(said)))
     if not name.isprintable():
         raise InputError(say("{name} is no name for a parameter", name=repr(name[:40])))
-    spelt = _words(field.get("dtype", ""))
+    spelt = _words(field.get(dtype_field, ""))
     known = {each: find_dtype(each) or f"DT_{each.upper()}" for each in set(spelt)}
     listed = _words(field.get("format") or field.get("unknownshape_format", ""))
     formats = tuple(map(format_name, listed))
-    is_open = set(formats) == {"NULL"}
-    return Parameter(name, kind, tuple(map(known.__getitem__, spelt)), () if is_open else formats)
+    if set(formats) == {"NULL"}:
+        formats = ()
+    options = tuple(each for each in field.items() if each[0] not in _FIELDS.values())
+    return Parameter(name, kind, tuple(map(known.__getitem__, spelt)), formats, options=options)
 
 
 def _attribute(name: str, fields: Fields) -> Attribute:
@@ -217,7 +238,7 @@ def _attribute(name: str, fields: Fields) -> Attribute:
 
 
 def _default(kind: AttributeType, text: str) -> Default:
-    """As a definition would give it. Hand-written files have some that stay text."""
+    """The typed value, or the text itself if it does not parse, as in some hand-written files."""
     if kind == "str":
         return text
     types: dict[AttributeType, type[Default]] = {

@@ -7,13 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from dashboard.dtypes import dtype_order
-from ops_app.catalogue.engine.catalogue import AICPU, Catalogue, Entry
+from ops_app.catalogue.engine.catalogue import Catalogue, Entry
 from ops_app.catalogue.engine.losses import (
     Loss,
     find_losses,
     is_spared,
     lost_parameters,
     lost_signatures,
+    refused_dtypes,
 )
 from ops_app.catalogue.engine.matrix import Matrix
 from ops_app.catalogue.engine.names import key_inside
@@ -24,13 +25,14 @@ Outcome = Literal[
     "loses",  # the target lacks a dtype, a combination of dtypes, or a parameter
     "crossed",  # the target is not declared, and the README crosses it out
     "formats",  # the target takes every dtype, but lacks a format
-    "unknown",  # nothing says whether the target has the operator
+    "unknown",  # nothing says whether the target has the operator, or takes a dtype in use
     "unlisted",  # the release has no operator of this name
     "uncompared",  # the target has it, but one of the two chips has no matrix
     "unused",  # the target lacks signatures, but each needs a dtype that the model does not use
     "kept",
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
+COMPARED: tuple[Outcome, ...] = ("loses", "formats", "unused", "kept")
 
 USUAL_MOVE = ("ascend910b", "ascend950")
 
@@ -44,7 +46,7 @@ class Ported(msgspec.Struct, frozen=True, gc=False):
     losses: Sequence[Loss] = ()
     lost_signatures: Sequence[str] = ()  # of dtypes alone, each written out
     lost_parameters: Sequence[str] = ()
-    target_dtypes: Sequence[str] = ()  # where there is nothing to compare them with
+    target_dtypes: Sequence[str] = ()  # shown where the source has no matrix to compare
     used_dtypes: Sequence[str] = ()  # none, if the list does not say
     listed_as: str | None = None  # the API or kernel that was taken to stand for it
 
@@ -60,7 +62,7 @@ class Ported(msgspec.Struct, frozen=True, gc=False):
 
 
 def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]:
-    """For those that are known to run on `source`."""
+    """A row for each operator that is known to run on `source`."""
     answers = ((entry, will_it_run(entry, source)) for entry in entries)
     return _worst_first(
         _port(entry, before, target) for entry, before in answers if before.verdict == "yes"
@@ -96,10 +98,13 @@ def _port(entry: Entry, before: Answer, target: str, used: frozenset[str] = froz
     if after.verdict != "yes":
         return replace(kept, outcome="crossed" if after.is_crossed_out else "unknown")
     if not (old and new and all(matrix.width for matrix in old + new)):
-        return _by_use_alone(kept, entry, new, used)
-    if [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
-        return kept
-    return _by_matrices(kept, old, new, used)
+        taken = sorted({dtype for matrix in new for dtype in matrix.dtypes}, key=dtype_order)
+        row = replace(kept, outcome="uncompared", target_dtypes=taken)
+    elif [matrix.parameters for matrix in old] == [matrix.parameters for matrix in new]:
+        row = kept
+    else:
+        row = _by_matrices(kept, old, new, used)
+    return _check_used_dtypes(row, entry, new, used) if used else row
 
 
 def _matrices(entry: Entry, answer: Answer) -> list[Matrix]:
@@ -125,11 +130,23 @@ def _by_matrices(row: Ported, old: list[Matrix], new: list[Matrix], used: frozen
     )
 
 
-def _by_use_alone(row: Ported, entry: Entry, new: list[Matrix], used: frozenset[str]) -> Ported:
-    """With no matrices to compare, a dtype is lost if it is used and no parameter takes it."""
-    taken = {dtype for matrix in new for dtype in matrix.dtypes}
-    on_cpu = entry.offers[AICPU].dtypes if AICPU in entry.offers else set()
-    is_closed = new and all(each.dtypes for matrix in new for each in matrix.parameters)
-    if is_closed and (lost := used - taken - on_cpu):
-        return replace(row, outcome="loses", losses=[Loss([], (*sorted(lost, key=dtype_order),))])
-    return replace(row, outcome="uncompared", target_dtypes=sorted(taken, key=dtype_order))
+def _check_used_dtypes(
+    row: Ported, entry: Entry, new: list[Matrix], used: frozenset[str]
+) -> Ported:
+    """A dtype in use that the target refuses is lost, even if the source's matrix lacks it too."""
+    shown = {dtype for loss in row.losses for dtype in loss.dtypes}
+    refused = refused_dtypes(new, used) - shown
+    if not refused:
+        return row
+    lost = {dtype for dtype in refused if not _may_run_on_aicpu(entry, dtype)}
+    if not lost:
+        return row if row.outcome == "loses" else replace(row, outcome="unknown")
+    loss = Loss([], tuple(sorted(lost, key=dtype_order)))
+    return replace(row, outcome="loses", losses=[*row.losses, loss], target_dtypes=())
+
+
+def _may_run_on_aicpu(entry: Entry, dtype: str) -> bool:
+    """Also true if an AI CPU definition lists no dtypes at all."""
+    on_cpu = (d.operator for d in entry.definitions if d.operator.aicpu is not None)
+    lists = ({d for p in each.inputs + each.outputs for d in p.dtypes} for each in on_cpu)
+    return any(dtype in listed or not listed for listed in lists)

@@ -15,7 +15,7 @@ _NAMED = re.compile(r"Atlas|Ascend|ascend|Kirin|昇腾")
 # From a product's name to the end of the next cell, where the table is HTML.
 _HTML_CELLS = re.compile(r"([^<>]{1,200})(?:</\w+>\s*){1,3}<td[^<>]{0,200}>([^<>]{1,20})</td>")
 _DECORATION = re.compile(r"<[^<>]*>|[\s*`\ufe0f]")
-# Tried in turn on a name without spaces. The first holds "A2", but is another chip.
+# Tried in order on a name without spaces. The first contains "A2" but is the 310B.
 _PRODUCTS = (
     re.compile(r"Atlas200I/500A2"),
     re.compile(r"(?<![a-zA-Z])A[23](?!\d)|(?<=Atlas)A[23]|(?<=800I)A2"),
@@ -25,7 +25,7 @@ _PRODUCTS = (
 
 
 def read_products(readme: str) -> dict[str, Mark]:
-    """By chip. A chip whose rows disagree, as its training and inference products may, has none."""
+    """By chip. A chip is left out if its rows disagree, as for training and inference they may."""
     marks: dict[str, list[Mark]] = {}
     for line, cells in _rows(readme):
         said = next((MARKS[cell.lower()] for cell in cells[1:] if cell.lower() in MARKS), None)

@@ -1,4 +1,4 @@
-"""Finds the operator definitions in a folder, and reads them."""
+"""Finds the operator definitions and ops-info files in a folder, and reads them."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +16,11 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import digest_of, read_bytes
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
+from ops_app.catalogue.engine import ops_info
 from ops_app.catalogue.engine.values import DefinitionFile
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".txt")
-_BATCH = 32  # files read before any is evaluated; the processor's caches favour one job at a time
+_BATCH = 32  # files are read in batches and then evaluated, which suits the CPU's caches
 _USUAL_ENDING = "_def.cpp"
 _REGISTERING = (b"OP_ADD", b"REGISTER_OP_AICORE_CONFIG")  # one search for OP_A finds both
 
@@ -62,9 +63,29 @@ def _lines_with(marker: bytes, content: bytes) -> Iterator[bytes]:
             yield line
 
 
-def find_definitions(folder: Path) -> list[Path]:
-    found = (entry for _, entry in walk(folder, SOURCE_SUFFIXES) if entry.name != "CMakeLists.txt")
-    return [Path(entry.path) for entry in found if _is_candidate(entry.path)]
+class Found(NamedTuple):
+    """Files by their path below `root`."""
+
+    root: Path
+    sources: dict[str, Path]
+    ops_infos: dict[str, Path]
+
+
+def find_files(path: Path) -> Found:
+    """The definitions and ops-info files in a folder, or the one file that `path` is."""
+    if not path.is_dir():
+        file = {path.name: path}
+        if ops_info.is_ops_info(path, is_in_folder=False):
+            return Found(path.parent, {}, file)
+        return Found(path.parent, file if _is_candidate(str(path)) else {}, {})
+    found = Found(path, {}, {})
+    for name, entry in walk(path, SOURCE_SUFFIXES + ops_info.SUFFIXES):
+        if name.lower().endswith(ops_info.SUFFIXES):
+            if ops_info.is_ops_info(Path(entry.path), is_in_folder=True):
+                found.ops_infos[name] = Path(entry.path)
+        elif entry.name != "CMakeLists.txt" and _is_candidate(entry.path):
+            found.sources[name] = Path(entry.path)
+    return found
 
 
 def _is_candidate(path: str) -> bool:
@@ -72,7 +93,7 @@ def _is_candidate(path: str) -> bool:
 
 
 def _start_of(path: str) -> bytes:
-    """Nothing for what cannot be read at once, such as a named pipe."""
+    """Empty if the file cannot be read without waiting, as a named pipe cannot."""
     with suppress(OSError):
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
@@ -83,25 +104,19 @@ def _start_of(path: str) -> bytes:
 
 
 def read_definitions(
-    root: Path | None,
+    root: Path,
     files: Sequence[Path],
     progress: Progress = no_progress,
     within: Path | None = None,
 ) -> list[DefinitionFile]:
-    """One result for each file, named relative to `root`, or with no root to its own folder.
-
-    Headers are read from inside that folder only, or from inside `within` if that is given.
-    """
+    """One result for each file. Headers must lie inside `within`, which defaults to `root`."""
     # Imported here, so that telling kinds of file apart does not load the evaluator.
     from ops_app.catalogue.engine.evaluation import evaluate_definition
 
-    shared_tree = SourceTree(root, within) if root else None
+    tree = SourceTree(root, within)
     results: list[DefinitionFile] = []
     for start in range(0, len(files), _BATCH):
-        batch = files[start : start + _BATCH]
-        trees = [shared_tree or SourceTree(path.parent, within) for path in batch]
-        sources = list(map(_load, batch, trees))
-        for source, tree in zip(sources, trees, strict=True):
+        for source in [_load(path, tree) for path in files[start : start + _BATCH]]:
             progress(len(results), len(files), files[len(results)].name)
             results.append(
                 evaluate_definition(source, tree) if isinstance(source, Source) else source
@@ -125,7 +140,7 @@ class Opened(NamedTuple):
 
 @contextmanager
 def opened(path: Path) -> Iterator[Opened]:
-    """What a user names. Headers may lie anywhere in its checkout, or only inside an archive."""
+    """Unpacks an archive. Headers may lie anywhere in a path's checkout, or inside the archive."""
     if path.is_file() and not path.name.lower().endswith(SOURCE_SUFFIXES):
         # Imported here, as they would slow the start of every command on folders and sources.
         from tempfile import TemporaryDirectory
@@ -143,21 +158,18 @@ def opened(path: Path) -> Iterator[Opened]:
 def read_path(path: Path, progress: Progress = no_progress) -> list[DefinitionFile]:
     """The definitions in a folder, an archive or a file."""
     with opened(path) as (target, within):
-        if target.is_dir():
-            results = read_definitions(target, find_definitions(target), progress, within)
-        else:
-            results = read_definitions(None, [target], progress, within)
-            if results[0].problem and not _is_candidate(str(target)):
-                results = []  # a file of another kind, whose "syntax errors" would only mislead
+        root, sources, ops_infos = find_files(target)
+        results = read_definitions(root, list(sources.values()), progress, within)
+        results += [ops_info.read_ops_info(file, name) for name, file in ops_infos.items()]
     if not any(each.operators or each.flaws or each.problem for each in results):
         raise InputError(say("holds no operator definition"), str(path))
     return results
 
 
 def unchanged(root: Path, earlier: Iterable[DefinitionFile]) -> dict[str, DefinitionFile]:
-    """The earlier results that reading the files again would only repeat, by file."""
+    """By file, the earlier results whose source and headers have not changed."""
 
-    @cache
+    @cache  # many files include the same headers
     def digest(name: str) -> str:
         try:
             return (

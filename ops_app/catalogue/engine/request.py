@@ -1,4 +1,4 @@
-"""The dtypes that someone has, and the casts that would get them accepted."""
+"""The dtypes that a user asks about, and the casts that would get them accepted."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,13 +9,13 @@ from dashboard.dtypes import dtype_distance, dtype_label, is_lossless, parse_dty
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from ops_app.catalogue.engine.catalogue import Definition, Entry
-from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, slots_of, written
+from ops_app.catalogue.engine.matrix import Matrix, Slot, pair_slots, signature_text, slots_of
 
 NEAREST_SHOWN = 5
 
 
 def parameter_lists(entry: Entry, chip: str) -> Iterator[list[Slot]]:
-    """Of each definition, beginning with those that declare the chip."""
+    """Each definition's parameters, beginning with the definitions that declare the chip."""
     yield from (matrix.slots for matrix in entry.matrices(chip))
     for definition in entry.definitions:
         yield slots_of(definition.operator.inputs, definition.operator.outputs)
@@ -57,18 +57,18 @@ class Request(NamedTuple):
             if len(found) == len(dtypes):
                 return cls(slots, found)
         labels = [slot.label for slot in next(parameter_lists(entry, chip))]
-        strange = ", ".join(label for label in dtypes if label not in labels)
+        unknown = ", ".join(label for label in dtypes if label not in labels)
         raise InputError(
             say(
                 "{operator} has no parameter {name}; it has {parameters}",
                 operator=entry.name,
-                name=strange,
+                name=unknown,
                 parameters=", ".join(labels),
             )
         )
 
     def placed(self, slots: Sequence[Slot]) -> dict[int, str] | None:
-        """By another definition's slots, or None if that lacks one of the parameters."""
+        """The dtypes keyed by another definition's slots, or None if it lacks one of them."""
         pairs = pair_slots(self.slots, slots)
         if not self.dtypes.keys() <= pairs.keys():
             return None
@@ -98,13 +98,13 @@ class Casting(msgspec.Struct, frozen=True):
 
     @property
     def signature(self) -> str:
-        return written(self.dtypes, map(dtype_label, self.dtypes.values()))
+        return signature_text(self.dtypes, map(dtype_label, self.dtypes.values()))
 
 
 def nearest_signatures(
     declared: Iterable[tuple[Definition, Matrix]], request: Request
 ) -> list[Casting]:
-    """The fewest casts first; among equals, the fewest that lose values, then the mildest."""
+    """The fewest casts first; among equals, the fewest that lose values, then the smallest."""
     found: dict[tuple[Cast, ...], Casting] = {}
     for definition, matrix in declared:
         wanted = request.placed(matrix.slots)

@@ -1,6 +1,7 @@
 """Will it run? Yes, no or unknown, with the evidence.
 
 A chip that a definition leaves out is unknown: CANN ships implementations from elsewhere.
+An AI CPU definition names no chip, so it never proves a yes. It can only put a no in doubt.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,21 +13,22 @@ from dashboard.chips import find_family, soc_name
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.catalogue import Definition, Entry, Role
-from ops_app.catalogue.engine.matrix import Matrix, Slot, narrow, slots_of
+from ops_app.catalogue.engine.matrix import Matrix, Slot, narrow, pair_slots, slots_of
 from ops_app.catalogue.engine.request import Casting, Request, nearest_signatures
 
 Verdict = Literal["yes", "no", "unknown"]
 Basis = Role | Literal["readme"]
 
-# A report on a whole release says these thousands of times.
+# Built once, as a report on a whole release uses them thousands of times.
 DECLARED = say("Declares this chip.")
 UNDECLARED = say("Does not declare this chip. CANN may ship it from elsewhere.")
+AICPU_POSSIBLE = say("It may run on the AI CPU, but this names no chip.")
 TICKED = say("The product table ticks this chip.")
 
 
 class Evidence(msgspec.Struct, frozen=True, gc=False):
     basis: Basis
-    verdict: Verdict  # by itself
+    verdict: Verdict  # what this evidence alone would give
     message: Phrase
     tree: str
     file: str
@@ -47,7 +49,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
 
 
 def known_chip(name: str, declared: Iterable[str]) -> str:
-    """A chip in any spelling. One that nobody has heard of is a slip, and not "unknown"."""
+    """A chip in any spelling. An unrecognised name is refused, as it is probably a typo."""
     chip = soc_name(name)
     if find_family(name) or chip in declared:
         return chip
@@ -63,13 +65,12 @@ def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None
     declared = entry.declarations.get(chip, [])
     on_core = [_by_matrix(definition, matrix, chip, request) for definition, matrix in declared]
     readme = list(_by_readme(entry, chip))
-    is_offered = readme[0].verdict == "yes" if readme else bool(_shipped(on_core))
     on_cpu = [
-        _by_aicpu(definition, request, is_offered)
+        _by_aicpu(definition, request)
         for definition in entry.definitions
         if definition.operator.aicpu is not None
     ]
-    deciding = _decide(entry, on_core, on_cpu if is_offered else [], readme, request)
+    deciding = _decide(entry, on_core, on_cpu, readme, request)
     is_taken = any(each.verdict == "yes" for each in on_core)
     return Answer(
         entry.name,
@@ -81,10 +82,6 @@ def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None
     )
 
 
-def _shipped(on_core: Iterable[Evidence]) -> list[Evidence]:
-    return [each for each in on_core if each.basis != "experimental"]
-
-
 def _decide(
     entry: Entry,
     on_core: list[Evidence],
@@ -92,12 +89,15 @@ def _decide(
     readme: list[Evidence],
     request: Request,
 ) -> Evidence | None:
-    shipped = _shipped(on_core)
+    """The evidence that settles the answer, if any does."""
+    shipped = [each for each in on_core if each.basis != "experimental"]
+    if {"yes", "no"} <= {each.verdict for each in shipped if each.basis == "aicore"}:
+        return None  # such as a repository and its fork: only one of them is built
     ticks = [] if request.dtypes else readme  # a product table says nothing of dtypes
-    for each in (*shipped, *ticks[:1], *on_cpu, *on_core):
+    for each in (*shipped, *ticks[:1], *on_core):
         if each.verdict == "yes":
             return each
-    # What an experimental definition lacks, the one that CANN ships may well have.
+    # An experimental definition's no counts only if CANN ships no other implementation.
     refusals = shipped or (on_core if _is_only_experimental(entry) else [])
     if refusals:
         return refusals[0] if all(each.verdict == "no" for each in refusals + on_cpu) else None
@@ -138,10 +138,10 @@ def _undeclared(entry: Entry, chip: str) -> Iterator[Evidence]:
 
 
 def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
-    """Beside a stable definition, an experimental one's README speaks only of itself."""
-    telling = [d for d in entry.definitions if not d.is_experimental] or entry.definitions
+    """An experimental definition's README counts only if there is no stable definition."""
+    counted = [d for d in entry.definitions if not d.is_experimental] or entry.definitions
     for (tree, file), readme in {
-        (d.tree, d.readme.file): d.readme for d in telling if d.readme
+        (d.tree, d.readme.file): d.readme for d in counted if d.readme
     }.items():
         mark = readme.products.get(chip)
         if mark and mark.supported:
@@ -152,21 +152,16 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
             yield Evidence("readme", "unknown", message, tree, file, mark.line)
 
 
-def _by_aicpu(definition: Definition, request: Request, is_offered: bool) -> Evidence:
-    """It names no chip, so it counts only where something else puts the operator on this one."""
+def _by_aicpu(definition: Definition, request: Request) -> Evidence:
     operator = definition.operator
     verdict, message = _judge_aicpu(slots_of(operator.inputs, operator.outputs), request)
-    if verdict == "yes" and not is_offered:
-        verdict, message = "unknown", say("It can run on an AI CPU, but names no chip.")
     return Evidence("aicpu", verdict, message, definition.tree, operator.file, operator.line)
 
 
 def _judge_aicpu(slots: Sequence[Slot], request: Request) -> tuple[Verdict, Phrase]:
-    """Its lists form no columns. Parameters with one list often must agree, as Add's do."""
-    wanted = request.placed(slots)
-    asked = {(frozenset(slots[i].parameter.dtypes), d) for i, d in (wanted or {}).items()}
-    if wanted is None or any(dtype not in listed for listed, dtype in asked):
-        return "no", say("On the AI CPU, it does not list these dtypes.")
-    if len(asked) > len(dict(asked)):
-        return "unknown", say("On the AI CPU, it lists each dtype, but not whether they mix.")
-    return "yes", say("It can run on the AI CPU, which is slower.")
+    """A parameter that it does not describe, or lists no dtypes for, rules nothing out."""
+    for i, j in pair_slots(request.slots, slots).items():
+        listed = slots[j].parameter.dtypes
+        if listed and i in request.dtypes and request.dtypes[i] not in listed:
+            return "no", say("On the AI CPU, it does not list these dtypes.")
+    return "unknown", AICPU_POSSIBLE

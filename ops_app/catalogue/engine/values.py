@@ -1,7 +1,7 @@
 """What is known of an operator once its definition has been evaluated.
 
 Every `line` is a line of the definition's own file. What a macro or a header's function
-declares has the line that calls it.
+declares gets the line of the call.
 """
 
 from typing import Literal
@@ -34,6 +34,8 @@ class Parameter(msgspec.Struct, frozen=True, gc=False):
     dtypes: tuple[str, ...]  # "DT_FLOAT16"
     formats: tuple[str, ...]  # "ND"
     line: int | None = None
+    # Its other settings, such as ("ValueDepend", "OPTIONAL"). None in what 0.2.0 stored.
+    options: tuple[tuple[str, str], ...] | None = None
 
 
 class Attribute(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -71,7 +73,7 @@ class Operator(msgspec.Struct, frozen=True):
 
 
 class Flaw(msgspec.Struct, frozen=True):
-    """A mistake that compiles, and that only evaluation can see. Lint reports these."""
+    """A mistake that compiles, found while evaluating. Lint reports it."""
 
     code: FlawCode
     message: Phrase
@@ -80,12 +82,12 @@ class Flaw(msgspec.Struct, frozen=True):
 
 
 class DefinitionFile(msgspec.Struct, frozen=True):
-    """All that one file gave. A file with a `problem` has no operators."""
+    """The result of reading one file. A file with a `problem` has no operators."""
 
     file: str
     operators: tuple[Operator, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     problem: Problem | None = None
-    # The SHA-256 of the file and of each header it read, by path relative to the root. A header
-    # that it looked for in vain has "". While all of them hold, the file gives the same again.
+    # The SHA-256 of the file and of each header that it read, by path relative to the root; ""
+    # for a header that was not found. While none of them changes, the result can be reused.
     sources: dict[str, str] = {}

@@ -26,11 +26,14 @@ def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
     query, index = parse_query(request.GET), scope.index
     operators, counts = index.browse(query)
     table = OperatorTable(operators, scope.release, query.chip)
-    closest = search_names(query.q)[:ELSEWHERE_SHOWN] if query.q else []
+    elsewhere = (
+        [name for name in search_names(query.q) if name not in index.keys] if query.q else []
+    )
     context = {
         "scope": scope,
         "form": ListForm(query, counts, scope.release, scope.releases),
-        "elsewhere": [name for name in closest if name not in index.keys],
+        "elsewhere": elsewhere[:ELSEWHERE_SHOWN],
+        "more_elsewhere": len(elsewhere[ELSEWHERE_SHOWN:]),
         "unread": scope.release.files.filter(has_problem=True).count(),
     }
     return render_list(request, "operators/list.html", table, "operators", context)
@@ -39,7 +42,7 @@ def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
 class HeatCell(NamedTuple):
     chip: str
     operators: int
-    heat: int  # out of 100, against the fullest cell of its row
+    heat: int  # percent of the largest count in its row
 
 
 class HeatRow(NamedTuple):

@@ -8,7 +8,6 @@ from django.shortcuts import redirect
 from dashboard.accounts.access import preferred_chip, public_query
 from dashboard.chips import soc_name
 from dashboard.files.problems import InputError
-from dashboard.files.text import digest_of
 from dashboard.phrases import say
 from dashboard.ui.tables import render_list
 from ops_app.catalogue.engine.porting import USUAL_MOVE, with_outcome
@@ -16,7 +15,8 @@ from ops_app.catalogue.engine.support import known_chip
 from ops_app.catalogue.engine.usage import write_usage
 from ops_app.catalogue.forms import UsageForm, chip_choices
 from ops_app.catalogue.links import url_with
-from ops_app.catalogue.overviews import port_release
+from ops_app.catalogue.models import OperatorList
+from ops_app.catalogue.porting import port_release, save_list
 from ops_app.catalogue.releases import releases_having
 from ops_app.catalogue.tables import PortingTable
 from ops_app.catalogue.views.scope import Scope, in_release
@@ -64,20 +64,18 @@ def _chips(request: HttpRequest, scope: Scope) -> tuple[str, str]:
 
 
 def _report_url(request: HttpRequest, scope: Scope, source: str, target: str, listed: str) -> str:
-    """A list that is too long for a URL stays in the session, and cannot be shared."""
     release = scope.release
     url = url_with("porting", release=release, source=source, target=target, operators=listed)
     if len(url) <= MAX_URL_LENGTH:
         return url
-    key = digest_of(listed.encode())[:16]
-    request.session["operator_list"] = {key: listed}
+    key = save_list(listed, is_permanent=request.user.is_authenticated)
     return url_with("porting", release=release, source=source, target=target, list=key)
 
 
 def _listed(request: HttpRequest) -> str:
     if "list" not in request.GET:
         return request.GET.get("operators", "")
-    listed: str | None = request.session.get("operator_list", {}).get(request.GET["list"])
-    if listed is None:
-        raise InputError(say("This list was too long for a link to carry. Send it again."))
-    return listed
+    saved = OperatorList.objects.filter(digest=request.GET["list"]).first()
+    if saved is None:
+        raise InputError(say("This list is no longer kept. Send it again."))
+    return saved.content

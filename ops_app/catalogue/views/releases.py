@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import public_read
 from dashboard.ui.tables import render_list
 from ops_app.catalogue import storing
-from ops_app.catalogue.engine.diff import select_changes
+from ops_app.catalogue.changes import diff_releases, usual_pair
+from ops_app.catalogue.filters import ChangeFilters, FindingFilters
+from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.forms import RenameForm
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.overviews import diff_releases, lint_release
-from ops_app.catalogue.releases import pick_release, predecessor, trees_of, unread_files
+from ops_app.catalogue.releases import pick_release, trees_of, unread_files
 from ops_app.catalogue.tables import ChangeTable, FindingTable
 from ops_app.catalogue.views.scope import Scope, in_release
 
@@ -31,7 +32,7 @@ def release_list(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 @require_POST
 def pin_release(request: HttpRequest, pk: int) -> HttpResponse:
-    storing.pin_release(get_object_or_404(Release, pk=pk), "unpin" not in request.POST)
+    storing.pin_release(get_object_or_404(Release, pk=pk))
     return redirect("operators:releases")
 
 
@@ -64,21 +65,33 @@ def delete_release(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @in_release
 def release_diff(request: HttpRequest, scope: Scope) -> HttpResponse:
-    new = pick_release(request.GET.get("new") or scope.release.name, scope.releases)
-    old_name = request.GET.get("old") or predecessor(new, scope.releases).name
-    old = pick_release(old_name, scope.releases)
+    old, new = _compared(request, scope)
     changes = diff_releases(old, new)
-    shown = select_changes(changes, request.GET.get("q", ""), "breaking" in request.GET)
+    filters = ChangeFilters(request.GET, changes)
     context = {
         "scope": scope,
         "old": old,
         "new": new,
+        "filters": filters,
         "changes": len(changes),
         "breaking": sum(change.breaking for change in changes),
         "operators": len({change.operator for change in changes}),
         "unread": [problem for _, problem in unread_files(old, new)],
     }
-    return render_list(request, "operators/diff.html", ChangeTable(shown, new), "changes", context)
+    table = ChangeTable(filters.qs, new)
+    return render_list(request, "operators/diff.html", table, "changes", context)
+
+
+def _compared(request: HttpRequest, scope: Scope) -> tuple[Release, Release]:
+    old, new = (
+        pick_release(name, scope.releases) if (name := request.GET.get(side)) else None
+        for side in ("old", "new")
+    )
+    if old and not new and old != scope.release:
+        return old, scope.release
+    if old and new:
+        return old, new
+    return usual_pair(old or new or scope.release, scope.releases)
 
 
 @public_read
@@ -86,10 +99,7 @@ def release_diff(request: HttpRequest, scope: Scope) -> HttpResponse:
 @in_release
 def lint(request: HttpRequest, scope: Scope) -> HttpResponse:
     findings = lint_release(scope.release)
-    code = request.GET.get("code", "")
-    table = FindingTable(
-        [each for each in findings if code in ("", each.finding.code)], scope.release
-    )
+    table = FindingTable(FindingFilters(request.GET, findings).qs, scope.release)
     codes = Counter(each.finding.code for each in findings)
     context = {"scope": scope, "total": len(findings), "codes": sorted(codes.items())}
     return render_list(request, "operators/lint.html", table, "findings", context)

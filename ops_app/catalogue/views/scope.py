@@ -7,13 +7,12 @@ from django.shortcuts import render
 
 from ops_app.catalogue.engine.index import Index
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.overviews import index_of
-from ops_app.catalogue.releases import larger_releases, pick_release
+from ops_app.catalogue.releases import index_of, pick_release
 
 
 @dataclass(frozen=True)
 class Scope:
-    """The release that a page is about, and those that it could be about."""
+    """The release that a page shows, and the releases that it offers to switch to."""
 
     release: Release
     releases: list[Release]
@@ -21,10 +20,6 @@ class Scope:
     @property
     def index(self) -> Index:
         return index_of(self.release)
-
-    @property
-    def larger(self) -> list[Release]:
-        return larger_releases(self.release, self.releases)
 
 
 def in_release(

@@ -27,6 +27,6 @@ def new_tree(tmp_path):
 
 @pytest.fixture
 def two_releases(imported, old_tree, new_tree):
-    """The default one, imported last, is "8.0"."""
-    imported(new_tree, release="9.0")
+    """The default one, imported first, is "8.0"."""
     imported(old_tree, release="8.0")
+    imported(new_tree, release="9.0")

@@ -1,6 +1,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from ninja.constants import NOT_SET
 
+from dashboard.importing.importers import OnClash
+from ops_app.catalogue.api import router
 from tests.ops_app.catalogue.trees import ops_info_json, source, write
 
 pytestmark = pytest.mark.usefixtures("two_releases")
@@ -99,8 +102,14 @@ def test_the_report_for_all_operators_follows_an_import(viewer, imported, old_tr
 
     imported(old_tree, release="8.0")
     assert operators() == ["RmsNorm", "Gelu"]
-    imported(new_tree, release="8.0")
+    imported(new_tree, release="8.0", on_clash=OnClash.REPLACE)
     assert operators() == ["Gelu"]
+
+
+def test_every_route_describes_its_answer():
+    operations = [each for view in router.path_operations.values() for each in view.operations]
+    assert len(operations) >= 15
+    assert all(NOT_SET not in each.response_models.values() for each in operations)
 
 
 @pytest.mark.parametrize("spelling", ["C1HWNCoC0", "c1hwncoc0", "C1HWNCOC0"])

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.ops_app.catalogue.engine.sources import definition
-from tests.ops_app.catalogue.trees import ops_info_json, repository, source, write
+from tests.ops_app.catalogue.trees import aicpu_json, ops_info_json, repository, source, write
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_commands_take_imported_releases(opatlas):
 
 @pytest.mark.usefixtures("two_releases")
 def test_commands_pass_over_a_release_with_none_of_the_operators(opatlas, imported, tmp_path):
-    imported(repository(tmp_path / "mine", abs=source("Abs")))
+    imported(repository(tmp_path / "mine", abs=source("Abs")), make_default=True)
     ported = opatlas("ops", "port", "--from", "910b", "--to", "950", "RmsNorm", "Other")
     assert (ported.status, ported.out.splitlines()[-1]) == (1, "Release: 8.0")
     assert "is it Abs?" in opatlas("ops", "check", "Abss", "--chip", "950").err
@@ -93,7 +93,23 @@ def test_port(opatlas, old_tree, tmp_path):
     everything = opatlas(*port)
     assert (everything.status, "x, y: bfloat16" in everything.out) == (1, True)
     listed = opatlas(*port, "--file", write(tmp_path, {"l": "gelu"}) / "l", "--json")
-    assert (listed.status, json.loads(listed.out)["counts"]) == (0, {"unknown": 1})
+    assert (listed.status, json.loads(listed.out)["counts"]) == (1, {"unknown": 1})
+    assert "none was compared" in listed.err
+    assert opatlas(*port, "RmsNorm:fp16", "Gelu").status == 0
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("aic-ascend950-ops-info.json", ops_info_json()), ("tf_kernel.json", aicpu_json())],
+    ids=["ops-info", "AI CPU"],
+)
+def test_lint_and_dump_take_an_installations_files(opatlas, tmp_path, name, content, in_folder):
+    path = write(tmp_path, {name: content}) / ("" if in_folder else name)
+    assert json.loads(opatlas("ops", "dump", path).out)["inputs"][0]["name"] == "x"
+    assert opatlas("ops", "lint", path).out == "Files: 1. Errors: 0. Warnings: 0.\n"
+    write(tmp_path, {name: content[:-1]})
+    assert opatlas("ops", "lint", path).status == 2
 
 
 def test_lint_finds_no_error_in_the_vendors_samples(opatlas, shared):

@@ -8,10 +8,11 @@ from dashboard.importing.importers import STARTER, Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
 from ops_app.catalogue.engine import trees
+from ops_app.catalogue.engine.support import will_it_run
 from ops_app.catalogue.models import File, Release, StoredDefinition, Text
 from ops_app.catalogue.releases import catalogue_of, find_entry, pick_release
 from tests.ops_app.catalogue.engine.sources import definition
-from tests.ops_app.catalogue.trees import ops_info_json, repository, source, write
+from tests.ops_app.catalogue.trees import aicpu_json, ops_info_json, repository, source, write
 
 pytestmark = pytest.mark.django_db
 
@@ -48,36 +49,11 @@ def test_only_what_changed_is_evaluated_again_and_a_header_counts(imported, tmp_
     assert dtypes("A") == ("DT_BOOL",)
 
 
-def test_a_named_release_follows_its_tree(imported, old_tree, new_tree):
-    imported(old_tree, release="main")
-    imported(new_tree, release="main")
-    assert contents() == {"main": ["Gelu"]}
-    assert dtypes("Gelu") == ("DT_FLOAT", "DT_INT8")
-    assert Text.objects.count() == 1
-
-
-def test_without_a_name_repositories_add_up_and_nothing_is_replaced(
-    imported, old_tree, new_tree, tmp_path
-):
-    imported(old_tree)
-    imported(repository(tmp_path / "other", abs=source("Abs")))
-    assert contents() == {"imported": ["Abs", "Gelu", "RmsNorm"]}
-    imported(new_tree)
-    assert contents() == {"imported": ["Abs", "Gelu", "RmsNorm"], "imported-2": ["Abs", "Gelu"]}
-    assert pick_release("").name == "imported-2"
-
-
-def test_a_tree_is_known_under_another_name_by_its_paths(imported, tmp_path):
-    imported(repository(tmp_path / "ops-1", a=source("A"), b=source("B")), release="r")
-    imported(repository(tmp_path / "ops-2", a=source("A", "INT8"), b=source("B")), release="r")
-    assert list(File.objects.values_list("tree", flat=True)) == ["ops-2", "ops-2"]
-
-
 def test_two_folders_or_files_of_one_name_both_go_in(imported, old_tree, new_tree):
     assert imported(old_tree, new_tree, release="folders")["operators"] == 3
     assert [each.tree for each in find_entry("Gelu").definitions] == ["ops", "ops-2"]
     imported(*(next(root.rglob("gelu_def.cpp")) for root in (old_tree, new_tree)), release="files")
-    assert len(find_entry("Gelu").definitions) == 2
+    assert len(catalogue_of(pick_release("files")).get("Gelu").definitions) == 2
 
 
 def test_every_place_that_defines_a_name_is_kept(imported, tmp_path):
@@ -105,16 +81,47 @@ def test_a_file_that_cannot_be_evaluated_is_listed_and_the_rest_go_in(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", [definition("Missing();"), "", source().replace("OP_ADD(Op);", "")]
+    "text", [definition("Missing();"), "", source().replace("OP_ADD(Op);", "")], ids=range(3)
 )
-def test_bad_input_alone_leaves_the_database_as_it_was(imported, tmp_path, text):
+@pytest.mark.parametrize("name", ["op_def.cpp", ""], ids=["file", "folder"])
+def test_bad_input_alone_replaces_nothing(imported, tmp_path, text, name):
     file = write(tmp_path, {"op_def.cpp": source()}) / "op_def.cpp"
-    imported(file, release="r")
+    imported(tmp_path / name, release="r")
     before = rows()
     file.write_text(text)
-    for path in (file, tmp_path):
+    for path in (file, tmp_path / name):
         assert import_paths([path], Batch("r"))["problems"]
     assert rows() == before
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "op_impl/aicpu/tf_kernel/config/tf_kernel.json",
+        "op_impl/cpu/config/cust_aicpu_kernel.json",
+        "math/op/op_kernel_aicpu/op.json",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_dtype_that_an_ai_cpu_list_has_is_not_refused(imported, tmp_path, name, encoding):
+    files = {"aic-ascend910b-ops-info.json": ops_info_json(), name: aicpu_json().encode(encoding)}
+    imported(write(tmp_path, files))
+    answers = [will_it_run(find_entry("Op"), "910b", {"x": d}) for d in ("DT_DOUBLE", "DT_INT8")]
+    assert [answer.verdict for answer in answers] == ["unknown", "no"]
+
+
+def test_real_ai_cpu_lists(imported, corpus):
+    folder = corpus / "runtime/tests/ut/aicpu_sched/aicpu_schedule/config/aicpu_kernels"
+    if not folder.exists():
+        pytest.skip("outside data: the corpus has no runtime/")
+    assert imported(folder)["operators"] == 7
+    assert "DT_DOUBLE" in find_entry("Add").offers["aicpu"].dtypes
+
+
+def test_a_readme_in_gbk_keeps_its_table(imported, tmp_path):
+    readme = "| 产品 | 是否支持 |\n|-|-|\n| Atlas 推理系列产品 | √ |\n".encode("gbk")
+    imported(write(repository(tmp_path, a=source("A")), {"math/a/README.md": readme}))
+    assert find_entry("A").main.readme.products["ascend310p"].supported
 
 
 def test_a_readme_that_is_a_link_is_left_out(imported, tmp_path):

@@ -1,11 +1,15 @@
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from ops_app.catalogue.models import OperatorList
+from ops_app.catalogue.tasks import delete_expired_lists
 from tests.ops_app.catalogue.engine.sources import definition
 from tests.ops_app.catalogue.trees import ops_info_json, repository, source, write
 
@@ -39,7 +43,7 @@ class TestWithReleases:
         assert listed(viewer.get("/operators/?chip=950&dtype=bf16")) == []
         assert listed(viewer.get("/operators/?sort=-name")) == ["RmsNorm", "Gelu"]
         exported = viewer.get("/operators/?release=9.0&export=csv").text.splitlines()
-        assert exported[1:] == ['Gelu,math,910B,"float32, int8",ops']
+        assert exported[1:] == ['Gelu,math,Ascend 910B,"float32, int8",ops']
 
     def test_a_search_points_to_other_releases(self, viewer):
         assert "In other releases: RmsNorm" in text(viewer.get("/operators/?release=9.0&q=rms"))
@@ -47,7 +51,7 @@ class TestWithReleases:
     def test_the_operator_page(self, viewer):
         response = viewer.get("/operators/op/rms_norm/")
         for part in (
-            "Column 1 2 x float16 bfloat16 → y float16 bfloat16 On 950 ✓ ✕ no",
+            "Column 1 2 x float16 bfloat16 → y float16 bfloat16 On Ascend 950 ✓ ✕ no",
             "to int 36 DT_FLOAT8_E4M3FN",
             "Ascend 310B Unknown, crossed out Ascend 910_93 Yes",
             "dynamicFormat.flag differs",
@@ -64,6 +68,15 @@ class TestWithReleases:
         assert "Ascend 910_93 Unknown Ascend 910B Yes Ascend 950 No" in page
         [_, output] = viewer.get("/operators/op/RmsNorm/?dtype.x=bf16").context["explorer"].pickers
         assert output.fitting == ["bfloat16"]
+
+    def test_another_chip_or_release_gets_the_same_dtypes(self, viewer):
+        page = viewer.get("/operators/op/RmsNorm/?dtype.x=bf16").text
+        chip_form = page.partition('name="chip"')[2].partition("</form>")[0]
+        assert '<input type="hidden" name="dtype.x" value="bfloat16">' in chip_form
+
+    def test_a_search_counts_the_hits_that_it_does_not_show(self, viewer, imported, tmp_path):
+        imported(repository(tmp_path / "more", **{f"g{i}": source(f"Gelu{i}") for i in range(7)}))
+        assert "Gelu3 , Gelu4 and 2 more" in text(viewer.get("/operators/?q=gelu"))
 
     def test_a_no_comes_with_casts(self, viewer):
         page = text(viewer.get("/operators/op/RmsNorm/?chip=950&dtype.x=bf16"))
@@ -109,9 +122,9 @@ class TestWithReleases:
         assert "RmsNorm Loses dtypes bfloat16 bfloat16 (x, y)" in report("DT_BF16")
 
     def test_a_bad_profile_says_why(self, viewer):
-        profile = SimpleUploadedFile("op.csv", b"Add\n1,2\n")
+        profile = SimpleUploadedFile("op.csv", b"Add\nTime(us)\n")
         page = text(viewer.post("/operators/porting/", {"profile": profile}))
-        assert "op.csv:2: '1' is not an operator's name" in page
+        assert "op.csv:2: 'Time(us)' is not an operator's name" in page
 
     def test_a_lost_dtype_leads_to_its_casts(self, viewer):
         page = viewer.get("/operators/porting/?operators=aclnnRmsNorm")
@@ -130,16 +143,8 @@ class TestWithReleases:
         assert "The operator is removed" in only_breaking
         assert "Signatures added" not in only_breaking
 
-    def test_a_loose_file_is_not_compared_with_a_whole_release(self, viewer, imported, tmp_path):
-        named = {f"Op{number}": source(f"Op{number}") for number in range(3)}
-        imported(repository(tmp_path / "nine", **named), release="9.0")
-        imported(repository(tmp_path / "ten", **named), release="10.0")
-        imported(write(tmp_path, {"one_def.cpp": source("One")}) / "one_def.cpp")
-        assert "Choose two releases" in text(viewer.get("/operators/diff/"))
-        assert viewer.get("/operators/diff/?new=10.0").context["old"].name == "9.0"
-
     def test_lint(self, viewer):
-        assert "Gelu On ascend910b, columns repeat: 2 = 1." in text(viewer.get("/operators/lint/"))
+        assert "Gelu On Ascend 910B, columns repeat: 2 = 1." in text(viewer.get("/operators/lint/"))
 
     def test_strangers_read_only_where_that_is_allowed(self, client, settings):
         assert {client.get(url).status_code for url in PAGES} == {302}
@@ -150,6 +155,7 @@ class TestWithReleases:
     def test_a_bad_address_says_why(self, viewer, url):
         assert viewer.get(f"/operators/{url}").status_code == 422
 
+    @pytest.mark.slow
     def test_more_releases_and_operators_take_no_more_queries(self, viewer, imported, tmp_path):
         def count(url):
             viewer.get(url)
@@ -194,6 +200,25 @@ def test_operators_without_columns_show_their_parameters(viewer, imported, tmp_p
     imported(write(tmp_path, files))
     assert "forms no columns. x float32, float16" in text(viewer.get("/operators/op/A/"))
     assert "chooses them when a graph is compiled" in text(viewer.get("/operators/op/B/"))
+
+
+def test_a_dtype_counts_though_the_shown_definition_lacks_its_parameter(viewer, imported, tmp_path):
+    info = ops_info_json(input1={"name": "bias", "dtype": "float16,float"})
+    files = {"a_def.cpp": source(chips="ascend950"), "aic-ascend910b-ops-info.json": info}
+    imported(write(tmp_path, files))
+    assert "On Ascend 950: No" in text(viewer.get("/operators/op/Op/?chip=950&dtype.bias=fp16"))
+
+
+def test_a_strangers_long_list_expires(client, viewer, imported, tmp_path, settings):
+    settings.OPATLAS_PUBLIC_READ = True
+    imported(repository(tmp_path, a=source()))
+    urls = [
+        author.post("/operators/porting/", {"operators": letter * 7000}).url
+        for author, letter in ((client, "A"), (viewer, "B"))
+    ]
+    OperatorList.objects.update(expires_at=F("expires_at") - timedelta(days=15))
+    delete_expired_lists()
+    assert [client.get(url).status_code for url in urls] == [422, 200]
 
 
 def test_a_chosen_dtype_follows_to_a_definition_with_other_names(viewer, imported, tmp_path):

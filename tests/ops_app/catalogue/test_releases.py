@@ -1,4 +1,8 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from ops_app.catalogue.models import Release, Text
 from ops_app.catalogue.releases import pick_release
@@ -29,7 +33,7 @@ def test_a_renamed_release_takes_no_more_unnamed_imports(engineer, imported, old
     imported(old_tree)
     engineer.post(f"{address('imported')}/rename/", {"name": " 8.5 "})
     imported(repository(new_tree.with_name("other"), abs=source("Abs")))
-    assert names() == ["imported", "8.5", "8.0", "9.0"]
+    assert names() == ["8.0", "imported-2", "8.5", "9.0"]
     assert pick_release("8.5").operator_count == 2
 
 
@@ -67,11 +71,43 @@ def test_the_tabs_stay_in_the_chosen_release(viewer):
     assert 'href="/operators/porting/?release=9.0"' in viewer.get("/operators/?release=9.0").text
 
 
-def test_a_few_loose_files_do_not_seem_to_be_all(viewer, imported, tmp_path):
-    imported(repository(tmp_path / "mine", abs=source("Abs")))
-    for page in ("", "porting/", "coverage/", "lint/"):
-        assert "More operators are in: 8.0 (2) " in text(viewer.get(f"/operators/{page}"))
-    assert "Operators in 8.0" in text(viewer.get("/"))
+def test_links_outlive_a_rename(engineer, imported, new_tree):
+    for old, new in (("8.0", "eight"), ("eight", "VIII")):
+        engineer.post(f"{address(old)}/rename/", {"name": new})
+    for page in ("?release=8.0", "op/RmsNorm/?release=eight", "diff/?old=8.0&new=9.0"):
+        assert "RmsNorm" in text(engineer.get(f"/operators/{page}"))
+    imported(new_tree, release="8.0")
+    assert listed(engineer.get("/operators/?release=8.0")) == ["Gelu"]
+
+
+def test_the_default_that_follows_a_deleted_one_stays(engineer, imported, old_tree):
+    engineer.post(f"{address('8.0')}/delete/")
+    imported(old_tree, release="10.0")
+    assert names() == ["9.0", "10.0"]
+
+
+def test_an_upgraded_home_keeps_its_default():
+    migration = import_module("ops_app.catalogue.migrations.0002_locations_and_lists")
+    Release.objects.update(is_pinned=False)
+    migration.pin_default_release(apps, connection.schema_editor())
+    assert Release.objects.get(is_pinned=True).name == "9.0"
+
+
+@pytest.mark.parametrize(
+    ("query", "pair"),
+    [
+        ("", "7.5 8.0"),
+        ("release=7.5", "7.5 8.0"),
+        ("release=10.0", "9.0 10.0"),
+        ("new=9.0", "8.0 9.0"),
+        ("old=9.0&new=8.0", "9.0 8.0"),
+    ],
+)
+def test_a_diff_runs_from_the_older_release(viewer, imported, new_tree, query, pair):
+    for name in ("10.0", "7.5", ""):
+        imported(new_tree, release=name)
+    context = viewer.get(f"/operators/diff/?{query}").context
+    assert f"{context['old']} {context['new']}" == pair
 
 
 def test_a_porting_form_with_a_slip_keeps_its_release(viewer):

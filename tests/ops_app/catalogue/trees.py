@@ -77,6 +77,12 @@ def repository(root, **sources):
     return write(root, {f"math/{n}/op_host/{n}_def.cpp": text for n, text in sources.items()})
 
 
+def aicpu_json(name="Op", dtypes="DT_FLOAT,DT_DOUBLE"):
+    info = {"engine": "DNN_VM_AICPU", "opKernelLib": "TFKernel"}
+    parameters = {"input0": {"name": "x", "type": dtypes}, "output0": {"name": "y"}}
+    return json.dumps({name: {"opInfo": info} | (parameters if dtypes else {})})
+
+
 def ops_info_json(name="Op", dtypes="float16,float", **fields):
     parameter = {"dtype": dtypes, "paramType": "required"}
     parameters = {"input0": parameter | {"name": "x"}, "output0": parameter | {"name": "y"}}

@@ -77,7 +77,7 @@ CANN.add("opatlas::ignored optiling::OpCheckFuncHelper", IGNORED)
 
 
 class InitialValue(HostObject):
-    """A `ScalarVar`. What an output is first filled with does not bear on its columns."""
+    """A `ScalarVar`, the initial value of an output. It does not affect the columns."""
 
 
 CANN.host_class("ops::ScalarVar", InitialValue).constructor(
@@ -99,7 +99,7 @@ class RegisteredConfig(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """A `Flaw` that is yet to be tied to its operator."""
+    """A `Flaw`, before its operator's name is known."""
 
     code: FlawCode
     message: Phrase

@@ -57,7 +57,7 @@ def _flag(name: str, key: str) -> Callable[..., Settings]:
 
 class HasPorts(Builder):
     ports: Ports
-    is_reused = False  # declaring a parameter again is usual, and no mistake
+    allows_repeats = False  # whether a parameter may be declared again without a lint finding
 
     @method("Input", STRING)
     def input(self, run: Machine, name: str) -> ParameterBuilder:
@@ -73,11 +73,11 @@ class HasPorts(Builder):
         is_repeat = name in declared
         if not is_repeat:
             declared[name] = Declared(name, run.line(name))
-        return ParameterBuilder(declared[name], is_repeat and not self.is_reused)
+        return ParameterBuilder(declared[name], is_repeat and not self.allows_repeats)
 
 
 class CoreConfig(HasPorts, Settings):
-    is_reused = True
+    allows_repeats = True
 
     def __init__(self, run: Machine, soc: str | None = None) -> None:
         super().__init__({} if soc is None else dict(DEFAULT_FLAGS))
@@ -216,7 +216,7 @@ class OperatorBuilder(HasPorts):
     @method("FormatMatchMode", FORMAT_CHECK)
     @method("Comment", SECTION, STRING)
     @method("EnableFallBack")
-    def leave_columns(self, run: Machine, *arguments: object) -> Self:
+    def ignore_setting(self, run: Machine, *arguments: object) -> Self:
         return self
 
 

@@ -75,7 +75,7 @@ def _remark_on_repeat(run: Machine, name: str, is_same: bool) -> None:
 
 
 class ParameterBuilder(Builder):
-    """A call that the vendor's library rejects changes nothing here either, and is remarked on."""
+    """A call that the vendor's library rejects is ignored here too, and reported to lint."""
 
     def __init__(self, declared: Declared, is_repeat: bool) -> None:
         self.declared = declared
@@ -130,8 +130,18 @@ class ParameterBuilder(Builder):
 
     @method("ValueDepend", OPTION)
     @method("ValueDepend", OPTION, DEPEND_SCOPE)
-    def depend(self, run: Machine, option: Enumerator, scope: object = None) -> Self:
+    def depend(self, run: Machine, option: Enumerator, *scope: Enumerator) -> Self:
         self.declared.depends_on_value = option.name in ("REQUIRED", "OPTIONAL")
+        names = (_named(each) for each in (option, *scope) if each.name != "ALL")
+        return self._set_option("ValueDepend", ",".join(names))
+
+    @method("UnknownShapeFormat", FORMAT_LIST)
+    def unknown_shape_formats(self, run: Machine, numbers: tuple[int, ...]) -> Self:
+        return self._set_option("UnknownShapeFormat", ",".join(_names("formats", numbers)))
+
+    def _set_option(self, name: str, value: str) -> Self:
+        # A new dict, as copies of the parameter share the old one.
+        self.declared.options = self.declared.options | {name: value}
         return self
 
     @method("Scalar ScalarList")
@@ -167,12 +177,12 @@ class ParameterBuilder(Builder):
         return self
 
     @method("AutoContiguous IgnoreContiguous OutputShapeDependOnCompute")
-    @method("UnknownShapeFormat FormatForBinQuery", FORMAT_LIST)
+    @method("FormatForBinQuery", FORMAT_LIST)
     @method("DataTypeForBinQuery", DTYPE_LIST)
     @method("Version", UINT)
     @method("Comment", STRING)
     @method("InitValue", AUTO)
-    def leave_columns(self, run: Machine, *arguments: object) -> Self:
+    def ignore_setting(self, run: Machine, *arguments: object) -> Self:
         return self
 
 

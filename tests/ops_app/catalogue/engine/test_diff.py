@@ -1,7 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
+from ops_app.catalogue.engine.catalogue import Definition
 from ops_app.catalogue.engine.diff import diff_catalogues
 from ops_app.catalogue.engine.values import Attribute
+from tests.ops_app.catalogue.engine.sources import operator
 from tests.ops_app.catalogue.trees import (
     catalogue,
     defined,
@@ -47,10 +50,10 @@ def test_a_signature_lost_on_two_chips_is_one_change():
     [
         defined(ascend950=support("BF16 BF16", "FLOAT16 FLOAT16", "BF16 BF16")),
         defined(ascend910_95=BOTH),
-        defined(file="moved/op_def.cpp", ascend950=BOTH),
+        defined(file="op_def.cpp", ascend950=BOTH),
         installed(ascend950=BOTH),
     ],
-    ids=["column order", "the chip's earlier name", "moved", "installed"],
+    ids=["column order", "the chip's earlier name", "a single file", "installed"],
 )
 def test_what_no_caller_can_see_is_no_change(new):
     assert changes([defined(ascend950=BOTH)], [new]) == []
@@ -108,11 +111,87 @@ def test_each_definition_is_compared_with_its_own_successor():
     ]
 
 
-def test_an_installations_files_are_one_definition():
+def test_an_installations_files_compare_with_one_definition():
     new = [installed(ascend910b=HALF), installed(ascend950=HALF)]
-    assert changes([installed(ascend950=HALF)], new) == [
+    assert changes([defined(ascend950=HALF)], new) == [
         (False, "Now declared for this chip.", "ascend910b")
     ]
+
+
+def test_each_of_an_installations_files_is_compared():
+    def with_eps(each):
+        return replace(each, operator=replace(each.operator, attrs=(EPS,)))
+
+    first, second = installed(ascend910b=HALF), installed(ascend950=HALF)
+    assert changes([first, with_eps(second)], [first, second]) == [
+        (True, "Attribute eps is removed.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (
+            "config.DynamicShapeSupportFlag(true)",
+            "config.DynamicShapeSupportFlag(false)",
+            (True, "dynamicShapeSupport.flag was true, and is false.", "ascend950"),
+        ),
+        (
+            "x.UnknownShapeFormat({FORMAT_ND})",
+            "x.UnknownShapeFormat({FORMAT_NCHW})",
+            (False, "x.UnknownShapeFormat was ND, and is NCHW.", "ascend950"),
+        ),
+        (
+            "",
+            "x.ValueDepend(OPTIONAL)",
+            (False, "x.ValueDepend was not set, and is OPTIONAL.", "ascend950"),
+        ),
+        (
+            "x.ValueDepend(OPTIONAL, DependScope::ALL)",
+            "x.ValueDepend(OPTIONAL, DependScope::TILING)",
+            (False, "x.ValueDepend was OPTIONAL, and is OPTIONAL,TILING.", "ascend950"),
+        ),
+        ('MC2().HcclGroup("a")', 'MC2().HcclGroup("b")', (False, "MC2 was [a], and is [b].")),
+        ("HostCPU()", "", (True, "No longer declared for this chip.", "host_cpu")),
+        (
+            "AICPU()",
+            'AICPU().ComputeCost("5")',
+            (False, "opInfo.computeCost was 100, and is 5.", "aicpu"),
+        ),
+    ],
+)
+def test_a_changed_setting_is_a_change(old, new, expected):
+    def with_call(call):
+        body = 'auto& x = Input("x").DataType({DT_INT8}); OpAICoreConfig config;'
+        return [Definition(operator(f'{body} {call}; AICore().AddConfig("ascend950", config);'))]
+
+    assert changes(with_call(old), with_call(new)) == [expected]
+
+
+def test_a_setting_that_was_not_recorded_is_no_change():
+    recorded = replace(HALF, inputs=(replace(HALF.inputs[0], options=(("ValueDepend", "A"),)),))
+    assert changes([defined(ascend950=HALF)], [defined(ascend950=recorded)]) == []
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        (
+            experimental(ascend950=HALF, products={"ascend910b": True}),
+            (True, "It moves to experimental/, which CANN does not ship."),
+        ),
+        (
+            defined(file="nn/op_def.cpp", ascend950=HALF, products={"ascend910b": True}),
+            (False, "It moves from math/op/op_host to nn."),
+        ),
+        (
+            defined(ascend950=HALF, products={"ascend910b": False}),
+            (True, "The README now crosses this chip out.", "ascend910b"),
+        ),
+    ],
+)
+def test_its_place_and_its_readmes_table_count(new, expected):
+    assert changes([defined(ascend950=HALF, products={"ascend910b": True})], [new]) == [expected]
 
 
 def test_a_file_that_was_not_evaluated_removes_nothing():

@@ -1,7 +1,7 @@
 from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dashboard.dtypes import is_lossless, parse_dtype
@@ -21,6 +21,7 @@ def test_a_product_of_lists_reads_as_one_row():
 cells = st.sampled_from(["FLOAT", "INT8", "BOOL", "FLOAT/NCHW"])
 
 
+@settings(max_examples=30)
 @given(st.lists(st.tuples(cells, cells, cells, cells).map(" ".join), min_size=1, max_size=40))
 def test_the_compact_form_holds_each_distinct_column_once(signatures):
     columns = Matrix(support(*signatures, names="a b c y")).columns

@@ -110,7 +110,7 @@ def test_a_loss_counts_unless_its_dtypes_are_known_to_be_unused(listed, outcome)
     [
         ("INT8 INT32", "int8", "loses"),
         ("BF16 FLOAT16", "bf16", "loses"),
-        ("BF16 FLOAT16", "fp32", "unused"),
+        ("INT8 INT32", "bf16", "unused"),
         ("INT8 FLOAT16", "fp16", "unused"),
     ],
 )
@@ -131,11 +131,55 @@ def test_a_signature_may_be_in_use_without_its_optional_parameter():
 
 @pytest.mark.parametrize(
     ("used", "outcome", "lost"),
-    [("fp16", "uncompared", ""), ("fp16+int8", "loses", "int8"), ("bool", "uncompared", "")],
+    [("fp16", "uncompared", ""), ("fp16+int8", "loses", "int8"), ("bool", "unknown", "")],
 )
 def test_the_dtypes_in_use_stand_in_for_a_source_that_is_not_declared(used, outcome, lost):
     [row] = port(defined(ascend950=HALF), on_aicpu("BOOL BOOL"), listed=f"Op:{used}")
     assert (row.outcome, row.lost_text) == (outcome, lost)
+
+
+@pytest.mark.parametrize(
+    ("used", "on_cpu", "outcome", "lost"),
+    [
+        ("fp16+bool", [], "kept", ""),
+        ("float64+bool", [], "loses", "float64"),
+        ("bool", [], "loses", "bool"),
+        ("float64+bool", [on_aicpu("DOUBLE BOOL")], "unknown", ""),
+        ("float64+bool", [on_aicpu()], "unknown", ""),
+    ],
+)
+def test_a_dtype_in_use_that_neither_chip_declares_is_not_kept(used, on_cpu, outcome, lost):
+    same = support("FLOAT16 BOOL")
+    [row] = port(defined(ascend910b=same, ascend950=same), *on_cpu, listed=f"Op:{used}")
+    assert (row.outcome, row.lost_text) == (outcome, lost)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Add\n* MatMulV2\n• Conv2D",
+        "1. Add\n2) MatMulV2\n(3) Conv2D",
+        "1、Add 2、MatMulV2 ③Conv2D",
+        "- [x] `Add`\n- **MatMulV2**\n1.Conv2D",
+        "| Add | 12 |\n|---|---|\n| MatMulV2 | 3.5% |\nConv2D: 7",
+    ],
+)
+def test_a_pasted_list_may_have_bullets_and_numbers(text):
+    assert list(read_usage(text)) == ["Add", "MatMulV2", "Conv2D"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'OP Type,Total Time(us)\nAdd,"1,250"\nhcom_allReduce_,"1,234,567"\nTotal,"1,235,817"',
+        "Name,Type,Accelerator Core,Duration(us)\naclnnAdds_AddAiCore_Add,N/A,N/A,1250\n"
+        "hcom_allReduce__868_0_1,N/A,HCCL,9000",
+        "Add=1,250, hcom_allReduce_=9",
+    ],
+    ids=["op_statistic", "level 0", "list"],
+)
+def test_communication_and_totals_are_no_operators(text):
+    assert read_usage(text) == {"Add": Use(1250)}
 
 
 def test_dtypes_are_taken_from_a_profile_only_where_every_call_has_them():

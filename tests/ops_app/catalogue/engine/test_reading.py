@@ -6,7 +6,7 @@ import pytest
 from dashboard.files.problems import InputError
 from ops_app.catalogue.engine.reading import (
     defines_operator,
-    find_definitions,
+    find_files,
     read_definitions,
     read_path,
     unchanged,
@@ -50,7 +50,9 @@ def test_a_tree_is_read_with_progress(checkout):
     os.mkfifo(checkout / "pipe.cpp")
     reported = []
     files = read_definitions(
-        checkout, find_definitions(checkout), lambda done, total, note="": reported.append(done)
+        checkout,
+        [*find_files(checkout).sources.values()],
+        lambda done, total, note="": reported.append(done),
     )
     assert [(file.file, file.operators[0].name) for file in files] == [
         ("math/a/a_def.cpp", "Op"),

@@ -26,9 +26,13 @@ TICK, CROSS = {"ascend910b": True}, {"ascend910b": False}
         ([installed(ascend910b=support())], "", ("yes", "installed")),
         ([installed(ascend910b=support())], "fp16", ("unknown", None)),
         ([defined(ascend910b=HALF), installed(ascend910b=support())], "int8", ("unknown", None)),
-        ([defined(ascend910b=HALF), on_aicpu("INT8 INT8")], "int8", ("yes", "aicpu")),
+        ([defined(ascend910b=HALF), on_aicpu("INT8 INT8")], "int8", ("unknown", None)),
         ([defined(ascend950=HALF), on_aicpu("INT8 INT8")], "int8", ("unknown", None)),
-        ([defined(ascend950=HALF, products=TICK), on_aicpu("INT8 INT8")], "int8", ("yes", "aicpu")),
+        (
+            [defined(ascend950=HALF, products=TICK), on_aicpu("INT8 INT8")],
+            "int8",
+            ("unknown", None),
+        ),
         (
             [defined(ascend950=HALF, products=TICK), on_aicpu("INT8 INT8")],
             "bool",
@@ -40,6 +44,9 @@ TICK, CROSS = {"ascend910b": True}, {"ascend910b": False}
             ("yes", "experimental"),
         ),
         ([defined(ascend950=HALF), experimental(ascend910b=BYTES)], "fp16", ("unknown", None)),
+        ([defined(ascend910b=HALF), on_aicpu("INT8 INT8")], "bool", ("no", "aicore")),
+        ([defined(ascend910b=HALF), on_aicpu()], "bool", ("unknown", None)),
+        ([defined(ascend910b=HALF), defined(ascend910b=BYTES)], "int8", ("unknown", None)),
         ([experimental(ascend910b=BYTES)], "fp16", ("no", "experimental")),
         (
             [defined(ascend950=HALF), experimental(ascend950=HALF, products=CROSS)],
@@ -54,20 +61,11 @@ def test_the_verdict_and_what_it_rests_on(definitions, dtype, expected):
     assert (answer.verdict, answer.basis) == expected
 
 
-@pytest.mark.parametrize(
-    ("on_cpu", "words", "verdict"),
-    [
-        (["INT8 INT8", "BOOL BOOL"], "int8,int8", "yes"),
-        (["INT8 INT8", "BOOL BOOL"], "int8,bool", "unknown"),
-        (["INT8 INT8", "BOOL BOOL"], "int8,int32", "no"),
-        (["INT8 BOOL", "INT32 BOOL"], "int8,bool", "yes"),
-    ],
-)
-def test_the_ai_cpu_is_not_taken_to_mix_parameters_that_share_a_list(on_cpu, words, verdict):
-    operator = entry(defined(ascend950=HALF), on_aicpu(*on_cpu))
-    answer = will_it_run(operator, "950", parse_dtypes(operator, "950", [words]))
-    assert answer.verdict == verdict
-    assert answer.nearest
+def test_what_only_the_ai_cpu_lists_is_unknown_and_comes_with_casts():
+    answer = will_it_run(
+        entry(defined(ascend950=HALF), on_aicpu("INT8 INT8")), "950", {"x": "DT_INT8"}
+    )
+    assert (answer.verdict, answer.nearest[0].dtypes["x"]) == ("unknown", "DT_FLOAT16")
 
 
 def test_all_the_evidence_is_named():
