@@ -2,7 +2,7 @@
 
 The goldens are loaded from the checkout that OPATLAS_CORPUS names. Times are the least CPU time
 of a few runs in one process: with NumPy alone, as in a command, and compiled, as on a worker that
-has loaded Numba. Memory is the peak that one run allocates, outputs included. Whole commands are
+has loaded Numba. Only AdamApplyOne has a compiled form. Memory is the peak that one run allocates, outputs included. Whole commands are
 timed last, each with an empty Numba cache, as after an install.
 """
 
@@ -28,13 +28,12 @@ import ml_dtypes
 import numpy as np
 
 from dashboard.files.text import MIB
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.case_files import write_cases
 from ops_app.validation.engine.cases import Case, Input
 from ops_app.validation.engine.compare import compare
 from ops_app.validation.engine.folders import write_tensors
 from ops_app.validation.engine.formats import FORMATS, Shape, shape_text
-from ops_app.validation.engine.kernels import adam_apply_one, swiglu_group_quant
+from ops_app.validation.engine.kernels import adam_apply_one, elementwise, swiglu_group_quant
 from ops_app.validation.engine.kernels.base import FLOATS
 from ops_app.validation.engine.tensors import Tensor, dtype_named
 
@@ -129,9 +128,9 @@ def report(title: str, contests: Iterator[Contest]) -> None:
     ratios = []
     for name, peer, ours in contests:
         theirs = least_seconds(peer)
-        jit.LOADING_SECONDS = math.inf
+        elementwise.LOADING_SECONDS = math.inf
         plain = least_seconds(ours)
-        jit.LOADING_SECONDS = 0
+        elementwise.LOADING_SECONDS = 0
         compiled = least_seconds(ours)
         ratios.append((theirs / plain, theirs / compiled))
         print(

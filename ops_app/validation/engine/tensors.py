@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from dashboard.phrases import say
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import FORMATS, NumberFormat, Shape, check_size, format_named
 
 Tensor = NDArray[Any]
@@ -71,7 +70,7 @@ def widen(tensor: Tensor) -> Tensor:
         values = bits.view(np.float32)
         values *= 2.0**112
         return values
-    return jit.look_up(code_values(tensor.dtype), bits_of(tensor))
+    return look_up(code_values(tensor.dtype), bits_of(tensor))
 
 
 def narrow(values: Tensor, dtype: DType) -> Tensor:
@@ -79,12 +78,21 @@ def narrow(values: Tensor, dtype: DType) -> Tensor:
     with np.errstate(all="ignore"):
         if values.dtype != np.float32 or dtype.itemsize > 1 or format_of(dtype).kind != "float":
             return values.astype(dtype, copy=False)
-        return jit.look_up(_codes_by_upper_half(dtype), bits_of(values), _upper_half).view(dtype)
+        return look_up(_codes_by_upper_half(dtype), _upper_half(bits_of(values))).view(dtype)
 
 
-def _upper_half(bits: Any) -> Any:
-    """Its last bit also says whether any lower bit is set, which is all that rounding asks."""
-    return (((bits & 0xFFFF) + 0xFFFF) | bits) >> 16
+def look_up(table: Tensor, codes: Tensor) -> Tensor:
+    """`table[codes]`, faster. Codes wrap around, as a 4-bit value may have stray upper bits."""
+    return np.asarray(table.take(codes, mode="wrap"))
+
+
+def _upper_half(bits: Tensor) -> Tensor:
+    """The upper 16 bits, the last of them set if any lower bit is. Rounding needs no more."""
+    upper: Tensor = bits & 0xFFFF
+    upper += 0xFFFF
+    upper |= bits
+    upper >>= 16
+    return upper
 
 
 @cache

@@ -25,14 +25,12 @@ def kernel_names() -> list[str]:
 
 
 def find_kernel(op: str) -> "Kernel | None":
-    return _load(op, BUILT_IN) or _load(op, _plugins())
-
-
-def _load(op: str, targets: dict[str, str]) -> "Kernel | None":
-    # It brings NumPy, which a page that only names the kernels does without.
+    """A plug-in comes before a built-in kernel of the same operator."""
+    # It imports NumPy, which a page that only names the kernels does not need.
     from ops_app.validation.engine.kernels.base import Kernel
 
-    target = next((targets[name] for name in targets if normalise(name) == normalise(op)), None)
+    targets = {normalise(name): target for name, target in (BUILT_IN | _plugins()).items()}
+    target = targets.get(normalise(op))
     if target is None:
         return None
     try:
@@ -46,6 +44,6 @@ def _load(op: str, targets: dict[str, str]) -> "Kernel | None":
 
 @cache
 def _plugins() -> dict[str, str]:
-    from importlib.metadata import entry_points  # slow, and a built-in kernel does without it
+    from importlib.metadata import entry_points  # slow to import
 
     return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.tensors import (
     DType,
     Tensor,
@@ -20,7 +19,7 @@ MANTISSA_BITS = 23
 def block_maxima(values: Tensor, block: int) -> Tensor:
     """The greatest magnitude in each block, as float32; NaN where the block has one."""
     # As integers, magnitudes keep their order and reduce twice as fast.
-    maxima = jit.run_maxima(bits_of(np.abs(values)), block)
+    maxima = np.maximum.reduceat(bits_of(np.abs(values)), np.arange(0, values.size, block))
     return maxima.view(values.dtype).astype(np.float32)
 
 

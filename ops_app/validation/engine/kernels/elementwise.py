@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.kernels.half import Half
 from ops_app.validation.engine.tensors import CHUNK, DType, Tensor, allocate, bits_of, widen
 
@@ -17,6 +16,10 @@ Piece = tuple[Tensor, ...]
 # system, only to fault it in again for the next piece.
 NUMPY_CHUNK = 2**14
 NANOSECONDS_SAVED = {"float32": 1, "bfloat16": 3, "float16": 20}  # by compiling, per element
+LARGE = 2**20  # elements; a smaller tensor is never worth compiling for
+LOADING_SECONDS = 1.0  # to load Numba, and to compile on the first run after an install
+
+_seconds_lost = 0.0
 
 
 def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor]:
@@ -45,10 +48,14 @@ def _evaluate(formula: Formula, arguments: Piece) -> Sequence[Tensor]:
 
 
 def _compiled(formula: Formula, dtype: DType, size: int) -> Callable[..., object] | None:
-    saved = NANOSECONDS_SAVED.get(dtype.name)
-    if not (saved and jit.announce(size, saved)):
+    """None until compiling would have saved this process the time that loading Numba takes."""
+    global _seconds_lost
+    if size < LARGE or dtype.name not in NANOSECONDS_SAVED:
         return None
-    from ops_app.validation.engine.jit.formulas import compile_loop
+    _seconds_lost += size * NANOSECONDS_SAVED[dtype.name] / 1e9
+    if _seconds_lost < LOADING_SECONDS:
+        return None
+    from ops_app.validation.engine.kernels.compiled import compile_loop
 
     return compile_loop(formula, dtype.name)
 

@@ -9,7 +9,6 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from dashboard.phrases import say
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import shape_text
 from ops_app.validation.engine.kernels import block_quant, swiglu_cases
 from ops_app.validation.engine.kernels.base import FLOATS, Kernel, require
@@ -23,6 +22,7 @@ from ops_app.validation.engine.tensors import (
     chunks,
     code_values,
     dtype_named,
+    look_up,
     narrow,
     widen,
 )
@@ -65,7 +65,7 @@ class Activation:
     def _gate(self, x0: Tensor) -> Tensor:
         if x0.itemsize > 2:
             return self._silu(widen(x0))
-        return jit.look_up(self._silu_by_code, bits_of(x0))
+        return look_up(self._silu_by_code, bits_of(x0))
 
     @cached_property
     def _silu_by_code(self) -> Tensor:
@@ -97,7 +97,6 @@ def swiglu_group_quant(
     _check_shapes(x, weight, most_axes=7 if quant_mode == MX else 8)
     groups = _groups(math.prod(x.shape[:-1]), group_index)
     activation = Activation(x, weight, clamp_limit)
-    jit.announce(x.size, nanoseconds_saved=0.5)
 
     if quant_mode in (BLOCK, MX):
         require(

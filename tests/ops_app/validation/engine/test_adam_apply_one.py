@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dashboard.files.problems import InputError
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.compare.pairs import Pair
+from ops_app.validation.engine.kernels import elementwise
 from ops_app.validation.engine.kernels.adam_apply_one import KERNEL, step
 from ops_app.validation.engine.tensors import dtype_named
 
@@ -35,8 +35,8 @@ def test_the_compiled_loop_gives_the_same_bits_as_numpy(dtype, monkeypatch):
     tame = [np.asarray(rng.random(shape), held) for shape in shapes]
     any_bits = [np.frombuffer(rng.bytes(9000 * held.itemsize), held) for _ in shapes]
     expected = run(tame) + run(any_bits)
-    monkeypatch.setattr(jit, "LARGE", 1)
-    monkeypatch.setattr(jit, "LOADING_SECONDS", 0)
+    monkeypatch.setattr(elementwise, "LARGE", 1)
+    monkeypatch.setattr(elementwise, "LOADING_SECONDS", 0)
     with np.errstate(invalid="ignore"):
         for compiled, plain in zip(run(tame) + run(any_bits), expected, strict=True):
             assert not Pair(compiled.ravel(), plain.ravel()).differs.any()
@@ -68,6 +68,12 @@ def test_float16_gives_the_same_bits_as_numpys_own_arithmetic():
 
 
 def test_numba_is_loaded_only_once_it_would_have_paid(monkeypatch):
-    monkeypatch.setattr(jit, "_seconds_lost", 0.0)
-    assert not any(jit.announce(jit.LARGE - 1, 1000) for _ in range(10))
-    assert [jit.announce(10**8, 4) for _ in range(4)] == [False, False, True, True]
+    monkeypatch.setattr(elementwise, "_seconds_lost", 0.0)
+    monkeypatch.setattr(elementwise, "LOADING_SECONDS", 0.25)
+    float32 = np.dtype(np.float32)
+    assert [bool(elementwise._compiled(step, float32, 10**8)) for _ in range(3)] == [
+        False,
+        False,
+        True,
+    ]
+    assert elementwise._compiled(step, float32, elementwise.LARGE - 1) is None

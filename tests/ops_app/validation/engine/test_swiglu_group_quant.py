@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from dashboard.files.problems import InputError
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.kernels.swiglu_group_quant import KERNEL
 from ops_app.validation.engine.tensors import bits_of, widen
 
@@ -101,10 +100,9 @@ def test_the_clamp_bounds_the_gate_above_and_the_other_half_on_both_sides(dtype)
 
 
 @pytest.mark.parametrize("attributes", [{}, MX | {"dst_type": 40}, {"quant_mode": 3}])
-def test_many_pieces_and_compiled_loops_give_what_single_rows_do(attributes, monkeypatch):
+def test_many_pieces_give_what_single_rows_do(attributes):
     x = np.random.default_rng(0).standard_normal((70, 4096)).astype(np.float16)
     by_row = [run(row[None], None, [1], **attributes) for row in x]
-    monkeypatch.setattr(jit, "LOADING_SECONDS", 0)
     whole = run(x, None, [1] * 70, **attributes)
     for index in (0, 1):
         assert whole[index].tensor.tobytes() == b"".join(r[index].tensor.tobytes() for r in by_row)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ops_app.validation.engine import jit
 from ops_app.validation.engine.formats import FORMATS, find_format
 from ops_app.validation.engine.tensors import (
     bits_of,
@@ -16,24 +15,37 @@ from ops_app.validation.engine.tensors import (
 NARROW_FLOATS = [each.name for each in FORMATS if each.kind == "float" and each.bits <= 16]
 
 
-@pytest.fixture(params=["numpy", "numba"])
-def either_backend(request, monkeypatch):
-    monkeypatch.setattr(jit, "LOADING_SECONDS", 0 if request.param == "numba" else np.inf)
-
-
 @pytest.mark.parametrize("number", FORMATS, ids=lambda number: number.name)
 def test_each_format_has_its_own_numpy_type(number):
     assert format_of(dtype_named(number.name)) == number
 
 
 def test_names_of_definitions_and_of_ttk_are_known():
-    names = ["DT_BF16", "DT_FLOAT", "fp16", "double", "DT_FLOAT8_E8M0", "DT_STRING"]
+    names = [
+        "DT_BF16",
+        "DT_FLOAT",
+        "fp16",
+        "double",
+        "DT_FLOAT8_E8M0",
+        "DT_STRING",
+        "torch.float16",
+        "c64",
+    ]
     found = [number and number.name for number in map(find_format, names)]
-    assert found == ["bfloat16", "float32", "float16", "float64", "float8_e8m0", None]
+    assert found == [
+        "bfloat16",
+        "float32",
+        "float16",
+        "float64",
+        "float8_e8m0",
+        None,
+        "float16",
+        "complex64",
+    ]
 
 
 @pytest.mark.parametrize("name", NARROW_FLOATS)
-def test_widening_equals_the_librarys_cast_for_every_code(name, either_backend):
+def test_widening_equals_the_librarys_cast_for_every_code(name):
     dtype = dtype_named(name)
     every = np.arange(2 ** format_of(dtype).bits, dtype=f"u{dtype.itemsize}").view(dtype)
     with np.errstate(invalid="ignore"):
@@ -45,7 +57,7 @@ def test_widening_equals_the_librarys_cast_for_every_code(name, either_backend):
 
 
 @pytest.mark.parametrize("name", NARROW_FLOATS)
-def test_narrowing_equals_the_librarys_cast_at_and_around_every_tie(name, either_backend):
+def test_narrowing_equals_the_librarys_cast_at_and_around_every_tie(name):
     upper = np.arange(2**16, dtype=np.uint32) << 16
     values = np.concatenate([upper, upper + 1, upper - 1, upper + 0x8000]).view(np.float32)
     with np.errstate(all="ignore"):

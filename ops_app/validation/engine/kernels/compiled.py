@@ -7,6 +7,7 @@ The formula is the very function that NumPy runs, and it gives the same values. 
 import operator
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -14,8 +15,6 @@ import numpy as np
 from llvmlite import ir
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_jitable, register_model
-
-from ops_app.validation.engine.jit.loops import edited_at
 
 JIT: Any = {"error_model": "numpy", "forceinline": True, "_nrt": False}
 
@@ -112,7 +111,8 @@ def compile_loop(formula: Callable[..., Any], dtype: str) -> Callable[..., objec
         "bfloat16": (_load_bfloat16, _store_bfloat16),
     }
     load, store = codecs[dtype]
-    edited = edited_at(formula)
+    # Numba's cache key has the values that a loop closes over, but not another file's source.
+    edited = Path(formula.__code__.co_filename).stat().st_mtime
 
     @numba.njit(cache=True, nogil=True, **JIT)
     def loop(inputs: Any, outputs: Any) -> float:
