@@ -2,8 +2,8 @@
 
 The goldens are loaded from the checkout that OPATLAS_CORPUS names. Times are the least CPU time
 of a few runs in one process: with NumPy alone, as in a command, and compiled, as on a worker that
-has loaded Numba. Only AdamApplyOne has a compiled form. Memory is the peak that one run allocates, outputs included. Whole commands are
-timed last, each with an empty Numba cache, as after an install.
+has loaded Numba; only AdamApplyOne differs between the two. Memory is the peak that one run
+allocates, outputs included. Whole commands are timed last, each with an empty Numba cache.
 """
 
 import argparse

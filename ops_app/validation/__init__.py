@@ -1,1 +1,1 @@
-"""Validation: whether a kernel matches its reference, where not, and since when."""
+"""Validation: whether an operator matches its reference, where it differs, and since when."""

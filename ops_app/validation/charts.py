@@ -7,7 +7,7 @@ from dashboard.ui.charts import ACCENT, BAD, GOOD, HEAT, MUTED, WARN, Chart
 from ops_app.validation.engine.results import Bin, Diagnosis
 from ops_app.validation.models import Result, Run, Status
 
-# A colour and a shape for each, so that colour is not alone.
+# A colour, a marker and a fill pattern for each status, so that colour is not the only cue.
 STYLES = {
     Status.FAILED: (BAD, "x", "x"),
     Status.ERROR: (WARN, "triangle-up", "/"),
@@ -82,7 +82,7 @@ def trend(runs: Sequence[Run]) -> Chart:
 
 
 def heatmap(diagnosis: Diagnosis) -> Chart:
-    """Of the wrong elements if there are any, and otherwise of the error."""
+    """Counts the wrong elements if there are any. Otherwise it shows the greatest error."""
     grid = diagnosis.heatmap
     label = _("Wrong elements") if diagnosis.wrong else _("Greatest error")
     cells = grid.wrong if diagnosis.wrong else grid.max_error

@@ -1,8 +1,7 @@
-"""An operator's cases and current verdicts, laid on the columns of its dtype matrix."""
+"""The cases and current verdicts for each column of an operator's dtype matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from django.db.models import Count, Min
 
@@ -19,7 +18,7 @@ RESULT_FIELDS = ("position", "name", "signature", "status", "run__candidate")
 class ColumnCoverage:
     number: int
     cases: int = 0
-    # For each, a failing result if there is one, and otherwise one that passed.
+    # Each is a failing result if there is one, and otherwise one that passed.
     device: Result | None = None
     simulation: Result | None = None
 
@@ -28,7 +27,6 @@ def coverage(operator: str, chip: str, columns: Sequence[Column]) -> list[Column
     signatures = list(map(signature_of_column, columns))
     covered = [ColumnCoverage(column.number) for column in columns]
 
-    @cache
     def place(signature: str) -> list[ColumnCoverage]:
         return [covered[n] for n in covered_columns(Signature.parse(signature), signatures)]
 

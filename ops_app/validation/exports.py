@@ -1,4 +1,4 @@
-"""The downloads, which a page and the API give alike."""
+"""The downloads that pages and the API share."""
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse

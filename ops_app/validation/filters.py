@@ -1,4 +1,4 @@
-"""What narrows each list, on its page and in the API."""
+"""The filters of each list, for its page and for the API."""
 
 from typing import Any
 

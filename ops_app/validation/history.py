@@ -40,17 +40,17 @@ def conclude(run: Run, tried: Container[int] | None = None) -> bool:
     results = list(run.results.all().listed())
     current = {each.name: each for each in current_results(run.track).listed()}
     enabled = set(_enabled_cases(suite).values_list("name", flat=True))
-    followed, superseded = [], []
+    extended, superseded = [], []
     for result in results:
         before = current.get(result.name)
         # A run that ends after a later one must not replace its newer verdict.
-        is_news = result.name in enabled and not (before and before.run_id > run.pk)
-        if is_news and result.status != Status.SKIPPED and (tried is None or result.pk in tried):
-            _follow(result, before)
-            followed.append(result)
+        is_newest = result.name in enabled and not (before and before.run_id > run.pk)
+        if is_newest and result.status != Status.SKIPPED and (tried is None or result.pk in tried):
+            _extend_history(result, before)
+            extended.append(result)
             superseded += [before.pk] if before else []
     Result.objects.filter(pk__in=superseded).update(is_current=False)
-    _save_history(followed)
+    _save_history(extended)
 
     previous = run.track.concluded().first()
     changes = Counter(result.change for result in results if result.change)
@@ -77,7 +77,7 @@ def withdraw(run: Run) -> None:
     suite.save(update_fields=["last_run"])
 
 
-def follow_edit(suite: Suite) -> None:
+def update_after_edit(suite: Suite) -> None:
     """A deleted or disabled case stops failing. If it comes back, so does its history."""
     enabled = _enabled_cases(suite).values("name")
     results = Result.objects.filter(run__suite=suite)
@@ -96,7 +96,7 @@ def _make_last_current(results: ResultQuerySet) -> None:
     Result.objects.filter(pk__in=last).update(is_current=True)
 
 
-def _follow(result: Result, before: Result | None) -> None:
+def _extend_history(result: Result, before: Result | None) -> None:
     was_failing = before is not None and before.is_failing
     result.is_current = True
     result.trail = (before.trail if before else "") + (FAIL if result.is_failing else PASS)
@@ -149,7 +149,7 @@ class Failing(NamedTuple):
 
 
 def failing_by_suite() -> dict[int, Failing]:
-    """On any track. A suite's last run may be a simulation, or of one case, and pass."""
+    """Counts every track, as the last run may be a simulation that passed."""
     results = Result.objects.current().failing().order_by().values_list("run__suite")
     rows = results.annotate(cases=Count("name", distinct=True), last=Max("run"))
     return {suite: Failing(cases, last) for suite, cases, last in rows}

@@ -140,7 +140,7 @@ def _store(file: CaseFile, batch: Batch) -> Imported:
 
 
 def _report(error: InputError, file: SourceFile, batch: Batch) -> None:
-    """A checkout is imported for its operators: a broken file among its tests does not fail it."""
+    """A broken file in a checkout's tests/ is a warning, so that its operators still import."""
     if file.origin and "/tests/" in file.name:
         first = error.problems[0]
         batch.warnings.append(

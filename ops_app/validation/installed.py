@@ -27,13 +27,13 @@ def has_kernel(op: str) -> bool:
 
 
 def with_reference() -> Q:
-    """Picks the suites that a kernel or a golden script computes goldens for."""
+    """A filter for the suites whose operator has a kernel or a golden script."""
     kernels = [normalise(name) for name in kernel_names()]
     return Q(op_key__in=kernels) | Q(op_key__in=GoldenScript.objects.values("op_key"))
 
 
 def golden_script(op: str) -> GoldenScript | None:
-    """None too where a kernel comes first."""
+    """The script to use: None if the operator has a kernel, which comes first."""
     if has_kernel(op):
         return None
     return GoldenScript.objects.select_related("tree").filter(op_key=normalise(op)).last()

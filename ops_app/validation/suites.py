@@ -200,4 +200,4 @@ def _save_revision(suite: Suite) -> None:
     suite.updated_at = timezone.now()
     suite.save()
     if suite.last_run_id:
-        history.follow_edit(suite)
+        history.update_after_edit(suite)

@@ -161,7 +161,7 @@ class ResultTable(Table):
 
 
 class ScheduleTable(Table):
-    """Its rows have `last`, the id of their last run, which is among `runs`."""
+    """Each row needs `last`, the id of its last run, which `runs` must have."""
 
     suite = tables.Column(_("Suite"), linkify=True, order_by="suite__name")
     candidate = tables.Column(_("Candidate"), accessor="candidate_label", order_by="candidate")

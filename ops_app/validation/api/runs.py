@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import filtered, validated
 from ops_app.validation import exports, history
-from ops_app.validation.api.lists import given
+from ops_app.validation.api.common import file_of, given
 from ops_app.validation.api.schemas import HistoryOut, ResultDetail, ResultOut, RunOut
 from ops_app.validation.filters import ResultFilters, RunFilters
 from ops_app.validation.forms.runs import RunForm
@@ -109,7 +109,7 @@ def delete_run(request: HttpRequest, pk: int) -> None:
     retention.delete_run(get_object_or_404(Run, pk=pk))
 
 
-@router.get("/runs/{int:pk}/junit.xml")
+@router.get("/runs/{int:pk}/junit.xml", openapi_extra=file_of("application/xml"))
 def get_junit(request: HttpRequest, pk: int) -> HttpResponse:
     return exports.download_junit(pk)
 
@@ -133,6 +133,8 @@ def get_result(request: HttpRequest, pk: int, position: int) -> Result:
     return get_object_or_404(Result, run=pk, position=position)
 
 
-@router.get("/runs/{int:pk}/cases/{int:position}/tensors.zip")
+@router.get(
+    "/runs/{int:pk}/cases/{int:position}/tensors.zip", openapi_extra=file_of("application/zip")
+)
 def get_tensors(request: HttpRequest, pk: int, position: int) -> FileResponse:
     return exports.download_tensors(pk, position)

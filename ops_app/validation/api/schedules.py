@@ -10,7 +10,7 @@ from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import filtered, validated
 from dashboard.jobs.models import Schedule
 from dashboard.jobs.schedules import start_now
-from ops_app.validation.api.lists import given
+from ops_app.validation.api.common import given
 from ops_app.validation.api.schemas import RunOut, ScheduleIn, ScheduleOut
 from ops_app.validation.filters import ScheduleFilters
 from ops_app.validation.forms.schedules import CronForm, ScheduleForm

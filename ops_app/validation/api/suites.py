@@ -9,6 +9,7 @@ from dashboard.api.forms import filtered, validated
 from dashboard.jobs.models import Job
 from dashboard.jobs.schemas import JobOut
 from ops_app.validation import exports, suites
+from ops_app.validation.api.common import file_of
 from ops_app.validation.api.schemas import CaseOut, CoverageOut, SuiteIn, SuiteOut
 from ops_app.validation.coverage import ColumnCoverage, coverage
 from ops_app.validation.engine.case_files import from_cells
@@ -62,7 +63,7 @@ def delete_suite(request: HttpRequest, pk: int) -> None:
     retention.delete_suite(get_object_or_404(Suite, pk=pk))
 
 
-@router.get("/suites/{int:pk}/cases.csv")
+@router.get("/suites/{int:pk}/cases.csv", openapi_extra=file_of("text/csv"))
 def export_suite(request: HttpRequest, pk: int) -> HttpResponse:
     return exports.download_cases(pk)
 
@@ -104,7 +105,7 @@ def prepare_data(request: HttpRequest, pk: int, case: str = "") -> Status[Job]:
     return Status(202, start_data(suite, signed_in_user(request), case))
 
 
-@router.get("/data/{int:pk}")
+@router.get("/data/{int:pk}", openapi_extra=file_of("application/zip"))
 def download_data(request: HttpRequest, pk: int) -> FileResponse:
     return exports.download_data(get_object_or_404(Job, pk=pk, kind=DataJob.name))
 

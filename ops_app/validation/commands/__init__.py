@@ -13,7 +13,7 @@ SUBCOMMANDS = [
     ),
     Subcommand(
         "validate",
-        "Hold a device's outputs against the reference, case by case.",
+        "Compare a device's outputs with the reference, case by case.",
         f"{__name__}.validate:validate",
     ),
     Subcommand("compare", "Compare two tensor files.", f"{__name__}.compare:compare_files"),

@@ -25,7 +25,7 @@ TOLERANCE = click.FloatRange(min=0)
 @click.option("--shape", metavar="AxB", help="For files whose names do not say.")
 @standard_option
 @click.option("--rtol", type=TOLERANCE, help="Relative tolerance.")
-@click.option("--ptol", type=TOLERANCE, help="The share of elements that is let off.")
+@click.option("--ptol", type=TOLERANCE, help="The share of elements that may be wrong.")
 @click.option("--atol", type=TOLERANCE, default=DEFAULT_ATOL, help="Absolute tolerance.")
 @click.option("--third", type=EXISTING_FILE, help="Another implementation's, for cross_check.")
 @json_option
@@ -41,7 +41,7 @@ def compare_files(
     third: Path | None,
     as_json: bool,
 ) -> None:
-    """Hold tensor file A against the golden B, and say where they differ.
+    """Compare tensor file A with the golden B, and say where they differ.
 
     Each is a .npy file, or raw values named like output_0_float16__shape_8x256.bin.
     """

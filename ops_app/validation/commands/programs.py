@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,36 +20,31 @@ DEFAULT_SECONDS = 600
 DEFAULT_MEBIBYTES = 16 * 1024
 LIMIT_HEADINGS = ["Queue", "Time limit", "Memory limit"]
 
+option = partial(click.option, show_default=True)
+
 
 def program_options(function: Function) -> Function:
-    for option in (
-        click.option(
-            "--memory",
-            "memory_bytes",
-            type=click.IntRange(16, 2**24),
-            default=DEFAULT_MEBIBYTES,
-            show_default=True,
-            callback=lambda _context, _option, mebibytes: mebibytes * MIB,
-            help="MiB that it may allocate.",
-        ),
-        click.option(
-            "--timeout",
-            "seconds",
-            type=click.IntRange(1, 7 * 24 * 3600),
-            default=DEFAULT_SECONDS,
-            show_default=True,
-            help="Seconds that it may take for one case.",
-        ),
-        click.option(
-            "--queue", default=LONG, show_default=True, help="Only workers of this queue run it."
-        ),
-    ):
-        function = option(function)
-    return function
+    queue = option("--queue", default=LONG, help="Only workers of this queue run it.")
+    timeout = option(
+        "--timeout",
+        "seconds",
+        type=click.IntRange(1, 7 * 24 * 3600),
+        default=DEFAULT_SECONDS,
+        help="Seconds that it may take for one case.",
+    )
+    memory = option(
+        "--memory",
+        "memory_bytes",
+        type=click.IntRange(16, 2**24),
+        default=DEFAULT_MEBIBYTES,
+        callback=lambda _context, _option, mebibytes: mebibytes * MIB,
+        help="MiB that it may allocate.",
+    )
+    return queue(timeout(memory(function)))
 
 
 def find_program(name: str) -> str:
-    """Absolute, with links kept: a virtual environment's interpreter is known by its link."""
+    """An absolute path. Links are kept, as a virtual environment works only through its link."""
     if found := shutil.which(name):
         return str(Path(found).absolute())
     raise InputError(f"{name} is not a program that can be run on this machine")

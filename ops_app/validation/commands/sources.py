@@ -48,7 +48,7 @@ def registered_script(op: str, chip: str = "") -> Reference | None:
 
 
 def registered_command(name: str) -> Callable[[Path], Candidate]:
-    """Gives the candidate for a scratch folder."""
+    """Returns a function that makes the candidate, given a scratch folder."""
     from dashboard.home import open_home
 
     open_home()

@@ -53,7 +53,7 @@ def validate(
     keep: Path | None,
     as_json: bool,
 ) -> None:
-    """Hold a device's outputs against the reference, for each case of a TTK case file.
+    """Compare a device's outputs with the reference, for each case of a TTK case file.
 
     input_* files beside the outputs are used in place of generated inputs. Exits with 1 unless
     at least one case passes, and none fails or is an error.

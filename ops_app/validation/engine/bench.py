@@ -1,4 +1,4 @@
-"""Gives each case its reference, in the same way on a worker and in a command."""
+"""Picks each case's reference and runs it, for workers and commands alike."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ops_app.validation.engine.runner import cannot_simulate, run_case, write_ca
 
 @dataclass(frozen=True)
 class Bench:
-    # Gives an operator's registered golden script. It is asked only when nothing else will do.
+    # Returns an operator's golden script. It opens the database, so it is called last.
     find_script: Callable[[str], Reference | None]
     chip: str = ""
 
@@ -56,7 +56,7 @@ class Bench:
     def prepare(
         self, cases: Sequence[Case], root: Path, progress: Progress
     ) -> tuple[list[Case], list[Problem]]:
-        """Writes inputs and goldens for a device. Gives the cases written, and the faults."""
+        """Writes inputs and goldens. Returns the cases written, and why others were not."""
         cases = [case for case in cases if not case.reason_to_skip(self.chip)]
         written, left_out = [], []
         for done, case in enumerate(cases):

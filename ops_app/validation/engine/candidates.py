@@ -1,4 +1,4 @@
-"""What is held against the reference: dumps from a device, a command's output, a simulation."""
+"""What is compared with the reference: a device's dumps, a command's output, a simulation."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,18 +25,18 @@ class Candidate(Protocol):
     def label(self) -> str: ...
 
     def folder(self, case: Case) -> Path:
-        """Where its files lie, with those of a cross-check's third implementation."""
+        """The folder with its outputs, and with any `third_*` files for a cross-check."""
 
     def inputs(self, case: Case) -> Mapping[int, Tensor | None]:
-        """Inputs that it was run on already, by index. The others are generated."""
+        """The inputs that its outputs came from, by index. Any others are generated."""
 
     def outputs(self, case: Case, inputs: Inputs, wanted: Wanted) -> Mapping[int, Source]: ...
 
 
 class Simulation:
-    """No device: a kernel in its working precision, held against the same formula in float64.
+    """No device: a kernel in its working precision, compared with the same formula in float64.
 
-    An operator that does no arithmetic is held against an independent implementation instead.
+    An operator that does no arithmetic is compared with an independent implementation instead.
     """
 
     label = "simulation"
@@ -50,7 +50,7 @@ class Dumps:
     label: str = "dumped files"
 
     def folder(self, case: Case) -> Path:
-        # People name a folder after its case even where TTK would choose a safer name.
+        # A folder with the case's exact name comes before TTK's sanitised name.
         literal = self.root / case.name
         with suppress(OSError):  # too long for a file's name
             if literal.parent == self.root and literal.name != ".." and literal.is_dir():

@@ -10,12 +10,11 @@ from dashboard.phrases import say
 from ops_app.validation.engine.case_operands import (
     CellError,
     in_column,
+    operand_columns,
     read_inputs,
     read_outputs,
-    write_column,
-    write_operands,
 )
-from ops_app.validation.engine.cases import STANDARDS, Case
+from ops_app.validation.engine.cases import STANDARDS, Case, as_tuples
 from ops_app.validation.engine.literals import parse_literal
 
 MAX_CASE_FILE_BYTES = 32 * MIB
@@ -126,20 +125,22 @@ def to_cells(case: Case) -> dict[str, str]:
     """The row that `from_cells` turns back into this case."""
     tolerances = [output.tolerance for output in case.outputs]
     pairs = [(each.rtol, each.ptol) for each in tolerances]
+    has_tolerances = any(pair != (None, None) for pair in pairs)
     ranges = [each.data_range or (None, None) for each in case.inputs]
     varying = tuple(index for index, output in enumerate(case.outputs) if output.shape_varies)
+    literals = {
+        **operand_columns("input", case.inputs, case.input_groups),
+        **operand_columns("output", case.outputs, case.output_groups),
+        "attributes": case.attributes,
+        "input_data_ranges": as_tuples(ranges, case.input_groups),
+        "precision_tolerances": as_tuples(pairs, case.output_groups) if has_tolerances else None,
+        "absolute_precision": as_tuples([each.atol for each in tolerances], case.output_groups),
+        "output_shape_unknown_indexes": varying,
+    }
     return {
         "testcase_name": case.name,
         "op_name": case.op,
-        **write_operands("input", case.inputs, case.input_groups),
-        **write_operands("output", case.outputs, case.output_groups),
-        "attributes": repr(case.attributes),
-        "input_data_ranges": write_column(ranges, case.input_groups),
-        "precision_tolerances": (
-            write_column(pairs, case.output_groups) if set(pairs) - {(None, None)} else ""
-        ),
-        "absolute_precision": write_column([each.atol for each in tolerances], case.output_groups),
-        "output_shape_unknown_indexes": repr(varying),
+        **{column: "" if value is None else repr(value) for column, value in literals.items()},
         "is_enabled": str(case.enabled),
         "soc_series": repr(case.soc_series) if case.soc_series else "",
         "remark": case.remark,

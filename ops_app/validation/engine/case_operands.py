@@ -1,4 +1,4 @@
-"""The inputs and outputs of a case, from and to the columns that each hold one of their fields."""
+"""Reads and writes the columns that describe a case's tensors: shapes, dtypes and so on."""
 
 import re
 import sys
@@ -17,7 +17,7 @@ from ops_app.validation.engine.cases import (
     Operand,
     Output,
     Tolerance,
-    regroup,
+    as_tuples,
 )
 from ops_app.validation.engine.formats import Shape, check_shape, format_named
 from ops_app.validation.engine.literals import parse_literal
@@ -31,7 +31,7 @@ CACHED_CELLS = 64  # most cells repeat from row to row: this halves the time of 
 
 
 class CellError(InputError):
-    """Keeps its column apart, so that a form can show the cause beside that field."""
+    """An error in one column, which a form shows beside that field."""
 
     def __init__(self, column: str, cause: Phrase) -> None:
         super().__init__(join(": ", (column, cause)))
@@ -49,9 +49,11 @@ def in_column(column: str) -> Iterator[None]:
 
 def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
     shapes, groups = _read_shapes(cells, "input_shapes")
-    ranges = _spread(cells, "input_data_ranges", groups, _data_range)
+    ranges = _per_tensor(cells, "input_data_ranges", groups, _data_range)
     operands = zip(_read_operands(cells, "input", shapes, groups), ranges, strict=True)
-    return tuple(Input(*fields, data_range) for fields, data_range in operands), _if_any(groups)
+    return tuple(
+        Input(*fields, data_range) for fields, data_range in operands
+    ), _empty_unless_lists(groups)
 
 
 def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, ...], Groups]:
@@ -64,8 +66,8 @@ def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, .
         groups: Groups = (None,) * count
     else:
         shapes, groups = _read_shapes(cells, "output_shapes")
-    pairs = _spread(cells, "precision_tolerances", groups, _tolerance_pair)
-    atols = _spread(cells, "absolute_precision", groups, _tolerance)
+    pairs = _per_tensor(cells, "precision_tolerances", groups, _tolerance_pair)
+    atols = _per_tensor(cells, "absolute_precision", groups, _tolerance)
     varying = set(map(int, re.findall(r"-?\d{1,9}", cells.get("output_shape_unknown_indexes", ""))))
     outputs = (
         Output(*fields, Tolerance(*pair, DEFAULT_ATOL if atol is None else atol), index in varying)
@@ -73,24 +75,19 @@ def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, .
             zip(_read_operands(cells, "output", shapes, groups), pairs, atols, strict=True)
         )
     )
-    return tuple(outputs), _if_any(groups)
+    return tuple(outputs), _empty_unless_lists(groups)
 
 
-def write_operands(side: str, operands: Sequence[Operand], groups: Groups) -> dict[str, str]:
-    ori_shapes = [each.shape if each.ori_shape is None else each.ori_shape for each in operands]
+def operand_columns(side: str, operands: Sequence[Operand], groups: Groups) -> dict[str, object]:
+    """The values of `input_shapes` and the like. `side` is "input" or "output"."""
     columns: dict[str, Sequence[object]] = {
         "shapes": [each.shape for each in operands],
         "dtypes": [each.dtype or None for each in operands],
         "formats": [each.format for each in operands],
-        "ori_shapes": ori_shapes,
+        "ori_shapes": [e.shape if e.ori_shape is None else e.ori_shape for e in operands],
         "ori_formats": [each.ori_format or each.format for each in operands],
     }
-    return {f"{side}_{name}": write_column(values, groups) for name, values in columns.items()}
-
-
-def write_column(values: Sequence[object], groups: Groups) -> str:
-    items = regroup(values, groups)
-    return repr(tuple(tuple(item) if isinstance(item, list) else item for item in items))
+    return {f"{side}_{name}": as_tuples(values, groups) for name, values in columns.items()}
 
 
 def _count_outputs(cells: Cells) -> int:
@@ -109,9 +106,9 @@ def _count_outputs(cells: Cells) -> int:
 def _read_operands(
     cells: Cells, side: str, shapes: list[Shape | None], groups: Groups
 ) -> Iterator[tuple[str, Shape | None, str, Shape | None, str]]:
-    dtypes = _spread(cells, f"{side}_dtypes", groups, _dtype)
-    formats = _spread(cells, f"{side}_formats", groups, _name)
-    ori_formats = _spread(cells, f"{side}_ori_formats", groups, _name)
+    dtypes = _per_tensor(cells, f"{side}_dtypes", groups, _dtype)
+    formats = _per_tensor(cells, f"{side}_formats", groups, _name)
+    ori_formats = _per_tensor(cells, f"{side}_ori_formats", groups, _name)
     ori_column = f"{side}_ori_shapes"
     as_shapes = re.search(r"(?i)ELEWISE|-\d", cells.get(ori_column, ""))  # -1 is "any size"
     ori_shapes = [] if as_shapes else _read_shapes(cells, ori_column)[0][: len(shapes)]
@@ -141,7 +138,7 @@ def _read_shapes(cells: Cells, column: str) -> tuple[list[Shape | None], Groups]
     return shapes, tuple(len(entry) if is_list else None for entry, is_list in pairs)
 
 
-def _spread(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T]) -> list[T]:
+def _per_tensor(cells: Cells, column: str, groups: Groups, read: Callable[[Any], T]) -> list[T]:
     """One value for each tensor. A column that runs short repeats its last entry."""
     return _values_in(cells.get(column, ""), column, groups, read)
 
@@ -175,7 +172,7 @@ def _is_list(value: object) -> TypeGuard[Sequence[Any]]:
     return isinstance(value, tuple | list)
 
 
-def _if_any(groups: Groups) -> Groups:
+def _empty_unless_lists(groups: Groups) -> Groups:
     return groups if any(groups) else ()
 
 

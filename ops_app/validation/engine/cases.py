@@ -31,7 +31,7 @@ class Tolerance(msgspec.Struct, frozen=True):
     """What a case or a user sets for one output. The rest takes the dtype's defaults."""
 
     rtol: float | None = None
-    ptol: float | None = None  # the share of elements that is let off
+    ptol: float | None = None  # the share of elements that may be outside the tolerance
     atol: float = DEFAULT_ATOL
 
 
@@ -104,3 +104,8 @@ def regroup(flat: Sequence[T], groups: Sequence[int | None]) -> list[T | list[T]
         return list(flat)
     items = iter(flat)
     return [next(items) if length is None else list(islice(items, length)) for length in groups]
+
+
+def as_tuples(flat: Sequence[object], groups: Sequence[int | None]) -> tuple[object, ...]:
+    """`regroup`, in the form that TTK writes in a cell and passes to a script."""
+    return tuple(tuple(each) if isinstance(each, list) else each for each in regroup(flat, groups))

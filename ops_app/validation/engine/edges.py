@@ -41,7 +41,7 @@ _FLOATS = {
 
 
 def edge_shape(edge: Edge) -> Shape:
-    """Rows and columns, for an operator that takes any shape."""
+    """The shape that tests this edge, for an operator that takes any shape."""
     return _SHAPES.get(edge, (16, 256))
 
 

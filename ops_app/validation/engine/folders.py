@@ -50,7 +50,7 @@ def marks_absence(path: Path) -> bool:
 
 
 def read_inputs(folder: Path) -> list[Tensor | None]:
-    """Every input of a folder that comes with no case."""
+    """Reads the inputs by their file names alone, with no case to describe them."""
     files = find_files(folder, "input")
     if not files:
         raise InputError(

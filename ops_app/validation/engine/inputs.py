@@ -27,7 +27,7 @@ ELEMENTS_PER_PLANTED_VALUE = 512
 
 
 def generate_inputs(case: Case, given: Mapping[int, Tensor | None] = {}) -> list[Tensor | None]:
-    """Each input has a stream of its own, so one that is `given` changes none of the others."""
+    """Each input has its own random stream, so a `given` one does not change the others."""
     check_size(case.memory_bytes, say("the case"))
     name = zlib.crc32(case.name.encode())
     return [
@@ -45,7 +45,7 @@ def with_attribute_values(
     filled = list(inputs)
     for name, index in zip(names, regroup(range(len(inputs)), case.input_groups), strict=False):
         if name in case.attributes and isinstance(index, int) and case.inputs[index].dtype:
-            filled[index] = _stated(name, case.attributes[name], case.inputs[index])
+            filled[index] = _from_attribute(name, case.attributes[name], case.inputs[index])
     return filled
 
 
@@ -61,7 +61,7 @@ def generate(spec: Input, rng: np.random.Generator) -> Tensor | None:
     draw = _floats if format_of(flat.dtype).kind == "float" else _integers
     for part in chunks(range(flat.size), DRAWN_AT_ONCE):
         flat[part] = narrow(draw(rng, bounds, flat.dtype, part.stop - part.start), flat.dtype)
-    # A tensor of one or two elements keeps what was drawn, not just its bounds.
+    # With one or two elements, planting the bounds would leave no random value.
     planted = (*required, low, high) if flat.size > 2 else required
     _plant(flat, [value for value in planted if value is not None], rng)
     return tensor
@@ -73,7 +73,7 @@ def _floats(rng: np.random.Generator, bounds: list[float], dtype: DType, count: 
     low, high = sorted(_finite(bound, dtype) for bound in bounds)
     share = rng.random(count)
     if low < 0 < high and max(-low, high) > 0.99 * value_range(dtype)[1]:
-        # Drawn evenly, a format's whole range would give nothing but huge values.
+        # A uniform draw over a format's whole range would give only huge values.
         magnitude = value_range(dtype)[1] ** rng.uniform(-1, 1, count)
         values = np.where(share < 0.5, -magnitude, magnitude).clip(low, high)
     else:
@@ -109,7 +109,7 @@ def _nearest(value: float, dtype: DType) -> float:
     return float(_finite(value, dtype) if math.isfinite(value) else value)
 
 
-def _stated(name: str, value: object, spec: Input) -> Tensor | None:
+def _from_attribute(name: str, value: object, spec: Input) -> Tensor | None:
     if value is None:
         return None
     try:

@@ -12,7 +12,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def junit_report(name: str, results: Iterable[CaseResult]) -> bytes:
-    """Reads the results once, and holds none: ten thousand of them take a gigabyte."""
+    """Takes the results one at a time, as ten thousand of them would fill a gigabyte."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite")
     counts: Counter[Status] = Counter()

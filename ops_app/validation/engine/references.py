@@ -1,4 +1,4 @@
-"""What a reference is: a kernel written here, a vendor golden, or stored goldens."""
+"""The interface of a reference: a kernel, a golden script or golden files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,10 +26,10 @@ class Reference(Protocol):
 
     @property
     def label(self) -> Message:
-        """Says in a result which reference it was."""
+        """Names the reference in a result."""
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
         """Makes random inputs valid: fills in indices, and values that attributes supply."""
 
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
-        """One for each of the case's outputs. None is an output that is not produced."""
+        """A golden for each output, or None for one that is not produced."""

@@ -1,4 +1,4 @@
-"""What a comparison and a case come to. All of it is small, and stores as JSON."""
+"""The results of a comparison and of a case. They are stored as JSON."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -90,7 +90,7 @@ class CaseResult(msgspec.Struct, frozen=True):
 
 
 def overall(statuses: Iterable[Status]) -> Status:
-    """Of a case's outputs or of a run's cases. Nothing compared is "skipped", never "passed"."""
+    """The worst of the statuses. If nothing was compared it is "skipped", never "passed"."""
     present = set(statuses)
     order: tuple[Status, ...] = ("error", "failed", "passed")
     return next((status for status in order if status in present), "skipped")

@@ -45,9 +45,9 @@ def run_case(
     *,
     keep_failed: Path | None = None,
 ) -> CaseResult:
-    """Whatever is wrong with the case, its files or its candidate is a result, not an exception.
+    """Bad input in the case, its files or its candidate gives an error result, not an exception.
 
-    A case that fails leaves its inputs, goldens and outputs in its own folder below `keep_failed`.
+    A failed case's inputs, goldens and outputs are written to its own folder in `keep_failed`.
     """
     started = time.perf_counter()
     result = CaseResult(
@@ -60,7 +60,7 @@ def run_case(
         seed=case.seed,
     )
     try:
-        trial = _try(case, reference, candidate)
+        trial = _run_trial(case, reference, candidate)
         outputs = _compare_outputs(case, trial)
         status = overall(output.status for output in outputs)
         message = say("there was nothing to compare") if status == "skipped" else ""
@@ -72,7 +72,7 @@ def run_case(
             hint = say("It has no input_* files. Was the device run on the seed's inputs?")
             result = replace(result, hint=hint)
         if keep_failed and status == "failed":
-            _keep(keep_failed / folder_name(case.name), trial)
+            _save_tensors(keep_failed / folder_name(case.name), trial)
     except InputError as error:
         result = replace(result, status="error", message=error.phrase)
     except MemoryError:
@@ -91,7 +91,6 @@ def make_inputs(
 
 def write_case_data(case: Case, reference: Reference, root: Path) -> Path:
     """Writes the case's inputs and goldens under `root`, in TTK's form, and returns the folder."""
-    check_size(case.memory_bytes, say("the case"))
     inputs = make_inputs(case, reference)
     folder = root / folder_name(case.name)
     _write_data(folder, inputs, reference.expect(case, inputs))
@@ -102,7 +101,7 @@ def cannot_simulate(op: str) -> Phrase:
     return say("{op} has no kernel to simulate: it needs dumps or a command", op=op)
 
 
-def _try(case: Case, reference: Reference, candidate: Candidate | Simulation) -> Trial:
+def _run_trial(case: Case, reference: Reference, candidate: Candidate | Simulation) -> Trial:
     check_size(case.memory_bytes, say("the case"))
     if isinstance(candidate, Simulation):
         if not isinstance(reference, Kernel):
@@ -178,7 +177,7 @@ def _write_data(folder: Path, inputs: Inputs, goldens: Sequence[Golden | None]) 
     write_tensors(folder, "golden", tensors)
 
 
-def _keep(folder: Path, trial: Trial) -> None:
+def _save_tensors(folder: Path, trial: Trial) -> None:
     _write_data(folder, trial.inputs, trial.goldens)
     outputs = {
         index: source.load() if isinstance(source, StoredTensor) else source

@@ -22,7 +22,7 @@ ABSENT = Cell("", "")
 
 
 class Signature(NamedTuple):
-    """One cell for each parameter."""
+    """The dtype and format of each parameter."""
 
     inputs: tuple[Cell, ...]
     outputs: tuple[Cell, ...]
@@ -58,7 +58,7 @@ def signature_of_column(column: MatrixColumn) -> Signature:
 
 
 def covered_columns(case: Signature, columns: Sequence[Signature]) -> list[int]:
-    """Those with its dtypes. Where formats tell them apart, only those with its formats too."""
+    """The columns with the case's dtypes and formats, or if none, with its dtypes alone."""
 
     def matching(fields: slice) -> list[int]:
         return [
@@ -75,13 +75,13 @@ def covered_columns(case: Signature, columns: Sequence[Signature]) -> list[int]:
 
 
 def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
-    """Each edge, on each column. A kernel proposes cases that its operator accepts."""
+    """A case for each edge and column. A kernel proposes shapes that its operator accepts."""
     kernel = find_kernel(operator.name)
     inputs = matrix.support.inputs
     required = sum(each.kind != "optional" for each in inputs)
     if kernel and kernel.propose and not kernel.takes(required, len(inputs)):
         names = ", ".join(each.name for each in inputs)
-        raise _misfit(operator, say("its inputs are ({names})", names=names))
+        raise _kernel_mismatch(operator, say("its inputs are ({names})", names=names))
     cases = []
     for number, column in _usable(matrix):
         for edge in Edge:
@@ -96,7 +96,7 @@ def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
 
 
 def _usable(matrix: Matrix) -> Iterator[tuple[int, Signature]]:
-    """Strings, resources and the like have no number format to draw values in."""
+    """Skips columns with strings, resources and other dtypes that are not numbers."""
     for column in matrix.columns:
         if column.cells and all(find_format(cell.dtype) for cell in column.cells):
             yield column.number, signature_of_column(column)
@@ -111,15 +111,15 @@ def _proposed(
     try:
         return propose(column.dtypes, edge)
     except (LookupError, StopIteration, ValueError) as error:
-        # A kernel unpacks the parameters, and looks up the dtypes, that it was written for.
+        # `propose` fails like this on parameters or dtypes that it was not written for.
         inputs, outputs = map(", ".join, column.dtypes)
-        raise _misfit(
+        raise _kernel_mismatch(
             operator,
             say("there is no case for ({inputs}) to ({outputs})", inputs=inputs, outputs=outputs),
         ) from error
 
 
-def _misfit(operator: Operator, cause: Phrase) -> InputError:
+def _kernel_mismatch(operator: Operator, cause: Phrase) -> InputError:
     message = say(
         "this definition of {operator} does not fit its kernel: {cause}",
         operator=operator.name,

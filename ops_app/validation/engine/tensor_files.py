@@ -24,7 +24,7 @@ from ops_app.validation.engine.formats import (
 from ops_app.validation.engine.tensors import DType, Tensor, dtype_named, format_of, from_bytes
 
 MAX_NPY_HEADER = 10_000  # NumPy's own limit
-MAPPED_FROM = 16 * MIB  # a mapping holds its file open, so small files are copied
+MAPPED_FROM = 16 * MIB  # a memory map keeps its file open, so small files are read
 SHAPE_PATTERN = r"scalar|\d{1,18}(?:x\d{1,18})*"
 _SHAPE_SUFFIX = re.compile(rf"__shape_({SHAPE_PATTERN}|)$")
 _DTYPE_WORD = re.compile(r"(?:input|output|golden|third)_\d+_([a-zA-Z]\w*?)(?:__shape_.*)?")
@@ -68,7 +68,7 @@ class StoredTensor:
         return math.prod(self.shape)
 
     def read(self, part: slice) -> Tensor:
-        """Those elements, counted in row order."""
+        """Reads a range of elements, counted in row order."""
         bits = format_of(self.dtype).bits if self.packed else 8 * self.dtype.itemsize
         if self.column_order and self.size:
             mapped = np.memmap(self.path, self.dtype, "r", self.offset, self.shape, "F")
@@ -123,7 +123,7 @@ def open_tensor(path: Path, dtype: str | None = None, shape: Shape | None = None
 
 
 def open_alike(paths: list[Path], dtype: str | None, shape: Shape | None) -> list[StoredTensor]:
-    """Files of one dtype and shape, which only one of them need state."""
+    """Opens files that share a dtype and shape. Only one of them needs to state these."""
     labels = [read_label(path) for path in paths]
     dtype = dtype or next((label.dtype for label in labels if label.dtype), None)
     if shape is None:
@@ -133,7 +133,7 @@ def open_alike(paths: list[Path], dtype: str | None, shape: Shape | None) -> lis
 
 
 def same_shape(first: Shape, second: Shape) -> bool:
-    """Devices hold a scalar as one element, so those two shapes are one."""
+    """A scalar equals a shape of (1,), which is how devices store it."""
     return (first or (1,)) == (second or (1,))
 
 
@@ -172,7 +172,7 @@ def _is_packed(number: NumberFormat, shape: Shape, expected: Shape | None) -> bo
 
 
 def _read_npy_header(path: Path) -> tuple[str, bool, Shape, int]:
-    """NumPy's reader would do, but it refuses the type codes under which it saves FP8."""
+    """Read by hand, as NumPy's own reader refuses the type codes that it saves FP8 with."""
     with path.open("rb") as file:
         try:
             major, _ = np.lib.format.read_magic(file)

@@ -31,7 +31,7 @@ def format_of(dtype: DType) -> NumberFormat:
 
 
 def allocate(shape: Shape, dtype: DTypeLike) -> Tensor:
-    """Zero bits, or a refusal if broadcasting asks for more than a case may take."""
+    """A zeroed output. Refused if broadcasting makes it larger than a case may be."""
     check_size(format_of(np.dtype(dtype)).memory_bytes(shape), say("an output"))
     return np.zeros(shape, dtype)
 
@@ -50,7 +50,7 @@ def parts_of(tensor: Tensor) -> Tensor:
 
 
 def widen(tensor: Tensor) -> Tensor:
-    """The same values in a type to compute in: float32 for floats up to that width."""
+    """Converts to a type to compute in: float32 for narrower floats, float64 for integers."""
     number = format_of(tensor.dtype)
     if number.kind == "complex":
         return tensor.astype(np.complex64) if number.bits < 64 else tensor
@@ -58,12 +58,10 @@ def widen(tensor: Tensor) -> Tensor:
         return tensor.astype(np.float64)
     if number.bits >= 32:
         return tensor
-    if number.name == "bfloat16":  # the upper half of a float32
-        bits = bits_of(tensor).astype(np.uint32)
-        bits <<= 16
-        return bits.view(np.float32)
+    if number.name == "bfloat16":
+        return tensor.astype(np.float32)
     if number.name == "float16" and (bits_of(tensor) & 0x7C00).max(initial=0) < 0x7C00:
-        # With no NaN or infinity, the fields only move. NumPy's cast is four times slower.
+        # Without NaN or infinity, shifting the bits is exact, and four times faster than a cast.
         bits = tensor.view(np.int16).astype(np.uint32)
         bits <<= 13
         bits &= 0x8FFFFFFF

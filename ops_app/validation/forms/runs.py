@@ -37,7 +37,7 @@ class CandidateForm(forms.Form):
     chip = ChipField()
 
     def offer_candidates(self, suite: Suite, *, dumps: bool) -> None:
-        """Only those that the suite's references can serve."""
+        """Offers a simulation only with a kernel, and a command only with a reference."""
         ops = set(suite.cases.order_by().values_list("op_key", flat=True).distinct())
         simulates = any(map(has_kernel, ops))
         choices: list[tuple[str, StrOrPromise]] = []

@@ -28,7 +28,7 @@ class ScheduleForm(VersionedForm, CandidateForm, forms.ModelForm[SuiteSchedule])
 
 
 class CronForm(forms.ModelForm[Schedule]):
-    """Enough of a schedule to tell when it would run."""
+    """The fields that decide when a schedule runs."""
 
     class Meta:
         model = Schedule

@@ -18,7 +18,7 @@ validate_name = RegexValidator(r"^[A-Za-z0-9][\w.-]*\Z", _("Use letters, digits 
 class Program(models.Model):
     """Registered by command, on the server. No page and no API route writes one."""
 
-    folder = models.TextField()  # it runs there
+    folder = models.TextField()  # its working directory
     queue = models.CharField(max_length=50, validators=[validate_name])
     seconds = models.PositiveIntegerField()
     memory_bytes = models.PositiveBigIntegerField()
@@ -58,7 +58,7 @@ class GoldenTree(Program):
 
     @property
     def name(self) -> str:
-        """For those who need not know the server's folders."""
+        """The last part of the path, so that pages do not show the server's folders."""
         return PurePath(self.folder).name
 
 

@@ -25,7 +25,9 @@ RUN_JOB = "validation"  # the kind of job that a schedule starts
 TRACK_FIELDS = ("candidate", "chip", "standard")  # of a run; with its suite, they name its track
 RESULT_TRACK_FIELDS = tuple(f"run__{field}" for field in TRACK_FIELDS)
 TRAIL_LENGTH = 10
-FLAKY_TRAIL = re.compile("p+f+p+f|f+p+f+p")  # three changes, as two are a fault and its fix
+FLAKY_TRAIL = re.compile(
+    "p+f+p+f|f+p+f+p"
+)  # at least three changes; two are just a fault and its fix
 
 
 class Status(models.TextChoices):
@@ -143,7 +145,7 @@ class Run(Target):
 
     @property
     def can_be_deleted(self) -> bool:
-        """Each run's history is built on that of the one before."""
+        """Only a track's last run, as each later one's history builds on it."""
         later = self.track.concluded().filter(pk__gt=self.pk)
         return self.status == Status.PENDING or not later.exists()
 
@@ -152,16 +154,16 @@ class ResultQuerySet(models.QuerySet["Result"]):
     def listed(self) -> Self:
         return self.defer("cells", "detail")
 
-    def briefly(self) -> Self:
-        """Enough for a link or a point of a chart."""
+    def summaries(self) -> Self:
+        """Loads only the fields that a link or a chart needs."""
         return self.only("run", "position", "name", "status", "max_error")
 
     def failures_first(self) -> Self:
-        """Wrong values come before errors, of which one cause often makes many."""
+        """Failures before errors, as one cause often makes many errors."""
         return self.order_by(FAILED_FIRST, "status", "position")  # "error" sorts before the others
 
     def worst_first(self) -> Self:
-        """Those that have an error to show: the failures, then the passes that came nearest."""
+        """The results with a measured error: failures first, then by the size of the error."""
         return self.exclude(max_error=None).order_by(FAILED_FIRST, "-max_error", "position")
 
     def current(self) -> Self:
@@ -175,7 +177,7 @@ class ResultQuerySet(models.QuerySet["Result"]):
         return self.filter(trail__regex=FLAKY_TRAIL.pattern)
 
     def outcomes(self) -> Iterator[CaseResult]:
-        """Of a run that has ended. Decoding the JSON's text is ten times quicker than `outcome`."""
+        """For a run that has ended. msgspec reads the JSON text ten times faster than `outcome`."""
         texts = self.values_list(Cast("detail", models.TextField()), flat=True)
         return (msgspec.json.decode(text, type=CaseResult) for text in texts.iterator(200))
 
@@ -189,14 +191,14 @@ class Result(CaseRow):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="results")
     status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)
-    findings = models.JSONField(default=list)  # phrases, for a list to show without `detail`
+    findings = models.JSONField(default=list)  # phrases, so that a list need not load `detail`
     max_error = models.FloatField(null=True)  # relative, and finite
     detail = models.JSONField(null=True)  # a CaseResult
     tensors = models.TextField(blank=True)  # a stored archive, kept of a case that failed
 
     is_current = models.BooleanField(default=False)
     change = models.CharField(_("change"), max_length=10, choices=Change, blank=True)
-    trail = models.CharField(max_length=TRAIL_LENGTH, blank=True)  # "ppf": oldest first
+    trail = models.CharField(max_length=TRAIL_LENGTH, blank=True)  # last verdicts, oldest first
     failing_since = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     last_passed = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 

@@ -13,7 +13,7 @@ from ops_app.validation.engine.cases import Case
 
 class SuiteQuerySet(models.QuerySet["Suite"]):
     def in_use_first(self) -> Self:
-        """A checkout brings hundreds of suites, which must not bury those that people run."""
+        """Suites that have been run come before the hundreds that a checkout brings."""
         last_run = models.F("last_run").desc(nulls_last=True)
         return self.select_related("last_run").order_by(last_run, "origin", "name", "pk")
 
@@ -42,12 +42,12 @@ class Suite(models.Model):
 
     @property
     def place(self) -> str:
-        """Enough to tell two suites of one name apart: a checkout has one for each chip family."""
+        """Its origin and folder: a checkout has suites of one name for several chips."""
         return " · ".join(filter(None, (self.origin, PurePosixPath(self.source).parent.name)))
 
 
 class CaseRow(models.Model):
-    """A case as its row of a case file, with what queries ask of it."""
+    """A case, stored as its cells in a case file, with a few columns for queries."""
 
     position = models.PositiveIntegerField()
     name = models.CharField(_("case"), max_length=MAX_NAME_LENGTH)

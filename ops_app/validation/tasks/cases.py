@@ -25,28 +25,28 @@ MAX_KEPT_BYTES = 1 * GIB  # of a case whose tensors are kept when it fails
 MAX_FINDINGS = 3
 
 
-class Tried(NamedTuple):
+class CheckedCase(NamedTuple):
     result: Result
     outcome: CaseResult
     note: str
 
 
-class CaseJob(JobKind[Tried]):
+class CaseJob(JobKind[CheckedCase]):
     name = "validation.case"
     label = _("Validation case")
 
-    def run(self, job: Job, progress: Progress) -> Tried:
+    def run(self, job: Job, progress: Progress) -> CheckedCase:
         run = run_of(job)
         result = run.results.get(pk=job.params["result"])
         case = replace(result.case, standard=run.standard or result.case.standard)
         with scratch_folder() as scratch:
             kept = scratch / "kept"
-            outcome, note = _try(run, case, scratch, progress, kept)
+            outcome, note = _check_case(run, case, scratch, progress, kept)
             if kept.is_dir():
                 result.tensors = store_archive(run.folder, kept)
-        return Tried(result, outcome, note)
+        return CheckedCase(result, outcome, note)
 
-    def save(self, job: Job, result: Tried) -> None:
+    def save(self, job: Job, result: CheckedCase) -> None:
         record(result.result, result.outcome)
         if result.note:  # a note that someone typed comes first
             Run.objects.filter(pk=result.result.run_id, note="").update(note=result.note)
@@ -82,10 +82,10 @@ def _findings(outcome: CaseResult) -> list[Message]:
     return list({str(phrase): phrase for phrase in phrases}.values())
 
 
-def _try(
+def _check_case(
     run: Run, case: Case, scratch: Path, progress: Progress, kept: Path
 ) -> tuple[CaseResult, str]:
-    """With a command's note."""
+    """Returns the result, and the note that a device command wrote."""
     # These import NumPy, which the web process starts without.
     from ops_app.validation.engine.bench import Bench
     from ops_app.validation.engine.candidates import Dumps, Simulation

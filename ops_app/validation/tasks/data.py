@@ -39,7 +39,7 @@ class DataJob(JobKind[Data]):
     def run(self, job: Job, progress: Progress) -> Data:
         from ops_app.validation.engine.bench import Bench  # it imports NumPy
 
-        cases = _chosen(job.params["suite"], job.params["case"])
+        cases = _chosen_cases(job.params["suite"], job.params["case"])
         with scratch_folder() as root, scratch_folder() as scratch:
             bench = Bench(lambda op: script_reference(op, "", progress, scratch))
             written, left_out = bench.prepare(cases, root, progress)
@@ -64,7 +64,7 @@ def start_data(suite: Suite, user: User, case: str = "") -> Job:
     return job
 
 
-def _chosen(suite: int, name: str) -> list[Case]:
+def _chosen_cases(suite: int, name: str) -> list[Case]:
     rows = SuiteCase.objects.filter(suite=suite)
     cases = [row.case for row in (rows.filter(name=name) if name else rows)]
     cases = [case for case in cases if case.enabled]

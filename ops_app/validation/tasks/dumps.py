@@ -18,7 +18,7 @@ from ops_app.validation.models import Run
 
 NO_CASE = ""
 
-Sorted = dict[str, list[Path]]  # files, by the name of their case
+FilesByCase = dict[str, list[Path]]  # files, by the name of their case
 
 
 def dumps_folder(run: Run, case_folder: str = "") -> str:
@@ -26,16 +26,16 @@ def dumps_folder(run: Run, case_folder: str = "") -> str:
 
 
 def sort_dumps(run: Run, upload: str, progress: Progress) -> set[str]:
-    """Gives the names of the cases that have outputs."""
+    """Returns the names of the cases that have outputs."""
     from ops_app.validation.engine.folders import folder_name  # it imports NumPy
 
     names = list(run.results.values_list("name", flat=True))
     # The suite's other cases too, so that their outputs are never taken for the chosen case's.
     known = [*run.suite.cases.values_list("name", flat=True), *names]
     by_folder = {folder: name for name in known for folder in (folder_name(name), name)}
-    delete_folder(dumps_folder(run))  # of an earlier attempt
+    delete_folder(dumps_folder(run))  # left by an earlier attempt
     with local_folder(upload) as uploaded, scratch_folder() as scratch:
-        found = _of_the_run(_by_case(_tensor_files(uploaded, scratch), by_folder), names)
+        found = _select_for_run(_by_case(_tensor_files(uploaded, scratch), by_folder), names)
         for done, (name, paths) in enumerate(found.items()):
             progress(done, len(found), name)
             for path in paths:
@@ -46,7 +46,7 @@ def sort_dumps(run: Run, upload: str, progress: Progress) -> set[str]:
 
 
 def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[tuple[PurePath, Path]]:
-    """Each with its place in the upload, where an archive counts as a folder of its name."""
+    """Yields each file's path within the upload, and on disk. An archive counts as a folder."""
     for number, path in enumerate(sorted(uploaded.glob("*"))):
         # By name first: a tensor of zeros looks like an empty tar archive.
         if TENSOR_FILE.fullmatch(path.name):
@@ -59,16 +59,16 @@ def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[tuple[PurePath, Pat
                     yield PurePath(archive_stem(path.name), name), Path(entry)
 
 
-def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) -> Sorted:
+def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) -> FilesByCase:
     """A file belongs to the nearest folder above it that is named after a case."""
-    found: Sorted = defaultdict(list)
+    found: FilesByCase = defaultdict(list)
     for place, path in files:
         above = (by_folder[folder.name] for folder in place.parents if folder.name in by_folder)
         found[next(above, NO_CASE)].append(path)
     return found
 
 
-def _of_the_run(found: Sorted, names: list[str]) -> Sorted:
+def _select_for_run(found: FilesByCase, names: list[str]) -> FilesByCase:
     with_outputs = [name for name, paths in found.items() if _outputs(paths)]
     if not with_outputs:
         raise InputError(say("the upload has no file named like output_0_float16.bin (or .npy)"))

@@ -79,7 +79,7 @@ class NoticeJob(JobKind[None]):
     def run(self, job: Job, progress: Progress) -> None:
         channel = Channel.objects.filter(pk=job.params["channel"]).first()
         run = Run.objects.filter(pk=job.params["run"]).first()
-        write = _of_obstacle if job.params.get("blocked") else _of_changes
+        write = _obstacle_notice if job.params.get("blocked") else _change_notice
         if not (channel and run and (notice := write(run))):
             return
         try:
@@ -105,13 +105,13 @@ def resend_failed_notices() -> None:
         retry(job)
 
 
-def _of_obstacle(run: Run) -> Notice | None:
+def _obstacle_notice(run: Run) -> Notice | None:
     for cause in find_obstacles(SuiteSchedule.objects.filter(runs=run)).values():
         return Notice(uuid5(run.key, "blocked"), run, f"the schedule cannot run: {cause}")
     return None
 
 
-def _of_changes(run: Run) -> Notice | None:
+def _change_notice(run: Run) -> Notice | None:
     later = run.track.concluded().filter(pk__gt=run.pk)
     if run.status == Status.SKIPPED:
         is_outdated = later.exclude(status=Status.SKIPPED).exists()

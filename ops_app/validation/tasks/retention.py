@@ -19,21 +19,20 @@ KEEP_TENSORS = timedelta(days=14)
 
 @transaction.atomic
 def delete_suite(suite: Suite) -> None:
-    """With its runs, schedules and stored tensors."""
-    _let_go(suite.runs.all())
+    """Also deletes its runs, schedules and stored tensors."""
+    _cancel_jobs_and_delete_files(suite.runs.all())
     suite.delete()
 
 
 @transaction.atomic
 def delete_run(run: Run) -> None:
-    """As if it had not been run, which takes a mistaken upload out of the history."""
-    _let_go(Run.objects.filter(pk=run.pk))
+    """Restores the history from before the run, as after a mistaken upload."""
+    _cancel_jobs_and_delete_files(Run.objects.filter(pk=run.pk))
     history.withdraw(run)
     run.delete()
 
 
-def _let_go(runs: QuerySet[Run]) -> None:
-    """Of their jobs and their stored files."""
+def _cancel_jobs_and_delete_files(runs: QuerySet[Run]) -> None:
     for run in runs.select_related("job"):
         if run.job:
             cancel(run.job)
@@ -42,7 +41,7 @@ def _let_go(runs: QuerySet[Run]) -> None:
 
 
 def expire_tensors() -> None:
-    """Verdicts, charts and worst elements stay."""
+    """Deletes old tensor files. Verdicts, charts and worst elements stay."""
     cutoff = timezone.now() - KEEP_TENSORS
     for run in Run.objects.filter(created_at__lt=cutoff, files_expired=False):
         Result.objects.filter(run=run).exclude(tensors="").update(tensors="")

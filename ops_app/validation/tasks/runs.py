@@ -70,7 +70,7 @@ class RunJob(JobKind[set[str] | None]):
         if history.conclude(run, set(job.parts.values_list("params__result", flat=True))):
             announce(run)
         job.result = {"run": run.pk, "status": run.status, "counts": run.counts}
-        job.parts.filter(state=Job.State.SUCCEEDED).delete()  # their results say all there is
+        job.parts.filter(state=Job.State.SUCCEEDED).delete()  # the results replace them
         for folder in filter(None, (job.params["upload"], dumps_folder(run))):
             transaction.on_commit(partial(delete_folder, folder), robust=True)
 
@@ -101,7 +101,7 @@ def start_run(
     only_uploaded: bool = False,
     schedule: SuiteSchedule | None = None,
 ) -> Run:
-    """Of the whole suite, or of the one `case` of that name."""
+    """Runs the whole suite, or only the `case` of that name."""
     cases = suite.cases.filter(name=case) if case else suite.cases.all()
     rows = list(cases.values(*COPIED_FIELDS))
     command = Command.objects.filter(name=candidate).first()

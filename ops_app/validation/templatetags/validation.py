@@ -37,7 +37,7 @@ def result_verdict(result: Result) -> str:
 
 @register.filter
 def finding(stored: object) -> str:
-    """Without the log that follows an error's first line."""
+    """The first line only: an error's log follows it."""
     return phrase(stored).partition("\n")[0]
 
 
@@ -67,7 +67,7 @@ def trail(marks: str) -> str:
 
 @register.filter
 def bits(own: str, other: str) -> str:
-    """With the digits marked that differ from the other's."""
+    """Marks the digits of `own` that differ from those of `other`."""
     digits = (
         format_html("{}" if digit == theirs else "<mark>{}</mark>", digit)
         for digit, theirs in zip(own, other, strict=True)

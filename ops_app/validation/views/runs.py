@@ -42,7 +42,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("suite", "job__created_by"), pk=pk)
     results = run.results.all().failures_first()
     filters = ResultFilters(request.GET, results.listed())
-    plotted = list(run.results.all().worst_first().briefly()[: charts.MAX_POINTS])
+    plotted = list(run.results.all().worst_first().summaries()[: charts.MAX_POINTS])
     names = list(run.results.values_list("name", flat=True)[:2])
     context = {
         "run": run,
@@ -81,7 +81,7 @@ def result_detail(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     result = get_object_or_404(results, run=pk, position=position)
     outcome = result.outcome
     output = _chosen_output(outcome.outputs, request.GET.get("output"))
-    failures = result.run.results.all().failing().briefly()
+    failures = result.run.results.all().failing().summaries()
     context = {
         "result": result,
         "run": result.run,
@@ -115,7 +115,7 @@ def _chosen_output(outputs: list[OutputResult], index: str | None) -> OutputResu
 
 
 def _milestones(result: Result) -> dict[str, Result | None]:
-    """The same case in the first run of its failure, and in the last run before that."""
+    """This case's results in its first bad run and its last good run."""
     runs = {"first_bad": result.failing_since_id, "last_good": result.last_passed_id}
     same = Result.objects.filter(name=result.name, run__in=runs.values()).select_related("run")
     by_run = {each.run_id: each for each in same.defer("detail")}

@@ -91,7 +91,7 @@ def edit_suite(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 
 @require_POST
 def generate(request: HttpRequest) -> HttpResponse:
-    """With a kernel to simulate, it goes straight on to a run."""
+    """Also starts a simulation, if the operator has a kernel."""
     operator, chip, release = (request.POST.get(key, "") for key in ("operator", "chip", "release"))
     try:
         suite = generate_suite(operator, chip or preferred_chip(request), release)

@@ -1,4 +1,4 @@
-"""Holds one output against its golden: a verdict, then a diagnosis, both in constant memory."""
+"""Compares one output with its golden: a verdict, then a diagnosis, in constant memory."""
 
 import math
 import sys
@@ -21,7 +21,7 @@ from ops_app.validation.engine.results import Diagnosis, OutputResult
 from ops_app.validation.engine.tensor_files import same_shape
 from ops_app.validation.engine.tensors import chunks, format_of
 
-PIECES_SURVEYED_OF_A_PASS = 2
+PIECES_SAMPLED_IF_PASSED = 2
 LEAST_DROPPED = 8
 LEAST_TRUNCATED = 0.36  # of the values. Truncation hits half; fewer may be one-sided noise.
 STANDARD_CLASSES: dict[str, type[Standard]] = {
@@ -74,7 +74,7 @@ def compare(
     third: Source | None = None,
     index: int = 0,
 ) -> OutputResult:
-    """With no `standard`, the dtype's default is used, and two faults that it allows fail."""
+    """With no `standard`, the dtype's default applies, and truncation and a dropped tail fail."""
     for source in (actual, third):
         if source is not None:
             _check_alike(source, golden)
@@ -96,11 +96,15 @@ def compare(
 
     is_clean = verdict.passed and not verdict.metrics.get("wrong")
     if is_clean:
-        parts = parts[:: -(-len(parts) // PIECES_SURVEYED_OF_A_PASS)]
+        parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
     survey = Survey(golden.shape, spans, len(parts), COARSE_GRID if is_clean else FINE_GRID)
     _examine(survey, judge, read_pairs(actual, golden, None, parts))
     diagnosis = survey.diagnosis(find_patterns(survey.evidence))
-    if verdict.passed and not standard and (fault := _slipped(diagnosis, survey.evidence, judge)):
+    if (
+        verdict.passed
+        and not standard
+        and (fault := _fault_within_tolerance(diagnosis, survey.evidence, judge))
+    ):
         verdict = verdict._replace(passed=False, summary=fault)
     return OutputResult(
         index,
@@ -157,8 +161,8 @@ def _verdict(judge: Standard, compared: int) -> Verdict:
     return Verdict(False, summary, verdict.metrics | {"misplaced": judge.misplaced}, verdict.limits)
 
 
-def _slipped(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | None:
-    """The defaults allow for rounding noise, and these faults of a kernel would pass as such."""
+def _fault_within_tolerance(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | None:
+    """Finds truncation or a dropped tail, which a default standard takes for rounding noise."""
     codes = {pattern.code for pattern in diagnosis.patterns}
     is_truncated = "truncation" in codes and seen.one_step_inward >= LEAST_TRUNCATED * seen.nonzero
     if is_truncated and judge.name != "close" and judge.number.bits <= 16:

@@ -1,4 +1,4 @@
-"""The standard that holds a candidate's error against that of a third implementation."""
+"""The standard that compares a candidate's error with a third implementation's."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from ops_app.validation.engine.tensors import Tensor
 LEVELS = {"L0": (10, 2, 2), "L1": (5, 1.5, 1.5), "L2": (2, 1.2, 1.2)}
 RATIOS = ("max_ratio", "mean_ratio", "rms_ratio", "small_value_ratio")
 SMALL_VALUE_RATIO = 2
-# Goldens under the first value are only counted, as wrong if they are off by over the second.
+# (small, atol): where a golden is below `small`, only differences over `atol` are counted.
 SMALL_VALUES = {
     "float16": (2**-11, 2**-16),
     "bfloat16": (2**-8, 2**-16),
@@ -68,7 +68,7 @@ class CrossCheck(Standard):
         self.other.add(other.select(other.finite))
 
     def verdict(self, compared: int) -> Verdict:
-        # The floors keep a third implementation that is all but exact from failing everything.
+        # Without floors, an almost exact third implementation would fail every candidate.
         floors = (self.own.small,) * 3 + (1,)
         rows = zip(RATIOS, self.own.measures(), self.other.measures(), floors, strict=True)
         ratios = {name: own / max(other, floor) for name, own, other, floor in rows}

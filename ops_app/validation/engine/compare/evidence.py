@@ -1,4 +1,4 @@
-"""Running facts about the wrong elements of a tensor, from which patterns are told."""
+"""Statistics of the wrong elements, gathered piece by piece, from which patterns are found."""
 
 import math
 
@@ -12,7 +12,7 @@ SAMPLE_SIZE = 2**15
 
 
 class Spread:
-    """The bounds of some positions, and the greatest stride on which they all lie."""
+    """The first and last of some positions, and the greatest common stride between them."""
 
     def __init__(self) -> None:
         self.first = self.last = -1
@@ -70,7 +70,7 @@ class Evidence:
         self._keep(places, pair)
 
     def sample(self) -> tuple[Tensor, Pair]:
-        """The places and values of wrong elements: all of a few, or some from every piece."""
+        """Places and values of the wrong elements: all if few, else some from every piece."""
         places, actual, golden = map(np.concatenate, zip(*self._samples, strict=True))
         return places, Pair(actual, golden)
 

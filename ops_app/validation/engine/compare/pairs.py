@@ -22,7 +22,7 @@ ERROR_FLOOR = 1e-7
 
 
 class Pair:
-    """Flat and of one dtype. Each measure is computed when it is first asked for."""
+    """A flat piece of an output and of its golden. Each measure is computed on first use."""
 
     def __init__(self, actual: Tensor, golden: Tensor, third: Tensor | None = None) -> None:
         self.actual = actual
@@ -49,7 +49,7 @@ class Pair:
 
     @cached_property
     def error(self) -> Tensor:
-        """Relative. It is not finite wherever either value is not."""
+        """The relative error. It is not finite wherever either value is not."""
         # Most comparisons need nothing but this, so it works in two buffers that stay in cache.
         a, g = widen(self.actual), widen(self.golden)
         if self.kind == "complex":
@@ -70,7 +70,7 @@ class Pair:
 
     @cached_property
     def differs(self) -> Tensor:
-        """In any bit. A NaN equals a NaN, as its sign and payload vary between machines."""
+        """Where any bit differs. All NaNs are equal, as sign and payload vary between machines."""
         if self.kind == "complex":
             return _greater_part(self._parts.differs)
         differs: Tensor = bits_of(self.actual) != bits_of(self.golden)
@@ -135,5 +135,5 @@ def _ranks(tensor: Tensor) -> Tensor:
 
 @cache
 def _byte_ranks(dtype: DType) -> Tensor:
-    """By table, as HiFloat8's codes are not in the order of their values."""
+    """The ranks as a table, as HiFloat8's codes are not in the order of their values."""
     return np.unique(code_values(dtype), return_inverse=True)[1].astype(np.int64)

@@ -23,7 +23,7 @@ def truncation(seen: Evidence) -> Pattern | None:
     inward = seen.one_step_inward
     if inward < 20 or inward < 0.98 * seen.differing or not 0.15 < inward / seen.nonzero < 0.75:
         return None
-    if not 0.05 < seen.inward_neighbours / inward < 0.9:  # it hits at random: no stride, no run
+    if not 0.05 < seen.inward_neighbours / inward < 0.9:  # real truncation is scattered
         return None
     statement = say(
         "{share} of the values are one step nearer zero, and hardly any are farther: "
@@ -205,12 +205,12 @@ def _typical_ratio(pair: Pair) -> float:
 
 
 def _share_explained(pair: Pair, predicted: Tensor) -> float:
-    """The share of values that a prediction gets right but for rounding, and nearer than before."""
+    """The share of values that the prediction matches within rounding, and better than `g`."""
     rounded = predicted if pair.kind == "float" else np.rint(predicted)
     miss = Pair(pair.actual, narrow(rounded, pair.actual.dtype))
     nearer = miss.distance <= pair.distance / 2
     slack = 1 if pair.kind == "float" else 0
-    # Against the value too, or a tiny factor would explain any values far below their goldens.
+    # Relative to the value too, or a tiny factor would explain any very small values.
     is_close = miss.distance < np.minimum(pair.distance, abs(pair.a)) / 20
     return float(np.mean(nearer & ((miss.steps <= slack) | is_close)))
 

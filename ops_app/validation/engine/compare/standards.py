@@ -36,7 +36,7 @@ class Standard(ABC):
 
     @abstractmethod
     def outliers(self, pair: Pair) -> Tensor:
-        """The elements to blame. Asked once every piece has been added."""
+        """A mask of the wrong elements. It may depend on all the pieces added so far."""
 
     def finite_part(self, pair: Pair) -> Pair:
         if pair.finite.all():
@@ -189,7 +189,7 @@ class Cosine(Standard):
         return Verdict(similarity >= least, summary, {"cosine": similarity}, {"cosine": least})
 
     def outliers(self, pair: Pair) -> Tensor:
-        # A vector that is this far off in every element has just the least similarity.
+        # With this error in every element, the similarity would be exactly at its limit.
         return pair.error > math.sqrt(2 * self.slack)
 
 

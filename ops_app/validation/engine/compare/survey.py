@@ -39,7 +39,7 @@ class Survey:
         self.evidence = Evidence(shape, spans[-1].stop, pieces)
 
     def add(self, piece: Pair, places: Tensor, pair: Pair, wrong: Tensor) -> None:
-        """Of a piece's elements, those that differ: their places, values and blame."""
+        """`places` and `pair` are the piece's differing elements; `wrong` marks the outliers."""
         self.evidence.add(piece, places, pair, wrong)
         if not places.size:
             return

@@ -1,1 +1,1 @@
-"""Programs that an admin registered: golden scripts and device commands, each in a child."""
+"""Runs registered golden scripts and device commands in child processes."""

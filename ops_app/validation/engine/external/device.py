@@ -68,7 +68,7 @@ class DeviceCommand:
         return open_outputs(folder, wanted)
 
     def note(self, case: Case) -> str:
-        """What the command said of itself, such as the commit that it was built from."""
+        """The first line of note.txt, such as the commit that the command was built from."""
         try:
             text = read_text(self.folder(case) / NOTE_FILE, MIB)
         except InputError:

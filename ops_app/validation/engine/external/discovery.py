@@ -40,7 +40,7 @@ class Declared(NamedTuple):
 
 
 def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
-    """One for each operator, and the files that were left out."""
+    """Returns a script for each operator, and why any files were left out."""
     declared: list[Declared] = []
     problems: list[Problem] = []
     files = (name for name, _entry in walk(tree, (".py",)))
@@ -50,16 +50,20 @@ def find_scripts(tree: Path) -> tuple[list[Script], list[Problem]]:
             declared += _declarations(tree / file, file)
         except InputError as error:
             problems += error.problems
-    preparers = {_place(each): each.target for each in declared[::-1] if each.role == "input"}
+    preparers = {
+        _operator_and_folder(each): each.target for each in declared[::-1] if each.role == "input"
+    }
     scripts: dict[str, Script] = {}
     for each in declared:
         if each.role == "golden":
-            script = Script(each.op, each.target, preparers.get(_place(each)), each.frameworks)
+            script = Script(
+                each.op, each.target, preparers.get(_operator_and_folder(each)), each.frameworks
+            )
             scripts.setdefault(normalise(each.op), script)
     return list(scripts.values()), problems
 
 
-def _place(declared: Declared) -> tuple[str, Path]:
+def _operator_and_folder(declared: Declared) -> tuple[str, Path]:
     return normalise(declared.op), Path(declared.target.file).parent
 
 
@@ -107,5 +111,5 @@ def _entries(node: ast.expr | None) -> dict[str, ast.expr]:
 
 
 def _names(node: ast.expr | None) -> dict[str, str]:
-    """Of a dict whose values name functions or classes, in quotes or bare."""
+    """Reads a dict literal that maps operators to functions or classes, quoted or bare."""
     return {op: ast.unparse(value).strip("'") for op, value in _entries(node).items()}

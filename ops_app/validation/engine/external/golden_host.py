@@ -37,7 +37,7 @@ EXTRA_DTYPES = {
 
 
 def encode(value: Any, folder: Path) -> Any:
-    """Keeps what JSON lacks: tuples, complex numbers, keys that are not text, and tensors."""
+    """Encodes what JSON lacks: tuples, complex numbers, non-text keys, and tensors (as files)."""
     if isinstance(value, np.ndarray):
         path = folder / uuid4().hex
         np.ascontiguousarray(value).reshape(-1).view(np.uint8).tofile(path)
@@ -171,7 +171,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def answer_in_fork(request: dict[str, Any], answers: TextIO) -> None:
-    """No case sees what another left behind, and the frameworks are still imported only once."""
+    """A fork isolates each case, while the frameworks are still imported only once."""
     if (fork := os.fork()) == 0:
         try:
             print(json.dumps(answer(request)), file=answers, flush=True)
@@ -180,7 +180,7 @@ def answer_in_fork(request: dict[str, Any], answers: TextIO) -> None:
             os._exit(1)
     if status := os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]):
         if status < 0:
-            os.kill(os.getpid(), -status)  # to end as it did
+            os.kill(os.getpid(), -status)  # die of the same signal
         sys.exit(status)
 
 

@@ -19,7 +19,8 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import read_bytes
 from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
-from ops_app.validation.engine.cases import Case, Operand, regroup
+from ops_app.validation.engine.case_operands import operand_columns
+from ops_app.validation.engine.cases import Case, Operand, as_tuples, regroup
 from ops_app.validation.engine.external import golden_host
 from ops_app.validation.engine.external.discovery import MAX_SCRIPT_BYTES, Script, Target
 from ops_app.validation.engine.external.processes import Child, Limits
@@ -47,7 +48,7 @@ class Checkout(NamedTuple):
 
 
 class LastHost:
-    """Importing a framework takes seconds, so one child serves case after case."""
+    """Keeps the last child process for the next case, as importing a framework takes seconds."""
 
     def __init__(self) -> None:
         self.child: Child | None = None
@@ -77,7 +78,7 @@ last_host = LastHost()
 class VendorGolden:
     checkout: Checkout
     script: Script
-    scratch: Path | None = None  # where tensors cross; by default, the temporary folder
+    scratch: Path | None = None  # for the tensor files; by default, the temporary folder
     chip: str = ""
     progress: Progress = no_progress
 
@@ -105,7 +106,7 @@ class VendorGolden:
                 stated=len(inputs),
             )
             raise InputError(message, target.file)
-        return [_conform(*pair) for pair in zip(prepared, case.inputs, strict=False)]
+        return [_as_stated(*pair) for pair in zip(prepared, case.inputs, strict=False)]
 
     def expect(self, case: Case, inputs: Inputs) -> list[Golden | None]:
         results = self._call(self.script.golden, case, inputs)
@@ -114,7 +115,7 @@ class VendorGolden:
             # Among outputs that have shapes, one with none is an optional output left out.
             has_shapes = any(each.shape is not None for each in case.outputs)
             results = [
-                None if has_shapes and output.shape is None else _conform(result, output)
+                None if has_shapes and output.shape is None else _as_stated(result, output)
                 for result, output in zip(results, case.outputs, strict=False)
             ]
         if all(result is None for result in results):
@@ -130,7 +131,7 @@ class VendorGolden:
         return names
 
     def _call(self, target: Target, case: Case, inputs: Inputs) -> list[Tensor | None]:
-        arguments = regroup([_as_ttk_holds(each) for each in inputs], case.input_groups)
+        arguments = regroup([_in_ttk_layout(each) for each in inputs], case.input_groups)
         supplied = self._parameters[: len(arguments)]
         keywords = {k: value for k, value in case.attributes.items() if k not in supplied}
         with TemporaryDirectory(dir=self.scratch) as folder:
@@ -154,32 +155,21 @@ class VendorGolden:
 
 
 def _context(case: Case, chip: str) -> dict[str, object]:
-    def nested(values: Sequence[object], groups: Sequence[int | None]) -> tuple[object, ...]:
-        return tuple(tuple(v) if isinstance(v, list) else v for v in regroup(values, groups))
-
     soc = "Ascend" + soc_name(chip or DEFAULT_CHIP).removeprefix("ascend").upper()
     ranges = [each.data_range or (None, None) for each in case.inputs]
     context: dict[str, object] = {
         "testcase_name": case.name,
         "short_soc_version": soc,
         "full_soc_version": soc,
-        "input_ranges": nested(ranges, case.input_groups),
+        "input_ranges": as_tuples(ranges, case.input_groups),
+        **operand_columns("input", case.inputs, case.input_groups),
+        **operand_columns("output", case.outputs, case.output_groups),
     }
-    for side, operands, groups in (
-        ("input", case.inputs, case.input_groups),
-        ("output", case.outputs, case.output_groups),
-    ):
-        fields: dict[str, Sequence[object]] = {
-            "dtypes": [each.dtype or None for each in operands],
-            "formats": [each.format for each in operands],
-            "ori_formats": [each.ori_format or each.format for each in operands],
-            "ori_shapes": [e.shape if e.ori_shape is None else e.ori_shape for e in operands],
-        }
-        context |= {f"{side}_{name}": nested(values, groups) for name, values in fields.items()}
+    del context["input_shapes"], context["output_shapes"]  # TTK does not pass these
     return context
 
 
-def _as_ttk_holds(tensor: Tensor | None) -> Tensor | None:
+def _in_ttk_layout(tensor: Tensor | None) -> Tensor | None:
     """complex32 is a last axis of two float16, and uint1 is packed."""
     if tensor is None:
         return None
@@ -189,8 +179,8 @@ def _as_ttk_holds(tensor: Tensor | None) -> Tensor | None:
     return to_bytes(tensor) if name == "uint1" else tensor
 
 
-def _conform(tensor: Tensor | None, stated: Operand) -> Tensor | None:
-    """In the stated dtype, and in the stated shape if it has as many elements."""
+def _as_stated(tensor: Tensor | None, stated: Operand) -> Tensor | None:
+    """Casts to the stated dtype, and reshapes if the number of elements agrees."""
     if tensor is None or not stated.dtype:
         return tensor
     number, dtype = format_named(stated.dtype), dtype_named(stated.dtype)

@@ -1,4 +1,4 @@
-"""A child with limits on time and memory, and no secrets, which ends when its parent does."""
+"""A child process with time and memory limits and no secrets. It dies with its parent."""
 
 import os
 import select
@@ -20,7 +20,7 @@ POLL_SECONDS = 0.2
 LOG_TAIL_BYTES = 2000
 SERVER_VARIABLES = ("OPATLAS_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PG")
 
-# Limits survive an exec. Popen's preexec_fn could set them, but not beside threads.
+# Sets the limits and execs the command. Popen's preexec_fn is not safe in a threaded process.
 # The limit is on data, as frameworks and drivers reserve far more address space than they use.
 LAUNCHER = """
 import os, resource, signal, sys
@@ -35,8 +35,8 @@ try:
 except OSError as error:
     sys.exit(f"{command[0]} cannot be started: {error.strerror}")
 """
-# Its input closes when this process ends, even by SIGKILL. So no child keeps a device busy
-# while its case is run again.
+# The watchdog's input closes when this process dies, even by SIGKILL, and it kills the child.
+# Otherwise the child would keep a device busy while its case runs again.
 WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
 
 
@@ -91,7 +91,7 @@ class Child:
         return self._process.poll() is None
 
     def finish(self, progress: Progress) -> None:
-        """Waits for it to end well."""
+        """Waits for it to exit, and raises `InputError` unless its status is 0."""
         try:
             self._wait(self._ends_soon, progress)
             if self._process.returncode:
@@ -100,7 +100,7 @@ class Child:
             self.stop()
 
     def ask(self, line: str, progress: Progress) -> bytes:
-        """Sends one line, and gives the line that answers it."""
+        """Sends one line, and returns the reply."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None
         assert answers is not None
@@ -118,7 +118,7 @@ class Child:
             raise
 
     def stop(self) -> None:
-        """Ends it, and whatever it started."""
+        """Kills it and its own children."""
         if self._log.closed:
             return
         with suppress(ProcessLookupError):

@@ -64,7 +64,7 @@ def adam_apply_one(
 
 
 def propose(column: Column, edge: Edge) -> Case | None:
-    """Ranges in which no sum cancels, as a relative error would then measure only that."""
+    """Uses positive ranges, as cancellation in a sum would dominate the relative error."""
     dtype, shape = column.inputs[0], edge_shape(edge)
     grad = Input(dtype, shape, data_range=edge_range(edge, dtype, 0.1, 1))
     state = [Input(dtype, shape, data_range=bounds) for bounds in ((0.1, 1), (0.1, 1), (1, 2))]

@@ -1,4 +1,4 @@
-"""Makes a reference of a typed function: inputs by position, attributes by keyword."""
+"""Turns a typed function into a reference. Inputs are positional; attributes are keywords."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -48,7 +48,7 @@ class Kernel:
         return say("kernel {name}", name=self.function.__name__)
 
     def takes(self, required: int, total: int) -> bool:
-        """Whether it suits an operator with that many inputs."""
+        """Whether it fits an operator with `total` inputs, `required` of them mandatory."""
         needed = sum(each.default is not None for each in self._inputs.values())
         return needed <= total and required <= len(self._inputs)
 

@@ -1,4 +1,4 @@
-"""Quantization with a scale for each block of a flat tensor, whose values are overwritten."""
+"""Quantizes a flat tensor with a scale for each block. The given values are overwritten."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ MANTISSA_BITS = 23
 
 def block_maxima(values: Tensor, block: int) -> Tensor:
     """The greatest magnitude in each block, as float32; NaN where the block has one."""
-    # As integers, magnitudes keep their order and reduce twice as fast.
+    # Magnitudes have the same order as integers, whose maximum is twice as fast to find.
     maxima = np.maximum.reduceat(bits_of(np.abs(values)), np.arange(0, values.size, block))
     return maxima.view(values.dtype).astype(np.float32)
 

@@ -23,7 +23,7 @@ _seconds_lost = 0.0
 
 
 def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor]:
-    """`count` outputs in the inputs' dtype. bfloat16 is computed in float32, the rest as it is."""
+    """Returns `count` outputs in the inputs' dtype. bfloat16 is computed in float32."""
     dtype = inputs[0].dtype
     shape = np.broadcast_shapes(*(tensor.shape for tensor in inputs))
     outputs = [allocate(shape, dtype) for _ in range(count)]
@@ -42,7 +42,7 @@ def apply(formula: Formula, inputs: Sequence[Tensor], count: int) -> list[Tensor
 def _evaluate(formula: Formula, arguments: Piece) -> Sequence[Tensor]:
     if arguments[0].dtype != np.float16:
         return formula(*arguments)
-    # A broadcast factor is one value over and over, and need be converted only once.
+    # A broadcast scalar has a stride of 0, and is converted only once.
     halves = (Half(widen(each[:1] if each.strides == (0,) else each)) for each in arguments)
     return [result.values for result in formula(*halves)]
 

@@ -21,7 +21,7 @@ class Half(NDArrayOperatorsMixin):
 
 
 def _rounded(values: Tensor) -> Tensor:
-    # Added to a number 13 bits larger, a value keeps only the bits that float16 has.
+    # Adding and subtracting a number 2**13 times larger rounds off the bits that float16 lacks.
     larger = (bits_of(values) & EXPONENT_BITS).view(np.float32)
     larger.clip(LEAST_NORMAL, GREATEST_POWER, out=larger)
     larger *= 1.5 * 2**13

@@ -16,7 +16,7 @@ TIES = (64, 64, 34, -34, 36, 38, 40, -40, 44, 56)
 TIES_SCALE = 2.0**-11
 
 
-def share_out_rows(case: Case, inputs: Inputs) -> Inputs:
+def fill_group_index(case: Case, inputs: Inputs) -> Inputs:
     """A group_index with no stated range gets counts that add up to the rows of x."""
     match inputs:
         case [np.ndarray() as x, weight, np.ndarray() as counts, *rest] if counts.size:

@@ -44,7 +44,7 @@ class Activation:
         return *self.x.shape[:-1], self.x.shape[-1] // 2
 
     def pieces(self, rows: range) -> Iterator[tuple[slice, Tensor]]:
-        """Each piece's place among the output's elements, and its values."""
+        """Yields the values a few rows at a time, each with its slice of the flat output."""
         width = self.shape[-1]
         halves = self.x.reshape(-1, 2, width)
         for part in chunks(rows, max(1, 2 * CHUNK // width)):
@@ -226,5 +226,5 @@ KERNEL = Kernel(
     swiglu_group_quant,
     dtypes={"x": FLOATS, "weight": ["float32"], "group_index": ["int64"], "scale": ["float32"]},
     propose=swiglu_cases.propose,
-    adjust=swiglu_cases.share_out_rows,
+    adjust=swiglu_cases.fill_group_index,
 )

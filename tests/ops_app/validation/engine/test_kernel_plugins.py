@@ -8,14 +8,21 @@ from dashboard.files.problems import InputError
 from ops_app.validation.engine import kernels
 from ops_app.validation.engine.kernels import find_kernel, kernel_names
 
+# As the docs of 0.2.0 print it. Users have copies, so never edit it to make a test pass.
 PLUGIN = """
+# my_kernels.py
 import numpy as np
+
+from ops_app.validation.engine.kernels.base import require
 from ops_app.validation.engine.tensors import Tensor, narrow, widen
 
+
 def leaky_relu(x: Tensor, *, negative_slope: float = 0.0) -> Tensor:
+    require(negative_slope <= 1, "negative_slope must be at most 1")
     values = widen(x)
     return narrow(np.where(values < 0, values * negative_slope, values), x.dtype)
-
+"""
+BROKEN = """
 def broken(x: Tensor) -> Tensor:
     return x[5, 5, 5]
 """
@@ -23,13 +30,14 @@ ENTRY_POINTS = """
 [opatlas.references]
 LeakyRelu = my_kernels:leaky_relu
 Broken = my_kernels:broken
+strided_slice = my_kernels:leaky_relu
 Gone = no_such_module:kernel
 """
 
 
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
-    (tmp_path / "my_kernels.py").write_text(PLUGIN)
+    (tmp_path / "my_kernels.py").write_text(PLUGIN + BROKEN)
     (info := tmp_path / "my_kernels-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Name: my-kernels\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text(ENTRY_POINTS)
@@ -44,6 +52,18 @@ def test_a_typed_function_registered_by_entry_point_is_a_kernel(installed):
     (y,) = find_kernel("leaky_relu").compute([np.float16([-2, 3])], {"negative_slope": 0.25})
     assert y.tensor.tolist() == [-0.5, 3]
     assert find_kernel("Unknown") is None
+
+
+def test_the_plug_in_of_the_docs_runs_from_the_command(installed, opatlas, tmp_path):
+    np.save(tmp_path / "input_0_float16.npy", np.float16([-2, 3]))
+    command = "reference", "LeakyRelu", tmp_path, "--attr"
+    assert opatlas(*command, "negative_slope=0.25").status == 0
+    assert np.fromfile(tmp_path / "golden_0_float16__shape_2.bin", np.float16).tolist() == [-0.5, 3]
+    assert "must be at most 1" in opatlas(*command, "negative_slope=2").err
+
+
+def test_a_plug_in_comes_before_a_built_in_kernel(installed):
+    assert str(find_kernel("StridedSlice").label) == "kernel leaky_relu"
 
 
 def test_a_faulty_plugin_is_a_clear_error(installed):
