@@ -10,30 +10,32 @@ from threading import Thread
 
 import numpy as np
 
-# RmsNorm in plain NumPy. A file named after a case, beside the script, holds its fault.
+# RmsNorm in float32, without NumPy so that it starts quickly. A file named after a case, beside
+# the script, holds that case's fault.
 DEVICE = """
 import json, os, pathlib, sys, time
-import numpy as np
+from array import array
 
 folder = pathlib.Path(sys.argv[-1])
 case = json.loads((folder / "case.json").read_text())
 switch = pathlib.Path(__file__).with_name(case["name"])
 while (fault := switch.read_text() if switch.exists() else "") == "wait":
     time.sleep(0.1)
-(folder / "note.txt").write_bytes(b"build 7\\0\\r\\nmore")
+(folder / "note.txt").write_text("build 7\\r\\nmore", "utf-16")  # as PowerShell writes it
 if fault == "crash":
     print("the device fell over", flush=True)
     os.abort()
 if fault == "hang":
     time.sleep(600)
-x, gamma = (np.fromfile(folder / f["file"], f["dtype"]).reshape(f["shape"]) for f in case["inputs"])
-rstd = 1 / np.sqrt(np.square(x).mean(-1, keepdims=True) + case["attributes"].get("epsilon", 1e-6))
-y = x * rstd * gamma
+x, gamma = (array("f", (folder / each["file"]).read_bytes()) for each in case["inputs"])
+rows = [x[start : start + len(gamma)] for start in range(0, len(x), len(gamma))]
+rstd = [(sum(value**2 for value in row) / len(row) + 1e-6) ** -0.5 for row in rows]
+y = [value * scale * weight for row, scale in zip(rows, rstd) for value, weight in zip(row, gamma)]
 if fault == "tail":
-    y.reshape(-1)[-24:] = 0
+    y[-24:] = [0] * 24
 for file, values in zip(case["outputs"], (y, rstd)):
     if fault != "silent":
-        values.astype(file["dtype"]).tofile(folder / file["file"])
+        (folder / file["file"]).write_bytes(array("f", values))
 """
 
 
@@ -42,7 +44,7 @@ class Device:
         self.folder = folder
         folder.mkdir()
         (folder / "device.py").write_text(DEVICE)
-        self.command = [sys.executable, str(folder / "device.py")]
+        self.command = [sys.executable, "-S", str(folder / "device.py")]
 
     def set_fault(self, case, fault):
         (self.folder / "next").write_text(fault)

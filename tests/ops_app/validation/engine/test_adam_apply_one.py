@@ -28,6 +28,7 @@ def test_float16_works_in_float16_and_bfloat16_in_float32(dtype, expected):
     assert run([np.array([each], dtype_named(dtype)) for each in values])[0] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 def test_the_compiled_loop_gives_the_same_bits_as_numpy(dtype, monkeypatch):
     rng, held = np.random.default_rng(0), dtype_named(dtype)

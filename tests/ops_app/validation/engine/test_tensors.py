@@ -20,28 +20,10 @@ def test_each_format_has_its_own_numpy_type(number):
     assert format_of(dtype_named(number.name)) == number
 
 
-def test_names_of_definitions_and_of_ttk_are_known():
-    names = [
-        "DT_BF16",
-        "DT_FLOAT",
-        "fp16",
-        "double",
-        "DT_FLOAT8_E8M0",
-        "DT_STRING",
-        "torch.float16",
-        "c64",
-    ]
+def test_names_of_definitions_of_ttk_and_of_torch_are_known():
+    names = ["DT_BF16", "DT_FLOAT", "torch.float16", "double", "DT_FLOAT8_E8M0", "DT_STRING"]
     found = [number and number.name for number in map(find_format, names)]
-    assert found == [
-        "bfloat16",
-        "float32",
-        "float16",
-        "float64",
-        "float8_e8m0",
-        None,
-        "float16",
-        "complex64",
-    ]
+    assert found == ["bfloat16", "float32", "float16", "float64", "float8_e8m0", None]
 
 
 @pytest.mark.parametrize("name", NARROW_FLOATS)

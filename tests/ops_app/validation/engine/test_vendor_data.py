@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import read_text
@@ -45,6 +46,7 @@ def test_every_vector_is_reproduced(shared, opatlas, tmp_path):
                 assert pair.differs.sum() <= max(1, 0.002 * pair.a.size), path
 
 
+@pytest.mark.slow
 def test_case_files_are_read_and_written_back(corpus):
     paths = sorted(corpus.rglob("ttk_kernel_*.csv"))
     refused = []
@@ -59,6 +61,7 @@ def test_case_files_are_read_and_written_back(corpus):
     assert len(refused) <= 0.01 * len(paths), refused
 
 
+@pytest.mark.slow
 def test_kernels_take_the_vendors_own_cases(corpus):
     for op in ("swiglu_group_quant", "strided_slice", "adam_apply_one", "rms_norm"):
         (path,) = (each for each in corpus.rglob(f"ttk_kernel_{op}*.csv") if op in each.parts)

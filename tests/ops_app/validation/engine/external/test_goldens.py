@@ -104,6 +104,7 @@ def test_a_fault_costs_one_case(golden):
         assert np.array_equal(x, y)
 
 
+@pytest.mark.slow
 def test_a_hang_is_stopped(golden):
     with pytest.raises(InputError, match="limit of 1 s"):
         tensors(golden("def golden(x): time.sleep(600)", seconds=1), case_of())

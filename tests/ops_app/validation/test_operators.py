@@ -44,6 +44,7 @@ def test_an_unknown_operator_is_named(engineer):
     assert "there is no operator Nope" in response.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operator", ["AdamApplyOne", "StridedSlice", "SwigluGroupQuant"])
 def test_the_samples_get_suites_that_cover_every_column(shared, imported, viewer, run, operator):
     imported(shared / "samples")

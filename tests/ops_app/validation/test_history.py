@@ -257,7 +257,7 @@ def test_a_notice_is_given_up_in_the_end(device, run, run_jobs):
     assert len(hook.received) == notices.MAX_ATTEMPTS
 
 
-def test_the_upgrade_separates_standards_and_normalises_keys(suite):
+def test_the_upgrade_separates_standards_and_normalises_keys(suite, viewer):
     migration = import_module("ops_app.validation.migrations.0003_locations_and_tracks")
     (_, bad, loose), _ = play(suite, "pp", "fp", "pp")
     Run.objects.filter(pk=loose.pk).update(standard="cosine")  # as 0.2.0 stored it
@@ -266,3 +266,5 @@ def test_the_upgrade_separates_standards_and_normalises_keys(suite):
     migration.normalise_operator_keys(apps, None)
     failure = Result.objects.current().failing().get()
     assert (failure.run, failure.op_key) == (bad, "rmsnorm")
+    Result.objects.filter(pk=failure.pk).update(last_passed=loose)
+    assert "another standard" in viewer.get(failure.get_absolute_url()).text
