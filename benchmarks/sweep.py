@@ -24,10 +24,10 @@ from benchmarks.tiling import ROOT, SHARED
 from dashboard.cli.output import print_table
 from tests.support.servers import Installation
 from tests.support.services import wait_for
+from tiling_app.commands.options import load_model
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.model import Model
-from tiling_app.engine.reading import read_model
 from tiling_app.engine.studies.shapes import sweep_shapes
 from tiling_app.engine.studies.sweeping import solve_shapes
 
@@ -93,7 +93,7 @@ def main(large: int, seed: int | None) -> None:
     seed = random.randrange(10**6) if seed is None else seed
     draws = random.Random(seed)
     path = next(SHARED.glob("samples/ffn_modelinfo*"), ROOT / "tiling_app/starter/matmul.yaml")
-    model = read_model(path.read_text(), path.name)
+    model = load_model(path, "")
     warm_up, big = draw_sizes(model, WARM_UP, draws), draw_sizes(model, large, draws)
     smalls = [draw_sizes(model, 1000, draws) for _ in range(ROUNDS)]
 

@@ -2,7 +2,10 @@ import django_filters
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from tiling_app.models import CostModel
+from dashboard.chips import chip_key, find_family
+from tiling_app.engine.chips import Chip
+from tiling_app.library import known_chips
+from tiling_app.models import CostModel, ImportedChip
 
 
 class ModelFilters(django_filters.FilterSet):
@@ -10,6 +13,23 @@ class ModelFilters(django_filters.FilterSet):
 
     def search(self, models: QuerySet[CostModel], name: str, text: str) -> QuerySet[CostModel]:
         return models.filter(Q(name__icontains=text) | Q(operator__icontains=text))
+
+
+class ChipFilters(django_filters.FilterSet):
+    """Built-in chips have no rows, so it filters a list: use `chips`, not `qs`."""
+
+    q = django_filters.CharFilter(label=_("Search"))
+
+    class Meta:
+        model = ImportedChip
+        fields: list[str] = []
+
+    @property
+    def chips(self) -> list[Chip]:
+        text = self.data.get("q", "")
+        if (family := find_family(text)) and family.is_named(text):
+            return [chip for chip in known_chips() if find_family(chip.name) == family]
+        return [chip for chip in known_chips() if chip_key(text) in chip_key(chip.name)]
 
 
 class StudyFilters(django_filters.FilterSet):

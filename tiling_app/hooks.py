@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from urllib.parse import urlencode
 
 from django.db.models import Q
 from django.http import HttpRequest
@@ -8,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.names import normalise
-from tiling_app.library import known_chips
+from tiling_app.filters import ChipFilters
 from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
 
 MODELS_ON_HOME = 3
@@ -23,9 +24,9 @@ def find_models(query: str, limit: int) -> Iterator[Hit]:
 
 
 def find_chips(query: str, limit: int) -> list[Hit]:
-    key = normalise(query)
-    names = [chip.name for chip in known_chips() if key and key in normalise(chip.name)]
-    return [Hit(name, reverse("tiling:chips"), _("Chip")) for name in names[:limit]]
+    chips = ChipFilters({"q": query}).chips[:limit] if normalise(query) else []
+    url = reverse("tiling:chips")
+    return [Hit(chip.name, f"{url}?{urlencode({'q': chip.name})}", _("Chip")) for chip in chips]
 
 
 def home_card(request: HttpRequest) -> dict[str, object]:

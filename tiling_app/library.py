@@ -11,16 +11,12 @@ from dashboard.files.text import digest_of
 from dashboard.names import normalise
 from dashboard.phrases import say
 from dashboard.ui.forms import is_id
-from tiling_app.engine.chips import BUILT_IN_CHIPS, Chip
+from tiling_app.engine import lint
+from tiling_app.engine.chips import Chip, with_built_in
 from tiling_app.engine.model import Model
 from tiling_app.engine.yaml_reader import read_yaml
 from tiling_app.engine.yaml_writer import write_yaml
-from tiling_app.models import (
-    MAX_NAME_LENGTH,
-    CostModel,
-    ImportedChip,
-    ModelVersion,
-)
+from tiling_app.models import MAX_NAME_LENGTH, CostModel, ImportedChip, ModelVersion
 
 TYPED_FILE = "model.yaml"  # what messages call the editor's text
 
@@ -56,12 +52,18 @@ def draft_of(model: Model, source: str, language: str, file: str) -> Draft:
 
 
 def typed_draft(text: str) -> Draft:
-    return draft_of(read_yaml(text, TYPED_FILE), text, "yaml", TYPED_FILE)
+    return draft_of(read_yaml(text, TYPED_FILE, lint.undefined_formulas), text, "yaml", TYPED_FILE)
+
+
+def check_typed(text: str) -> Model:
+    """Stricter than saving, which allows a limit that no chip has: a solve may give it."""
+    read_yaml(text, TYPED_FILE, lambda model: lint.all_faults(model, known_chips()))
+    return typed_draft(text).model
 
 
 @transaction.atomic
 def add_version(draft: Draft, note: str, user: User | None) -> ModelVersion:
-    """To the model of the draft's name, which is made if it is new."""
+    """Adds to the cost model of the draft's name, which is made if it is new."""
     model = draft.model
     cost_model, _ = CostModel.objects.select_for_update().get_or_create(name=model.name)
     version = cost_model.versions.create(
@@ -85,26 +87,29 @@ def add_version(draft: Draft, note: str, user: User | None) -> ModelVersion:
 
 
 @transaction.atomic
-def save_typed(text: str, note: str, user: User, latest_seen: ModelVersion | None) -> ModelVersion:
-    """Under a new name it makes a new model. It never buries a version that its author missed."""
+def save_typed(text: str, note: str, user: User, base: ModelVersion | None) -> ModelVersion:
+    """`base` is the version that the user means to follow, so it must be the latest.
+
+    Under a new name, the text makes a new model.
+    """
     draft = typed_draft(text)
     namesake = CostModel.objects.select_for_update().filter(name=draft.model.name).first()
     if namesake is None:
         return add_version(draft, note, user)
-    if latest_seen is None or latest_seen.cost_model_id != namesake.pk:
+    if base is None or base.cost_model_id != namesake.pk:
         raise InputError(
             say("there is already a model named {name}; choose another name", name=namesake)
         )
-    if latest_seen.number != namesake.latest_number:
-        raise InputError(
-            say(
-                "version {number} was saved while you were editing; open it, and make "
-                "your change there",
-                number=namesake.latest_number,
-            )
+    if base.number != namesake.latest_number:
+        cause = say(
+            "this is based on version {base}, so saving it would drop the changes up to "
+            "version {latest}",
+            base=base.number,
+            latest=namesake.latest_number,
         )
-    if latest_seen.yaml.strip().splitlines() == text.strip().splitlines():
-        return latest_seen
+        raise InputError(cause)
+    if base.yaml.strip().splitlines() == text.strip().splitlines():
+        return base
     return add_version(draft, note, user)
 
 
@@ -116,6 +121,4 @@ def find_version(pk: int, number: int | str | None = None) -> ModelVersion:
 
 
 def known_chips() -> list[Chip]:
-    """An imported platform file takes the place of a built-in chip of its name."""
-    imported = (Chip(row.name, row.limits) for row in ImportedChip.objects.all())
-    return list({chip.name.casefold(): chip for chip in (*BUILT_IN_CHIPS, *imported)}.values())
+    return with_built_in(row.chip for row in ImportedChip.objects.all())

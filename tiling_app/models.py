@@ -1,8 +1,9 @@
-"""Results are JSON in text columns: PostgreSQL's JSON type would lose the order of the axes."""
+"""Results are JSON in text columns: PostgreSQL's JSON type would reorder a tiling's sizes."""
 
 from difflib import unified_diff
-from functools import lru_cache
+from functools import cached_property
 
+import msgspec
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -10,13 +11,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import __version__
+from dashboard.files.problems import InputError
 from dashboard.jobs.models import Job
+from dashboard.phrases import say
+from tiling_app.engine.chips import Chip
 from tiling_app.engine.model import Model, assignments
+from tiling_app.engine.studies.answers import Choice, Explanation, Fit
+from tiling_app.engine.studies.measurements import Measurement
 from tiling_app.engine.yaml_reader import read_yaml
 
 MAX_NAME_LENGTH = 200
-
-_read_definition = lru_cache(maxsize=64)(read_yaml)
 
 
 def running_version() -> str:
@@ -29,11 +33,13 @@ class CostModel(models.Model):
     name = models.CharField(_("model"), max_length=MAX_NAME_LENGTH, unique=True)
     description = models.TextField(_("description"), blank=True)
     operator = models.TextField(_("operator"), blank=True)
-    operator_key = models.TextField(help_text="Its operator's name, or else its own, squashed.")
+    operator_key = models.TextField(help_text="Its operator's name, or else its own, normalised.")
     shape_names = models.JSONField(_("shape"), default=list)
     searched_names = models.JSONField(_("searched sizes"), default=list)
     latest_number = models.PositiveIntegerField(_("version"), default=0)
     changed_at = models.DateTimeField(_("changed"), default=timezone.now)
+    location = models.TextField(blank=True, default="", help_text="Of its file, with its name.")
+    imported_digest = models.CharField(max_length=64, blank=True, default="")
 
     class Meta:
         ordering = ["name"]
@@ -43,6 +49,10 @@ class CostModel(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("tiling:model", args=[self.pk])
+
+    @property
+    def latest(self) -> "ModelVersion":
+        return self.versions.get(number=self.latest_number)
 
 
 class ModelVersion(models.Model):
@@ -72,14 +82,14 @@ class ModelVersion(models.Model):
     def get_absolute_url(self) -> str:
         return f"{self.cost_model.get_absolute_url()}?version={self.number}"
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        return _read_definition(self.definition, "")
+        return read_yaml(self.definition, "")
 
     @property
     def yaml(self) -> str:
-        """With its author's comments, unless the name that it goes by is not in their text."""
-        if self.language == "yaml" and _read_definition(self.source, "").name == self.model.name:
+        """The source, with its comments, if that is YAML and gives the model its stored name."""
+        if self.language == "yaml" and read_yaml(self.source, "").name == self.model.name:
             return self.source
         return self.definition
 
@@ -87,10 +97,15 @@ class ModelVersion(models.Model):
     def changes(self) -> str:
         """From the version before, as a unified diff."""
         earlier = self.cost_model.versions.filter(number__lt=self.number).first()
-        if earlier is None:
-            return ""
-        old, new = earlier.definition.splitlines(), self.definition.splitlines()
-        return "\n".join(unified_diff(old, new, str(earlier), str(self), n=1, lineterm=""))
+        return earlier.diff_to(self) if earlier else ""
+
+    @property
+    def later_changes(self) -> str:
+        return self.diff_to(self.cost_model.latest)
+
+    def diff_to(self, newer: "ModelVersion") -> str:
+        old, new = self.definition.splitlines(), newer.definition.splitlines()
+        return "\n".join(unified_diff(old, new, str(self), str(newer), n=1, lineterm=""))
 
     @property
     def is_latest(self) -> bool:
@@ -100,13 +115,19 @@ class ModelVersion(models.Model):
 class ImportedChip(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     limits = models.JSONField()
+    rates = models.JSONField(default=dict)
     file = models.TextField()
+    location = models.TextField(blank=True, default="", help_text="Of its file, with its name.")
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def chip(self) -> Chip:
+        return Chip(self.name, self.limits, self.rates)
 
 
 class Study(models.Model):
@@ -140,6 +161,10 @@ class Study(models.Model):
             "opatlas_version": self.opatlas_version,
         }
 
+    def require_result(self) -> None:
+        if not self.job.succeeded:
+            raise InputError(say("there is no result, as the job has not succeeded"))
+
 
 class ChipStudy(Study):
     chip = models.CharField(_("chip"), max_length=MAX_NAME_LENGTH)
@@ -166,6 +191,11 @@ class Solve(ChipStudy):
     result = models.TextField(blank=True, help_text="An Explanation.")
     status = models.CharField(_("result"), max_length=10, blank=True)
     cost = models.FloatField(_("estimated cost"), null=True)
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        self.require_result()
+        return msgspec.json.decode(self.result, type=Explanation)
 
 
 class Sweep(ChipStudy):
@@ -199,9 +229,31 @@ class Selection(Study):
     most = models.PositiveSmallIntegerField()
     result = models.TextField(blank=True, help_text="A Choice for each count.")
 
+    @cached_property
+    def choices(self) -> list[Choice]:
+        self.require_result()
+        return msgspec.json.decode(self.result, type=list[Choice])
+
+    def choice(self, count: int | str | None) -> Choice:
+        """The one with the most tilings, unless a count is given."""
+        for choice in self.choices:
+            if str(choice.count) == str(count or len(self.choices)):
+                return choice
+        raise InputError(say("k must be from 1 to {count}", count=len(self.choices)))
+
 
 class Calibration(Study):
     measurements = models.TextField()
+    time_scale = models.FloatField(default=1.0, help_text="The time of one unit of cost.")
     seed = models.PositiveIntegerField()
     result = models.TextField(blank=True, help_text="A Fit.")
     saved_as = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+
+    @property
+    def rows(self) -> list[Measurement]:
+        return msgspec.json.decode(self.measurements, type=list[Measurement])
+
+    @property
+    def fit(self) -> Fit:
+        self.require_result()
+        return msgspec.json.decode(self.result, type=Fit)

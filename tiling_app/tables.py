@@ -1,8 +1,11 @@
 import django_tables2 as tables
+from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.ui.tables import MomentColumn, NumberColumn, Table
-from tiling_app.models import Solve
+from dashboard.ui.tables import NOWRAP, MomentColumn, NumberColumn, Table
+from tiling_app.engine.chips import CLOCK, PLATFORM_KEYS
+from tiling_app.models import ImportedChip, Solve
 from tiling_app.templatetags.tiling import status_badge
 
 
@@ -21,6 +24,28 @@ class ModelTable(Table):
 
     class Meta(Table.Meta):
         empty_text = _("No cost model here. Import ATT C++ or YAML, or write a new model.")
+
+
+class ChipTable(Table):
+    name = tables.Column(_("Chip"))
+    clock = NumberColumn("MHz", accessor=CLOCK)
+    imported = tables.Column(_("From"), empty_values=(), orderable=False, attrs=NOWRAP)
+
+    class Meta(Table.Meta):
+        per_page = 100
+        empty_text = _("No chip of that name. Import its platform file.")
+
+    def __init__(self, rows: list[dict[str, object]]) -> None:
+        limits = [(name, NumberColumn(name)) for name in PLATFORM_KEYS]
+        super().__init__(rows, extra_columns=limits, sequence=("name", *PLATFORM_KEYS, "..."))
+
+    def render_imported(self, value: ImportedChip | None) -> str:
+        if value is None:
+            return format_html('<span class="muted">{}</span>', _("Built in"))
+        return render_to_string("tiling/chip_source.html", {"chip": value}, self.request)
+
+    def value_imported(self, value: ImportedChip | None) -> str:
+        return value.file if value else ""
 
 
 class StudyTable(Table):

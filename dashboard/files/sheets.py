@@ -28,12 +28,14 @@ def column_key(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
 
 
-def find_header(text: str, is_header: Callable[[set[str]], bool]) -> tuple[str, int] | None:
+def find_header(
+    text: str, is_header: Callable[[set[str]], bool], key_of: Callable[[str], str] = column_key
+) -> tuple[str, int] | None:
     """The separator, and the header's line. `is_header` is shown each row's column keys."""
     for line, content in enumerate(islice(io.StringIO(text, None), MAX_ROWS_ABOVE_HEADER + 1), 1):
         splits = {sep: next(csv.reader([content], delimiter=sep), []) for sep in SEPARATORS}
         for separator in sorted(splits, key=lambda sep: -len(splits[sep])):
-            if is_header({column_key(cell) for cell in splits[separator]}):
+            if is_header({key_of(cell) for cell in splits[separator]}):
                 return separator, line
     return None
 
@@ -44,17 +46,18 @@ def read_sheet(
     is_header: Callable[[set[str]], bool],
     expected: Message,
     stop_after: int | None = None,
+    key_of: Callable[[str], str] = column_key,
 ) -> list[Row]:
     """The rows below the header. `expected` names its columns, for the message if it is absent.
 
     One more than a caller's limit on rows, as `stop_after`, makes its refusal quick.
     """
-    found = find_header(text, is_header)
+    found = find_header(text, is_header, key_of)
     if found is None:
         raise InputError(say("has no header row with {expected}", expected=expected), name, 1)
     separator, header_line = found
     records = _records(text, name, separator, header_line)
-    keys = [column_key(heading) for heading in next(records)[1]]
+    keys = [key_of(heading) for heading in next(records)[1]]
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(say("has two columns named {name}", name=repeated[0]), name, header_line)
 
@@ -68,7 +71,7 @@ def read_sheet(
             )
             raise InputError(message, name, line)
         cells += [""] * (len(keys) - len(cells))
-        if any(cells) and any(map(str.__ne__, map(column_key, cells), keys)):
+        if any(cells) and any(map(str.__ne__, map(key_of, cells), keys)):
             rows.append(Row(line, {k: cell for k, cell in zip(keys, cells, strict=False) if k}))
         if len(rows) == stop_after:
             break

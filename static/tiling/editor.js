@@ -14,6 +14,9 @@ document.addEventListener("click", ({ target }) => {
 });
 
 editor.form.addEventListener("submit", () => (isSaving = true));
+addEventListener("pageshow", () => (isSaving = false)); // back from a save that failed
 addEventListener("beforeunload", (event) => {
-  if (!isSaving && editor.value !== editor.defaultValue) event.preventDefault();
+  // After a refused save, the text that the page came with is unsaved too.
+  const isUnsaved = editor.value !== editor.defaultValue || "unsaved" in editor.form.dataset;
+  if (isUnsaved && !isSaving) event.preventDefault();
 });

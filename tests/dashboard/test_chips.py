@@ -14,6 +14,7 @@ from dashboard.chips import soc_name
         ("Atlas A3", "ascend910_93"),
         ("Ascend950PR_9599", "ascend950"),
         ("Ascend910A", "ascend910"),
+        ("Ascend350_354f", "ascend350"),
         ("Ascend310P3", "ascend310p"),
         (" NewChip ", "newchip"),
     ],

@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 
 from tiling_app.engine.expressions import Op, ceil, floor, log, maximum, minimum, number, symbol
-from tiling_app.engine.model import AtMost, Divides, Model, SearchedAxis, ShapeAxis, checked
+from tiling_app.engine.model import AtMost, Divides, Model, SearchedAxis, ShapeAxis, faults
 from tiling_app.engine.solver.ranking import rounded
 
 OPERATIONS = {
@@ -117,7 +117,8 @@ def random_problem(rng, risky=False):
         constraints=tuple(constraints),
     )
     shape = {"M": rng.choice([12, 36, 60, 97]), "N": rng.randint(1, 50)}
-    return checked(model), shape, limits
+    assert not faults(model)
+    return model, shape, limits
 
 
 def exhaustive(model, shape, limits, count):

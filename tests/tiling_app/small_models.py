@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tiling_app.engine.reading import read_model
+from tiling_app.engine.yaml_reader import read_yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 STARTER = ROOT / "tiling_app" / "starter" / "matmul.yaml"
@@ -31,4 +31,4 @@ COPY_LIMITS = {"L1": 4096, "UB": 2048}
 
 def model_of(source):
     text = source if isinstance(source, str) else source.read_text(encoding="utf-8")
-    return read_model(text, "model.yaml")
+    return read_yaml(text, "model.yaml")

@@ -59,3 +59,9 @@ def timings(setup=100, per_element=1, unit=1.0):
         blocks = ceil(rows / r) * ceil(columns / c)
         lines.append(f"{rows},{columns},{r},{c},{unit * blocks * (setup + per_element * r * c):f}")
     return "\n".join(lines)
+
+
+def erratic_timings():
+    """Every other run is far slower, which no coefficient explains."""
+    fast, slow = timings().splitlines(), timings(unit=15).splitlines()
+    return "\n".join(fast[::2] + slow[1::2])

@@ -47,7 +47,7 @@ def test_a_solve_and_its_explanations(engineer, model, run_jobs):
     run_jobs()
     answer = get(engineer, solve)
     assert answer["cost"] == answer["explanation"]["solution"]["cost"] == 4896
-    assert answer["provenance"]["chip"] == "Ascend950"
+    assert answer["provenance"]["chip"] == "Ascend950PR_957b"
     assert get(engineer, f"{solve}/landscape")["costs"][1][7] == 4896
     compared = post(engineer, f"{solve}/compare", tiling={"tile_r": 64, "tile_c": 64}).json()
     assert compared["broken"][0]["subject"] == "UB"
@@ -120,6 +120,11 @@ def test_a_calibration(engineer, model, run_jobs):
 
 def test_chips(engineer):
     ImportedChip.objects.create(name="Mine", limits={"UB": 1})
-    assert get(engineer, "/chips")["items"][-1] == {"name": "Mine", "limits": {"UB": 1}}
+    assert get(engineer, "/chips")["items"][-1] == {
+        "name": "Mine",
+        "limits": {"UB": 1},
+        "rates": {},
+    }
     assert engineer.delete(f"{API}/chips/Mine").status_code == 204
-    assert get(engineer, "/chips")["count"] == 3
+    assert get(engineer, "/chips")["count"] == 73
+    assert get(engineer, "/chips", q="A2")["count"] == 6

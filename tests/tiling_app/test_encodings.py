@@ -1,10 +1,9 @@
 import pytest
 
-from dashboard.files.problems import InputError
 from tests.tiling_app.engine.att.test_read_att import source
 from tests.tiling_app.small_models import COPY
 from tiling_app.commands.options import load_model
-from tiling_app.engine.reading import read_model
+from tiling_app.engine.reading import read_models
 from tiling_app.models import ModelVersion
 
 CUBE = "info.objects[PipeType::AIC_MAC] = m * tile;"
@@ -15,14 +14,18 @@ CUBE = "info.objects[PipeType::AIC_MAC] = m * tile;"
 def test_cpp_may_have_a_gbk_comment(imported, tmp_path, comment):
     path = tmp_path / "model.cpp"
     path.write_text(source(f"{comment}\n{CUBE}"), encoding="gbk")
-    assert load_model(path, "") == read_model(source(CUBE), str(path))
+    assert load_model(path, "") == read_models(source(CUBE), str(path)).models[0]
     assert imported(path)["models"] == 1
     assert set(ModelVersion.objects.get().model.pipes) == {"AIC_MAC", "AIV_VEC"}
 
 
-def test_yaml_must_be_utf_8(tmp_path):
-    path = tmp_path / "model.yaml"
-    path.write_text(f"# From a ModelInfo\n# 切分\n{COPY}", encoding="gbk")
-    with pytest.raises(InputError, match="is not UTF-8") as error:
-        load_model(path, "")
-    assert error.value.problems[0].line == 2
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.yaml", f"description: 切分模型\n{COPY}"), ("a.cpp", source())]
+)
+def test_a_model_in_a_folder_may_be_in_any_common_encoding(
+    imported, tmp_path, encoding, name, text
+):
+    (tmp_path / name).write_text(text, encoding=encoding)
+    assert imported(tmp_path)["models"] == 1
+    assert ModelVersion.objects.get().model == read_models(text, name).models[0]

@@ -1,20 +1,20 @@
-import msgspec
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from msgspec.structs import asdict
 from ninja import Field, File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.api.forms import validated
+from dashboard.phrases import in_english
+from tiling_app import studies, tasks
 from tiling_app.api.cost_models import WholeModelOut
-from tiling_app.api.schemas import Json, StudyOut, matching
-from tiling_app.forms.base import sheet_of
-from tiling_app.forms.calibrations import CalibrationForm
+from tiling_app.api.schemas import FitOut
+from tiling_app.api.studies import StudyOut, matching
+from tiling_app.forms import CalibrationForm
 from tiling_app.library import find_version
 from tiling_app.models import Calibration, ModelVersion
-from tiling_app.studies import calibrations
-from tiling_app.studies.rows import delete_study
 
 router = Router()
 
@@ -29,16 +29,17 @@ class CalibrationOut(StudyOut):
 
 
 class FittedCalibrationOut(CalibrationOut):
-    fit: Json | None
+    fit: FitOut | None
     measured: list[float] = Field(description="The times, in the order of the fit's `predicted`.")
 
     @staticmethod
     def resolve_measured(row: Calibration) -> list[float]:
-        return [each.time for each in calibrations.measurements_of(row)]
+        return [each.time for each in row.rows]
 
     @staticmethod
     def resolve_fit(row: Calibration) -> object:
-        return msgspec.to_builtins(calibrations.fit_of(row)) if row.job.succeeded else None
+        fit = row.fit if row.job.succeeded else None
+        return fit and in_english(asdict(fit) | {"objection": fit.objection})
 
 
 @router.post("/models/{int:pk}/calibrations", response={202: CalibrationOut})
@@ -47,12 +48,15 @@ def create_calibration(
     pk: int,
     sheet: File[UploadedFile],
     seed: Form[int] = 0,
+    chip: Form[str] = "",
+    time_scale: Form[float | None] = None,
     version: int | None = None,
 ) -> Status[Calibration]:
-    """The CSV has a column for each axis, and one named time."""
-    validated(CalibrationForm({"seed": seed}, request.FILES))
-    asked, user = find_version(pk, version), signed_in_user(request)
-    return Status(202, calibrations.start_calibration(asked, sheet_of(sheet), seed, user))
+    """The CSV has a column for each axis, and one of times, such as time_us or cycles."""
+    fields = {"seed": seed, "chip": chip, "time_scale": time_scale}
+    asked = validated(CalibrationForm(fields, request.FILES)).cleaned_data
+    user = signed_in_user(request)
+    return Status(202, tasks.start_calibration(find_version(pk, version), user, **asked))
 
 
 @router.get("/calibrations", response=list[CalibrationOut])
@@ -69,12 +73,14 @@ def get_calibration(request: HttpRequest, pk: int) -> Calibration:
 
 
 @router.post("/calibrations/{int:pk}/save", response={201: WholeModelOut})
-def save_calibration(request: HttpRequest, pk: int) -> Status[ModelVersion]:
-    """Makes the fitted model a new version."""
-    return Status(201, calibrations.save_as_version(pk, signed_in_user(request)))
+def save_calibration(
+    request: HttpRequest, pk: int, latest: int | None = None
+) -> Status[ModelVersion]:
+    """Makes it a new version. If the model has changed since, `latest` agrees to drop that."""
+    return Status(201, studies.save_fit(pk, signed_in_user(request), latest))
 
 
 @router.delete("/calibrations/{int:pk}", response={204: None})
 def delete_calibration(request: HttpRequest, pk: int) -> None:
     """A version that was saved from it stays."""
-    delete_study(get_object_or_404(Calibration, pk=pk))
+    studies.delete_study(get_object_or_404(Calibration, pk=pk))

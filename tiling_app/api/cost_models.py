@@ -1,6 +1,5 @@
 from datetime import datetime
 
-import msgspec
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -10,14 +9,13 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import filtered, validated
-from tiling_app import library
-from tiling_app.api.schemas import Json
+from tiling_app import library, studies
+from tiling_app.api.schemas import OutlineOut
 from tiling_app.engine.chips import Chip
-from tiling_app.engine.studies.outline import outline
-from tiling_app.filters import ModelFilters
-from tiling_app.forms.editor import EditorForm
+from tiling_app.engine.studies.outline import Outline, outline
+from tiling_app.filters import ChipFilters, ModelFilters
+from tiling_app.forms import EditorForm
 from tiling_app.models import CostModel, ImportedChip, ModelVersion
-from tiling_app.studies import rows
 
 router = Router()
 
@@ -46,26 +44,27 @@ class WholeModelOut(ModelVersionOut):
     source: str
     yaml: str
     changes: str = Field(description="From the version before, as a unified diff.")
-    outline: Json
+    outline: OutlineOut
 
     @staticmethod
-    def resolve_outline(version: ModelVersion) -> object:
-        return msgspec.to_builtins(outline(version.model))
+    def resolve_outline(version: ModelVersion) -> Outline:
+        return outline(version.model)
 
 
 class ModelTextIn(Schema):
     text: str = Field(description="The YAML form. ATT C++ goes to /imports.")
     note: str = ""
 
-    def save(self, request: HttpRequest, latest_seen: ModelVersion | None) -> Status[ModelVersion]:
+    def save(self, request: HttpRequest, base: ModelVersion | None) -> Status[ModelVersion]:
         validated(EditorForm({"text": self.text, "note": self.note}))
         user = signed_in_user(request)
-        return Status(201, library.save_typed(self.text, self.note, user, latest_seen))
+        return Status(201, library.save_typed(self.text, self.note, user, base))
 
 
 class ChipLimitsOut(Schema):
     name: str
     limits: dict[str, int]
+    rates: dict[str, int] = Field(description="cube_freq in MHz, the rest in bytes per cycle.")
 
 
 @router.get("/models", response=list[CostModelOut])
@@ -79,10 +78,10 @@ def create_cost_model(request: HttpRequest, body: ModelTextIn) -> Status[ModelVe
     return body.save(request, None)
 
 
-@router.post("/models/check", response=Json, auth=ApiAuth(any_role))
-def check_cost_model(request: HttpRequest, body: ModelTextIn) -> object:
+@router.post("/models/check", response=OutlineOut, auth=ApiAuth(any_role))
+def check_cost_model(request: HttpRequest, body: ModelTextIn) -> Outline:
     """The model's outline, or a 422 with each problem's line. Nothing is stored."""
-    return msgspec.to_builtins(outline(library.typed_draft(body.text).model))
+    return outline(library.check_typed(body.text))
 
 
 @router.get("/models/{int:pk}", response=WholeModelOut)
@@ -93,7 +92,7 @@ def get_cost_model(request: HttpRequest, pk: int, version: int | None = None) ->
 @router.delete("/models/{int:pk}", response={204: None})
 def delete_cost_model(request: HttpRequest, pk: int) -> None:
     """With all its versions and results."""
-    rows.delete_model(get_object_or_404(CostModel, pk=pk))
+    studies.delete_model(get_object_or_404(CostModel, pk=pk))
 
 
 @router.get("/models/{int:pk}/versions", response=list[ModelVersionOut])
@@ -112,8 +111,8 @@ def add_model_version(
 
 @router.get("/chips", response=list[ChipLimitsOut])
 @paginate
-def list_chip_limits(request: HttpRequest) -> list[Chip]:
-    return library.known_chips()
+def list_chip_limits(request: HttpRequest, q: str = "") -> list[Chip]:
+    return ChipFilters({"q": q}).chips
 
 
 @router.delete("/chips/{name}", response={204: None})

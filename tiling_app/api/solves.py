@@ -8,11 +8,12 @@ from ninja.pagination import paginate
 from dashboard.accounts.access import any_role, signed_in_user
 from dashboard.api.auth import ApiAuth
 from dashboard.phrases import in_english
-from tiling_app.api.schemas import Json, StudyOut, TargetIn, matching
+from tiling_app.api.schemas import EvaluationOut, ExplanationOut, LandscapeOut
+from tiling_app.api.studies import StudyOut, TargetIn, matching
 from tiling_app.engine.studies.loss import loss
 from tiling_app.models import Solve
-from tiling_app.studies.rows import delete_study
-from tiling_app.studies.solves import explanation_of, landscape_of, start_solve, try_tiling
+from tiling_app.studies import delete_study, landscape_of, try_tiling
+from tiling_app.tasks import start_solve
 
 router = Router()
 
@@ -25,22 +26,26 @@ class TilingIn(Schema):
     tiling: dict[str, int]
 
 
+class ComparedTilingOut(EvaluationOut):
+    loss: float | None
+
+
 class SolveOut(StudyOut):
     status: str
     cost: float | None
 
 
 class ExplainedSolveOut(SolveOut):
-    explanation: Json | None
+    explanation: ExplanationOut | None
 
     @staticmethod
     def resolve_explanation(solve: Solve) -> object:
-        return in_english(explanation_of(solve)) if solve.job.succeeded else None
+        return in_english(solve.explanation) if solve.job.succeeded else None
 
 
 @router.post("/models/{int:pk}/solves", response={202: SolveOut})
 def create_solve(request: HttpRequest, pk: int, body: SolveIn) -> Status[Solve]:
-    return Status(202, start_solve(body.target(pk), body.shape, signed_in_user(request)))
+    return Status(202, start_solve(*body.resolved(pk), body.shape, signed_in_user(request)))
 
 
 @router.get("/solves", response=list[SolveOut])
@@ -55,16 +60,16 @@ def get_solve(request: HttpRequest, pk: int) -> Solve:
     return get_object_or_404(Solve, pk=pk)
 
 
-@router.get("/solves/{int:pk}/landscape", response=Json)
+@router.get("/solves/{int:pk}/landscape", response=LandscapeOut)
 def get_landscape(request: HttpRequest, pk: int, x: str = "", y: str = "") -> object:
-    return msgspec.to_builtins(landscape_of(get_solve(request, pk), x, y))
+    return landscape_of(get_solve(request, pk), x, y)
 
 
-@router.post("/solves/{int:pk}/compare", response=Json, auth=ApiAuth(any_role))
+@router.post("/solves/{int:pk}/compare", response=ComparedTilingOut, auth=ApiAuth(any_role))
 def compare_tiling(request: HttpRequest, pk: int, body: TilingIn) -> object:
     """What a tiling costs and breaks at this solve's shape, and its loss against the best."""
     solve = get_object_or_404(Solve, pk=pk)
-    best = explanation_of(solve).solution
+    best = solve.explanation.solution
     yours = try_tiling(solve, body.tiling)
     share = None if best.cost is None else loss(yours.cost, best.cost)
     return in_english(msgspec.structs.asdict(yours) | {"loss": share})

@@ -1,4 +1,3 @@
-import msgspec
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -7,15 +6,13 @@ from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.ui.downloads import download
-from tiling_app.api.schemas import Json, StudyOut, TargetIn, matching
+from tiling_app import studies, tasks
+from tiling_app.api.schemas import ChoiceOut
+from tiling_app.api.studies import StudyOut, TargetIn, matching
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
-from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.models import Selection, Sweep
-from tiling_app.studies import selections
-from tiling_app.studies.rows import delete_study
-from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
 
 router = Router()
 
@@ -36,7 +33,7 @@ class SummedSweepOut(SweepOut):
 
     @staticmethod
     def resolve_statuses(sweep: Sweep) -> dict[str, int] | None:
-        return overview_of(sweep).statuses if sweep.job.succeeded else None
+        return studies.overview_of(sweep).statuses if sweep.job.succeeded else None
 
 
 class StretchOut(Schema):
@@ -52,7 +49,7 @@ class StretchOut(Schema):
     problem: str
 
 
-def _stretches(swept: Overview) -> list[Json]:
+def _stretches(swept: Overview) -> list[dict[str, object]]:
     return [
         {
             "axis": swept.main_name,
@@ -75,11 +72,11 @@ class SelectionIn(Schema):
 class SelectionOut(StudyOut):
     sweep_id: int
     most: int
-    choices: list[Json] | None = Field(description="A tiling's sizes are in the model's order.")
+    choices: list[ChoiceOut] | None
 
     @staticmethod
     def resolve_choices(row: Selection) -> object:
-        return msgspec.to_builtins(selections.choices_of(row)) if row.job.succeeded else None
+        return row.choices if row.job.succeeded else None
 
 
 @router.post("/models/{int:pk}/sweeps", response={202: SweepOut})
@@ -89,7 +86,7 @@ def create_sweep(request: HttpRequest, pk: int, body: SweepIn) -> Status[Sweep]:
         for name, each in body.shape.items()
     }
     sheet = Sheet(body.csv, "csv") if body.csv else None
-    return Status(202, start_sweep(body.target(pk), sizes, sheet, signed_in_user(request)))
+    return Status(202, tasks.start_sweep(*body.resolved(pk), sizes, sheet, signed_in_user(request)))
 
 
 @router.get("/sweeps", response=list[SweepOut])
@@ -105,23 +102,22 @@ def get_sweep(request: HttpRequest, pk: int) -> Sweep:
 
 @router.get("/sweeps/{int:pk}/changes", response=list[StretchOut])
 @paginate
-def list_sweep_changes(request: HttpRequest, pk: int) -> list[Json]:
+def list_sweep_changes(request: HttpRequest, pk: int) -> list[dict[str, object]]:
     """Each stretch of shapes that has one best tiling."""
-    return _stretches(overview_of(get_sweep(request, pk)))
+    return _stretches(studies.overview_of(get_sweep(request, pk)))
 
 
 @router.get("/sweeps/{int:pk}/export")
 def export_sweep(request: HttpRequest, pk: int, format: str = "json") -> HttpResponse:
     """Every shape's tiling, as json, csv, or h for a C++ header."""
-    sweep = get_sweep(request, pk)
-    return download(*export(swept_of(sweep), sweep.provenance, format))
+    return download(*studies.export_sweep(get_sweep(request, pk), format))
 
 
 @router.post("/sweeps/{int:pk}/selections", response={202: SelectionOut})
 def create_selection(request: HttpRequest, pk: int, body: SelectionIn) -> Status[Selection]:
     """For each k up to `most`, the k tilings with the least worst-case loss."""
     sweep = get_sweep(request, pk)
-    return Status(202, selections.start_selection(sweep, body.most, signed_in_user(request)))
+    return Status(202, tasks.start_selection(sweep, body.most, signed_in_user(request)))
 
 
 @router.get("/sweeps/{int:pk}/selections", response=list[SelectionOut])
@@ -139,10 +135,12 @@ def get_selection(request: HttpRequest, pk: int) -> Selection:
 
 @router.get("/selections/{int:pk}/changes", response=list[StretchOut])
 @paginate
-def list_selection_changes(request: HttpRequest, pk: int, k: int | None = None) -> list[Json]:
+def list_selection_changes(
+    request: HttpRequest, pk: int, k: int | None = None
+) -> list[dict[str, object]]:
     """Which of k tilings serves which shapes."""
     selection = get_selection(request, pk)
-    return _stretches(selections.overview_of(selection, selections.choice_of(selection, k)))
+    return _stretches(studies.overview_of(selection.sweep, selection.choice(k)))
 
 
 @router.get("/selections/{int:pk}/export")
@@ -151,16 +149,15 @@ def export_selection(
 ) -> HttpResponse:
     """As for a sweep, with each shape served by one of k tilings."""
     selection = get_selection(request, pk)
-    choice = selections.choice_of(selection, k)
-    return download(*selections.export_choice(selection, choice, format))
+    return download(*studies.export_sweep(selection.sweep, format, selection.choice(k)))
 
 
 @router.delete("/sweeps/{int:pk}", response={204: None})
 def delete_sweep(request: HttpRequest, pk: int) -> None:
     """With its selections."""
-    delete_study(get_object_or_404(Sweep, pk=pk))
+    studies.delete_study(get_object_or_404(Sweep, pk=pk))
 
 
 @router.delete("/selections/{int:pk}", response={204: None})
 def delete_selection(request: HttpRequest, pk: int) -> None:
-    delete_study(get_object_or_404(Selection, pk=pk))
+    studies.delete_study(get_object_or_404(Selection, pk=pk))

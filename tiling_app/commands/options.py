@@ -1,17 +1,17 @@
-"""Options that the tiling commands share, and what they name."""
+"""What the tiling commands share: options, the model that they name, and how costs print."""
 
 from pathlib import Path
 
 import click
 
 from dashboard.cli.options import EXISTING_FILE, Assignments
-from dashboard.files.text import read_text
-from tiling_app.engine import chips
-from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, parse_capacity
+from dashboard.cli.output import print_problems
+from tiling_app.engine.chips import DEFAULT_CHIP
+from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, parse_capacity, parse_size
 from tiling_app.engine.model import Model
-from tiling_app.engine.reading import read_model, read_source
+from tiling_app.engine.reading import read_models, read_source
 
-whole_numbers = Assignments(int, "a whole number")
+whole_numbers = Assignments(parse_size, "a whole number")
 
 model_argument = click.argument("path", metavar="MODEL", type=EXISTING_FILE)
 model_name_option = click.option(
@@ -24,11 +24,9 @@ model_name_option = click.option(
 chip_option = click.option(
     "--chip",
     "chip_name",
+    default="",
     metavar="NAME",
-    help=(
-        f"{', '.join(chip.name for chip in chips.BUILT_IN_CHIPS)}, or a platform .ini file. "
-        f"With no --chip and no --limit: {chips.DEFAULT_CHIP.name}."
-    ),
+    help=f"A part, a family such as 910B, or a platform .ini file.  [default: {DEFAULT_CHIP.name}]",
 )
 limit_option = click.option(
     "--limit",
@@ -49,13 +47,11 @@ time_limit_option = click.option(
 
 
 def load_model(path: Path, name: str) -> Model:
-    return read_model(read_source(path, str(path)), str(path), name)
+    read = read_models(read_source(path, str(path)), str(path), path)
+    if not name:
+        print_problems(read.problems, "left out")
+    return read.pick(name, str(path))
 
 
-def load_chip(name: str | None, overrides: dict[str, int]) -> chips.Chip | None:
-    """Limits given without a chip stand alone: they are never mixed with a guessed chip's."""
-    if name is None:
-        return None if overrides else chips.DEFAULT_CHIP
-    if name.lower().endswith(".ini") or Path(name).is_file():
-        return chips.read_platform_file(read_text(Path(name), chips.MAX_PLATFORM_BYTES), name)
-    return chips.find_chip(name)
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value:,.7g}"

@@ -13,7 +13,8 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import digest_of, read_text
 from dashboard.files.writing import write_whole
 from tiling_app.commands import options
-from tiling_app.commands.numbers import amount
+from tiling_app.commands.chips import chip_unless_limits
+from tiling_app.commands.options import amount
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.studies import exports
 from tiling_app.engine.studies.answers import MAX_TILINGS, Choice
@@ -28,7 +29,7 @@ from tiling_app.engine.yaml_writer import write_yaml
 def check_outputs(
     ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]
 ) -> tuple[Path, ...]:
-    """Before the work, which may take minutes."""
+    """Refuses a bad path before the sweep, which may take minutes."""
     for path in paths:
         if path.suffix[1:].lower() not in exports.FORMATS:
             raise click.BadParameter(f"{path} must end in .{', .'.join(exports.FORMATS)}")
@@ -72,7 +73,7 @@ def sweep(
     path: Path,
     sizes: dict[str, str],
     table: Path | None,
-    chip_name: str | None,
+    chip_name: str,
     overrides: dict[str, int],
     most: int | None,
     outputs: tuple[Path, ...],
@@ -82,7 +83,7 @@ def sweep(
 ) -> None:
     """Find the best tiling of MODEL for each of many shapes, and where it changes."""
     model = options.load_model(path, model_name)
-    chip = options.load_chip(chip_name, overrides)
+    chip = chip_unless_limits(chip_name, overrides)
     limits = limits_for(model, chip, overrides)
     sheet = Sheet(read_text(table, MAX_SHEET_BYTES), str(table)) if table else None
     shapes = sweep_shapes(model, sizes, limits, sheet)
@@ -111,12 +112,13 @@ def sweep(
         click.echo(exports.write_json(swept, provenance))
     else:
         print_sweep(swept, choices, outputs)
+        click.echo(f"chip: {chip.name if chip else 'the limits given'}")
     if not all(point.tiling for point in swept.points):
         sys.exit(FINDINGS)
 
 
 def print_sweep(swept: Swept, choices: list[Choice], outputs: Sequence[Path]) -> None:
-    """Where files hold the tilings, it lists only the shapes that have none."""
+    """If files were written, the table has only the shapes that have no tiling."""
     names = swept.model.searched_names
     if stretches := [each for each in swept.stretches if not (outputs and each.tiling)]:
         print_table(

@@ -9,7 +9,8 @@ from dashboard.cli.options import json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
 from dashboard.phrases import in_english
 from tiling_app.commands import options
-from tiling_app.commands.numbers import amount, excess
+from tiling_app.commands.chips import chip_unless_limits
+from tiling_app.commands.options import amount
 from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solution import Evaluation, Solution
@@ -41,7 +42,7 @@ from tiling_app.engine.solver import solve
 def tile(
     path: Path,
     shape: dict[str, int],
-    chip_name: str | None,
+    chip_name: str,
     overrides: dict[str, int],
     current: dict[str, int],
     alternatives: int,
@@ -51,7 +52,7 @@ def tile(
 ) -> None:
     """Find the tiling of lowest cost for MODEL, a YAML or ATT C++ file."""
     model = options.load_model(path, model_name)
-    chip = options.load_chip(chip_name, overrides)
+    chip = chip_unless_limits(chip_name, overrides)
     limits = limits_for(model, chip, overrides)
     yours = evaluate(model, shape, limits, current) if current else None
     with progress_bar() as progress:
@@ -114,6 +115,10 @@ def print_solution(solution: Solution) -> None:
             ),
             "Alternatives",
         )
+
+
+def excess(cost: float, best: float) -> str:
+    return f"{(cost - best) / abs(best):+.2%}" if best else f"{cost:+g}"
 
 
 def print_comparison(yours: Evaluation, solution: Solution) -> None:

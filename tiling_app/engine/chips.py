@@ -1,52 +1,22 @@
-"""Chips as the capacities that a tiling must fit in."""
+"""Chips: the capacities that a tiling must fit in, and the rates at which they work."""
 
 import configparser
+import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import msgspec
 
-from dashboard.chips import find_family
+from dashboard.chips import chip_key, find_family
 from dashboard.files.problems import InputError
-from dashboard.files.text import KIB, MIB
+from dashboard.files.text import MIB, read_text
 from dashboard.phrases import say
 
 MAX_PLATFORM_BYTES = MIB
-
-
-class Chip(msgspec.Struct, frozen=True):
-    name: str
-    limits: dict[str, int]  # bytes; CORENUM counts cube cores, and AIVNUM vector cores
-
-
-_ATLAS_A2 = {
-    "L0A": 64 * KIB,
-    "L0B": 64 * KIB,
-    "L0C": 128 * KIB,
-    "L1": 512 * KIB,
-    "L2": 192 * MIB,
-    "BTBUF": KIB,
-    "UB": 192 * KIB,
-    "CORENUM": 24,
-    "AIVNUM": 48,
-}
-# Parts have 28, 32 or 36 cube cores. A tiling for the fewest runs on all of them.
-_ASCEND_950 = _ATLAS_A2 | {
-    "L0C": 256 * KIB,
-    "L2": 128 * MIB,
-    "BTBUF": 4 * KIB,
-    "UB": 248 * KIB,
-    "CORENUM": 28,
-    "AIVNUM": 56,
-}
-BUILT_IN_CHIPS = (
-    Chip("Ascend910B2", _ATLAS_A2),
-    Chip("Ascend910_9391", _ATLAS_A2),
-    Chip("Ascend950", _ASCEND_950),
-)
-DEFAULT_CHIP = BUILT_IN_CHIPS[0]
-
-# Each limit's section, then its keys by preference.
+# CANN gives this name to a first-generation part, but people mean the Atlas A2 family by it.
+RENAMED_PARTS = {"910b": "Ascend910B_gen1"}
+# Each limit's section in a platform file, then its keys by preference.
 PLATFORM_KEYS = {
     "L0A": ("aicorespec", "l0_a_size"),
     "L0B": ("aicorespec", "l0_b_size"),
@@ -57,30 +27,77 @@ PLATFORM_KEYS = {
     "UB": ("aicorespec", "ub_size"),
     "CORENUM": ("socinfo", "cube_core_cnt", "ai_core_cnt"),
     "AIVNUM": ("socinfo", "vector_core_cnt"),
+    "GM": ("socinfo", "memory_size"),
 }
+CLOCK = "cube_freq"
+MAIN_FAMILIES = ("910B", "A3", "950", "310P")
 
 
-def find_chip(name: str, chips: Iterable[Chip] = BUILT_IN_CHIPS) -> Chip:
-    """By its own name, or by its family's: "910B", "Atlas A3".
+class Chip(msgspec.Struct, frozen=True):
+    name: str
+    limits: dict[str, int]  # bytes; CORENUM counts cube cores, and AIVNUM vector cores
+    # Under CANN's own keys: cube_freq in MHz, and [AICoreMemoryRates] in bytes per cycle.
+    rates: dict[str, int] = {}
 
-    Another part of the family, such as Ascend910B4, is not a match, as its limits differ.
-    """
-    known = list(chips)
-    for chip in known:
-        if _plain(chip.name) == _plain(name):
-            return chip
+    @property
+    def facts(self) -> dict[str, int]:
+        return self.limits | self.rates
+
+
+def _built_in_chips() -> Iterable[Chip]:
+    lines = Path(__file__).with_name("chips.csv").read_text(encoding="ascii").splitlines()
+    for row in csv.DictReader(lines):
+        name = row.pop("name")
+        facts = {key: int(value) for key, value in row.items() if value}
+        yield Chip(name, {key: facts.pop(key) for key in PLATFORM_KEYS if key in facts}, facts)
+
+
+BUILT_IN_CHIPS = {chip.name.casefold(): chip for chip in _built_in_chips()}
+DEFAULT_CHIP = BUILT_IN_CHIPS["ascend910b2"]
+
+
+def with_built_in(imported: Iterable[Chip]) -> list[Chip]:
+    """An imported chip replaces the built-in one of its name, whose rates fill any gaps."""
+    chips = BUILT_IN_CHIPS.copy()
+    for chip in imported:
+        key = chip.name.casefold()
+        rates = chips[key].rates if key in chips else {}
+        chips[key] = Chip(chip.name, chip.limits, rates | chip.rates)
+    return list(chips.values())
+
+
+def find_chip(name: str, chips: Sequence[Chip]) -> Chip:
+    """A part by its name, a family's commonest part by the family's, or for "" the default."""
+    name = name or DEFAULT_CHIP.name
+    by_name = {spell(chip.name): chip for spell in (chip_key, str.casefold) for chip in chips}
     family = find_family(name)
-    if family and _plain(name) in map(_plain, (family.soc, *family.products)):
-        for chip in known:
-            if find_family(chip.name) == family:
-                return chip
-    names = ", ".join(chip.name for chip in known)
+    commonest = family.commonest_part if family and family.is_named(name) else name
+    for key in (name.casefold(), chip_key(name), commonest.casefold()):
+        if key in by_name:
+            return by_name[key]
+    relatives = [chip.name for chip in chips if family and find_family(chip.name) == family]
     cause = say(
         "the chip {name} is not known: use {names}, or CANN's platform .ini for it",
         name=name,
-        names=names,
+        names=", ".join(relatives or [*MAIN_FAMILIES, "Ascend910B3", "…"]),
     )
     raise InputError(cause)
+
+
+def chips_to_compare(name: str, chips: Sequence[Chip]) -> list[Chip]:
+    """The one named, one of each main family, and those whose limits are not built in."""
+    names = {name, *(find_chip(family, chips).name for family in MAIN_FAMILIES)}
+
+    def is_custom(chip: Chip) -> bool:
+        built_in = BUILT_IN_CHIPS.get(chip.name.casefold())
+        return not (built_in and chip.limits.items() <= built_in.limits.items())
+
+    return [chip for chip in chips if chip.name in names or is_custom(chip)]
+
+
+def family_label(chip: Chip) -> str:
+    family = find_family(chip.name)
+    return family.label if family else ""
 
 
 def is_platform_file(text: str) -> bool:
@@ -90,12 +107,12 @@ def is_platform_file(text: str) -> bool:
     )
 
 
-def read_platform_file(text: str, file: str) -> Chip:
-    """One of CANN's platform_config/*.ini. A limit that it omits or gives as 0 stays unknown."""
+def read_platform_file(path: Path, file: str) -> Chip:
+    """One of CANN's platform_config/*.ini. A value that it omits or gives as 0 stays unknown."""
     parser = configparser.ConfigParser(
         strict=False, interpolation=None, allow_no_value=True, inline_comment_prefixes=("#", ";")
     )
-    lines = [line.strip() for line in text.splitlines()]
+    lines = [line.strip() for line in read_text(path, MAX_PLATFORM_BYTES, file).splitlines()]
     try:
         parser.read_file(lines, file)
     except configparser.Error as error:
@@ -108,18 +125,25 @@ def read_platform_file(text: str, file: str) -> Chip:
     }
     if not (name := settings.get(("version", "soc_version"))):
         raise InputError(say("has no SoC_version under [version]"), file, 1)
+
     limits = {}
     for limit, (section, *keys) in PLATFORM_KEYS.items():
         for key in reversed(keys):
             value = settings.get((section, key)) or "0"
-            if not re.fullmatch("[0-9]{1,15}", value):
+            if not _is_whole(value):
                 found = (n for n, line in enumerate(lines, 1) if line.lower().startswith(key))
                 cause = say("{key} must be a whole number, not {text!r}", key=key, text=value)
                 raise InputError(cause, file, next(found))
             if int(value):
                 limits[limit] = int(value)
-    return Chip(name, limits)
+    rates = {
+        key: int(value)
+        for (section, key), value in settings.items()
+        if section == "aicorememoryrates" or (section, key) == ("aicorespec", CLOCK)
+        if _is_whole(value or "") and int(value)
+    }
+    return Chip(RENAMED_PARTS.get(chip_key(name), name), limits, rates)
 
 
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold())).removeprefix("ascend")
+def _is_whole(text: str) -> bool:
+    return bool(re.fullmatch("[0-9]{1,15}", text))

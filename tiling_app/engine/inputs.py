@@ -2,34 +2,54 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from dashboard.files.numbers import plain_number
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import GIB, KIB, MIB
 from dashboard.phrases import Message, Phrase, say
 from tiling_app.engine.chips import PLATFORM_KEYS, Chip
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
 
-MAX_CAPACITY = 2**53  # the last whole number that a double tells from the next
+MAX_CAPACITY = 2**53  # doubles hold every whole number up to this exactly
 DEFAULT_TIME_LIMIT = 30.0
 MAX_TIME_LIMIT = 3600.0
 MAX_ALTERNATIVES = 100
 UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB}
 
 
+class Target(NamedTuple):
+    """What a solve or a sweep runs against."""
+
+    chip: str
+    overrides: dict[str, int]
+    limits: dict[str, int]  # the chip's, with the overrides
+    time_limit: float
+
+
+def target_of(model: Model, chip: Chip, overrides: Mapping[str, int], time_limit: float) -> Target:
+    limits = limits_for(model, chip, overrides)
+    given = set(map(str.upper, overrides))
+    used = {name: size for name, size in limits.items() if name.upper() in given}
+    return Target(chip.name, used, limits, time_limit)
+
+
+def parse_size(text: str) -> int:
+    """Takes "4096" and "4,096" alike. Raises ValueError."""
+    return int(plain_number(text))
+
+
 def parse_capacity(text: str) -> int:
-    """Takes "196608", "192K" and "192 KiB" alike. Raises ValueError."""
-    found = re.fullmatch(r"(-?\d[\d_]*)\s*(?:([kmg])i?)?b?", text.strip().lower())
-    if not found:
-        raise ValueError(text)
-    return int(found[1]) * UNITS[found[2] or ""]
+    """Takes "196608", "196,608", "192K" and "192 KiB" alike. Raises ValueError."""
+    number, unit = re.split(r"(?:([kmg])i?)?b?$", text.strip().lower(), maxsplit=1)[:2]
+    return parse_size(number) * UNITS[unit or ""]
 
 
 def limits_for(
     model: Model, chip: Chip | None, overrides: Mapping[str, int] | None = None
 ) -> dict[str, int]:
     """The limits that the model needs, under its own names: the chip's, unless overridden."""
-    defaults = [axis.default for axis in model.shape if isinstance(axis.default, str)]
-    wanted = [*model.buffers, *defaults]
+    wanted = model.limit_names
     offered = {name.upper(): size for name, size in (chip.limits if chip else {}).items()}
     known = {*offered, *PLATFORM_KEYS, *map(str.upper, wanted)}
     overridden: set[str] = set()
@@ -95,15 +115,12 @@ def complete_tiling(model: Model, tiling: Mapping[str, int]) -> dict[str, int]:
 
 
 def axis_name(axes: Sequence[ShapeAxis | SearchedAxis], typed: str) -> str | None:
-    """The axis meant by a name or an alias, in any letter case, if only one is."""
+    """The axis that a name or an alias means. Letter case counts only between two that match."""
+    folded = typed.casefold()
     for matches in (
         [axis for axis in axes if typed == axis.name],
         [axis for axis in axes if typed == axis.alias],
-        [
-            axis
-            for axis in axes
-            if typed.casefold() in (axis.name.casefold(), axis.alias.casefold())
-        ],
+        [axis for axis in axes if folded in (axis.name.casefold(), axis.alias.casefold())],
     ):
         if len(matches) == 1 and typed:
             return matches[0].name

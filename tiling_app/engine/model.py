@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from dashboard.files.problems import InputError, Problem
 from dashboard.phrases import Phrase, say
 from tiling_app.engine.expressions import Expr, Op, is_finite, walk
 
@@ -63,7 +62,7 @@ Constraint = AtMost | Divides
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True):
-    """The cost of a tiling is the maximum over `pipes`. Readers pass it through `checked`."""
+    """The cost of a tiling is the maximum over `pipes`. Readers refuse one that has `faults`."""
 
     name: str
     shape: tuple[ShapeAxis, ...]
@@ -89,8 +88,14 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
         return [axis.name for axis in self.searched]
 
     @property
+    def limit_names(self) -> list[str]:
+        """The chip limits that it uses: its buffers', and those that axes take as defaults."""
+        defaults = (axis.default for axis in self.shape if isinstance(axis.default, str))
+        return [*self.buffers, *defaults]
+
+    @property
     def formulas(self) -> list[Expr]:
-        return [formula for _, formula in _placed_formulas(self)]
+        return [formula for _, formula in placed_formulas(self)]
 
 
 def assignments(sizes: Mapping[str, object]) -> str:
@@ -104,16 +109,16 @@ class Place(NamedTuple):
     key: str = ""
 
 
-def checked(model: Model, file: str = "", lines: dict[Place, int] | None = None) -> Model:
-    """The model itself, or an InputError with all that is wrong with it."""
-    lines = lines or {}
-    faults = list(_size_faults(model)) or [*_name_faults(model), *_value_faults(model)]
-    if faults:
-        raise InputError.of(Problem(text, file, lines.get(place)) for place, text in faults)
-    return model
+def faults(model: Model) -> list[tuple[Place, Phrase]]:
+    """All that makes a model malformed."""
+    return list(_size_faults(model)) or [*_name_faults(model), *_value_faults(model)]
 
 
-def _placed_formulas(model: Model) -> Iterator[tuple[Place, Expr]]:
+def placed_formulas(model: Model, with_terms: bool = False) -> Iterator[tuple[Place, Expr]]:
+    """Any terms come first, the simplest first, so that a fault is met where it was typed."""
+    if with_terms:
+        for name, term in sorted(model.terms.items(), key=lambda item: len(item[1].symbols)):
+            yield Place("terms", name), term
     for axis in model.searched:
         yield Place("tiles", axis.name), axis.upper
     for section, formulas in (("buffers", model.buffers), ("pipes", model.pipes)):
@@ -165,11 +170,7 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
                 )
             elif seen[name] == 2:
                 yield Place(section, name), say("{name} is declared twice", name=name)
-    terms = [(Place("terms", name), formula) for name, formula in model.terms.items()]
-    for place, formula in [
-        *sorted(terms, key=lambda term: len(term[1].symbols)),
-        *_placed_formulas(model),
-    ]:
+    for place, formula in placed_formulas(model, with_terms=True):
         for name in sorted(formula.symbols - known):
             known.add(name)  # so that it is reported only where it was typed, not at each use
             yield (
@@ -219,7 +220,7 @@ def _value_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
             ancestor = parents.get(ancestor, "")
         if ancestor in parents:
             yield place, say("the parents of {name} form a circle", name=axis.name)
-    for place, formula in _placed_formulas(model):
+    for place, formula in placed_formulas(model):
         if not is_finite(formula):
             yield place, say("{place}: a number is not finite", place=" ".join(place))
     for section, values in (("constants", model.constants), ("coefficients", model.coefficients)):

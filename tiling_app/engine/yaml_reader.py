@@ -1,16 +1,16 @@
 """Reads the YAML form of a cost model."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 from typing import TypeVar
 
 from yaml import MappingNode, Node, ScalarNode
 
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import KIB, format_size
 from dashboard.files.yaml_nodes import ShapeError, as_list, as_mapping, compose, line_of
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, say
 from tiling_app.engine.expressions import Expr, Op, align_up, minimum, substitute, symbol, walk
 from tiling_app.engine.formula_parser import parse_constraints, parse_formula
 from tiling_app.engine.model import (
@@ -24,7 +24,7 @@ from tiling_app.engine.model import (
     Place,
     SearchedAxis,
     ShapeAxis,
-    checked,
+    faults,
 )
 
 T = TypeVar("T")
@@ -45,33 +45,40 @@ SECTIONS = (
 PARENT_KEYS = ("within", "divides", "parent")
 
 
-def read_yaml(text: str, file: str) -> Model:
+def read_yaml(
+    text: str, file: str, check: Callable[[Model], Iterable[tuple[Place, Phrase]]] = lambda _: ()
+) -> Model:
+    """`check` may find further faults in a well-formed model. They are refused by line too."""
     if len(text) > MAX_YAML_SIZE:
         raise InputError(TOO_LARGE, file)
     root = compose(text, file)
     if not isinstance(root, MappingNode):
         raise InputError(say("is not a cost model: expected shape, tiles and pipes"), file, 1)
     try:
-        return _Reader(root, file).model()
+        reader = _Reader(root, file)
+        model = reader.model()
     except ShapeError as error:
         raise InputError(error.phrase, file, error.line) from error
+    if found := faults(model) or list(check(model)):
+        raise InputError.of(Problem(cause, file, reader.lines.get(place)) for place, cause in found)
+    return model
 
 
 class _Reader:
-    """Works on YAML's nodes, which know their lines, and where `on` and `N` are just text."""
+    """Reads YAML's nodes, not its values: nodes have lines, and keep `on` and `N` as text."""
 
     def __init__(self, root: Node, file: str) -> None:
         self.file = file
         self.top = _options(root, (*TEXTS, *SECTIONS))
         self.lines = {Place(key): line_of(node) for key, node in self.top.items()}
         self.terms: dict[Expr, Expr] = {}
-        self.room = MAX_YAML_SIZE
+        self.characters_left = MAX_YAML_SIZE
 
     def model(self) -> Model:
         terms = self.read_terms()
         searched, nesting = self.read_tiles()
         texts = {key: _text(self.top.get(key)) for key in TEXTS}
-        model = Model(
+        return Model(
             name=texts["name"] or PurePath(self.file).stem or "model",
             description=texts["description"],
             operator=texts["operator"],
@@ -84,7 +91,6 @@ class _Reader:
             constraints=self.read_constraints(nesting),
             pipes=self.each("pipes", self.formula),
         )
-        return checked(model, self.file, self.lines)
 
     def read_terms(self) -> dict[str, Expr]:
         typed = self.each("terms", self.formula)
@@ -184,8 +190,8 @@ class _Reader:
 
     def parsed(self, node: Node, parse: Callable[[str], T]) -> T:
         text = _text(node)
-        self.room -= len(text)
-        if self.room < 0:
+        self.characters_left -= len(text)
+        if self.characters_left < 0:
             raise ShapeError(say("with aliases spelled out, {cause}", cause=TOO_LARGE), node)
         try:
             return parse(text)
@@ -225,7 +231,7 @@ def _options(node: Node | None, allowed: Collection[str]) -> dict[str, Node]:
 
 
 def _text(node: Node | None) -> str:
-    """Unlike a name, it may be empty or run over several lines."""
+    """A scalar's text, or "" if the node is absent."""
     if node is not None and not isinstance(node, ScalarNode):
         raise ShapeError(say("expected a single value, not a list or a mapping"), node)
     return "" if node is None else str(node.value)

@@ -26,6 +26,23 @@ _Dumper.add_representer(
 
 
 def write_yaml(model: Model) -> str:
+    return yaml.dump(
+        _sections(model), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf
+    )
+
+
+def entries_of(model: Model) -> dict[str, object]:
+    """Each entry of the YAML form under a name such as "pipes: AIC_MAC", for comparing models."""
+    entries: dict[str, object] = {}
+    for section, content in _sections(model).items():
+        if isinstance(content, dict):
+            entries |= {f"{section}: {name}": value for name, value in content.items()}
+        else:
+            entries[section] = content
+    return entries
+
+
+def _sections(model: Model) -> dict[str, object]:
     formulas = Formulas(model)
     shape = {
         axis.name: _Inline(_filled({"default": str(axis.default or ""), "alias": axis.alias}))
@@ -44,9 +61,7 @@ def write_yaml(model: Model) -> str:
         "constraints": [formulas.constraint(constraint) for constraint in model.constraints],
         "pipes": {name: formulas.text(cost) for name, cost in model.pipes.items()},
     }
-    return yaml.dump(
-        _filled(sections), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf
-    )
+    return _filled(sections)
 
 
 def _tile(axis: SearchedAxis, model: Model, formulas: Formulas) -> _Inline:

@@ -9,10 +9,11 @@ from dashboard.ui.templatetags.ui import badge
 from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.loss import loss
 from tiling_app.engine.studies.shapes import Sizes
-from tiling_app.forms.base import TargetForm, grouped
+from tiling_app.forms import SolveForm
 from tiling_app.models import Sweep
 
 register = template.Library()
+register.filter("sizes", assignments)
 
 STATUSES = {
     "optimal": (_("Proven optimal"), "good"),
@@ -31,7 +32,7 @@ def status_badge(status: str) -> str:
 def solve_url(sweep: Sweep, shape: Sizes) -> str:
     """The solve form, filled in with one shape of a sweep."""
     sizes = dict(zip(sweep.version.model.shape_names, shape, strict=True))
-    query = urlencode(TargetForm.like(sweep) | grouped("shape", sizes))
+    query = urlencode(SolveForm.like(sweep, sizes))
     return f"{sweep.version.get_absolute_url()}&{query}"
 
 
@@ -49,11 +50,6 @@ def over(cost: float | None, best: float | None) -> str:
         return MISSING
     share = float(loss(cost, best))
     return f"{'+' * (share > 0)}{percent(share)}"
-
-
-@register.filter
-def sizes(values: Mapping[str, object]) -> str:
-    return assignments(values)
 
 
 @register.filter

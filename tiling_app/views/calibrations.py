@@ -4,18 +4,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from dashboard.accounts.access import signed_in_user
+from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted, showing_errors
 from dashboard.ui.tables import render_list
+from tiling_app import studies
 from tiling_app.charts.calibrations import fit_chart
 from tiling_app.filters import StudyFilters
-from tiling_app.forms.base import sheet_of
-from tiling_app.forms.calibrations import CalibrationForm
+from tiling_app.forms import CalibrationForm
 from tiling_app.models import Calibration
-from tiling_app.studies import calibrations
-from tiling_app.studies.rows import recent, with_context
+from tiling_app.studies import recent, with_context
 from tiling_app.tables import CalibrationTable
+from tiling_app.tasks import start_calibration
 from tiling_app.views.shared import asked_version, page_with_form
 
 
@@ -33,12 +33,12 @@ def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
     columns = [*version.model.shape_names, *version.model.searched_names, "time"]
     if request.GET.get("export") == "csv":
         return download_sheet(columns, [], "measurements")
-    form = CalibrationForm(posted(request), request.FILES or None)
+    form = CalibrationForm(posted(request), request.FILES or None, chip=preferred_chip(request))
     if form.is_valid():
         with showing_errors(form):
-            sheet, seed = sheet_of(form.cleaned_data["sheet"]), form.cleaned_data["seed"]
-            user = signed_in_user(request)
-            return redirect(calibrations.start_calibration(version, sheet, seed, user))
+            return redirect(
+                start_calibration(version, signed_in_user(request), **form.cleaned_data)
+            )
     earlier = recent(Calibration.objects.filter(version__cost_model=pk))
     context = {"form": form, "columns": columns, "earlier": earlier}
     return render(request, "tiling/calibration_form.html", {"version": version, **context})
@@ -49,10 +49,11 @@ def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
     calibration = get_object_or_404(with_context(Calibration.objects.all()), pk=pk)
     context: dict[str, object] = {"study": calibration, "seed": str(calibration.seed)}
     if calibration.job.succeeded:
-        fit = calibrations.fit_of(calibration)
+        fit, is_engineer = calibration.fit, signed_in_user(request).is_engineer
         context |= {
             "fit": fit,
-            "fit_chart": fit_chart(fit, calibrations.measurements_of(calibration)),
+            "may_save": is_engineer and not (fit.objection or calibration.saved_as),
+            "fit_chart": fit_chart(fit, calibration.rows),
             "errors": [(_("Held back"), *fit.held_back), (_("Fitted"), *fit.fitted)],
         }
     return render(request, "tiling/calibration.html", context)
@@ -60,6 +61,6 @@ def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def save_fit(request: HttpRequest, pk: int) -> HttpResponse:
-    version = calibrations.save_as_version(pk, signed_in_user(request))
+    version = studies.save_fit(pk, signed_in_user(request), request.POST.get("latest"))
     messages.success(request, _("Saved. This version’s costs are in the unit of your times."))
     return redirect(version)

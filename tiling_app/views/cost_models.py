@@ -9,13 +9,13 @@ from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.ui.downloads import download
 from dashboard.ui.forms import showing_errors
 from dashboard.ui.tables import render_list
+from tiling_app import studies
 from tiling_app.engine.studies.outline import outline
 from tiling_app.filters import ModelFilters
-from tiling_app.forms.solves import SolveForm
+from tiling_app.forms import SolveForm
 from tiling_app.models import CostModel, ModelVersion, Solve
-from tiling_app.studies import rows
-from tiling_app.studies.solves import start_solve
 from tiling_app.tables import ModelTable
+from tiling_app.tasks import start_solve
 from tiling_app.views.shared import asked_version, page_with_form
 
 
@@ -34,24 +34,24 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
         form = SolveForm(version, request.POST)
         if form.is_valid():
             with showing_errors(form):
-                user = signed_in_user(request)
-                return redirect(start_solve(form.target(), form.filled("shape"), user))
+                shape, user = form.filled("shape"), signed_in_user(request)
+                return redirect(start_solve(version, form.target(), shape, user))
     else:
         form = _filled_form(request, version, solves)
-    context = {"outline": outline(version.model), "form": form, "solves": rows.recent(solves)}
+    context = {"outline": outline(version.model), "form": form, "solves": studies.recent(solves)}
     return render(request, "tiling/model.html", {"version": version, **context})
 
 
 def _filled_form(request: HttpRequest, version: ModelVersion, solves: QuerySet[Solve]) -> SolveForm:
-    """As the link says, or else as the reader's last solve, so that another is one change."""
+    """Filled in from the link, or else from the reader's last solve."""
     chip = preferred_chip(request)
     if any(key.startswith("shape.") for key in request.GET):
         return SolveForm(version, initial=request.GET.dict(), chip=chip)
-    own = rows.recent(solves.filter(job__created_by=signed_in_user(request))).first()
-    form = SolveForm.after(own, version, chip)
+    own = studies.recent(solves.filter(job__created_by=signed_in_user(request))).first()
+    initial = SolveForm.like(own, own.shape) if own else {}
     if request.GET.get("chip"):  # a link's chip counts for more than the last solve's
-        form.initial.pop("chip", None)
-    return form
+        initial["chip"] = chip
+    return SolveForm(version, initial=initial, chip=chip)
 
 
 @require_safe
@@ -67,6 +67,6 @@ def model_source(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete_model(request: HttpRequest, pk: int) -> HttpResponse:
     cost_model = get_object_or_404(CostModel, pk=pk)
-    rows.delete_model(cost_model)
+    studies.delete_model(cost_model)
     messages.success(request, _("%(name)s is deleted.") % {"name": cost_model})
     return redirect("tiling:models")

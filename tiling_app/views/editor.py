@@ -7,7 +7,8 @@ from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted, showing_errors
 from tiling_app import library
 from tiling_app.engine.studies.outline import outline
-from tiling_app.forms.editor import EditorForm
+from tiling_app.forms import EditorForm
+from tiling_app.models import CostModel
 from tiling_app.views.shared import asked_version, page_with_form
 
 FIRST_TEXT = """\
@@ -35,7 +36,7 @@ pipes: # the cost is the largest of these
 
 def _verdict(text: str) -> dict[str, object]:
     try:
-        return {"outline": outline(library.typed_draft(text).model)}
+        return {"outline": outline(library.check_typed(text))}
     except InputError as error:
         return {"problems": error.problems}
 
@@ -43,19 +44,19 @@ def _verdict(text: str) -> dict[str, object]:
 @engineers_only
 @page_with_form
 def edit_model(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    if pk and request.method == "POST" and not CostModel.objects.filter(pk=pk).exists():
+        pk = None  # it was deleted during the edit, so the text makes a new model
     version = None if pk is None else asked_version(request, pk)
-    initial = {
-        "text": version.yaml if version else FIRST_TEXT,
-        "latest": version and version.cost_model.latest_number,
-    }
-    form = EditorForm(posted(request), initial=initial)
+    initial = {"text": version.yaml, "latest": version.number} if version else {"text": FIRST_TEXT}
+    form, base = EditorForm(posted(request), initial=initial), version
     if form.is_valid():
-        typed = form.cleaned_data
-        seen = None if pk is None else library.find_version(pk, typed["latest"])
+        typed, user = form.cleaned_data, signed_in_user(request)
+        if version and typed["latest"]:
+            base = library.find_version(version.cost_model_id, typed["latest"])
         with showing_errors(form):
-            user = signed_in_user(request)
-            return redirect(library.save_typed(typed["text"], typed["note"], user, seen))
-    context = {"version": version, "form": form, **_verdict(form["text"].value() or "")}
+            return redirect(library.save_typed(typed["text"], typed["note"], user, base))
+    context: dict[str, object] = {"version": version, "base": base, "form": form}
+    context |= _verdict(form["text"].value() or "")
     return render(request, "tiling/editor.html", context)
 
 

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
+from tiling_app import studies
 from tiling_app.library import find_version
 from tiling_app.models import ModelVersion, Selection, Study
-from tiling_app.studies import rows
 
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -20,7 +20,7 @@ def asked_version(request: HttpRequest, pk: int) -> ModelVersion:
 @require_POST
 def delete_study(request: HttpRequest, pk: int, kind: type[Study]) -> HttpResponse:
     study = get_object_or_404(kind, pk=pk)
-    rows.delete_study(study)
+    studies.delete_study(study)
     messages.success(request, _("%(name)s is deleted.") % {"name": study})
     return redirect(
         study.sweep if isinstance(study, Selection) else f"tiling:{kind._meta.model_name}s"

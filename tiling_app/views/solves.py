@@ -8,11 +8,9 @@ from tiling_app.charts.solves import buffer_chart, landscape_chart, pipe_chart
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.studies.answers import GROWTHS
 from tiling_app.filters import StudyFilters
-from tiling_app.forms.base import grouped
-from tiling_app.forms.solves import SolveForm, TilingForm
+from tiling_app.forms import SolveForm, TilingForm, grouped
 from tiling_app.models import Solve
-from tiling_app.studies.rows import with_context
-from tiling_app.studies.solves import explanation_of, landscape_of, try_tiling
+from tiling_app.studies import landscape_of, try_tiling, with_context
 from tiling_app.tables import SolveTable
 
 
@@ -26,10 +24,10 @@ def solve_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def solve_detail(request: HttpRequest, pk: int) -> HttpResponse:
     solve = get_object_or_404(with_context(Solve.objects.all()), pk=pk)
-    form = SolveForm.after(solve, solve.version)
+    form = SolveForm(solve.version, initial=SolveForm.like(solve, solve.shape))
     context = {"study": solve, "version": solve.version, "form": form}
     if solve.job.succeeded:
-        explanation = explanation_of(solve)
+        explanation = solve.explanation
         solution = explanation.solution
         context |= {"explanation": explanation, "solution": solution, "growths": GROWTHS}
         context |= _comparison(request, solve, solution)

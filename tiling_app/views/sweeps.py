@@ -9,16 +9,13 @@ from dashboard.ui.downloads import download
 from dashboard.ui.forms import is_id, showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
-from tiling_app.engine.studies.exports import export
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.filters import StudyFilters
-from tiling_app.forms.base import grouped, sheet_of
-from tiling_app.forms.sweeps import SelectionForm, SweepForm
+from tiling_app.forms import SelectionForm, SweepForm
 from tiling_app.models import Selection, Solve, Sweep
-from tiling_app.studies import selections
-from tiling_app.studies.rows import RECENT, recent, with_context
-from tiling_app.studies.sweeps import overview_of, start_sweep, swept_of
+from tiling_app.studies import RECENT, export_sweep, overview_of, recent, with_context
 from tiling_app.tables import SweepTable
+from tiling_app.tasks import start_selection, start_sweep
 from tiling_app.views.shared import asked_version, page_with_form
 
 STRETCHES_ON_A_PAGE = 20
@@ -38,9 +35,9 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
         form = SweepForm(version, request.POST, request.FILES)
         if form.is_valid():
             with showing_errors(form):
-                upload = form.cleaned_data["sheet"]
-                sheet, user = upload and sheet_of(upload), signed_in_user(request)
-                return redirect(start_sweep(form.target(), form.filled("shape"), sheet, user))
+                sizes, sheet = form.filled("shape"), form.cleaned_data["sheet"]
+                user = signed_in_user(request)
+                return redirect(start_sweep(version, form.target(), sizes, sheet, user))
     else:
         form = SweepForm(version, initial=_earlier_input(request, pk), chip=preferred_chip(request))
     sweeps = recent(Sweep.objects.filter(version__cost_model=pk))
@@ -49,21 +46,21 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _earlier_input(request: HttpRequest, pk: int) -> dict[str, object]:
-    """That of the study whose job the URL names, or else of the reader's last one."""
+    """Initial values from the solve or sweep whose job `?like=` names, or the reader's last."""
     job = request.GET.get("like", "")
     whose = {"job": job} if is_id(job) else {"job__created_by": request.user}
     solve = recent(Solve.objects.filter(version__cost_model=pk, **whose)).first()
     sweep = recent(Sweep.objects.filter(version__cost_model=pk, **whose)).first()
     if sweep and (not solve or sweep.job_id > solve.job_id):
-        return SweepForm.like(sweep) | grouped("shape", sweep.sizes)
-    return SweepForm.like(solve) | grouped("shape", solve.shape) if solve else {}
+        return SweepForm.like(sweep, sweep.sizes)
+    return SweepForm.like(solve, solve.shape) if solve else {}
 
 
 @require_safe
 def sweep_detail(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(with_context(Sweep.objects.all()), pk=pk)
     if suffix := request.GET.get("export"):
-        return download(*export(swept_of(sweep), sweep.provenance, suffix))
+        return download(*export_sweep(sweep, suffix))
     context: dict[str, object] = {"study": sweep, "sweep": sweep}
     if sweep.job.succeeded:
         context |= _curves(request, overview_of(sweep))
@@ -78,7 +75,7 @@ def sweep_detail(request: HttpRequest, pk: int) -> HttpResponse:
 def new_selection(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(Sweep.objects.defer("shapes"), pk=pk)
     most = validated(SelectionForm(request.POST)).cleaned_data["most"]
-    return redirect(selections.start_selection(sweep, most, signed_in_user(request)))
+    return redirect(start_selection(sweep, most, signed_in_user(request)))
 
 
 @require_safe
@@ -88,13 +85,12 @@ def selection_detail(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, object] = {"selection": selection, "sweep": selection.sweep}
     suffix = request.GET.get("export")
     if suffix or selection.job.succeeded:
-        choices = selections.choices_of(selection)
-        choice = selections.choice_of(selection, request.GET.get("k"))
+        choices, choice = selection.choices, selection.choice(request.GET.get("k"))
         if suffix:
-            return download(*selections.export_choice(selection, choice, suffix))
+            return download(*export_sweep(selection.sweep, suffix, choice))
         context |= {"choices": choices, "choice": choice, "loss_chart": loss_chart(choices, choice)}
         if choice.tilings:
-            context |= _curves(request, selections.overview_of(selection, choice))
+            context |= _curves(request, overview_of(selection.sweep, choice))
     return render(request, "tiling/selection.html", context)
 
 

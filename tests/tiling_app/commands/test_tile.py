@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -47,6 +48,32 @@ def test_the_default_chip_is_named(opatlas, model):
     assert "Copy on Ascend910B2" in opatlas("tile", model, *SHAPE).out
 
 
+def test_a_family_s_name_is_answered_with_its_part_and_numbers_may_have_commas(opatlas, model):
+    shape = repeated("--shape", {"rows": "1,024", "columns": 32})
+    out = opatlas("tile", model, *shape, "--chip", "950", "--limit", "UB=131,072", "--json").out
+    answer = json.loads(out)
+    assert (answer["chip"], answer["limits"]["UB"]) == ("Ascend950PR_957b", 131072)
+    assert answer["shape"]["rows"] == 1024
+
+
+@pytest.mark.slow
+def test_an_imported_part_is_used_as_on_the_server_without_starting_django(model, tmp_path):
+    def run(*args):
+        command = [sys.executable, "-X", "importtime", "-m", "dashboard", *map(str, args)]
+        env = os.environ | {"OPATLAS_HOME": str(tmp_path / "home"), "DATABASE_URL": ""}
+        env.pop("DJANGO_SETTINGS_MODULE")
+        return subprocess.run(
+            command, capture_output=True, text=True, cwd=ROOT, env=env, check=True
+        )
+
+    part = tmp_path / "part.ini"
+    part.write_text("[version]\nSoC_version=Ascend910B2\n[AICoreSpec]\nl1_size=4096\nub_size=999\n")
+    run("import", part)
+    done = run("tile", model, *SHAPE, "--chip", "910B", "--json")
+    assert json.loads(done.stdout)["limits"] == {"L1": 4096, "UB": 999}
+    assert " django" not in done.stderr
+
+
 def test_a_chip_from_a_platform_file(opatlas, model, tmp_path):
     platform = tmp_path / "part.ini"
     platform.write_text("[version]\nSoC_version=Part\n[AICoreSpec]\nl1_size=4096\nub_size=9\n")
@@ -90,7 +117,8 @@ def test_bad_input_exits_2(opatlas, model, args, cause):
 def test_the_starter_model_is_solved_without_heavy_imports():
     args = ["tile", str(STARTER), *repeated("--shape", {"M": 1000, "N": 4096, "K": 4096}), "--json"]
     command = [sys.executable, "-X", "importtime", "-m", "dashboard", *args]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True)
+    env = os.environ | {"DATABASE_URL": ""}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env=env, check=True)
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["status"] == "optimal"
     assert imported.isdisjoint({"django", "numba", "scipy", "rich", "tree_sitter"})

@@ -64,6 +64,8 @@ def test_a_bound_must_be_a_size(bound):
         search_ranges(model, {"rows": 9})
 
 
-@pytest.mark.parametrize("text", ["196608", "196_608 B", "192k", "192 KiB", "192KB"])
+@pytest.mark.parametrize(
+    "text", ["196608", "196_608 B", "196,608", "196 608", "192k", "192 KiB", "192KB"]
+)
 def test_capacities(text):
     assert inputs.parse_capacity(text) == 196608

@@ -9,7 +9,7 @@ from tiling_app.engine.model import (
     SearchedAxis,
     ShapeAxis,
 )
-from tiling_app.engine.reading import is_model, read_model
+from tiling_app.engine.reading import is_model, read_models
 from tiling_app.engine.yaml_writer import write_yaml
 
 NESTED = """\
@@ -118,6 +118,6 @@ def test_other_files_are_refused(text):
 
 
 def test_a_model_can_be_chosen_by_name():
-    assert read_model(COPY, "copy.yaml", "copy").name == "Copy"
+    assert read_models(COPY, "copy.yaml").pick("copy", "copy.yaml").name == "Copy"
     with pytest.raises(InputError, match="no model named Paste; it has Copy"):
-        read_model(COPY, "copy.yaml", "Paste")
+        read_models(COPY, "copy.yaml").pick("Paste", "copy.yaml")

@@ -1,70 +1,103 @@
 """Finds the functions of a file that build a `ModelInfo`, and runs them."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 import msgspec
 
-from cpp_eval.errors import CppError
+from cpp_eval.errors import BudgetError, CppError
 from cpp_eval.language.functions import Function, Parameter
 from cpp_eval.language.overloads import Overloads
 from cpp_eval.machine import Machine
 from cpp_eval.pointers import Pointer
-from cpp_eval.preprocessing.sources import source_of
+from cpp_eval.preprocessing.sources import Source, SourceTree, enclosing_checkout, source_of
+from cpp_eval.preprocessing.unit import Unit
 from cpp_eval.program import evaluate
 from cpp_eval.scalars import EnumType, ScalarType
 from cpp_eval.scope import Slot, load
 from cpp_eval.stdlib.sequences import List
 from cpp_eval.syntax import leaves, row_of, text
 from cpp_eval.values import Reference, Unset
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
 from dashboard.phrases import say
 from tiling_app.engine.att.conversion import to_model
 from tiling_app.engine.att.library import ATT
-from tiling_app.engine.model import Model, checked
+from tiling_app.engine.lint import undefined_formulas
+from tiling_app.engine.model import Model, faults
+from tiling_app.engine.reading import ModelFile
 
-Found = list[tuple[Model, int | None]]  # each with the line of its function
 _VERBS = ("Gen", "Generate", "Create", "Get", "Build", "Make")
 
 
-def read_att(source: str, file: str) -> list[Model]:
-    """One model for each function that builds a `ModelInfo` with costs. No header is read."""
-    found = evaluate(source_of(source.encode(), file), ATT, _all_models, agree=_agree)
-    if not found:
+class _Built(NamedTuple):
+    """What one function made: a model, or the problems that stopped it."""
+
+    function: str
+    model: Model | None
+    problems: list[Problem]
+    line: int | None
+
+
+class _Headers(SourceTree):
+    def find_header(self, name: str, includer: Source, looked_at: dict[str, str]) -> Source | None:
+        """One outside the folder is not read. That is an error only if the model needs it."""
+        with suppress(CppError):
+            return super().find_header(name, includer, looked_at)
+        return None
+
+
+def read_att(text: str, file: str, path: Path | None = None, root: Path | None = None) -> ModelFile:
+    """One model for each function that builds a `ModelInfo` with costs."""
+    tree = _Headers(path.parent, root or enclosing_checkout(path)) if path else None
+    source, unit = source_of(text.encode(), file, path and path.resolve()), Unit(file)
+    built = evaluate(source, ATT, _all_models, tree, unit, _agree)
+    if not built:
         raise InputError(say("has no function that returns an att::ModelInfo"), file)
-    with_costs = [(model, line) for model, line in found if model.pipes]
-    chosen = with_costs or found
-    titles = [_title(model.name) or PurePath(file).name.partition(".")[0] for model, _ in chosen]
-    return [
-        _checked(_titled(model, title if titles.count(title) == 1 else model.name), file, line)
-        for (model, line), title in zip(chosen, titles, strict=True)
-    ]
+    built = [each for each in built if each.model is None or each.model.pipes] or built
+    titles = [_title(each.function) or PurePath(file).name.partition(".")[0] for each in built]
+    headers = [name for name, digest in unit.sources.items() if digest]
+    read = ModelFile([], {}, [(tree.root / name).resolve() for name in headers if tree])
+    for (function, model, problems, line), title in zip(built, titles, strict=True):
+        name = title if titles.count(title) == 1 else function
+        if model and not (problems := _problems(model, file, line)):
+            description = f"From {function}()."
+            read.models.append(msgspec.structs.replace(model, name=name, description=description))
+        else:
+            read.left_out.setdefault(name, []).extend(problems)
+    if not read.models:
+        raise InputError.of(read.problems)
+    return read
 
 
-def _all_models(run: Machine) -> Found:
+def _all_models(run: Machine) -> list[_Built]:
     if run.unit.build_flags:
-        flag, line = next(iter(run.unit.build_flags.items()))
+        flag, flag_line = next(iter(run.unit.build_flags.items()))
         raise InputError(
             say("depends on the build flag {flag}: keep the branch that applies", flag=flag),
             run.unit.file,
-            line,
+            flag_line,
         )
-    found: Found = []
+    built = []
     for function in _entry_points(run):
         row = row_of(function.node)
+        line = run.unit.own_line(row)
         try:
-            found += [(model, run.unit.own_line(row)) for model in _models(run, function)]
+            built += [_Built(model.name, model, [], line) for model in _models(run, function)]
         except CppError as error:
             error.rows.append(row)
-            raise
-    return found
+            if isinstance(error, BudgetError):  # the budget is the whole file's
+                raise
+            built.append(_Built(function.name, None, run.unit.explain(error).problems, line))
+    return built
 
 
-def _agree(first: Found, second: Found) -> bool:
-    """Terms only label the formulas."""
+def _agree(first: list[_Built], second: list[_Built]) -> bool:
+    """Whether two runs made the same models. Terms only label the formulas, so they may differ."""
     one, other = (
-        [msgspec.structs.replace(model, terms={}) for model, _ in found]
-        for found in (first, second)
+        [each.model and msgspec.structs.replace(each.model, terms={}) for each in built]
+        for built in (first, second)
     )
     return one == other
 
@@ -79,20 +112,17 @@ def _title(function_name: str) -> str:
     return function_name.removesuffix("Info").removesuffix("Model")
 
 
-def _titled(model: Model, title: str) -> Model:
-    return msgspec.structs.replace(model, name=title, description=f"From {model.name}().")
-
-
-def _checked(model: Model, file: str, line: int | None) -> Model:
-    try:
-        return checked(model, file)
-    except InputError as error:
-        raise InputError.of(problem._replace(line=line) for problem in error.problems) from None
+def _problems(model: Model, file: str, line: int | None) -> list[Problem]:
+    return [Problem(cause, file, line) for _, cause in faults(model) or undefined_formulas(model)]
 
 
 def _entry_points(run: Machine) -> list[Function]:
-    """A function that another one calls is a part of that model, unless it can stand alone."""
-    functions = [each for each in run.declared if isinstance(each, Function) and not each.generic]
+    """The functions to run. One that another calls is a helper, unless it can stand alone."""
+    functions = [
+        each
+        for each in run.declared
+        if isinstance(each, Function) and not each.generic and run.unit.own_line(row_of(each.node))
+    ]
     builders = list(filter(_returns_model, functions)) or list(filter(_fills_model, functions))
     called = {
         text(leaf)
@@ -140,9 +170,9 @@ def _models(run: Machine, function: Function) -> Iterator[Model]:
 
 
 def _arguments(run: Machine, function: Function) -> Iterator[object]:
-    """Defaults often stand in a header. Without one, sizes are symbolic, and a number is unset.
+    """Arguments for the parameters that have no default, as when its header is missing.
 
-    An unset number is refused as soon as it would matter.
+    An ExprType asks for symbolic sizes. A number is left unset, and is refused only if it is used.
     """
     for parameter in function.parameters:
         if parameter.default:

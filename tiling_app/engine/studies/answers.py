@@ -1,17 +1,18 @@
-"""What the studies answer. They stand apart from the work, so that showing one loads no NumPy."""
+"""What the studies answer. Kept apart from the computing, so that a page loads no NumPy."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from dashboard.phrases import Message
+from dashboard.phrases import Message, Phrase, say
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.studies.shapes import Sizes
 
 GROWTHS = (1.25, 2.0, 4.0)
 DEFAULT_TILINGS = 8
 MAX_TILINGS = 32
+MAX_FIT_ERROR = 0.3  # the mean error above which a fitted model is not saved
 
 
 class Trial(msgspec.Struct, frozen=True):
@@ -42,12 +43,12 @@ class Landscape(msgspec.Struct, frozen=True):
 class Split(NamedTuple):
     """A sweep, cut up for workers to share."""
 
-    parts: dict[int, Sequence[Sizes]]  # by the place of each one's first shape
-    is_quick: bool  # whether all of it takes less than a part's time
+    parts: dict[int, Sequence[Sizes]]  # by the index of each one's first shape
+    is_quick: bool  # whether the whole sweep takes less time than one full part
 
 
 class Choice(msgspec.Struct, frozen=True):
-    """With no tilings, `count` of them cannot serve every shape."""
+    """The best `count` tilings for a sweep. It has none if so few cannot fit every shape."""
 
     count: int
     tilings: list[Sizes]
@@ -65,17 +66,18 @@ class Coefficient(msgspec.Struct, frozen=True):
     before: float
     after: float
     is_informed: bool  # whether any fitted row's prediction depends on it
+    is_confounded: bool = False  # whether the rows cannot tell its effect from other coefficients'
 
 
 class Errors(msgspec.Struct, frozen=True):
-    """Of predicted against measured, as shares of the measured."""
+    """Relative errors of the predicted times."""
 
     mean: float
     worst: float
 
 
 class Fit(msgspec.Struct, frozen=True):
-    """The errors before are those of the model as it was, times the factor that suits it best."""
+    """The errors "before" are those of the model as it was, in the unit of the times."""
 
     definition: str  # the fitted model's YAML form
     coefficients: dict[str, Coefficient]
@@ -96,5 +98,15 @@ class Fit(msgspec.Struct, frozen=True):
         return self.is_held_back.count(False), self.fitted_before, self.fitted_after
 
     @property
-    def is_worse(self) -> bool:
-        return self.held_back_after.mean > self.held_back_before.mean
+    def objection(self) -> Phrase | None:
+        """Why the fitted model must not be saved, if there is a reason."""
+        before, after = self.held_back_before.mean, self.held_back_after.mean
+        if (error := max(after, self.fitted_after.mean)) > MAX_FIT_ERROR:
+            return say(
+                "the fit is {error:.0%} off on average, so the model does not describe these "
+                "times: check the rows and the pipes' formulas",
+                error=error,
+            )
+        if after > 1.25 * before + 0.01:  # less than this is the luck of a few held-back rows
+            return say("the fit is worse than the model was on the held-back rows: measure more")
+        return None

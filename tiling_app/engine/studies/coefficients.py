@@ -2,54 +2,63 @@
 
 import re
 
-import msgspec
+from msgspec.structs import replace
 
 from dashboard.names import unused_name
 from tiling_app.engine.expressions import Expr, Op, substitute, symbol, walk
 from tiling_app.engine.model import Model
 
 SCALE = "time_scale"
-MAX_LIFTED = 48
+MAX_FITTED_NUMBERS = 48
 
 
-def with_coefficients(model: Model) -> tuple[Model, str]:
-    """An equal model that has something to fit, and the name of its factor from cost to time.
+def unscaled(model: Model) -> tuple[Model, float]:
+    """The model without the time scale of an earlier calibration, and that scale, or else 1."""
+    costs = model.pipes.values()
+    if SCALE not in model.coefficients or any(
+        cost.op is not Op.MULTIPLY or cost.args[0] is not symbol(SCALE) for cost in costs
+    ):
+        return model, 1.0
+    pipes = {name: cost.args[1] for name, cost in model.pipes.items()}
+    bare = replace(model, pipes=pipes, coefficients=model.coefficients.copy())
+    if any(SCALE in formula.symbols for formula in (*bare.formulas, *model.terms.values())):
+        return model, 1.0
+    return bare, bare.coefficients.pop(SCALE)
 
-    A model that names no coefficient, as ATT C++ cannot, gets a factor for each pipe, and a name
-    for each fractional number in the pipes.
+
+def scaled(model: Model, scale: float) -> tuple[Model, str]:
+    """The model with its costs in the unit of the times, and the name of that factor."""
+    model, factor = _with_coefficient(model, SCALE, scale)
+    pipes = {name: factor * cost for name, cost in model.pipes.items()}
+    return replace(model, pipes=pipes), factor.name
+
+
+def fittable(model: Model) -> Model:
+    """A model of equal costs, with coefficients by which each pipe can get faster or slower.
+
+    If it names no coefficient, as ATT C++ cannot, the fractional numbers of its pipes become some.
     """
-    if SCALE in model.coefficients and all(map(_is_scaled, model.pipes.values())):
-        return model, SCALE
-    taken = {*model.shape_names, *model.searched_names, *model.terms, *model.constants}
-    taken |= model.coefficients.keys()
-
-    def fresh(stem: str) -> Expr:
-        name = unused_name(stem, taken, "_")
-        taken.add(name)
-        return symbol(name)
-
-    scale = fresh(SCALE)
-    lifted: dict[Expr, Expr] = {}
-    factors: dict[str, Expr] = {}
     if not model.coefficients:
-        lifted = {rate: fresh(f"c{n}") for n, rate in enumerate(_rates(model)[:MAX_LIFTED], 1)}
-        if len(model.pipes) > 1:
-            factors = {pipe: fresh(re.sub(r"\W", "_", f"scale_{pipe}")) for pipe in model.pipes}
-    pipes = {name: substitute(cost, lifted) for name, cost in model.pipes.items()}
-    pipes |= {name: factor * pipes[name] for name, factor in factors.items()}
-    added = {each.name: 1.0 for each in (scale, *factors.values())}
-    added |= {name.name: rate.value for rate, name in lifted.items()}
-    changed = msgspec.structs.replace(
-        model,
-        pipes={name: scale * cost for name, cost in pipes.items()},
-        terms={name: substitute(term, lifted) for name, term in model.terms.items()},
-        coefficients=model.coefficients | added,
-    )
-    return changed, scale.name
+        nodes = walk(model.pipes.values())
+        rates = [node for node in nodes if node.op is Op.NUMBER and not node.value.is_integer()]
+        named: dict[Expr, Expr] = {}
+        for number, rate in enumerate(rates[:MAX_FITTED_NUMBERS], 1):
+            model, named[rate] = _with_coefficient(model, f"c{number}", rate.value)
+        model = replace(
+            model,
+            pipes={name: substitute(cost, named) for name, cost in model.pipes.items()},
+            terms={name: substitute(term, named) for name, term in model.terms.items()},
+        )
+    free = set(free_coefficients(model))
+    for pipe, cost in model.pipes.items():
+        if not _has_factor(cost, free):
+            model, factor = _with_coefficient(model, re.sub(r"\W", "_", f"scale_{pipe}"), 1.0)
+            model = replace(model, pipes=model.pipes | {pipe: factor * cost})
+    return model
 
 
 def free_coefficients(model: Model) -> list[str]:
-    """Times say nothing of what fits, so a coefficient that decides that is left as it is."""
+    """Those that only pipes use. Times say nothing about what fits in a buffer."""
     sides = (side for constraint in model.constraints for side in constraint.operands)
     deciding = (*model.buffers.values(), *sides, *(axis.upper for axis in model.searched))
     fixed = {name for formula in deciding for name in formula.symbols}
@@ -57,10 +66,21 @@ def free_coefficients(model: Model) -> list[str]:
     return [name for name in model.coefficients if name in used - fixed]
 
 
-def _is_scaled(cost: Expr) -> bool:
-    return cost.op is Op.MULTIPLY and cost.args[0] is symbol(SCALE)
+def _with_coefficient(model: Model, stem: str, value: float) -> tuple[Model, Expr]:
+    taken = {*model.shape_names, *model.searched_names, *model.terms, *model.constants}
+    name = unused_name(stem, taken | model.coefficients.keys(), "_")
+    return replace(model, coefficients=model.coefficients | {name: value}), symbol(name)
 
 
-def _rates(model: Model) -> list[Expr]:
-    nodes = walk(model.pipes.values())
-    return [node for node in nodes if node.op is Op.NUMBER and not node.value.is_integer()]
+def _has_factor(cost: Expr, free: set[str]) -> bool:
+    """Whether every term of the cost is multiplied or divided by a free coefficient."""
+    has: dict[Expr, bool] = {}
+    for node in walk([cost]):
+        args = [has[arg] for arg in node.args]
+        if node.op in (Op.MULTIPLY, Op.DIVIDE):
+            has[node] = any(args)
+        elif node.op in (Op.ADD, Op.SUBTRACT, Op.MIN, Op.MAX):
+            has[node] = all(args)
+        else:
+            has[node] = node.name in free
+    return has[cost]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 
 from dashboard.files.problems import InputError
+from dashboard.files.text import digest_of
 from dashboard.phrases import say
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.identifiers import Identifiers
@@ -19,12 +20,16 @@ $provenance
 
 namespace opatlas {
 namespace $namespace {
+// These keep this table apart from any other in a program. To use two in one source file, name
+// the chip: opatlas::$namespace::$chip::Find.
+inline namespace $chip {
+inline namespace table_$digest {
 
 struct Tiling {
 $fields
 };
 
-// The tiling for a shape, with $main from $smallest to $largest.
+// The tiling for a shape, with $main from $smallest to $largest$for_each.
 // A size between two swept ones gets the cheaper of their tilings that fits it.
 // Sizes in that range that get nullptr all the same: $unanswered.
 // Any other shape gets nullptr.
@@ -55,6 +60,8 @@ $fixed_check  int low = 0, high = $count;
   return nullptr;
 }
 
+}  // namespace table_$digest
+}  // namespace $chip
 }  // namespace $namespace
 }  // namespace opatlas
 """)
@@ -87,7 +94,12 @@ def write_header(swept: Swept, provenance: Mapping[str, object]) -> str:
     runs, unanswered = runs_of(swept)
     smallest, largest = swept.main_range
     unlike = " || ".join(f"{parameters[name]} != {size}" for name, size in swept.fixed.items())
+    others = ", ".join(keys)
+    table = (swept.model.searched_names, parameters, swept.fixed, keys, swept.tilings, runs)
     return _HEADER.substitute(
+        chip=Identifiers([namespace_of(swept.model)])(str(provenance.get("chip") or "any").lower()),
+        digest=digest_of(repr(table).encode())[:12],
+        for_each=f", for each swept {others}" if keys else "",
         # As JSON, a user's text is one line of ASCII that cannot end in a backslash.
         provenance="\n".join(f"// {key}: {json.dumps(each)}" for key, each in provenance.items()),
         namespace=namespace_of(swept.model),
@@ -117,7 +129,7 @@ def _fields(model: Model) -> list[str]:
 
 
 def _compared(keys: Sequence[str], sign: str) -> str:
-    """The start of a comparison in dictionary order, which the main axis ends."""
+    """C++ that compares the other axes in lexicographic order. The main axis follows it."""
     return "".join(
         f"run.key[{at}] != {key} ? run.key[{at}] {sign} {key} :\n        "
         for at, key in enumerate(keys)

@@ -1,19 +1,24 @@
 """Times that a user measured, each for one shape and one tiling."""
 
+import math
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
+from dashboard.files.numbers import plain_column
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from tiling_app.engine.model import Model, SearchedAxis, ShapeAxis
+from tiling_app.engine.model import Model
 from tiling_app.engine.studies.shapes import Sizes
-from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size, read_time
+from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size
 
 MAX_MEASUREMENTS = 20_000
 MIN_CONFIGURATIONS = 8
 MAX_SEED = 2**31 - 1  # of the choice of rows to hold back
+MICROSECONDS = {"ns": 1e-3, "us": 1.0, "μs": 1.0, "ms": 1e3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
 
 # Such as Time (us), measured_cycles, or the profiler's Task Duration(us).
 _TIME = re.compile(r"(?:measured|time|(?:task_)?duration|latency|cycles)(?:[\W_].*)?")
@@ -25,27 +30,28 @@ class Measurement(msgspec.Struct, frozen=True, array_like=True):
     time: float
 
 
-def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
+class Measurements(NamedTuple):
+    rows: list[Measurement]
+    unit: str  # "cycles" or a key of MICROSECONDS, if the column's name has one; otherwise ""
+
+
+def read_measurements(model: Model, sheet: Sheet) -> Measurements:
     """An axis whose default is a number may go without a column."""
-    axes: list[ShapeAxis | SearchedAxis] = [*model.shape, *model.searched]
-    names = [axis.name for axis in axes]
-    rows, columns = read_rows(
-        sheet, axes, say("{names} and time", names=", ".join(names)), MAX_MEASUREMENTS
-    )
+    names = [*model.shape_names, *model.searched_names]
+    expected = say("{names} and time", names=", ".join(names))
+    rows, columns = read_rows(sheet, model, names, expected, MAX_MEASUREMENTS)
     defaults = {axis.name: axis.default for axis in model.shape if isinstance(axis.default, int)}
     if missing := [name for name in names if name not in columns and name not in defaults]:
         raise InputError(
             say("has no column for {missing}", missing=", ".join(missing)), sheet.file, 1
         )
-    time = _time_column(rows[0].cells.keys() - columns.values(), sheet.file)
+    column = _time_column(rows[0].cells.keys() - columns.values(), sheet.file)
 
     measurements = []
-    for line, cells in rows:
+    for (line, cells), time in zip(rows, plain_column(rows, column, sheet.file), strict=True):
         given = {name: read_size(cells[k], name, sheet.file, line) for name, k in columns.items()}
         sizes = tuple((defaults | given)[name] for name in names)
-        measurements.append(
-            Measurement(line, sizes, read_time(cells[time], time, sheet.file, line))
-        )
+        measurements.append(Measurement(line, sizes, _read_time(time, column, sheet.file, line)))
     if (count := len({each.sizes for each in measurements})) < MIN_CONFIGURATIONS:
         message = say(
             "has {count} different shapes and tilings; a fit needs {least}",
@@ -53,7 +59,8 @@ def read_measurements(model: Model, sheet: Sheet) -> list[Measurement]:
             least=MIN_CONFIGURATIONS,
         )
         raise InputError(message, sheet.file)
-    return measurements
+    units = (word for word in re.split(r"[\W_]+", column) if word in (*MICROSECONDS, "cycles"))
+    return Measurements(measurements, next(units, ""))
 
 
 def _time_column(keys: Collection[str], file: str) -> str:
@@ -65,3 +72,11 @@ def _time_column(keys: Collection[str], file: str) -> str:
             say("has several columns of times ({found}); keep one", found=", ".join(found)), file, 1
         )
     return found[0]
+
+
+def _read_time(cell: str, name: str, file: str, line: int) -> float:
+    with suppress(ValueError):
+        if 0 < float(cell) < math.inf:
+            return float(cell)
+    cause = say("{name} must be a number above 0, not {given!r}", name=name, given=cell)
+    raise InputError(cause, file, line)

@@ -9,7 +9,7 @@ from tiling_app.engine.studies.pairs import PAIRS_AT_ONCE, evaluate_pairs
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Swept
 
-Wholes = NDArray[np.int64]
+Integers = NDArray[np.int64]
 
 MAX_FILLED = 2**20
 NO_TILING = -1
@@ -21,18 +21,19 @@ class Run(NamedTuple):
     others: Sizes
     first: int
     last: int
-    tiling: int  # its place in the sweep's tilings
+    tiling: int  # its index in the sweep's tilings
 
 
 class Runs(NamedTuple):
     runs: list[Run]  # in ascending order
-    unanswered: int  # sizes from the first swept to the last that are in no run
+    unanswered: int  # how many sizes of the main axis's range are in no run, over all curves
 
 
 def runs_of(swept: Swept) -> Runs:
     """A size between two swept ones takes the cheaper of their tilings that fits it.
 
-    Each such size is checked, as a model need not be monotone. So the widest gaps may be left open.
+    Each such size is checked, as a model need not be monotone. Past MAX_FILLED of them, the widest
+    gaps are left unanswered.
     """
     points = [point for curve in swept.curves.values() for point in curve]
     numbers = {tiling: number for number, tiling in enumerate(swept.tilings)}
@@ -40,7 +41,7 @@ def runs_of(swept: Swept) -> Runs:
     own = np.array([numbers.get(point.tiling, NO_TILING) for point in points], dtype=np.int64)
     gaps = _gaps(swept, shapes)
 
-    counts = 1 + _affordable(gaps)
+    counts = 1 + _within_budget(gaps)
     below = np.repeat(np.arange(len(points)), counts)
     offsets = np.arange(len(below)) - (counts.cumsum() - counts)[below]
     every, picks = shapes[below], own[below]
@@ -51,37 +52,39 @@ def runs_of(swept: Swept) -> Runs:
         picks[at] = _cheapest(swept, own[np.stack([below[at], below[at] + 1])], every[at])
 
     is_answered = picks != NO_TILING
-    unanswered = len(points) + int(gaps.sum()) - int(is_answered.sum())
+    smallest, largest = swept.main_range
+    unanswered = len(swept.curves) * (largest - smallest + 1) - int(is_answered.sum())
     return Runs(_joined(swept, every[is_answered], picks[is_answered]), unanswered)
 
 
-def _is_on_next_ones_curve(swept: Swept, shapes: Wholes) -> NDArray[np.bool_]:
+def _curve_continues(swept: Swept, shapes: Integers) -> NDArray[np.bool_]:
+    """For each shape, whether the next one differs from it only on the main axis."""
     return np.append(~np.diff(shapes[:, swept.others], axis=0).any(axis=1), False)
 
 
-def _gaps(swept: Swept, shapes: Wholes) -> Wholes:
+def _gaps(swept: Swept, shapes: Integers) -> Integers:
     """How many sizes lie between each shape and the next of its curve."""
     steps = np.diff(shapes[:, swept.main], append=0)
-    return np.where(_is_on_next_ones_curve(swept, shapes), steps - 1, 0)
+    return np.where(_curve_continues(swept, shapes), steps - 1, 0)
 
 
-def _affordable(gaps: Wholes) -> Wholes:
+def _within_budget(gaps: Integers) -> Integers:
     narrowest_first = gaps.argsort(kind="stable")
     kept = gaps.copy()
     kept[narrowest_first[gaps[narrowest_first].cumsum() > MAX_FILLED]] = 0
     return kept
 
 
-def _cheapest(swept: Swept, offers: Wholes, shapes: Wholes) -> Wholes:
-    """`offers` has a column of tilings' numbers for each shape."""
+def _cheapest(swept: Swept, offers: Integers, shapes: Integers) -> Integers:
+    """For each shape, the cheapest feasible tiling in its column of `offers`, by index."""
     grid = evaluate_pairs(swept, np.array(swept.tilings)[offers], shapes)
     costs = np.where(grid.feasible & (offers != NO_TILING), grid.cost, np.inf)
     cheapest = np.take_along_axis(offers, costs.argmin(axis=0)[None], axis=0)[0]
     return np.where(costs.min(axis=0) < np.inf, cheapest, NO_TILING)
 
 
-def _joined(swept: Swept, shapes: Wholes, picks: Wholes) -> list[Run]:
-    goes_on = _is_on_next_ones_curve(swept, shapes) & (_gaps(swept, shapes) == 0)
+def _joined(swept: Swept, shapes: Integers, picks: Integers) -> list[Run]:
+    goes_on = _curve_continues(swept, shapes) & (_gaps(swept, shapes) == 0)
     lasts = np.flatnonzero(~goes_on | (np.diff(picks, append=NO_TILING) != 0))
     firsts = np.append(0, lasts[:-1] + 1)
     sizes = shapes[:, swept.main]

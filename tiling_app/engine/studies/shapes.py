@@ -27,7 +27,7 @@ _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3},\d{3}(?!\d|,\d)|(?<!\d)\d+,0\d\d\b")
 
 
 def parse_sizes(text: str) -> list[int]:
-    """Ascending, each once. A range always has its first size, and its last if a step lands."""
+    """Sorted, without repeats. A range includes its end only if a step lands on it."""
     if found := _THOUSANDS.search(text):
         one, two = found[0].replace(",", ""), found[0].replace(",", ", ")
         raise InputError(
@@ -100,7 +100,7 @@ def sweep_shapes(
         raise InputError(
             say("{name} is a column of the CSV, and is also given apart from it", name=twice[0])
         )
-    # One shape settles the names and the defaults for all, before any range is spelled out.
+    # Check the names and fill in the defaults on one shape, before any range is expanded.
     sample = complete_shape(model, dict.fromkeys(typed, 1) | rows[0], limits)
     sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
     _check_count(len(rows) * math.prod(map(len, sizes.values())))
@@ -119,6 +119,6 @@ def _sizes_of(name: str, text: str) -> list[int]:
 
 def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
     expected = say("any of {names}", names=", ".join(model.shape_names))
-    rows, columns = read_rows(sheet, model.shape, expected, MAX_SHAPES)
+    rows, columns = read_rows(sheet, model, model.shape_names, expected, MAX_SHAPES)
     for line, cells in rows:
         yield {name: read_size(cells[key], name, sheet.file, line) for name, key in columns.items()}

@@ -1,7 +1,7 @@
 import pytest
 
 from dashboard.files.problems import InputError
-from tiling_app.engine.att import read_att
+from tiling_app.engine.att import reading
 from tiling_app.engine.expressions import ceil, maximum, symbol
 from tiling_app.engine.model import AtMost, Divides, SearchedAxis, ShapeAxis
 
@@ -15,6 +15,10 @@ std::shared_ptr<Info> Axis(ModelInfo& info, const char* name, Expr size, int fro
     info.arg_list.emplace_back(axis); return symbol; }
 """
 m, tile, base = map(symbol, ("m_size", "tile", "base"))
+
+
+def read_att(text, file):
+    return reading.read_att(text, file).models
 
 
 def source(body="", head="ModelInfo Build()"):
@@ -97,6 +101,7 @@ def test_a_parameter_without_a_default_must_not_matter():
         ("info.arg_list[1]->orig_axis.clear();", 9, "tile has no bound"),
         ('info.eq_exprs["EQUAL"].emplace_back(m, tile);', 9, "EQUAL are not supported"),
         ('info.objects[PipeType::AIC_MAC] = CreateExpr("q");', 9, "q is neither an axis"),
+        ("info.objects[PipeType::AIC_MAC] = m / CreateExpr(0);", 9, "divides by zero"),
         ("info.objects.clear();", 9, "has no pipe"),
     ],
 )
@@ -106,6 +111,33 @@ def test_a_refusal_names_line_and_cause(body, line, cause):
     (problem,) = raised.value.problems
     assert cause in problem.message
     assert (problem.file, problem.line) == ("a.cpp", line)
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ("ModelInfo GenOther() { return Unknown(); }", "Unknown is not defined"),
+        ("ModelInfo GenOther(ModelInfo base) { return base; }", "needs a default"),
+        ("ModelInfo GenOther() { auto i = Build(); i.arg_list.clear(); return i; }", "no size"),
+    ],
+)
+def test_a_function_that_cannot_be_evaluated_leaves_the_others(other, cause):
+    read = reading.read_att(source() + other, "a.cpp")
+    assert read.pick("", "a.cpp") == read.pick("build", "a.cpp") == read_att(source(), "a.cpp")[0]
+    with pytest.raises(InputError, match=f"a.cpp:14: .*{cause}"):
+        read.pick("Other", "a.cpp")
+
+
+def test_a_header_beside_the_file_gives_constants_and_defaults(tmp_path):
+    (tmp_path / "a.h").write_text(
+        '#ifndef A_H\n#define A_H\n#include "base/model_info.h"\n#include "../../outside.h"\n'
+        "constexpr int kTwo = 2; att::ModelInfo Build(uint32_t align = 16);\n"
+        "inline att::ModelInfo Unused() { return Unknown(); }\n#endif"
+    )
+    body = source("t->align = ge::Symbol(kTwo * align);", "ModelInfo Build(uint32_t align)")
+    read = reading.read_att(f'#include "a.h"\n{body}', "a.cpp", tmp_path / "a.cpp")
+    assert (read.models[0].searched[0].align, read.problems) == (32, [])
+    assert read.headers == [tmp_path / "a.h"]
 
 
 def test_a_file_without_a_model():

@@ -6,13 +6,19 @@ import msgspec
 import pytest
 
 from dashboard.files.problems import InputError
-from tests.tiling_app.stored import COPY, COPY_MODEL, swept
+from tests.tiling_app.stored import COPY, COPY_MODEL, SMALL_UB, swept
 from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.model import MAX_SIZE
 from tiling_app.engine.studies.header import namespace_of, write_header
 from tiling_app.engine.studies.identifiers import Identifiers
 from tiling_app.engine.studies.runs import MAX_FILLED, runs_of
+from tiling_app.engine.studies.shapes import sweep_shapes
+from tiling_app.engine.studies.sheets import Sheet
+from tiling_app.engine.studies.sweep import Swept
+from tiling_app.engine.studies.sweeping import solve_shapes
 from tiling_app.engine.yaml_reader import read_yaml
+
+needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not on PATH")
 
 HOSTILE = 'x"; */\n#error injected\r#error injected ??/\\'
 
@@ -97,6 +103,34 @@ def test_the_widest_gaps_stay_open_past_the_limit():
 def test_a_shape_that_nothing_fits_is_not_found(looked_up):
     model = read_yaml(COPY + "constraints: [1 <= abs(rows - 3)]", "")
     assert set(looked_up(swept(model, rows="1..4", columns="8"))) == {(1, 8), (2, 8), (4, 8)}
+
+
+def test_the_count_of_sizes_with_no_tiling_covers_every_curve(looked_up):
+    sheet = Sheet("rows,columns\n1,8\n5,8\n30,16\n40,16", "shapes.csv")
+    points = solve_shapes(COPY_MODEL, sweep_shapes(COPY_MODEL, {}, SMALL_UB, sheet), SMALL_UB)
+    sweep = Swept(COPY_MODEL, SMALL_UB, points)
+    assert len(looked_up(sweep)) == 16
+    header = write_header(sweep, {})
+    assert "rows from 1 to 40, for each swept columns." in header
+    assert "get nullptr all the same: 64." in header
+
+
+@needs_compiler
+def test_one_program_can_link_the_headers_of_two_chips_and_two_sweeps(tmp_path):
+    headers = {"a": ("Ascend910B2", 64), "b": ("Ascend310P3", 256), "c": ("Ascend310P3", 128)}
+    for name, (chip, ub) in headers.items():
+        sweep = swept(limits={"UB": ub}, rows="16", columns="8")
+        (tmp_path / f"{name}.h").write_text(write_header(sweep, {"chip": chip}))
+        call = "opatlas::copy::Find(16, 8)->tile_r"
+        (tmp_path / f"{name}.cpp").write_text(
+            f'#include "{name}.h"\nint {name}() {{ return {call}; }}'
+        )
+    (tmp_path / "main.cpp").write_text(
+        '#include "a.h"\n#include "b.h"\nint a(), b(), c(); int main() { return !(a() == 4 && '
+        "b() == 16 && c() == 8 && opatlas::copy::ascend310p3::Find(16, 8)->tile_r == 16); }"
+    )
+    subprocess.run(["g++", "-std=c++11", *tmp_path.glob("*.cpp")], cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 0
 
 
 def test_hostile_names_stay_text(looked_up):

@@ -78,6 +78,8 @@ def test_shapes_that_cannot_be_swept(typed, cause):
         "rows,columns\n1,4096\n2,8\n",
         "Our shapes\r\n\r\nnote;Columns;ROWS\r\na;8;2\r\n;;\r\nb;4 096;1\r\nc;8;2\r\n",
         'rows,columns\n1.0,"4,096"\n2,8e0\n',
+        "name,rows,columns\nSum,1,4096\nb,2,8\nTotal,3,4104\n",
+        "rows,columns\n1,4096\n2,8\n合计,4104\n",
     ],
 )
 def test_a_sheet_as_people_save_it(text):

@@ -13,7 +13,7 @@ from tests.tiling_app.stored import asking, figures, store, swept
 from tiling_app.engine.studies import splitting
 from tiling_app.engine.studies.splitting import PART_SECONDS
 from tiling_app.models import Selection, Sweep, SweepPart
-from tiling_app.studies.sweeps import swept_of
+from tiling_app.studies import swept_of
 
 
 @pytest.fixture

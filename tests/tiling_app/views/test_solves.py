@@ -32,7 +32,13 @@ def test_a_link_s_chip_is_chosen_over_the_last_solve_s(engineer, solved):
     solved()
     page = engineer.get(Solve.objects.get().version.cost_model.get_absolute_url(), {"chip": "950"})
     form = page.context["form"]
-    assert (form["chip"].value(), form["shape.rows"].value()) == ("Ascend950", 64)
+    assert (form["chip"].value(), form["shape.rows"].value()) == ("Ascend950PR_957b", 64)
+
+
+def test_the_form_takes_a_family_and_a_limit_as_the_chips_page_prints_it(solved):
+    solved(chip="Ascend950", ub="131,072")
+    solve = Solve.objects.get()
+    assert (solve.chip, solve.limits) == ("Ascend950PR_957b", {"UB": 131072})
 
 
 def test_an_overridden_limit_is_named_beside_the_chip(engineer, solved):
@@ -67,7 +73,7 @@ def test_larger_buffers_and_other_chips_are_solved_too(engineer, solved):
     page = engineer.get(solved())
     explanation = page.context["explanation"]
     assert [each.solution.cost for each in explanation.larger_buffers["UB"]] == [4896, 4496, 4296]
-    assert explanation.chips["Ascend950"].solution.cost == 4196
+    assert explanation.chips["Ascend950PR_957b"].solution.cost == 4196
     assert "-8.17%" in page.text
     assert "no limit for UB" in page.text
 

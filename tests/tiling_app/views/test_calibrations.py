@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from tests.tiling_app.stored import figures, store, timings
+from tests.tiling_app.stored import COPY, erratic_timings, figures, store, timings
 from tiling_app.models import Calibration, ModelVersion
 
 
@@ -32,6 +32,22 @@ def test_a_fit_is_shown_and_becomes_one_version_when_saved(engineer, form, run_j
     assert "Saved as v2" in engineer.get(url).text
     listed = engineer.get("/tiling/calibrations/", {"export": "csv"}).text
     assert listed.splitlines()[1].startswith("times.csv,Copy v1,2,")
+
+
+def test_a_useless_fit_cannot_be_saved(engineer, form, run_jobs):
+    url = upload(engineer, form, erratic_timings()).url
+    run_jobs()
+    assert "Save as a new version" not in engineer.get(url).text
+    assert engineer.post(f"{url}save/").status_code == 422
+
+
+def test_saving_a_fit_of_an_old_version_needs_consent(engineer, form, run_jobs):
+    url = upload(engineer, form, timings(setup=700)).url
+    run_jobs()
+    store(COPY.replace("UB: 2", "UB: 4"))
+    assert engineer.post(f"{url}save/").status_code == 422
+    assert "+  UB: 4" in engineer.get(url).text
+    assert engineer.post(f"{url}save/", {"latest": 2}).url.endswith("?version=3")
 
 
 def test_a_bad_sheet_is_refused_by_line(engineer, form):

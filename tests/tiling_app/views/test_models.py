@@ -1,3 +1,4 @@
+import pytest
 from django.template import RequestContext, Template
 from django.urls import reverse
 
@@ -21,7 +22,7 @@ def test_the_model_page_shows_axes_and_formulas(viewer):
 
 def test_the_form_starts_from_the_reader_s_chip_and_then_their_last_solve(engineer):
     url = store().cost_model.get_absolute_url()
-    assert engineer.get(url, {"chip": "ascend950"}).context["form"]["chip"].value() == "Ascend950"
+    assert '"Ascend950PR_957b" selected' in engineer.get(url, {"chip": "ascend950"}).text
     engineer.post(url, asking(rows=77))
     assert engineer.get(url).context["form"]["shape.rows"].value() == 77
 
@@ -37,6 +38,20 @@ def test_the_editor_checks_as_you_type(viewer):
     verdict = viewer.post(url, {"text": COPY.replace("blocks * tile_r", "blocks * tile_x")}).text
     assert 'data-line="14"' in verdict
     assert "tile_x is neither an axis nor a constant" in verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("UB:", "UBB:", "no chip has a limit named UBB"),
+        ("[rows,", "[rows: {default: CORES},", "no chip has a limit named CORES"),
+        ("blocks * tile_r", "blocks / 0", "divides by zero"),
+    ],
+)
+def test_a_model_that_no_chip_can_solve_is_not_called_valid(viewer, old, new, said):
+    verdict = viewer.post(reverse("tiling:check-model"), {"text": COPY.replace(old, new)}).text
+    assert said in verdict
+    assert "The model is valid" not in verdict
 
 
 def test_the_editor_s_first_text_is_a_model(engineer):
@@ -71,8 +86,31 @@ def test_an_edit_never_buries_one_that_its_author_missed(engineer):
     first = store()
     store(COPY.replace("setup: 100", "setup: 50"))
     page = edit(engineer, first, COPY.replace("setup: 100", "setup: 70"))
-    assert "version 2 was saved while you were editing" in page.text
+    assert "would drop the changes up to version 2" in page.text
     assert "setup: 70" in page.text
+    assert "data-unsaved" in page.text
+
+
+def test_an_edit_of_an_old_version_shows_the_later_changes_and_needs_consent(engineer):
+    first = store()
+    store(COPY.replace("setup: 100", "setup: 50"))
+    url = reverse("tiling:edit-model", args=[first.cost_model_id]) + "?version=1"
+    page = engineer.get(url)
+    assert "+  setup: 50" in page.text
+    posted = {
+        "text": COPY.replace("align: 4", "align: 2"),
+        "latest": [page.context["form"]["latest"].value()],
+    }
+    assert 'type="checkbox" name="latest" value="2"' in engineer.post(url, posted).text
+    assert ModelVersion.objects.count() == 2
+    assert engineer.post(url, posted | {"latest": [1, 2]}).url.endswith("?version=3")
+
+
+def test_an_edit_outlives_the_deletion_of_its_model(engineer):
+    first = store()
+    CostModel.objects.all().delete()
+    edit(engineer, first, COPY.replace("setup: 100", "setup: 70"))
+    assert ModelVersion.objects.get().model.coefficients["setup"] == 70
 
 
 def test_text_that_no_database_takes_is_refused(engineer):

@@ -1,1 +1,0 @@
-"""Forms whose fields are the axes and limits of one model."""
