@@ -29,6 +29,6 @@ def test_from_an_upload_to_the_line_and_on_to_a_draft_rule(page, tmp_path):
     expect(page.get_by_role("heading", name="Match 2 of 2")).to_be_visible()
     expect(page.locator(".chart .bars").first).to_be_visible()
 
-    page.get_by_role("link", name="slow_step.json").click()
+    page.get_by_role("link", name="All fused APIs").click()
     page.get_by_role("link", name="Draft a rule").click()
     expect(page.locator("textarea", has_text="t-mm")).to_be_visible()

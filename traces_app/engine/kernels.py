@@ -80,7 +80,8 @@ def read_kernels(text: str, file: str) -> list[Kernel]:
     ]
     cores = ["" if core == NOT_RECORDED else core for core in map(str.upper, cores)]
     lines = [row.line for row in rows]
-    return list(map(Kernel, names, types, cores, starts, durations, inputs, outputs, lines))
+    kernels = map(Kernel, names, types, cores, starts, durations, inputs, outputs, lines)
+    return [kernel for kernel in kernels if kernel.name or kernel.type]  # not a row of totals
 
 
 def _is_header(keys: set[str]) -> bool:

@@ -4,6 +4,7 @@ from dashboard.phrases import Phrase, say
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.versions import VersionPair
 from traces_app.engine.origins import Setup
+from traces_app.engine.versions import version_key
 
 
 def choose_versions(
@@ -33,13 +34,18 @@ def choose_common_versions(
     """One pair for both sides of a comparison. The later trace's versions come first."""
     known = Setup(after.cann or before.cann, after.torch or before.torch)
     pair, notices = choose_versions(book, known, cann, torch)
-    own = VersionPair(before.cann or pair.cann, before.torch or pair.torch)
-    if own.key != pair.key:
+    sides = (("CANN", before.cann, pair.cann), ("torch", before.torch, pair.torch))
+    overridden = [
+        f"{name} {own}"
+        for name, own, used in sides
+        if own and version_key(own) != version_key(used)
+    ]
+    if overridden:
         notices.append(
             say(
                 "The earlier trace ran on {own}. It is compared under the rules for {pair}, so"
                 " that a rule which only one version has does not pass for a change.",
-                own=str(own),
+                own=", ".join(overridden),
                 pair=str(pair),
             )
         )

@@ -1,8 +1,4 @@
-import re
-
 from django import template
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import mark_safe
 
 from dashboard.ui.formats import MISSING
 from rules_app.advisor.engine.report import Finding, Report
@@ -23,10 +19,3 @@ def host_share_of(report: Report, finding: Finding) -> str:
 def change(value: float) -> str:
     """A difference in nanoseconds, with its sign."""
     return ("+" if value > 0 else "−") + nanoseconds(abs(value)) if value else MISSING
-
-
-@register.filter
-def api_name(api: str) -> str:
-    """As code that wraps after a dot or an underscore, and not inside a word."""
-    parts = format_html_join(mark_safe("<wbr>"), "{}", zip(re.split(r"(?<=[._])", api)))
-    return format_html("<code>{}</code>", parts)

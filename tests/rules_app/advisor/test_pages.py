@@ -132,7 +132,7 @@ def test_a_report_opens_with_the_traces_own_versions_and_chip(viewer, trace):
 def test_compare_says_which_versions_it_applies_to_the_earlier_trace(viewer, trace, store):
     after = store("after.json", operators("pow mean"))
     StoredTrace.objects.filter(pk=after.pk).update(cann="8.1.RC1")
-    said = "The earlier trace ran on CANN 8.0.0 / torch 2.1.0. It is compared under the rules for"
+    said = "The earlier trace ran on CANN 8.0.0. It is compared under the rules for"
     assert said in viewer.get("/traces/compare/", {"before": trace.pk, "after": after.pk}).text
     answer = viewer.get(f"/api/v1/traces/{after.pk}/comparison?before={trace.pk}").json()
     assert answer["notices"][0].startswith(f"{said} CANN 8.1.RC1")

@@ -59,3 +59,8 @@ def test_real_level_0_names_give_the_types_that_level_1_records(corpus, rank):
         return sorted(kernel.type for kernel in read_kernels(text, "k.csv"))
 
     assert types(0) == types(1)
+
+
+def test_a_row_of_totals_is_no_kernel():
+    kernels = read_kernels(f"{LEVEL_0}1,Add,Add,AI_CORE,10,2\nTotal,,,,,2\n", "k.csv")
+    assert [kernel.type for kernel in kernels] == ["Add"]
