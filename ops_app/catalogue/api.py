@@ -1,6 +1,7 @@
 from typing import Any
 
-from django.http import Http404, HttpRequest
+import msgspec
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import File, Query, Router, UploadedFile
 from ninja.pagination import paginate
@@ -12,7 +13,6 @@ from dashboard.chips import soc_name
 from dashboard.phrases import in_english
 from ops_app.catalogue import releases, schemas, storing
 from ops_app.catalogue.changes import diff_releases
-from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
 from ops_app.catalogue.engine.reports import entry_json, porting_json
 from ops_app.catalogue.engine.request import parse_dtypes
@@ -83,18 +83,21 @@ def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -
     return index_of(pick_release(release)).coverage(by)
 
 
-def _port(form: UsageForm, asked: schemas.PortingQuery) -> dict[str, Any]:
+def _port(form: UsageForm, asked: schemas.PortingQuery) -> HttpResponse:
+    """Encodes the answer itself, as checking it against its schema would double the time."""
     release = pick_release(asked.release)
     chips = index_of(release).chips
     source, target = known_chip(asked.source, chips), known_chip(asked.target, chips)
     rows = port_release(release, source, target, validated(form).usage)
-    return {"release": release.name} | porting_json(source, target, rows, asked.outcome, asked.page)
+    report = porting_json(source, target, rows, asked.outcome, asked.page)
+    content = msgspec.json.encode({"release": release.name} | report)
+    return HttpResponse(content, content_type="application/json")
 
 
 @router.get("/operator-porting", response=schemas.PortingOut)
 def get_porting_report(
     request: HttpRequest, asked: Query[schemas.PortingQuery], operators: str = ""
-) -> dict[str, Any]:
+) -> HttpResponse:
     """For the listed operators, or else for all that run on `source`.
 
     `operators` has the `count` rows, the worst first, or with `limit` one page of them.
@@ -106,7 +109,7 @@ def get_porting_report(
 @router.post("/operator-porting", response=schemas.PortingOut, auth=ApiAuth(public_query))
 def port_profile(
     request: HttpRequest, asked: Query[schemas.PortingQuery], profile: File[UploadedFile]
-) -> dict[str, Any]:
+) -> HttpResponse:
     """For the operators of op_statistic.csv, kernel_details.csv or a list. Nothing is stored."""
     return _port(UsageForm({}, request.FILES), asked)
 
@@ -115,10 +118,10 @@ def port_profile(
 @paginate
 def list_changes(
     request: HttpRequest, old: str, new: str, q: str = "", breaking: bool = False
-) -> list[Change]:
+) -> Any:
     """`q` is part of an operator's name."""
     changes = diff_releases(pick_release(old), pick_release(new))
-    return ChangeFilters({"q": q, "breaking": breaking}, changes).qs
+    return in_english(ChangeFilters({"q": q, "breaking": breaking}, changes).qs)
 
 
 @router.get("/operator-findings", response=list[schemas.FindingOut])

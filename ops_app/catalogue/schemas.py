@@ -1,15 +1,46 @@
+"""The API's queries and answers. Answers that are engine values take their fields from those."""
+
 from datetime import datetime
-from typing import Any
+from functools import cache, reduce
+from operator import or_
+from types import GenericAlias, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+import msgspec
 from ninja import Field, Schema
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
-from dashboard.files.lint import Severity
+from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.catalogue import Role
-from ops_app.catalogue.engine.diff import Change, Subject
-from ops_app.catalogue.engine.porting import Outcome
-from ops_app.catalogue.engine.support import Basis, Verdict
-from ops_app.catalogue.engine.values import AttributeType, ParameterKind
+from ops_app.catalogue.engine.diff import Change
+from ops_app.catalogue.engine.lint import Finding
+from ops_app.catalogue.engine.porting import Outcome, Ported
+from ops_app.catalogue.engine.support import Answer, Basis, Verdict
+from ops_app.catalogue.engine.values import Operator
+
+
+@cache  # a struct that several answers contain is one model in the OpenAPI document
+def json_type(annotation: Any) -> Any:
+    """The type of what `in_english` makes of a value: phrases are text, and structs are models.
+
+    They are plain pydantic models, as a ninja Schema is several times slower on nested answers.
+    """
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is Phrase:
+        return str
+    if isinstance(annotation, type) and issubclass(annotation, msgspec.Struct):
+        hints = get_type_hints(annotation)
+        return _model(f"Catalogue{annotation.__name__}", BaseModel, **hints)
+    if origin in (Union, UnionType):
+        return reduce(or_, map(json_type, arguments))
+    if origin and origin is not Literal:
+        return origin[tuple(map(json_type, arguments))]
+    return annotation
+
+
+def _model(name: str, base: Any, /, **hints: Any) -> Any:
+    fields: dict[str, Any] = {field: (json_type(hint), ...) for field, hint in hints.items()}
+    return create_model(name, __base__=json_type(base), **fields)
 
 
 class OperatorFilters(Schema):
@@ -28,136 +59,42 @@ class OperatorOut(Schema):
     dtypes: dict[str, list[str]]  # by chip, and under "aicpu"
 
 
-# The large, nested answers are plain pydantic models: a ninja Schema is several times slower.
-
-
-class ParameterOut(BaseModel):
-    name: str
-    kind: ParameterKind
-    dtypes: list[str]
-    formats: list[str]
-    line: int | None
-    options: list[tuple[str, str]] | None
-
-
-class AttributeOut(BaseModel):
-    name: str
-    type: AttributeType
-    required: bool
-    default: Any
-    default_name: str
-    line: int | None
-
-
-class MatrixOut(BaseModel):
-    inputs: list[ParameterOut]
-    outputs: list[ParameterOut]
-    config: dict[str, str]
-    line: int | None
-
-
-class CellOut(BaseModel):
-    dtype: str
-    format: str
-
-
 class CompactFormOut(BaseModel):
     groups: list[list[str]]
-    products: list[list[list[CellOut]]]
+    products: list[list[list[dict[Literal["dtype", "format"], str]]]]
 
 
-class DefinitionOut(BaseModel):
-    role: Role
-    tree: str
-    file: str
-    name: str
-    attrs: list[AttributeOut]
-    inputs: list[ParameterOut]
-    outputs: list[ParameterOut]
-    socs: dict[str, MatrixOut]
-    aicpu: dict[str, str] | None
-    host_cpu: dict[str, str] | None
-    mc2: list[str] | None
-    line: int | None
-    compact: dict[str, CompactFormOut]
-    readme: str | None
-    products: dict[str, bool]
-
-
-class OperatorDetailOut(BaseModel):
-    release: str
-    name: str
-    category: str
-    definitions: list[DefinitionOut]
-
-
-class EvidenceOut(BaseModel):
-    basis: Basis
-    verdict: Verdict
-    message: str
-    tree: str
-    file: str
-    line: int | None
-
-
-class CastOut(BaseModel):
-    parameter: str
-    source: str
-    target: str
-    lossless: bool
-
-
-class CastingOut(BaseModel):
-    file: str
-    column: int
-    dtypes: dict[str, str]
-    casts: list[CastOut]
-
-
-class AnswerOut(BaseModel):
-    operator: str
-    chip: str
-    verdict: Verdict
-    basis: Basis | None
-    evidence: list[EvidenceOut]
-    nearest: list[CastingOut]
-
-
-class CheckOut(AnswerOut):
-    release: str
-
-
-class LossOut(BaseModel):
-    parameters: list[str]
-    dtypes: list[str]
-    formats: list[str]
-
-
-class PortedOut(BaseModel):
-    operator: str
-    outcome: Outcome
-    share: float | None
-    source: AnswerOut | None
-    target: AnswerOut | None
-    losses: list[LossOut]
-    lost_signatures: list[str]
-    lost_parameters: list[str]
-    target_dtypes: list[str]
-    used_dtypes: list[str]
-    listed_as: str | None
-
-
-class PortingOut(BaseModel):
-    release: str
-    source: str
-    target: str
-    counts: dict[Outcome, int]
-    count: int
-    operators: list[PortedOut]
-
-
-class SourceOut(Schema):
-    text: str
+DefinitionOut = _model(
+    "DefinitionOut",
+    Operator,
+    role=Role,
+    tree=str,
+    compact=dict[str, CompactFormOut],
+    readme=str | None,
+    products=dict[str, bool],
+)
+OperatorDetailOut = _model(
+    "OperatorDetailOut",
+    BaseModel,
+    release=str,
+    name=str,
+    category=str,
+    definitions=GenericAlias(list, DefinitionOut),
+)
+PortingOut = _model(
+    "PortingOut",
+    BaseModel,
+    release=str,
+    source=str,
+    target=str,
+    counts=dict[Outcome, int],
+    count=int,
+    operators=list[Ported],
+)
+ChangeOut = json_type(Change)
+CheckOut = _model("CheckOut", Answer, release=str)
+FindingOut = _model("OperatorFindingOut", Finding, tree=str)
+SourceOut = _model("OperatorSourceOut", BaseModel, text=str)
 
 
 class PortingQuery(Schema):
@@ -184,30 +121,6 @@ class ImplementationOut(Schema):
     release: str | None = Field(None, validation_alias="release.name")
     verdict: Verdict | None = Field(None, validation_alias="answer.verdict")
     basis: Basis | None = Field(None, validation_alias="answer.basis")
-
-
-class ChangeOut(Schema):
-    operator: str
-    subject: Subject
-    breaking: bool
-    message: str
-    file: str
-    chips: list[str]
-    details: list[str]
-
-    @staticmethod
-    def resolve_message(change: Change) -> str:
-        return str(change.message)
-
-
-class FindingOut(Schema):
-    tree: str
-    file: str
-    line: int | None
-    code: str
-    severity: Severity
-    message: str
-    operator: str
 
 
 class TreeOut(Schema):

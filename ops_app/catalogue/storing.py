@@ -92,7 +92,7 @@ def add_files(release: Release, tree: Tree, files: Sequence[TreeFile]) -> None:
         for file in files
     ]
     used = {digest for row in rows for digest in (row.source_id, row.readme_id)}
-    texts = [Text(digest, text) for digest, text in tree.texts.items() if digest in used]
+    texts = [Text(digest, tree.text(digest)) for digest in tree.texts if digest in used]
     Text.objects.bulk_create(texts, ROWS_PER_STATEMENT, ignore_conflicts=True)
     File.objects.bulk_create(rows, ROWS_PER_STATEMENT)
     definitions = (

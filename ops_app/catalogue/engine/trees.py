@@ -45,7 +45,7 @@ class Tree:
     location: str = ""  # the absolute path that it came from; "" for an upload
     is_whole: bool = True  # False if only some of a folder's files were given
     files: list[TreeFile] = field(default_factory=list)
-    texts: dict[str, str] = field(default_factory=dict)  # by digest
+    texts: dict[str, bytes] = field(default_factory=dict)  # sources and READMEs, by digest
     warnings: list[Problem] = field(default_factory=list)
 
     @property
@@ -55,6 +55,12 @@ class Tree:
     @property
     def problems(self) -> list[Problem]:
         return [file.reading.problem for file in self.files if file.reading.problem]
+
+    def text(self, digest: str) -> str:
+        """Decoded on demand, as an unchanged file's text is stored already."""
+        with suppress(InputError):
+            return decode(self.texts[digest], "", SOURCE_ENCODINGS).replace("\0", "")
+        return ""  # it is no text, and there is nothing to show
 
     def add_ops_info(self, path: Path, name: str) -> None:
         self.files.append(
@@ -97,7 +103,7 @@ class Tree:
                 self.warnings.append(Problem(cause, file))
             return None
         if digest not in tables:
-            tables[digest] = read_products(self.texts[digest])
+            tables[digest] = read_products(self.text(digest))
         return Readme(file, digest, tables[digest])
 
     def _add_source(self, path: Path) -> str | None:
@@ -109,8 +115,7 @@ class Tree:
         """Keeps a file's text for the pages, and returns its digest."""
         content = read_bytes(path, limit)
         digest = digest_of(content)
-        if digest not in self.texts:
-            self.texts[digest] = decode(content, path.name, SOURCE_ENCODINGS).replace("\0", "")
+        self.texts[digest] = content
         return digest
 
 

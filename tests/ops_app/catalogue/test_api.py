@@ -4,6 +4,7 @@ from ninja.constants import NOT_SET
 
 from dashboard.importing.importers import OnClash
 from ops_app.catalogue.api import router
+from ops_app.catalogue.schemas import PortingOut
 from tests.ops_app.catalogue.trees import ops_info_json, source, write
 
 pytestmark = pytest.mark.usefixtures("two_releases")
@@ -50,6 +51,7 @@ def test_coverage_changes_and_findings(get):
 def test_porting(get, viewer):
     path = "operator-porting?source=910b&target=950"
     assert get(path)["counts"] == {"loses": 1, "unknown": 1}
+    assert PortingOut.model_validate(get(path)).model_dump(mode="json") == get(path)
     profile = SimpleUploadedFile("op.csv", b"OP Type\nGelu\n")
     assert viewer.post(f"/api/v1/{path}", {"profile": profile}).json()["counts"] == {"unknown": 1}
 
