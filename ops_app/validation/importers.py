@@ -29,7 +29,7 @@ from ops_app.validation.suites import MAX_SUITE_CASES, as_rows, free_name, store
 
 
 class CaseFile(NamedTuple):
-    suite: Suite  # unsaved: what the file says of itself
+    suite: Suite  # saved only if the file updates no stored suite
     rows: list[SuiteCase]  # not read if `unchanged`
     unchanged: Suite | None = None  # the stored suite that has this very content
 
@@ -83,12 +83,13 @@ class SuiteImporter(Importer[list[CaseFile]]):
         if len(outcomes) == 1:
             return outcomes[0]
         origin = parsed[0].suite.origin
-        changes = {
-            how: [
-                f"{each.title}: {case}" for each in outcomes for case in getattr(each.changes, how)
-            ]
-            for how in ("added", "updated", "removed")
-        }
+        changes: dict[str, list[str]] = defaultdict(list)
+        for file, outcome in zip(parsed, outcomes, strict=True):
+            if file.suite.pk:  # it was saved as a new suite, whose cases need no listing
+                changes["added"].append(outcome.title)
+                continue
+            for how, cases in vars(outcome.changes).items():
+                changes[how] += [f"{outcome.title}: {case}" for case in cases]
         return Imported(
             origin,
             f"{reverse('validation:suites')}?{urlencode({'origin': origin})}",

@@ -172,11 +172,12 @@ def delete_case(row: SuiteCase) -> None:
 
 def store_cases(suite: Suite, rows: list[SuiteCase]) -> Changes:
     """Replaces all its cases. One that keeps its name keeps its id, and so its URL."""
+    old = {row.name: row for row in suite.cases.all()} if suite.pk else {}
+    if old:
+        suite.cases.all().delete()
     suite.save()
-    old = {row.name: row for row in suite.cases.all()}
     for row in rows:
         row.suite, row.pk = suite, old[row.name].pk if row.name in old else None
-    suite.cases.all().delete()
     SuiteCase.objects.bulk_create(rows, batch_size=500)
     _save_revision(suite)
     return Changes.between(

@@ -134,6 +134,7 @@ def test_a_checkout_is_one_item_and_its_broken_test_file_is_a_warning(imported, 
     write(tmp_path / "tree/div/tests/ttk_kernel_div.csv", case_file())
     report = imported(tmp_path / "tree")
     assert [(item["title"], item["count"]) for item in report["items"]] == [("tree", 3)]
+    assert report["items"][0]["added"] == ["add", "mul", "sub"]
     assert [each["file"] for each in report["warnings"]] == ["div/tests/ttk_kernel_div.csv"]
 
 
