@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.chips import find_family
 from dashboard.jobs.models import Job, Schedule
 from dashboard.phrases import say
 from ops_app.validation.engine.results import CaseResult
@@ -62,7 +63,8 @@ class Target(models.Model):
     def candidate_label(self) -> str:
         labels = {SIMULATION: gettext("Simulation"), DUMPS: gettext("Uploaded dumps")}
         label = labels.get(self.candidate, self.candidate)
-        return f"{label} · {self.chip}" if self.chip else label
+        family = find_family(self.chip)
+        return f"{label} · {family.label if family else self.chip}" if self.chip else label
 
 
 class SuiteSchedule(Schedule, Target):  # noqa: DJ008 - a Schedule has its __str__

@@ -66,7 +66,9 @@ def test_each_track_has_its_own_history(suite):
     play(suite, "fp", chip="ascend910b")
     _, changed = play(suite, "pp", chip="ascend950")
     assert changed == [False]
-    assert Result.objects.current().failing().count() == 1
+    assert (
+        Result.objects.current().failing().get().run.candidate_label == "Simulation · Ascend 910B"
+    )
 
 
 def test_the_list_of_suites_shows_a_failure_that_the_last_run_lacks(suite, viewer):
