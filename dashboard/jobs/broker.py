@@ -1,4 +1,8 @@
-"""kombu's SQLAlchemy transport, made prompt and safe as the default broker on SQLite."""
+"""kombu's SQLAlchemy transport, adapted to be the default broker on SQLite.
+
+kombu has no public hooks for these changes, so pyproject.toml pins its minor version, and
+tests/dashboard/jobs/test_broker.py checks each private name that is used here.
+"""
 
 import os
 import threading
@@ -34,22 +38,22 @@ class Channel(sqlalchemy.Channel):
         url = self.connection.client.hostname
         return create_engine(url, poolclass=NullPool, connect_args={"timeout": 30})
 
-    def _get(self, queue: str, timeout: float | None = None) -> Any:
+    def _get(self, queue: str) -> Any:
         with no_fork:
             message = super()._get(queue)
             self._query_all(queue).filter_by(visible=False).delete()  # kombu keeps them for ever
             self.session.commit()
         return message
 
-    def _put(self, *args: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         with no_fork:
-            super()._put(*args, **kwargs)
+            super()._put(queue, payload, **kwargs)
 
 
 class Transport(sqlalchemy.Transport):
     Channel = Channel
-    # Celery then gives each pool child a pipe of its own. Otherwise they share one under a lock,
-    # and an idle child that is killed takes the lock with it, which stops the worker for good.
+    # With an asynchronous transport, Celery gives each pool child its own pipe. Otherwise they
+    # share one under a lock, which an idle child that is killed never releases.
     implements = sqlalchemy.Transport.implements.extend(asynchronous=True)
 
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:

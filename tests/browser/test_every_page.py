@@ -144,4 +144,11 @@ def test_what_is_listed_as_no_page_is_none(page, room):
     assert set(routes.page_routes()) >= routes.ACTIONS | routes.NOT_WHOLE_PAGES | routes.UNUSED
     for route in routes.ACTIONS | routes.NOT_WHOLE_PAGES:
         response = page.request.get(room.url(route), max_redirects=0)
+        allowed = (302, 405) if route in routes.ACTIONS else (200, 302)
+        assert response.status in allowed, route
         assert response.status != 200 or b"<html" not in response.body(), route
+
+
+def test_no_request_made_the_server_fail(server, room):
+    """Last in this file, as it reads what all the requests above have logged."""
+    assert "Traceback" not in server.log.read_text()

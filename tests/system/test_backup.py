@@ -7,6 +7,8 @@ import pytest
 from tests.support import contents
 from tests.support.servers import Installation
 
+pytestmark = pytest.mark.database
+
 FILL = """
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage

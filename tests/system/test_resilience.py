@@ -18,6 +18,8 @@ from tests.support.servers import Installation
 from tests.support.services import wait_for
 from tests.support.team import ON_TEAM_SET_UP
 
+pytestmark = pytest.mark.database
+
 MODEL = ROOT / "tiling_app/starter/matmul.yaml"
 OPERATORS = ROOT / "ops_app/starter"
 PROBES = {"DJANGO_SETTINGS_MODULE": "tests.support.probe.settings", "PYTHONPATH": str(ROOT)}

@@ -1,22 +1,38 @@
 import sqlite3
+import tomllib
 from contextlib import closing
+from inspect import signature
 from unittest.mock import Mock
 
+import kombu
 import psutil
 import pytest
 from django.core.cache import cache
 from kombu import Connection
+from kombu.transport import sqlalchemy
 
 from dashboard.celery import app
-from dashboard.jobs.broker import Transport
+from dashboard.jobs.broker import Channel, Transport
 from dashboard.jobs.lifecycle import send
 from dashboard.jobs.models import Job
+from tests.conftest import ROOT
 from tests.support.team import ON_TEAM_SET_UP
 
 
+@pytest.mark.database
 def test_the_default_broker_is_this_transport():
     with app.connection_for_write() as connection:
         assert isinstance(connection.transport, Transport) != ON_TEAM_SET_UP
+
+
+def test_the_pinned_kombu_has_the_private_names_that_the_transport_uses():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    major, minor = kombu.VERSION[:2]
+    assert f"kombu>={major}.{minor},<{major}.{minor + 1}" in project["dependencies"]
+    for method in ("_engine_from_config", "_get", "_put"):
+        ours, theirs = (getattr(each, method) for each in (Channel, sqlalchemy.Channel))
+        assert list(signature(ours).parameters) == list(signature(theirs).parameters)
+    assert {"_engines", "_query_all", "_session"} <= vars(sqlalchemy.Channel).keys()
 
 
 def test_a_delivered_message_is_not_kept(tmp_path):
