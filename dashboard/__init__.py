@@ -2,7 +2,7 @@
 
 __version__ = "0.2.0"
 
-# Each is a Django app, whose modules are found by name. Nothing else here names them.
+# The only place where the dashboard names its feature apps. Their modules are found by name.
 FEATURE_APPS = (
     "traces_app",
     "rules_app",

@@ -1,4 +1,4 @@
-"""The one form of an error: a page for people, and a JSON object under /api/."""
+"""Error responses: a page, a fragment for htmx, or a JSON object under /api/."""
 
 from collections.abc import Sequence
 from http import HTTPStatus

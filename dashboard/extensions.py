@@ -17,7 +17,7 @@ class Area:
     label: StrOrPromise
     question: StrOrPromise
     order: int
-    keeps: tuple[str, ...] = ()  # query keys that go along from one of its tabs to the next
+    keeps: tuple[str, ...] = ()  # query parameters that the links between its tabs keep
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Hit:
 @dataclass(frozen=True)
 class Searcher:
     find: Callable[[str, int], Iterable[Hit]]  # takes the query and the most hits wanted
-    public: bool = False  # also asked for strangers, under OPATLAS_PUBLIC_READ
+    public: bool = False  # also for anonymous visitors, under OPATLAS_PUBLIC_READ
 
 
 @dataclass(frozen=True)

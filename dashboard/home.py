@@ -33,7 +33,7 @@ def open_home() -> None:
 
 
 @contextmanager
-def database_failures_stated() -> Iterator[None]:
+def reporting_database_errors() -> Iterator[None]:
     """A server that is down, a full disk or a damaged file gets a message, not a traceback."""
     try:
         yield

@@ -26,7 +26,7 @@ def _length(request: HttpRequest) -> int:
 
 
 def _delete_partial_upload(request: HttpRequest) -> None:
-    """Django leaves it to the garbage collector, and it may be what has filled the disk."""
+    """Django would leave the file to the garbage collector, though it may have filled the disk."""
     for handler in request.upload_handlers:
         with suppress(OSError):
             handler.upload_interrupted()
@@ -51,7 +51,7 @@ class PageLocaleMiddleware(LocaleMiddleware):
 
 
 class BadInputMiddleware(MiddlewareMixin):
-    """Turns bad input into a stated cause, so that no view has to."""
+    """Turns bad input into an error response that gives its cause, so that no view has to."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if _length(request) > settings.OPATLAS_MAX_UPLOAD:
@@ -64,13 +64,13 @@ class BadInputMiddleware(MiddlewareMixin):
         return None
 
     def process_view(self, request: HttpRequest, *args: object) -> HttpResponse | None:
-        # Some URLs take a stranger's POST, whose files Django would spool to the disk.
+        # Some URLs take an anonymous POST, whose files Django would spool to the disk.
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if _length(request) > limit and not request.user.is_authenticated:
             message = _("Sign in, or send a token, to upload more than %s.") % format_size(limit)
             return error_response(request, HTTPStatus.UNAUTHORIZED, message)
         if request.resolver_match and request.resolver_match.namespace == "api":
-            return None  # not yet known to be allowed, so the body stays unread
+            return None  # the API checks access later, and the body stays unread until then
         try:
             fields = request.POST.lists()  # parsing the body is what checks its limits
         except (*OVER_A_LIMIT, OSError) as error:

@@ -1,4 +1,4 @@
-"""The menu as one reader sees it on one page."""
+"""The menu: the areas and tabs that the user may open, with the current one marked."""
 
 from dataclasses import dataclass
 from operator import attrgetter

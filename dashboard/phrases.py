@@ -9,7 +9,7 @@ import msgspec
 
 
 class Phrase(msgspec.Struct, frozen=True):
-    """Made by `say`. It stores as JSON, and `str` gives the English."""
+    """A translatable template and its values, made by `say`. `str` gives the English."""
 
     template: str
     values: "dict[str, str | int | float | Phrase]" = {}
@@ -50,7 +50,7 @@ def join(separator: str, parts: Iterable[object]) -> Phrase:
 def in_english(value: object, non_finite: Callable[[float], object] | None = None) -> Any:
     """Plain lists and dicts, with each phrase as its English text, for commands and the API.
 
-    A number that JSON lacks becomes null, or what `non_finite` makes of it.
+    NaN and infinity become None, or `non_finite(value)` if that is given.
     """
     if isinstance(value, float):
         return value if math.isfinite(value) else non_finite and non_finite(value)

@@ -1,4 +1,4 @@
-"""How an engine says how far it is, whether to a terminal, to a job's row or to nobody."""
+"""The callback through which an engine reports progress, to a terminal or to a job's row."""
 
 from typing import Protocol
 

@@ -12,7 +12,7 @@ discover = cache(autodiscover_modules)
 
 
 class Registry(Generic[T]):
-    """Filled by the module of one name in every app, which is imported when first needed."""
+    """A list that apps add to from their `module`, which is imported on first iteration."""
 
     def __init__(self, module: str) -> None:
         self.module = module

@@ -82,7 +82,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "dashboard.accounts.middleware.TokenMiddleware",
     "dashboard.accounts.middleware.SingleSignOnExpiryMiddleware",
-    # Before the CSRF check, which reads the body: a stranger's upload is never stored.
+    # Before the CSRF check, which reads the body: an anonymous upload is never stored.
     "dashboard.accounts.middleware.AccessMiddleware",
     "dashboard.middleware.BadInputMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -182,7 +182,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "dashboard.jobs.beat:Scheduler"
 CELERY_TASK_DEFAULT_QUEUE = "long"
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1}  # what is not sent now is sent later
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1}  # recovery sends it again later
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
@@ -205,7 +205,7 @@ if OPATLAS_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 elif is_loopback(OPATLAS_URL):
-    # These four ask for HTTPS. No other host name is served, so no request crosses a network.
+    # These four checks ask for HTTPS, which a server for this machine alone does not need.
     SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 
 CONTENT_SECURITY_POLICY = {

@@ -1,4 +1,4 @@
-"""Stored files as local ones, whether the storage is this disk or a bucket."""
+"""Helpers for stored files, which work alike on the local disk and in an S3 bucket."""
 
 import hashlib
 import shutil
@@ -22,7 +22,7 @@ from dashboard.phrases import say
 Upload: TypeAlias = "UploadedFile[bytes]"
 
 IN_USE = "in-use.lock"
-SETTLING_SECONDS = 60  # a new folder is not locked yet
+NEW_FOLDER_SECONDS = 60  # a folder this young may not have been locked yet
 UPLOAD_SECONDS = 24 * 3600  # Django spools uploads here too, and locks none
 
 
@@ -39,11 +39,11 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def delete_abandoned_scratch() -> None:
-    """What a killed process has left behind."""
+    """Deletes the scratch folders and spooled uploads that killed processes have left."""
     for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
         with suppress(OSError):  # it is in use, or has just gone
             age = time.time() - path.stat().st_mtime
-            if path.is_dir() and age > SETTLING_SECONDS:
+            if path.is_dir() and age > NEW_FOLDER_SECONDS:
                 with FileLock(path / IN_USE, blocking=False):
                     shutil.rmtree(path)
             elif age > UPLOAD_SECONDS:
@@ -71,7 +71,7 @@ def stored_names(folder: str = "") -> Iterator[str]:
 
 @contextmanager
 def local_folder(folder: str) -> Iterator[Path]:
-    """To be read, not written."""
+    """A stored folder on the local disk, downloaded first if need be. Do not write to it."""
     if isinstance(default_storage, FileSystemStorage):
         yield Path(default_storage.path(folder))
         return
@@ -94,7 +94,7 @@ def store_content(folder: str, content: IO[bytes], suffix: str = "") -> str:
     for chunk in file.chunks():
         digest.update(chunk)
     name = f"{folder}/{digest.hexdigest()}{suffix}"
-    # A writer that was killed leaves a short file, which must not pass for the content.
+    # The size is checked because a writer that was killed leaves a truncated file.
     if default_storage.exists(name) and default_storage.size(name) == file.size:
         return name
     return default_storage.save(name, file)

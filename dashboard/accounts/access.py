@@ -1,6 +1,6 @@
 """Who may read and who may change, decided once for pages, downloads and the API.
 
-A view that says nothing needs a viewer to read it and an engineer to post to it.
+A view without a policy needs a viewer to read it and an engineer to post to it.
 """
 
 from collections.abc import Callable
@@ -22,7 +22,7 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 class Audience(IntEnum):
     ANYONE = -1
-    PUBLIC = 0  # viewers, and strangers too under OPATLAS_PUBLIC_READ
+    PUBLIC = 0  # viewers, and anonymous visitors too under OPATLAS_PUBLIC_READ
     VIEWERS = Role.VIEWER.value
     ENGINEERS = Role.ENGINEER.value
     ADMINS = Role.ADMIN.value
@@ -64,12 +64,12 @@ def policy_of(view: Callable[..., object], default: Policy = standard) -> Policy
 
 
 def signed_in_user(request: HttpRequest) -> User:
-    """`request.user`, typed for a view whose policy keeps strangers out."""
+    """`request.user` as a `User`, for a view whose policy requires a sign-in."""
     if not request.user.is_authenticated:
         raise PermissionDenied
     return request.user
 
 
 def preferred_chip(request: HttpRequest) -> str:
-    """The `chip` of the URL, or else of the reader's account, or else ""."""
+    """The URL's `chip` parameter, or else the account's "My chip", or else ""."""
     return request.GET.get("chip") or getattr(request.user, "chip", "")

@@ -14,7 +14,7 @@ from dashboard.accounts.access import admins_only
 from dashboard.accounts.links import sign_in_link
 from dashboard.accounts.models import Token, User
 
-admin.site.unregister(Group)  # roles take their place
+admin.site.unregister(Group)  # access is by role, not by group
 
 
 class TokenFormSet(forms.BaseInlineFormSet[Token, User, forms.ModelForm[Token]]):

@@ -12,7 +12,7 @@ class AdminSite(admin.AdminSite):
     def login(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
-        """There is one sign-in page, and whoever gets here has been through it."""
+        """The admin needs no sign-in page: AccessMiddleware lets only signed-in users here."""
         return redirect("admin:index")
 
 

@@ -29,7 +29,7 @@ class TokenForm(forms.ModelForm[Token]):
 
 
 class UserForm(forms.ModelForm[User]):
-    """What an admin decides. A new user has no password, and comes in by a link."""
+    """For admins. A new user has no password, and first signs in with a one-time link."""
 
     class Meta:
         model = User

@@ -1,4 +1,4 @@
-"""One-time sign-in links, which stand in for a default password."""
+"""One-time sign-in links, so that there is no default password."""
 
 from django.conf import settings
 from django.urls import reverse
@@ -12,7 +12,7 @@ def sign_in_link(user: User) -> str:
 
 
 def first_admin() -> User | None:
-    """Makes the account "admin" on a home that has no account yet."""
+    """The oldest active admin. A home without any account first gets one, named "admin"."""
     if not User.objects.exists():
         return User.objects.create_user("admin", role=Role.ADMIN)
     return User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").first()

@@ -19,13 +19,13 @@ KNOWN_FOR = timedelta(days=365)
 
 
 def client_address(request: HttpRequest) -> str:
-    """The proxy's own address would let anyone lock out any user."""
+    """Behind a proxy, the client's: if all shared the proxy's, anyone could lock anyone out."""
     forwarded = request.headers.get("X-Forwarded-For") if settings.SECURE_PROXY_SSL_HEADER else ""
     return str(forwarded or request.META.get("REMOTE_ADDR", "")).rpartition(",")[2].strip()
 
 
 def guesses_no_password(request: HttpRequest, credentials: Mapping[str, str] | None) -> bool:
-    """Links and single sign-on name no user, so their failures would add up and lock out all."""
+    """Failed links and single sign-ons are not counted: they would all share one empty name."""
     return not (credentials and credentials.get("username"))
 
 

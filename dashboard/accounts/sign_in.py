@@ -14,7 +14,7 @@ from sesame import views as sesame_views
 
 from dashboard.accounts.lockout import remember_browser, tries_too_many_names
 
-# In the session. A link is also how someone who has forgotten a password sets a new one.
+# A session key. Whoever signed in with a link may set a password without knowing the old one.
 CAME_BY_LINK = "came_by_link"
 
 

@@ -16,7 +16,7 @@ Claims = dict[str, Any]
 
 
 class SingleSignOnBackend(OIDCAuthenticationBackend):
-    """Knows people by the provider's subject, not by email: many providers verify no address."""
+    """Matches accounts by the provider's subject. Many providers do not verify an email."""
 
     def verify_claims(self, claims: Claims) -> bool:
         return bool(claims.get("sub"))

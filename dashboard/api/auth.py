@@ -11,7 +11,7 @@ from dashboard.accounts.access import Policy, standard
 
 
 class ApiAuth(HttpAuthBase):
-    """Holds an operation to a policy. Middleware has read the token or the session by now."""
+    """Checks an operation's policy. Middleware has already read the token or the session."""
 
     openapi_scheme = "bearer"
 

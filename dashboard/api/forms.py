@@ -23,7 +23,7 @@ def validated(form: Form) -> Form:
 
 
 def filtered(filters: FilterSet) -> QuerySet[Any]:
-    """A page ignores a filter that it cannot use. A script is told."""
+    """The filtered rows. Unlike a page, the API refuses an invalid filter value."""
     validated(filters.form)
     rows: QuerySet[Any] = filters.qs
     return rows

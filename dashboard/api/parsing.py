@@ -1,4 +1,4 @@
-"""Keeps out of every operation the values that a database cannot hold."""
+"""Refuses, for every API operation, values that a database cannot hold."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""Puts the one form of an error into the OpenAPI spec, where generated clients find it."""
+"""Adds the schema of error responses to the OpenAPI spec, for generated clients."""
 
 from functools import cached_property
 from typing import Any

@@ -24,12 +24,12 @@ class Subcommand(NamedTuple):
     summary: str
     target: str  # "package.module:click_command"
     needs_home: bool = False  # its module imports models, so Django starts first
-    migrates: bool = True  # False for one that must see the database as it finds it
+    migrates: bool = True  # False to leave the database unmigrated, as a backup must
 
     def load(self, ctx: click.Context) -> click.Command:
         if self.needs_home:
             home = import_module("dashboard.home")
-            ctx.with_resource(home.database_failures_stated())
+            ctx.with_resource(home.reporting_database_errors())
             start = home.open_home if self.migrates else home.start_django
             start()
         module, _, attribute = self.target.partition(":")
@@ -55,9 +55,9 @@ class LazyGroup(click.Group):
         }
         if members:
             return LazyGroup(cmd_name, subcommands=members)
-        from difflib import get_close_matches  # only a slip pays for it
+        from difflib import get_close_matches  # needed only for a typo
 
-        # Before asking Django, whose start would make a home for a mere slip.
+        # Check for a typo first: starting Django to ask it would create a home.
         if meant := get_close_matches(cmd_name, self.list_commands(ctx), 1, cutoff=0.75):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {meant[0]!r}?")
         return None if ctx.parent else django_command(cmd_name)

@@ -9,7 +9,7 @@ from dashboard.files.problems import InputError
 from dashboard.server.backup import back_up
 from dashboard.server.restore import restore as restore_from
 from dashboard.server.schema import applied_migrations
-from dashboard.storage import require_storage
+from dashboard.storage import require_storage, stored_names
 
 
 @click.command()
@@ -35,3 +35,5 @@ def restore(file: Path) -> None:
     with progress_bar() as progress:
         restore_from(file, progress)
     click.echo(f"Restored from {file}")
+    if not any(stored_names()):
+        click.echo("It has no stored files. If it was made by an upgrade, copy files/ here too.")

@@ -29,7 +29,7 @@ def worker(queues: tuple[str, ...], concurrency: int) -> None:
         options = ["worker", "--concurrency", str(concurrency), "--queue"]
         supervise(Child([*options, queue]) for queue in queues or (SHORT, LONG))
         return
-    warnings.simplefilter("ignore", SecurityWarning)  # as root, it urges an option of its own
+    warnings.simplefilter("ignore", SecurityWarning)  # as root, Celery suggests its --uid
     app.Worker(
         hostname=process_name(queues[0], os.getpid()),
         queues=list(queues),

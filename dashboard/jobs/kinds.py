@@ -38,7 +38,7 @@ class JobKind(Generic[Result]):
             raise InputError(join(": ", [part, cause]))
 
     def start_scheduled(self, schedule: Schedule) -> Job:
-        """Enqueues one job, in the transaction that moves the schedule on."""
+        """Enqueues one job, in the transaction that sets the schedule's next run time."""
         raise NotImplementedError
 
 

@@ -19,8 +19,8 @@ SHORT = "short"
 LONG = "long"
 
 
-class AfterWaiting(Now):
-    """PostgreSQL's `Now` is when the statement arrived, however long it then waited for a lock."""
+class ClockTime(Now):
+    """The time after any wait for a lock. PostgreSQL's `Now` is when the statement arrived."""
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         return self.as_sql(compiler, connection, template="CLOCK_TIMESTAMP()", **extra)
@@ -44,7 +44,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """The truth about a piece of background work. A broker's message is only a nudge."""
+    """A piece of background work. This row holds its state; the broker only wakes workers."""
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Queued")
@@ -96,7 +96,7 @@ class Job(models.Model):
         return reverse("jobs:detail", args=[self.pk])
 
     def lead_to(self, url: str) -> None:
-        """For a result's page whose address is known only once the job is enqueued."""
+        """Sets the result's URL, where that depends on a row made after the job was enqueued."""
         self.url = url
         self.save(update_fields=["url"])
 
@@ -114,7 +114,7 @@ class Job(models.Model):
 
     @property
     def can_retry(self) -> bool:
-        """Not a part, nor the record of a schedule that could not start, which has no queue."""
+        """False for a part, and for a job without a queue: that records a failed schedule."""
         return self.has_ended and not self.succeeded and not self.parent_id and bool(self.queue)
 
     @property
@@ -163,7 +163,7 @@ class Process(models.Model):
 
 
 class Schedule(models.Model):
-    """Has beat call its job kind's `start_scheduled`, once per period."""
+    """Beat calls its job kind's `start_scheduled` at each time that `cron` matches."""
 
     kind = models.CharField(max_length=50)
     params = models.JSONField(default=dict)

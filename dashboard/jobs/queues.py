@@ -1,4 +1,4 @@
-"""How each queue stands, for the Jobs page, the API, the metrics and the doctor."""
+"""Each queue's jobs and workers, for the Jobs page, the API, the metrics and the doctor."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from dashboard.celery import count_messages
 from dashboard.files.problems import Problem
 from dashboard.jobs import lifecycle
-from dashboard.jobs.models import AfterWaiting, Job, Process, lease_start
+from dashboard.jobs.models import ClockTime, Job, Process, lease_start
 from dashboard.phrases import say
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def process_name(role: str, pid: int) -> str:
 def check_in(name: str, kind: Process.Kind, queues: list[str], slots: int) -> None:
     with transaction.atomic():
         if _all_were_cut_off(name):
-            Job.objects.filter(state=Job.State.RUNNING).update(seen_at=AfterWaiting())
+            Job.objects.filter(state=Job.State.RUNNING).update(seen_at=ClockTime())
         fields = {"kind": kind, "queues": queues, "slots": slots, "seen_at": Now()}
         Process.objects.update_or_create(name=name, defaults=fields)
     requeue_abandoned()
@@ -70,7 +70,7 @@ def resend_lost() -> None:
 
 def _all_were_cut_off(name: str) -> bool:
     """True after a spell without any heartbeat: the database was down, or the laptop asleep."""
-    lately = Process.objects.filter(seen_at__gte=AfterWaiting() - settings.OPATLAS_LEASE / 2)
+    lately = Process.objects.filter(seen_at__gte=ClockTime() - settings.OPATLAS_LEASE / 2)
     return not lately.exists() and Process.objects.filter(name=name).exists()
 
 

@@ -12,7 +12,7 @@ from django.db import connection
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.kinds import find_kind
-from dashboard.jobs.models import AfterWaiting, Job
+from dashboard.jobs.models import ClockTime, Job
 from dashboard.phrases import say, storable_text
 
 logger = logging.getLogger(__name__)
@@ -21,11 +21,11 @@ REPORT_SECONDS = 0.25
 
 
 class Superseded(BaseException):
-    """The job was cancelled or given to another worker. No `except Exception` swallows this."""
+    """The job was cancelled or given to another worker. It passes through `except Exception`."""
 
 
 class Heartbeat:
-    """The job's `Progress`. A thread writes it to the row, so a call costs no query."""
+    """The job's `Progress` callback. A thread writes it to the row, which also renews the lease."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -59,16 +59,11 @@ class Heartbeat:
             try:
                 row = lifecycle.held(self.job)
                 self.superseded = not row.update(
-                    seen_at=AfterWaiting(), fraction=fraction, note=storable_text(note)
+                    seen_at=ClockTime(), fraction=fraction, note=storable_text(note)
                 )
             except lifecycle.DATABASE_OUTAGES:
                 connection.close()
         connection.close()
-
-
-def run_job(job_id: int, worker: str) -> None:
-    if job := lifecycle.claim(job_id, worker):
-        run_claimed(job)
 
 
 def run_claimed(job: Job) -> None:

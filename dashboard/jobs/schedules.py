@@ -1,5 +1,8 @@
-"""Starts what is due. The job and the schedule's next time are written together, so a period
-fires once, however many schedulers run and whenever one is killed."""
+"""Starts the schedules that are due.
+
+One transaction writes the job and the schedule's next run time. So each period fires once, even
+with several schedulers, or with one that is killed.
+"""
 
 from django.db import transaction
 from django.utils import timezone

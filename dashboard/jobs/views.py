@@ -18,12 +18,12 @@ PARTS_SHOWN = 100
 @require_safe
 def job_list(request: HttpRequest) -> HttpResponse:
     filters = JobFilters(request.GET, Job.objects.listed())
-    standing = queues()
+    all_queues = queues()
     context = {
         "filters": filters,
         "processes": Process.objects.alive(),
-        "queues": standing,
-        "broker_is_down": any(queue.waiting for queue in standing) and not broker_answers(),
+        "queues": all_queues,
+        "broker_is_down": any(queue.waiting for queue in all_queues) and not broker_answers(),
     }
     response = render_list(request, "jobs/list.html", JobTable(filters.qs), "jobs", context)
     if request.headers.get("HX-Trigger") == "poll" and not Job.objects.unfinished().exists():
@@ -64,7 +64,7 @@ def retry_job(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _back(request: HttpRequest, job: Job) -> HttpResponse:
-    """To the list with its filters, if the button was there."""
+    """Redirects to the filtered list if the button was there, or else to the job's result."""
     if (query := request.POST.get("list")) is not None:
         return redirect(reverse("jobs:list", query=QueryDict(query)))
     return redirect(job.url or job)

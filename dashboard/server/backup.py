@@ -47,7 +47,7 @@ def back_up(path: Path, with_files: bool = True, progress: Progress = no_progres
 
 
 def _delete_abandoned(folder: Path) -> None:
-    """What killed backups have left. One that still runs holds a lock on its file."""
+    """Deletes the partial files of killed backups. A running backup keeps its file locked."""
     for path in folder.glob(f"*{PARTIAL}"):
         with suppress(OSError), path.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -71,7 +71,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Reads one moment of the database, and blocks no writer."""
+    """A consistent, read-only view of the database that blocks no writer."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("BEGIN DEFERRED")  # atomic() would take the write lock
@@ -104,7 +104,7 @@ def _columns(model: type[Model]) -> list[str]:
 
 
 def _as_text(value: object) -> str:
-    """As each field's `to_python` reads it. Django's own encoder would drop microseconds."""
+    """In the form that a field's `to_python` reads. Django's encoder would drop microseconds."""
     if isinstance(value, bytes | memoryview):
         return b64encode(value).decode()
     return str(msgspec.to_builtins(value))

@@ -1,4 +1,4 @@
-"""Everything on one machine, from one command."""
+"""`opatlas serve`: the web server, workers and beat, as children of one process."""
 
 import socket
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _prepare() -> None:
         if not (User.objects.exists() or has_data()):
             print_problems(load_starter_set(), "warning")
         first_admin()
-    # Heartbeats of a server that was killed would pass for those of this one.
+    # Otherwise the heartbeats of a killed server would make this one look ready.
     Process.objects.all().delete()
     try:
         for queue in (SHORT, LONG):  # now, or the children would race to make them

@@ -25,8 +25,8 @@ from dashboard.server.schema import applied_migrations, models_after, refuse_new
 from dashboard.server.upgrade import schema_lock
 
 BATCH_ROWS = 500
-# Filled by `migrate` or by a heartbeat, so rows there are nobody's data.
-SELF_FILLING = frozenset({"auth_permission", "django_content_type", "jobs_process"})
+# `migrate` or a heartbeat fills these, so an installation with rows only there counts as empty.
+GENERATED_TABLES = frozenset({"auth_permission", "django_content_type", "jobs_process"})
 
 
 def restore(path: Path, progress: Progress = no_progress) -> None:
@@ -73,7 +73,7 @@ def _drop_empty_tables() -> None:
     if not migrations:
         return
     models = models_after(migrations)
-    if any(models[table]._base_manager.exists() for table in models.keys() - SELF_FILLING):
+    if any(models[table]._base_manager.exists() for table in models.keys() - GENERATED_TABLES):
         raise InputError(
             "this installation has data, and a restore never overwrites any; "
             "point OPATLAS_HOME or DATABASE_URL at a new one"
@@ -86,7 +86,7 @@ def _drop_empty_tables() -> None:
 
 
 def _replace_rows(model: type[Model], columns: list[str], lines: Iterable[bytes]) -> None:
-    """By SQL, as the ORM would stamp `auto_now` fields afresh."""
+    """In SQL, because the ORM would overwrite `auto_now` fields with the present time."""
     by_name = {field.attname: field for field in model._meta.local_concrete_fields}
     fields = [by_name[column] for column in columns]
     quote = connection.ops.quote_name

@@ -33,7 +33,7 @@ def refuse_newer(loader: MigrationLoader, migrations: Iterable[MigrationKey], wh
 
 
 def models_after(migrations: list[MigrationKey]) -> dict[str, type[Model]]:
-    """The models as those migrations left them, which need not be today's, by table name."""
+    """The historical models after those migrations, by table name."""
     loader = MigrationLoader(None)
     refuse_newer(loader, migrations, "the database")
     registry = loader.project_state(migrations).apps

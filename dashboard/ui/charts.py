@@ -19,7 +19,8 @@ ACCENT, GOOD, WARN, BAD, MUTED = (
 SERIES = tuple(f"var(--series-{number})" for number in range(1, 7))
 HEAT = ((0, "var(--heat-low)"), (1, "var(--heat-high)"))
 
-# Plotly reads tags in its labels, so all text is escaped but these. Keep users' text out of them.
+# Plotly reads HTML in labels, so all text is escaped, except under these keys. Put no user's text
+# in them.
 MARKUP_KEYS = frozenset({"hovertemplate", "texttemplate", "links"})
 
 

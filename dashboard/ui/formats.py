@@ -16,7 +16,7 @@ MISSING = "–"
 
 
 def phrase(value: object) -> str:
-    """In the reader's language: a Phrase, one as stored in JSON, or the `phrase` of an error."""
+    """Translates a Phrase, a Phrase stored as JSON, or an object that has a `phrase`."""
     value = getattr(value, "phrase", value)
     if isinstance(value, Phrase | Mapping):
         return msgspec.convert(value, Phrase).render(gettext)

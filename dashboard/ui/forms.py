@@ -18,7 +18,7 @@ class FormRenderer(TemplatesSetting):
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """The data that binds a form on a POST, even an empty one, and leaves it unbound otherwise."""
+    """A form's data. Unlike `request.POST or None`, it binds the form on an empty POST too."""
     return request.POST if request.method == "POST" else None
 
 
@@ -32,7 +32,7 @@ class FilesField(forms.FileField):
     widget = FilesInput(attrs={"class": "dropzone"})
 
     def __init__(self, **kwargs: Any) -> None:
-        # An empty file is for its reader to judge, by name: it may be an empty tensor.
+        # An empty file may be valid, such as an empty tensor, so its reader decides.
         super().__init__(allow_empty_file=True, **kwargs)
 
     def clean(self, data: Any, initial: Any = None) -> list[Upload]:

@@ -22,7 +22,7 @@ class Table(tables.Table):
         default = MISSING
 
     def unrendered(self, value: object) -> object:
-        """As `value_<column>`, so that the CSV has the value and not what the page makes of it."""
+        """Assign it to `value_<column>` to export the raw value, not the rendered cell."""
         return value
 
 

@@ -45,9 +45,12 @@ def limits_in(folder):
     for path in folder.rglob("*.py"):
         if "migrations" in path.parts:
             continue
-        for node in ast.walk(ast.parse(path.read_text())):
-            if is_a_limit(node):
-                yield from numbers_in(node.value, units)
+        source = path.read_text()
+        lines = source.split("\n")
+        for node in filter(is_a_limit, ast.walk(ast.parse(source))):
+            yield from numbers_in(node.value, units)
+            # A comment may restate it in the docs' unit: 2**25  # 256 MiB of doubles
+            yield from figures_in(lines[node.lineno - 1].partition("  # ")[2])
 
 
 def is_a_limit(node):

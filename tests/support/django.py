@@ -10,7 +10,8 @@ from dashboard.accounts.models import Role, User
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
-from dashboard.jobs.runner import Heartbeat, run_job
+from dashboard.jobs.runner import Heartbeat
+from tests.support.jobs import run_job
 
 
 @pytest.fixture(autouse=True)

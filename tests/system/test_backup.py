@@ -15,14 +15,14 @@ from django.core.files.storage import default_storage
 from dashboard.accounts.links import first_admin
 from dashboard.accounts.models import Token
 from dashboard.importing.starter import load_starter_set
-from dashboard.jobs.models import Job
-from dashboard.jobs.runner import run_job
+from dashboard.jobs.lifecycle import claim_next
+from dashboard.jobs.runner import run_claimed
 from ops_app.validation.models import Suite, SuiteSchedule
 load_starter_set()
 SuiteSchedule.objects.create(suite=Suite.objects.first(), cron="0 2 * * *")
 Token.issue(first_admin(), "令牌")
-while job := Job.objects.filter(state="queued").last():
-    run_job(job.pk, "test")
+while job := claim_next("short", "test") or claim_next("long", "test"):
+    run_claimed(job)
 default_storage.save("notes/算子.bin", ContentFile(bytes(range(256))))
 """
 

@@ -145,6 +145,6 @@ def test_an_upgrade_is_preceded_by_a_backup_that_a_later_release_restores(tmp_pa
         assert "tables/jobs_job.jsonl" not in archive.namelist()
 
     new = Installation(tmp_path / "new")
-    new.run("restore", backup)
+    assert "no stored files" in new.run("restore", backup)
     new.run("migrate", "--check")
     new.run("user", "link", "someone")

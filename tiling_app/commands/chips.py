@@ -32,9 +32,9 @@ def _known_chips() -> list[Chip]:
             rows = connection.execute("SELECT name, limits, rates FROM tiling_app_importedchip")
             return chips.with_built_in(Chip(name, *map(json.loads, facts)) for name, *facts in rows)
 
-    from dashboard.home import database_failures_stated, open_home
+    from dashboard.home import reporting_database_errors, open_home
 
-    with database_failures_stated():
+    with reporting_database_errors():
         open_home()
         from tiling_app.library import known_chips
 

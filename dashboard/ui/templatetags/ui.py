@@ -37,7 +37,7 @@ def chip_label(name: str) -> str:
 
 @register.simple_tag
 def badge(label: object, tone: str = "plain") -> str:
-    """The tones good, bad, warn and busy each add a sign, so that colour is not alone."""
+    """The tones good, bad, warn and busy each add a sign, so that colour is not needed."""
     return format_html('<span class="badge {}">{}</span>', tone, label)
 
 
@@ -77,15 +77,15 @@ def job_label(kind: str) -> object:
     return next((each.label for each in job_kinds if each.name == kind), kind)
 
 
-@register.inclusion_tag("jobs/state.html")
-def job_state(job: Job) -> dict[str, object]:
-    tones = {Job.State.SUCCEEDED: "good", Job.State.FAILED: "bad", Job.State.CANCELLED: "plain"}
-    return {"job": job, "tone": tones.get(Job.State(job.state), "busy")}
+@register.simple_tag
+def job_state(job: Job) -> str:
+    tones = {"succeeded": "good", "failed": "bad", "cancelled": "plain"}
+    return badge(job.get_state_display(), tones.get(job.state, "busy"))
 
 
 @register.inclusion_tag("jobs/progress.html", takes_context=True)
 def job_progress(context: template.Context, job: Job) -> dict[str, object]:
-    """Live progress, which reloads the page at the end; or why the job failed; or nothing."""
+    """A running job's progress, or why it failed. The page reloads when the job ends."""
     return {"job": job, "user": context["user"]}
 
 

@@ -7,7 +7,8 @@ from django.db import OperationalError
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import Job
-from dashboard.jobs.runner import Heartbeat, Superseded, run_job
+from dashboard.jobs.runner import Heartbeat, Superseded
+from tests.support.jobs import run_job
 from tests.support.probe.tasks import ProbeJob
 
 pytestmark = pytest.mark.django_db

@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import Job
-from dashboard.jobs.runner import run_job
 from dashboard.storage import stored_names
 from ops_app.validation import charts
 from ops_app.validation.models import Result, Run, Suite
@@ -18,6 +17,7 @@ from ops_app.validation.tasks import cases, retention
 from ops_app.validation.tasks.data import DataJob
 from ops_app.validation.tasks.runs import start_run
 from tests.ops_app.validation.bench import as_device_outputs
+from tests.support.jobs import run_job
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 
 from dashboard.jobs.models import Job, Process
-from dashboard.jobs.runner import run_job
 from dashboard.jobs.schedules import start_due, start_now
 from ops_app.validation.models import Channel, Command, Run, SuiteSchedule
 from ops_app.validation.suites import delete_case
+from tests.support.jobs import run_job
 
 NIGHTLY = {"candidate": "npu", "cron": "0 2 * * *", "time_zone": "UTC"}
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from dashboard.jobs import lifecycle
 from dashboard.jobs.models import LONG, SHORT, Job
-from dashboard.jobs.runner import run_job
+from tests.support.jobs import run_job
 from tests.tiling_app.stored import asking, figures, store, swept
 from tiling_app.engine.studies import splitting
 from tiling_app.engine.studies.splitting import PART_SECONDS
