@@ -38,16 +38,16 @@ class Channel(sqlalchemy.Channel):
         url = self.connection.client.hostname
         return create_engine(url, poolclass=NullPool, connect_args={"timeout": 30})
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         with no_fork:
             message = super()._get(queue)
             self._query_all(queue).filter_by(visible=False).delete()  # kombu keeps them for ever
             self.session.commit()
         return message
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, *args: Any, **kwargs: Any) -> None:
         with no_fork:
-            super()._put(queue, payload, **kwargs)
+            super()._put(*args, **kwargs)
 
 
 class Transport(sqlalchemy.Transport):

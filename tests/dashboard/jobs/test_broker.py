@@ -30,8 +30,8 @@ def test_the_pinned_kombu_has_the_private_names_that_the_transport_uses():
     major, minor = kombu.VERSION[:2]
     assert f"kombu>={major}.{minor},<{major}.{minor + 1}" in project["dependencies"]
     for method in ("_engine_from_config", "_get", "_put"):
-        ours, theirs = (getattr(each, method) for each in (Channel, sqlalchemy.Channel))
-        assert list(signature(ours).parameters) == list(signature(theirs).parameters)
+        ours, theirs = (signature(vars(each)[method]) for each in (Channel, sqlalchemy.Channel))
+        assert ours.bind(*theirs.parameters)
     assert {"_engines", "_query_all", "_session"} <= vars(sqlalchemy.Channel).keys()
 
 
