@@ -32,7 +32,7 @@ def _known_chips() -> list[Chip]:
             rows = connection.execute("SELECT name, limits, rates FROM tiling_app_importedchip")
             return chips.with_built_in(Chip(name, *map(json.loads, facts)) for name, *facts in rows)
 
-    from dashboard.home import reporting_database_errors, open_home
+    from dashboard.home import open_home, reporting_database_errors
 
     with reporting_database_errors():
         open_home()
