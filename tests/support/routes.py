@@ -26,6 +26,7 @@ ACTIONS = {
     "/accounts/sign-out/",
     "/accounts/tokens/<int:pk>/revoke/",
     "/admin/logout/",
+    "/import/<int:pk>/answer/",
     "/jobs/<int:pk>/cancel/",
     "/jobs/<int:pk>/retry/",
     "/rules/<slug:slug>/history/<int:number>/restore/",
