@@ -79,7 +79,7 @@ def parse_dtype(text: str) -> str:
     )
 
 
-@lru_cache(256)
+@lru_cache(256)  # sorting dtypes is most of the work of indexing a release
 def dtype_order(dtype: str) -> tuple[int, int, str]:
     """Floats, then integers, then the rest; the wider first."""
     label = dtype_label(dtype)

@@ -2,14 +2,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import django_tables2 as tables
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.http import urlencode
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from dashboard.dtypes import dtype_label
 from dashboard.phrases import Phrase
-from dashboard.ui.formats import link, phrase
+from dashboard.ui.formats import breakable, link, phrase
 from dashboard.ui.tables import NOWRAP, NUMERIC, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.catalogue import wording
@@ -34,6 +35,12 @@ def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str
     return format_html(template, " open" if is_open else "", summary, items)
 
 
+def _chip_list(chips: Iterable[str]) -> str:
+    """Wraps between chips, and not inside a name."""
+    names = zip(map(wording.chip_name, chips))
+    return format_html_join(", ", '<span class="nowrap">{}</span>', names)
+
+
 class ReleaseTable(Table):
     """Its links stay within one release, and on one chip if it is given one."""
 
@@ -43,6 +50,12 @@ class ReleaseTable(Table):
 
     def operator_link(self, name: str, chip: str = "") -> str:
         return link(url_with("detail", name, release=self.release, chip=chip or self.chip), name)
+
+    def render_chips(self, value: Iterable[str]) -> str:
+        return _chip_list(value)
+
+    def value_chips(self, value: Iterable[str]) -> str:
+        return chip_names(value)
 
 
 class OperatorTable(ReleaseTable):
@@ -59,9 +72,6 @@ class OperatorTable(ReleaseTable):
 
     def render_name(self, value: str) -> str:
         return self.operator_link(value)
-
-    def render_chips(self, record: Summary) -> str:
-        return chip_names(record.dtypes)
 
     def render_dtypes(self, record: Summary) -> str:
         lists = [listed for chip, listed in record.dtypes.items() if self.chip in ("", chip)]
@@ -98,8 +108,10 @@ class PortingTable(ReleaseTable):
         if record.outcome == "unlisted":
             return link(url_with("list", release=self.release, q=value), value)
         if record.listed_as:
-            note = _("for %(api)s") % {"api": record.listed_as}
-            return format_html("{}<br><small>{}</small>", self.operator_link(value), note)
+            note = escape(_("for %(api)s")) % {"api": breakable(record.listed_as)}
+            return format_html(
+                "{}<br><small>{}</small>", self.operator_link(value), SafeString(note)
+            )
         return self.operator_link(value)
 
     def render_share(self, value: float) -> str:
@@ -160,7 +172,7 @@ class ChangeTable(ReleaseTable):
     message = tables.Column(_("Change"), orderable=False, attrs=PROSE)
     file = tables.Column(_("File"), attrs={"td": {"class": "path"}})
 
-    value_operator = value_breaking = Table.unrendered
+    value_operator = value_breaking = value_file = Table.unrendered
 
     class Meta(Table.Meta):
         empty_text = _("No change here.")
@@ -173,8 +185,8 @@ class ChangeTable(ReleaseTable):
     def render_breaking(self, value: bool) -> str:
         return badge(_("Breaking"), "bad") if value else ""
 
-    def render_chips(self, value: Iterable[str]) -> str:
-        return chip_names(value)
+    def render_file(self, value: str) -> str:
+        return breakable(value)
 
     def render_message(self, value: Phrase, record: Change) -> str:
         return _folded(phrase(value), record.details) if record.details else phrase(value)
@@ -203,7 +215,7 @@ class FindingTable(ReleaseTable):
 
     def render_file(self, value: str, record: FileFinding) -> str:
         url = source_url(self.release, record.tree, value, record.finding.line)
-        return link(url, self.value_file(value, record))
+        return link(url, breakable(self.value_file(value, record)))
 
     def value_file(self, value: str, record: FileFinding) -> str:
         return f"{value}:{record.finding.line}" if record.finding.line else value

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from dashboard.chips import find_family
 from ops_app.catalogue.engine.catalogue import Mark
@@ -50,7 +49,6 @@ def _rows(readme: str) -> Iterator[tuple[int, list[str]]]:
         start += len(line) + 1
 
 
-@lru_cache(256)
 def _chips_named(product: str) -> set[str]:
     names = next(filter(None, (pattern.findall(product) for pattern in _PRODUCTS)), [])
     families = (find_family(name) or find_family(f"{name}产品") for name in names)

@@ -22,7 +22,7 @@ PAGES = [
 def text(response):
     """What a reader sees, on one line."""
     assert response.status_code == 200
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text.replace("<wbr>", ""))).split())
 
 
 def listed(response):
