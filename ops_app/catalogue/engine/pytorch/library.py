@@ -71,10 +71,31 @@ _UNARY = {
 }
 # They give their first operand, or a tensor of its dtype and shape.
 _SAME = frozenset(
-    "value get vec materialize expect_int guard_int contiguous format_contiguous detach"
-    " borrow_from_optional_tensor move C10_LIKELY C10_UNLIKELY make_optional npu_format_cast"
-    " asIntArrayRefUnchecked C10_AS_INTARRAYREF_SLOW begin data resolve_conj resolve_neg resize_"
-    " merge_memory_format".split()
+    [
+        "value",
+        "get",
+        "vec",
+        "materialize",
+        "expect_int",
+        "guard_int",
+        "contiguous",
+        "format_contiguous",
+        "detach",
+        "borrow_from_optional_tensor",
+        "move",
+        "C10_LIKELY",
+        "C10_UNLIKELY",
+        "make_optional",
+        "npu_format_cast",
+        "asIntArrayRefUnchecked",
+        "C10_AS_INTARRAYREF_SLOW",
+        "begin",
+        "data",
+        "resolve_conj",
+        "resolve_neg",
+        "resize_",
+        "merge_memory_format",
+    ]
 )
 
 

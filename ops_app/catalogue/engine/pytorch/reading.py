@@ -10,8 +10,8 @@ from yaml import MappingNode, Node
 from cpp_eval.syntax import excerpt, first_fault, row_of
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
-from dashboard.phrases import say
 from dashboard.files.yaml_nodes import as_list
+from dashboard.phrases import say
 from ops_app.catalogue.engine.pytorch import aten, generated
 from ops_app.catalogue.engine.pytorch.annotations import read_backwards, read_retirements
 from ops_app.catalogue.engine.pytorch.evaluation import Setting, evaluate, truth

@@ -1,0 +1,1 @@
+"""What docs/aclnn*.md says of each API: its products, and its dtypes on each."""
