@@ -22,6 +22,11 @@ BACKEND_NAME = re.compile(
     r"|(flash|efficient)_attention"
 )
 ALLOCATION = re.compile(r"(new_)?empty(_like|_strided|_permuted)?|resize_|resize_as_|set_")
+# Private operators check little, and may crash on samples. Those that common calls reach are kept.
+UNSAMPLED = re.compile(
+    r"aten::(_(?!_|fused_rms|batch_norm_impl|convolution_mode|safe_softmax|\w+_attention_math$)"
+    r"|.*(backward|sparse|quantiz|_cell|nested))"
+)
 # The shapes of an operator's first, second and further tensors. The first set that runs is used.
 SHAPES = [
     [(4, 4), (4, 4), (4, 4)],
@@ -194,10 +199,7 @@ def main() -> None:
             name: schema
             for name, schema in schemas.items()
             if kinds[name] in ("implicit", "explicit")
-            and not re.match(
-                r"aten::(_(?!fused_rms|batch_norm_impl|convolution_mode|scaled_dot_product_attention_math$|_)|.*(backward|sparse|quantiz|_cell|nested))",
-                name,
-            )
+            and not UNSAMPLED.match(name)
             and not any(argument.is_out for argument in schema.arguments)
         }
     )

@@ -20,7 +20,8 @@ _COLOUR = re.compile(r"(?:\x1b|\^\[|\\x1b|\\033|\ufffd)?\[[0-9;]{1,12}m")
 _PREFIX = re.compile(
     r"""(?:\s*(?:
         (?P<worker>\[(?:rank|default)\d+\]:? | \([^()]{0,80}pid=\d+[^()]{0,40}\)
-            | [\w.-]{1,60}\s+\|(?!\|) | (?:\d{1,3}\.){3}\d{1,3}: | (?:node|worker|host)[\w.-]{0,40}: | \d{1,4}:(?=\s))
+            | [\w.-]{1,60}\s+\|(?!\|) | (?:\d{1,3}\.){3}\d{1,3}:
+            | (?:node|worker|host)[\w.-]{0,40}: | \d{1,4}:(?=\s))
         | (?:ERROR|WARNING|INFO|CRITICAL)\s+\d\d-\d\d\s+[\d:.]+(?:\s+\[[^\]]{1,80}\]|\s+\S+:\d+\])?
         | \d{4}-\d\d-\d\dT[\d:.]+Z | [>|│] | E(?=\s\s)
     ))*""",
@@ -33,7 +34,7 @@ _EVENTS = re.compile(
     r"""(?:call (?P<api>aclnn\w+?) failed|operator name is (?P<queued>aclnn[A-Za-z0-9]+))
 |(?P<refusal>(?:is )?not implemented for (?:(?P<role>[a-z\s]{1,30}?)dtype )?(?P<dtype>DTYPE))
 |(?P<named>DTYPE)(?: is not implemented, it|, which|,)? should be in dtype support list
-|operator ['‘"\\]+(?P<fallback>\w+::[\w.]+)['’"\\]+ is not currently supported on the NPU backend and
+|operator ['‘"\\]+(?P<fallback>\w+::[\w.]+)['’"\\]+ is not currently supported on the NPU
 |kernel \[(?P<kernel>[\w.]+)\] is not supported by NPU currently""".replace("\n", "")
     .replace(" ", r"\s*")
     .replace("DTYPE", _DTYPE)

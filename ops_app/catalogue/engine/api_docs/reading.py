@@ -54,7 +54,10 @@ def distinct_docs(apis: Iterable[ApiDoc]) -> dict[str, ApiDoc]:
         path = PurePosixPath(api.file)
         return "experimental" in path.parts, api.name not in path.stem.split("&")
 
-    return {api.name: api for api in reversed(sorted(apis, key=rank))}
+    best: dict[str, ApiDoc] = {}
+    for api in sorted(apis, key=rank):
+        best.setdefault(api.name, api)
+    return best
 
 
 def read_doc(text: str, file: str) -> list[ApiDoc]:

@@ -46,7 +46,7 @@ def chips_named(products: str) -> tuple[str, ...]:
 
 
 def split_products(text: str) -> tuple[tuple[str, ...], str]:
-    """The chips of "Atlas A2 …、Atlas A3 …：rest", and the rest. No chips if it is not of that form."""
+    """The chips of "Atlas A2 …、Atlas A3 …：rest", if it has that form, and the rest."""
     match = _LABEL.fullmatch(text)
     chips = chips_named(match[1]) if match else ()
     return (chips, match[2].strip()) if match and chips else ((), text)

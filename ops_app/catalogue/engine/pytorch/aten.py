@@ -20,7 +20,14 @@ from ops_app.catalogue.engine.pytorch.schemas import Schema, parse_schema
 _SAMPLE_CALL = re.compile(r"(\w+)\(([^)]*)\)")
 _DTYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 CONVERSIONS = ("aten::to", "aten::type_as")  # they call _to_copy if there is something to change
-INDEX_NAMES = ("index", "indices", "mask", "condition", "target")  # their dtype is their own
+INDEX_NAMES = (
+    "index",
+    "indices",
+    "mask",
+    "attn_mask",
+    "condition",
+    "target",
+)  # their dtype is their own
 _SIZE_QUERIES = frozenset(
     ("size", "stride", "numel", "item", "result_type", "_local_scalar_dense", "record_stream")
 )

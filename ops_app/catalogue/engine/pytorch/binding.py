@@ -43,7 +43,7 @@ def bind_recorded(schema: Schema, inputs: Sequence[Input], takes_numbers: bool) 
 
 
 def blank_tensors(schema: Schema, arguments: Arguments) -> int:
-    """An undefined tensor is recorded as a string is, so an overload that needs none fits better."""
+    """A blank may stand for an undefined tensor, but an overload that needs none fits better."""
     required = (each for each in schema.parameters if each.kind == "tensor" and not each.optional)
     return sum(arguments[each.name] == BLANK for each in required)
 

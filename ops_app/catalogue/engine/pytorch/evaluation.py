@@ -40,6 +40,8 @@ def evaluate(term: Term, setting: Setting) -> Any:
             return setting.arguments.get(str(term.value))
         case "usually":
             return term.operands[0].value if setting.is_ordinary else None
+        case "is_npu" if not setting.arguments:
+            return None  # no call is at hand, so any argument may be a Python number
         case "absent":
             return BLANK
         case "chip" | "soc":
@@ -229,6 +231,7 @@ _STRICT: dict[str, Callable[..., Any]] = {
     "dim": lambda tensor: None if tensor.shape is None else len(tensor.shape),
     "size": lambda tensor, axis: tensor.shape[axis],
     "sizes": lambda tensor: Input("list", value=tensor.shape),
+    "element": lambda numbers, index: numbers.value[index],
     "numel": _numel,
     "length": _length,
     "is_empty": _is_empty,

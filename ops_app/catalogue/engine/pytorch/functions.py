@@ -83,7 +83,8 @@ def parse_file(source: str, file: str) -> SourceFile:
         elif (declarator := node.child_by_field_name("declarator")) and (
             value := declarator.child_by_field_name("value")
         ):
-            if any(child.text in (b"const", b"constexpr") for child in node.children):
+            is_constant = any(child.text in (b"const", b"constexpr") for child in node.children)
+            if is_constant:
                 found.constants[declared_name(declarator)] = value
     return found
 

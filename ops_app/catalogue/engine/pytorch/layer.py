@@ -128,7 +128,7 @@ class Layer:
         return list(found.values())
 
     def _breadth(self, caller: Caller) -> int:
-        """An FFT also multiplies matrices, but whoever asks about aclnnMatmul wants torch.matmul."""
+        """An FFT also calls aclnnMatmul, but torch.matmul is the caller to name first."""
         return len({step.name for each in self.calls[caller.name].overloads for step in each.steps})
 
     @cached_property

@@ -21,7 +21,7 @@ from ops_app.catalogue.engine.pytorch.terms import (
 CPU, NPU = constant("cpu"), constant("npu")
 NO_CAPTURE = constant("no graph capture")
 
-_DTYPE_NAMES = {name: dtype for name, dtype in SCALAR_TYPES.values()} | {
+_DTYPE_NAMES = dict(SCALAR_TYPES.values()) | {
     "Float16": "DT_FLOAT16",
     "Float32": "DT_FLOAT",
     "Float64": "DT_DOUBLE",

@@ -183,8 +183,8 @@ class _Reader:
         ]
         kinds = [parameter.kind for parameter in schema.parameters]
         chosen: list[Function] = []
-        for version in versions or [None]:
-            setting = Setting({}, version=version)
+        for version in versions or [""]:
+            setting = Setting({}, version=version or None)
             built = [each for each in named if truth(evaluate(each.guard, setting)) is not False]
             chosen += [each for each in best_fits(built, kinds)[:1] if each not in chosen]
         return self._follow(schema, path, chosen, source)

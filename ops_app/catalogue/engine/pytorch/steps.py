@@ -151,9 +151,11 @@ class StepReader(Statements):
     def _read_subscript_expression(self, node: Node) -> Term:
         subject = self._field(node, "argument")
         kind = self.kind_of(subject)
-        if subject.op == "sizes":
-            indices = operands_of(node.child_by_field_name("indices"))
-            return apply("size", *subject.operands, self.value(indices[0] if indices else None))
+        if kind == "list":
+            index = self.value(next(iter(operands_of(node.child_by_field_name("indices"))), None))
+            if subject.op == "sizes":
+                return apply("size", *subject.operands, index)
+            return apply("element", subject, index)
         return (
             apply("member" if kind == "tensors" else "view", subject)
             if "tensor" in kind
@@ -321,6 +323,7 @@ class StepReader(Statements):
             owned = [each for each in found if not is_member or scope.endswith(each.owner)]
             active = [frame.function for frame in self.frames]
             if fits := best_fits([each for each in owned if each not in active], kinds):
+                fits = [each for each in fits if each.guard == self.frame.function.guard] or fits
                 return list({each.guard: each for each in reversed(fits)}.values())
         return []
 

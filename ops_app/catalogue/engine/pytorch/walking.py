@@ -25,7 +25,8 @@ class Picked(NamedTuple):
 def walk(planner: Planner, roots: Iterable[TracedCall]) -> Iterator[Picked]:
     """In the order of the trace."""
     plans: dict[tuple[object, ...], Plan | None] = {}
-    pending: list[tuple[TracedCall, TracedCall | None]] = [(root, None) for root in roots][::-1]
+    pending: list[tuple[TracedCall, TracedCall | None]] = [(root, None) for root in roots]
+    pending.reverse()
     while pending:
         call, outermost = pending.pop()
         if _is_operator(call.name):

@@ -74,7 +74,8 @@ def test_prefixes_and_wrapping_at_any_column_change_nothing(prefix):
     ],
 )
 def test_other_wordings(detail, parameter):
-    text = f"call aclnnTanh failed, detail:EZ1001: {detail} should be in dtype support list [[DT_FLOAT,]]."
+    text = f"call aclnnTanh failed, detail:EZ1001: {detail}"
+    text += " should be in dtype support list [[DT_FLOAT,]]."
     assert refusals(text) == [("aclnnTanh", parameter, "DT_INT8", ("DT_FLOAT",))]
 
 

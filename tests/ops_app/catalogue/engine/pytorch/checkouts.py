@@ -100,7 +100,7 @@ backward:
   bias: non_differentiable
   version: [v2.9, newest]
 """,
-    "op_plugin/config/deprecated.yaml": "deprecated:\n  - name: npu_blend\n    replace: torch.lerp\n",
+    "op_plugin/config/deprecated.yaml": "deprecated:\n- name: npu_blend\n  replace: torch.lerp",
     "docs/zh/custom_APIs/scrap_API.md": (
         "<table>\n<tr><td><a>torch_npu.npu_old</a></td>\n<td>请改用torch.permute接口。</td></tr>"
     ),
