@@ -29,9 +29,9 @@ _PREFIX = re.compile(
 )
 # Lines are joined with nothing between them, as a terminal wraps inside words. So a space in a
 # pattern stands for any number of them, or none.
-_DTYPE = r"DT_[A-Z0-9_]+?(?![A-Z0-9_])"
+_DTYPE = r"DT_[A-Z0-9_]{1,24}(?![A-Z0-9_])"
 _EVENTS = re.compile(
-    r"""(?:call (?P<api>aclnn\w+?) failed|operator name is (?P<queued>aclnn[A-Za-z0-9]+))
+    r"""(?:call (?P<api>aclnn\w{1,100}?) failed|operator name is (?P<queued>aclnn[A-Za-z0-9]+))
 |(?P<refusal>(?:is )?not implemented for (?:(?P<role>[a-z\s]{1,30}?)dtype )?(?P<dtype>DTYPE))
 |(?P<named>DTYPE)(?: is not implemented, it|, which|,)? should be in dtype support list
 |operator ['‘"\\]+(?P<fallback>\w+::[\w.]+)['’"\\]+ is not currently supported on the NPU
@@ -104,6 +104,8 @@ def _lines_by_worker(text: str) -> list[list[tuple[int, str]]]:
         prefix = _PREFIX.match(line)
         if prefix and prefix["worker"]:
             worker = prefix["worker"]
+            if "" in workers:  # a selection often begins after the first line's prefix
+                workers[worker] = workers.pop("")
         # A log that was printed as a string has its line breaks spelled out.
         rest = line[prefix.end() if prefix else 0 :].replace("\\n", " ").strip(" \t│")
         workers.setdefault(worker, []).append((number, rest))

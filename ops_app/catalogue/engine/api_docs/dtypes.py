@@ -69,10 +69,10 @@ def _apply(table: Table, remark: Remark, parameters: Collection[str]) -> None:
         return
     is_unsure = remark.is_conditional or names_a_product(remark.text)
     for claim in claims(remark.text, parameters, is_unsure):
-        before = dict(table)
+        unchanged = dict(table)
         named = claim.parameters or ((remark.parameter,) if remark.parameter else ())
         for name in [each for each in named if each in table] if named else list(table):
-            sure = claim if named else _as_it_bears_on(claim, table[name], before)
+            sure = claim if named else _as_it_bears_on(claim, table[name], unchanged)
             if sure:
                 table[name] = _changed(table[name], sure, remark)
 

@@ -192,6 +192,7 @@ _TOLERANT: dict[str, Callable[..., Any]] = {
     "&&": _all,
     "||": _any,
     "cast": _cast,
+    "reinterpret": _cast,
     "is_npu": _is_npu,
     "new": lambda dtype: Input("tensor", "DT_FLOAT" if dtype == BLANK else dtype_of(dtype)),
     "or_else": lambda value, default: default if value == BLANK else value,

@@ -216,7 +216,7 @@ class Statements:
     def construct(self, spelled: Node | None, operands: Sequence[Term]) -> Term:
         kind = kind_of_type(spelled)
         if spelled and "TensorWrapper" in text(spelled) and len(operands) == 2:
-            return apply("cast", apply("view", operands[0]), apply("dtype", operands[1]))
+            return apply("reinterpret", operands[0], apply("dtype", operands[1]))
         if kind == "tensors":
             is_filled = operands and self.kind_of(operands[0]).startswith("tensor")
             return apply("list", operands[0]) if is_filled else Term("unset")

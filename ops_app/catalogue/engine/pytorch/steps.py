@@ -42,7 +42,7 @@ _LOGICAL = {"and": "&&", "or": "||"}
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%")
 _TENSOR_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
 _RESULT_KINDS = {
-    **dict.fromkeys(("new", "cast", "member", "tensor"), "tensor"),
+    **dict.fromkeys(("new", "cast", "reinterpret", "member", "tensor"), "tensor"),
     **dict.fromkeys(("dtype", "result_type", "promote"), "dtype"),
     "list": "tensors",
     "sizes": "list",

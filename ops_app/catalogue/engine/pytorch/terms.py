@@ -13,7 +13,7 @@ from dashboard.dtypes import dtype_label
 MAX_TERM_SIZE = 300  # a larger term is unknown, so that merged branches cannot grow without bound
 
 
-class Term(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+class Term(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     op: str
     value: bool | int | float | str | None = None
     operands: "tuple[Term, ...]" = ()
@@ -39,6 +39,7 @@ def apply(op: str, *operands: Term) -> Term:
 TRUE, FALSE, UNKNOWN = constant(True), constant(False), unknown()
 ABSENT = Term("absent")  # an empty optional, or an undefined tensor
 CHIP = Term("chip")
+_WRAPPERS = ("cast", "reinterpret", "view", "item", "host", "device", "or_else", "tensor", "list")
 
 
 def negation(term: Term) -> Term:
@@ -50,7 +51,8 @@ def negation(term: Term) -> Term:
 def conjunction(*terms: Term) -> Term:
     if FALSE in terms:
         return FALSE
-    rest = [term for term in terms if term != TRUE]
+    flat = (each for term in terms for each in (term.operands if term.op == "&&" else [term]))
+    rest = [term for term in flat if term != TRUE]
     return apply("&&", *rest) if len(rest) > 1 else next(iter(rest), TRUE)
 
 
@@ -66,13 +68,19 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
     return bounded(apply("?", condition, then, otherwise))
 
 
-def bounded(term: Term) -> Term:
+def bounded(term: Term, limit: int = MAX_TERM_SIZE) -> Term:
+    """A condition that is too large keeps its smaller operands, which may still decide it."""
     pending = [term]
     for part in pending:
         pending += part.operands
-        if len(pending) > MAX_TERM_SIZE:
-            return UNKNOWN
-    return term
+        if len(pending) > limit:
+            break
+    else:
+        return term
+    if term.op not in ("!", "&&", "||") or limit <= len(term.operands):
+        return UNKNOWN
+    share = (limit - 1) // len(term.operands)
+    return apply(term.op, *(bounded(each, share) for each in term.operands))
 
 
 def parts(term: Term) -> Iterator[Term]:
@@ -82,16 +90,20 @@ def parts(term: Term) -> Iterator[Term]:
         pending += part.operands
 
 
+def _origins(term: Term) -> Iterator[Term]:
+    """The term, and those that its value is made from, leaving out any that only choose it."""
+    yield term
+    if term.op == "?" or term.op in _WRAPPERS:
+        for operand in term.operands[1:] if term.op == "?" else term.operands[:1]:
+            yield from _origins(operand)
+
+
 def arguments_in(term: Term) -> tuple[str, ...]:
-    """The call's arguments that a value is made from, leaving out those that only choose it."""
-    if term.op == "argument":
-        return (str(term.value),)
-    sources = term.operands[1:] if term.op == "?" else term.operands
-    if term.op in ("cast", "view", "item", "host", "device", "or_else", "tensor"):
-        sources = sources[:1]
-    elif term.op != "?":
-        return ()
-    return tuple(dict.fromkeys(name for each in sources for name in arguments_in(each)))
+    return tuple(dict.fromkeys(str(each.value) for each in _origins(term) if each.op == "argument"))
+
+
+def casts_in(term: Term) -> list[Term]:
+    return [each.operands[1] for each in _origins(term) if each.op == "cast"]
 
 
 def describe(term: Term) -> str:
@@ -106,6 +118,8 @@ def describe(term: Term) -> str:
             return f"!{operands[0]}"
         case "?":
             return "{} ? {} : {}".format(*operands)
+        case "dtype" if term.operands[0].op in ("constant", "dtype"):
+            return operands[0]
         case "view" | "tensor":
             return operands[0]
         case _ if not term.op.isidentifier():

@@ -7,7 +7,7 @@ import msgspec
 from dashboard.files.problems import Problem
 from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.pytorch.schemas import Schema
-from ops_app.catalogue.engine.pytorch.terms import Term, arguments_in, describe, parts
+from ops_app.catalogue.engine.pytorch.terms import Term, arguments_in, casts_in, describe
 
 Repository = Literal["op-plugin", "pytorch"]
 StepKind = Literal[
@@ -27,7 +27,7 @@ class Source(msgspec.Struct, frozen=True, array_like=True):
     line: int
 
 
-class Step(msgspec.Struct, frozen=True, array_like=True):
+class Step(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One thing that an implementation does, if all of `when` hold."""
 
     kind: StepKind
@@ -49,10 +49,9 @@ class Step(msgspec.Struct, frozen=True, array_like=True):
     def casts(self) -> dict[int, str]:
         """The positions whose tensor is, or may be, cast first, each with its new dtype."""
         return {
-            position: describe(part.operands[1])
+            position: " or ".join(dict.fromkeys(map(describe, dtypes)))
             for position, term in enumerate(self.arguments)
-            for part in parts(term)
-            if part.op == "cast"
+            if (dtypes := casts_in(term))
         }
 
 

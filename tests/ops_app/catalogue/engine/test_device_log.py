@@ -101,3 +101,7 @@ def test_a_failure_of_another_kind_and_fallbacks():
 
 def test_a_search_is_no_log():
     assert not read_log("aclnnTanh bfloat16 310P")
+
+
+def test_a_selection_that_begins_after_the_first_prefix():
+    assert refusals(f"{CALL}\n[rank1]: {MIDDLE}\n[rank1]: {DETAIL}") == [REFUSED]
