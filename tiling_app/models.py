@@ -28,7 +28,7 @@ def running_version() -> str:
 
 
 class CostModel(models.Model):
-    """A name, and what lists show of the latest version."""
+    """A named series of versions. For lists, it repeats some fields of the latest."""
 
     name = models.CharField(_("model"), max_length=MAX_NAME_LENGTH, unique=True)
     description = models.TextField(_("description"), blank=True)
@@ -177,7 +177,7 @@ class ChipStudy(Study):
 
     @property
     def chip_label(self) -> str:
-        """With its overrides, so that a what-if is never taken for the chip's own result."""
+        """Shows any overridden limits, so that the result is not mistaken for the plain chip's."""
         return f"{self.chip} ({assignments(self.overrides)})" if self.overrides else self.chip
 
     @property

@@ -3,7 +3,8 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.ui.tables import NOWRAP, MomentColumn, NumberColumn, Table
+from dashboard.files.text import format_size
+from dashboard.ui.tables import MomentColumn, NumberColumn, Table
 from tiling_app.engine.chips import CLOCK, PLATFORM_KEYS
 from tiling_app.models import ImportedChip, Solve
 from tiling_app.templatetags.tiling import status_badge
@@ -12,6 +13,11 @@ from tiling_app.templatetags.tiling import status_badge
 class NamesColumn(tables.Column):
     def render(self, value: list[str]) -> str:
         return ", ".join(value)
+
+
+class SizeColumn(NumberColumn):
+    def render(self, value: float) -> str:
+        return format_size(value)
 
 
 class ModelTable(Table):
@@ -29,14 +35,15 @@ class ModelTable(Table):
 class ChipTable(Table):
     name = tables.Column(_("Chip"))
     clock = NumberColumn("MHz", accessor=CLOCK)
-    imported = tables.Column(_("From"), empty_values=(), orderable=False, attrs=NOWRAP)
+    imported = tables.Column(_("From"), empty_values=(), orderable=False)
 
     class Meta(Table.Meta):
         per_page = 100
         empty_text = _("No chip of that name. Import its platform file.")
 
     def __init__(self, rows: list[dict[str, object]]) -> None:
-        limits = [(name, NumberColumn(name)) for name in PLATFORM_KEYS]
+        kinds = dict.fromkeys(PLATFORM_KEYS, NumberColumn) | {"GM": SizeColumn}
+        limits = [(name, kind(name)) for name, kind in kinds.items()]
         super().__init__(rows, extra_columns=limits, sequence=("name", *PLATFORM_KEYS, "..."))
 
     def render_imported(self, value: ImportedChip | None) -> str:

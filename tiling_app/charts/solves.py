@@ -59,7 +59,7 @@ def buffer_chart(solution: Solution) -> Chart:
 
 
 def landscape_chart(view: Landscape, solution: Solution) -> Chart:
-    """Coloured by the logarithm of the loss: costs far from the best are many times it."""
+    """Coloured by the logarithm of the cost over the best, as that ratio can be very large."""
     best = solution.cost or 0.0
     losses = [[None if cost is None else loss(cost, best) for cost in row] for row in view.costs]
     heights = [

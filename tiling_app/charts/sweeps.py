@@ -8,7 +8,7 @@ from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.answers import Choice
 from tiling_app.engine.studies.overview import MAX_DRAWN, Overview, thinned
 
-FEW = 64  # points, which each get a marker
+FEW = 64  # a curve with fewer points gets a marker at each
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
@@ -49,7 +49,7 @@ def cost_chart(swept: Overview) -> Chart:
 
 
 def sizes_chart(swept: Overview) -> Chart:
-    """Of the first curve, as steps."""
+    """The tile sizes along the first curve, drawn as steps."""
     first = swept.stretches[0].others
     stretches = thinned([each for each in swept.stretches if each.others == first], MAX_DRAWN // 4)
     xs = [*(each.first for each in stretches), stretches[-1].last]

@@ -30,7 +30,7 @@ PLATFORM_KEYS = {
     "GM": ("socinfo", "memory_size"),
 }
 CLOCK = "cube_freq"
-MAIN_FAMILIES = ("910B", "A3", "950", "310P")
+MAIN_FAMILIES = ("910B", "A3", "950")
 
 
 class Chip(msgspec.Struct, frozen=True):

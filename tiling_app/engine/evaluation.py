@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
 import msgspec
@@ -21,7 +21,7 @@ from tiling_app.engine.solution import Breach, Evaluation
 
 
 class Grid(NamedTuple):
-    """Read-only arrays of one shape. A cost is NaN where it has no value; that is not feasible."""
+    """Read-only arrays of equal dimensions. Where a cost is NaN, the tiling is not feasible."""
 
     cost: Floats
     pipes: dict[str, Floats]
@@ -51,7 +51,7 @@ def evaluate(
 
 
 def measure(model: Model, shape: Mapping[str, int], tiling: dict[str, int]) -> Evaluation:
-    """Costs and use alone, for a shape and a tiling that are known to be complete."""
+    """Costs and buffer use, with no checks. The shape and the tiling must be complete."""
     results = _measures(model)({**inputs.fixed_values(model), **shape, **tiling})
     names = [*model.pipes, *model.buffers]
     numbers = [float(result) for result in results]
@@ -77,7 +77,7 @@ def undefined_error(subject: Message, tiling: Mapping[str, int]) -> InputError:
 
 
 def evaluate_grid(model: Model, values: Mapping[str, ArrayLike], limits: Mapping[str, int]) -> Grid:
-    """`values` has every axis by its own name, and any coefficient to try. They broadcast."""
+    """`values` has an array for every axis, by name. The arrays broadcast together."""
     inputs.check_limits(model, limits)
     arrays = {name: np.asarray(value, dtype=np.float64) for name, value in values.items()}
     extent = np.broadcast_shapes(*(array.shape for array in arrays.values()))
@@ -95,13 +95,11 @@ def evaluate_grid(model: Model, values: Mapping[str, ArrayLike], limits: Mapping
 
 
 def _measures(model: Model) -> Program:
-    # Not kept by model: two that differ only in the order of their buffers are equal.
     return program_of((*model.pipes.values(), *model.buffers.values()))
 
 
-@lru_cache(maxsize=32)
 def _all_sides(model: Model) -> Program:
-    """The left and right of every constraint, and then of what each axis asks of its size."""
+    """Both sides of each constraint, then of each searched size's alignment and bounds."""
     constraints = list(model.constraints)
     for axis in model.searched:
         size, align = symbol(axis.name), number(axis.align)

@@ -59,7 +59,7 @@ class Expr:
 
     @property
     def symbols(self) -> frozenset[str]:
-        """Every name that the value depends on. Found when first asked for, then kept."""
+        """Every name that the value depends on. Computed on first use."""
         if self._symbols is None:
             for node in walk([self], lambda node: node._symbols is not None):
                 own = frozenset([node.name] if node.op is Op.SYMBOL else [])
@@ -113,7 +113,7 @@ class Expr:
 
 
 def number(value: float) -> Expr:
-    return Expr(Op.NUMBER, value=value + 0.0)  # also turns -0.0, which equals 0.0, into it
+    return Expr(Op.NUMBER, value=value + 0.0)  # adding 0.0 turns -0.0 into 0.0
 
 
 def symbol(name: str) -> Expr:
@@ -176,5 +176,5 @@ def substitute(root: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 
 
 def is_finite(root: Expr) -> bool:
-    """Whether every number written in it is."""
+    """Whether every literal in the formula is finite."""
     return all(math.isfinite(node.value) for node in walk([root]))

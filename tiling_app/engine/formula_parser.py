@@ -72,7 +72,7 @@ def parse_constraints(text: str) -> list[Constraint]:
         if relation == "divides":
             constraints.append(Divides(left, right))
         elif relation == "==" and left.op is Op.MOD and right is number(0):
-            constraints.append(Divides(*reversed(left.args)))  # which the solver is quicker with
+            constraints.append(Divides(*reversed(left.args)))  # the solver is faster on this form
         else:
             sides = {"<=": [(left, right)], ">=": [(right, left)]}
             constraints += starmap(AtMost, sides.get(relation, [(left, right), (right, left)]))

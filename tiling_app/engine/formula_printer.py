@@ -65,6 +65,7 @@ class Formulas:
         self._named.add(node)
 
     def _fitted(self, node: Expr) -> _Text:
+        """The node's text, with its longest arguments named as terms until it fits a line."""
         for arg in sorted(node.args, key=lambda arg: -len(self.text(arg))):
             if arg.args and arg not in self._named and len(self._spelled(node).text) > LONGEST_LINE:
                 self._name(arg, next(self._fresh_names))

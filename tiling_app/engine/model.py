@@ -27,11 +27,11 @@ class ShapeAxis(msgspec.Struct, frozen=True):
 
     name: str  # its symbol in formulas
     default: int | str | None = None  # a size, or the chip limit to take it from: "CORENUM"
-    alias: str = ""  # also accepted in input; ATT names an axis apart from its symbol
+    alias: str = ""  # also accepted in input; in ATT, an axis's name differs from its symbol
 
 
 class SearchedAxis(msgspec.Struct, frozen=True):
-    """A size that the solver picks: a multiple of `align`, up to `upper` rounded up to one."""
+    """A size that the solver picks: a multiple of `align`, up to `upper` rounded up to `align`."""
 
     name: str
     upper: Expr  # depends on no searched size
@@ -72,7 +72,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     constraints: tuple[Constraint, ...] = ()
     constants: dict[str, float] = {}
     coefficients: dict[str, float] = {}  # constants that calibration may fit
-    terms: dict[str, Expr] = {}  # labels for nodes of the formulas above; never symbols
+    terms: dict[str, Expr] = {}  # names for parts of the formulas, used only to print them
     description: str = ""
     operator: str = ""  # the operator that it models, if it says
 

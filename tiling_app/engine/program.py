@@ -55,7 +55,7 @@ class Program:
 
     @cached_property
     def width(self) -> int:
-        """The most results that are held at once."""
+        """The most intermediate arrays that are alive at once."""
         changes = (1 - len(set(spent)) for *_, spent in self._steps)
         return 1 + max(accumulate(changes, initial=0))
 
@@ -69,7 +69,7 @@ class Program:
                 return self._run(values, guarded=True)
 
     def table(self, values: Values, rows: int) -> Floats:
-        """The results as one array, a formula to a line."""
+        """The results as one array, with a row for each formula."""
         table = np.empty((len(self._outputs), rows))
         for index, result in enumerate(self(values)):
             table[index] = result
@@ -82,19 +82,19 @@ class Program:
         for function, target, sources, spent in self._steps:
             args = [slots[index] for index in sources]
             slots[target] = run_guarded(function, *args) if guarded else function(*args)
-            for index in spent:  # freed at once, its memory is reused while still in the cache
+            for index in spent:  # free it now, so NumPy reuses memory that is still cached
                 slots[index] = self._initial[index]
         return [slots[index] for index in self._outputs]
 
 
 @lru_cache(maxsize=64)
 def program_of(formulas: tuple[Expr, ...]) -> Program:
-    """For formulas that are run at shape after shape."""
+    """Cached, because a sweep runs the same formulas for every shape."""
     return Program(formulas)
 
 
 def run_guarded(function: Callable[..., Floats], *args: Floats | float) -> Floats:
-    """Unguarded, min(1 / 0, 5) would be 5, and NaN to the power of 0 would be 1."""
+    """Makes every undefined step NaN. Otherwise min(1 / 0, 5) would be 5, and NaN ** 0 be 1."""
     result = function(*args)
     defined = np.isfinite(result)
     if function is np.power:

@@ -36,7 +36,7 @@ class Obstacle(msgspec.Struct, frozen=True):
 
 
 class Solution(msgspec.Struct, frozen=True, kw_only=True):
-    """Costs are model estimates. With no feasible tiling they are None, and the rest empty."""
+    """Costs are model estimates. If no tiling fits, they are None and `tiling` is empty."""
 
     status: Status
     cost: float | None = None

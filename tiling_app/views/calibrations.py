@@ -7,24 +7,20 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.forms import posted, showing_errors
-from dashboard.ui.tables import render_list
 from tiling_app import studies
 from tiling_app.charts.calibrations import fit_chart
-from tiling_app.filters import StudyFilters
 from tiling_app.forms import CalibrationForm
 from tiling_app.models import Calibration
 from tiling_app.studies import recent, with_context
 from tiling_app.tables import CalibrationTable
 from tiling_app.tasks import start_calibration
-from tiling_app.views.shared import asked_version, page_with_form
+from tiling_app.views.shared import asked_version, page_with_form, study_list
 
 
 @require_safe
 def calibration_list(request: HttpRequest) -> HttpResponse:
-    rows = with_context(Calibration.objects.select_related("saved_as"))
-    filters = StudyFilters(request.GET, rows)
-    table, context = CalibrationTable(filters.qs), {"filters": filters}
-    return render_list(request, "tiling/calibration_list.html", table, "calibrations", context)
+    rows = Calibration.objects.select_related("saved_as")
+    return study_list(request, rows, CalibrationTable, _("Calibrations"), "calibrations")
 
 
 @page_with_form

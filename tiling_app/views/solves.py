@@ -1,24 +1,22 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from dashboard.ui.forms import showing_errors
-from dashboard.ui.tables import render_list
 from tiling_app.charts.solves import buffer_chart, landscape_chart, pipe_chart
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.studies.answers import GROWTHS
-from tiling_app.filters import StudyFilters
 from tiling_app.forms import SolveForm, TilingForm, grouped
 from tiling_app.models import Solve
 from tiling_app.studies import landscape_of, try_tiling, with_context
 from tiling_app.tables import SolveTable
+from tiling_app.views.shared import study_list
 
 
 @require_safe
 def solve_list(request: HttpRequest) -> HttpResponse:
-    filters = StudyFilters(request.GET, with_context(Solve.objects.all()))
-    table = SolveTable(filters.qs)
-    return render_list(request, "tiling/solve_list.html", table, "results", {"filters": filters})
+    return study_list(request, Solve.objects.all(), SolveTable, _("Tiling results"), "results")
 
 
 @require_safe

@@ -1,31 +1,28 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.accounts.access import preferred_chip, signed_in_user
 from dashboard.api.forms import validated
 from dashboard.ui.downloads import download
 from dashboard.ui.forms import is_id, showing_errors
-from dashboard.ui.tables import render_list
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
 from tiling_app.engine.studies.overview import Overview
-from tiling_app.filters import StudyFilters
 from tiling_app.forms import SelectionForm, SweepForm
 from tiling_app.models import Selection, Solve, Sweep
 from tiling_app.studies import RECENT, export_sweep, overview_of, recent, with_context
 from tiling_app.tables import SweepTable
 from tiling_app.tasks import start_selection, start_sweep
-from tiling_app.views.shared import asked_version, page_with_form
+from tiling_app.views.shared import asked_version, page_with_form, study_list
 
 STRETCHES_ON_A_PAGE = 20
 
 
 @require_safe
 def sweep_list(request: HttpRequest) -> HttpResponse:
-    filters = StudyFilters(request.GET, with_context(Sweep.objects.all()))
-    table = SweepTable(filters.qs)
-    return render_list(request, "tiling/sweep_list.html", table, "sweeps", {"filters": filters})
+    return study_list(request, Sweep.objects.all(), SweepTable, _("Sweeps"), "sweeps")
 
 
 @page_with_form

@@ -76,7 +76,7 @@ def _label(value: object) -> str:
 
 
 def to_model(run: Machine, name: str, value: object, declared: Sequence[object]) -> Model:
-    """`declared` has the variables that were set on the way. Their names label the formulas."""
+    """`declared` has the C++ variables that were set. Their names become the model's terms."""
     info = Struct(run, value)
     shape: dict[str, ShapeAxis] = {}
     searched: list[SearchedAxis] = []
@@ -84,7 +84,7 @@ def to_model(run: Machine, name: str, value: object, declared: Sequence[object])
     for axis in (Axis(*each) for each in info.pointed_to("arg_list")):
         symbol = axis.symbol.name
         if not symbol:
-            continue  # its size is a number or a formula, and stands as such wherever it is used
+            continue  # its size is a number or a formula, so there is no symbol to declare
         if axis.is_constant:
             constants[symbol] = as_integer(axis.size.get("const_value"))
         elif (position := _label(axis.get("axis_pos"))) == "INNER":

@@ -118,7 +118,7 @@ def _combined(function: Callable[..., Expr], run: Machine, *operands: object) ->
 
 
 def _created(run: Machine, value: object = None, name: str = "") -> Symbolic:
-    """A number's name is only a label."""
+    """`ge::Symbol(value, name)`. For a number, the name is only a label, and is ignored."""
     if value is None or isinstance(value, Unset):
         return Symbolic()
     return Symbolic(expressions.symbol(str(value)) if isinstance(value, str) else formula_of(value))

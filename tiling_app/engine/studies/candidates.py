@@ -19,9 +19,11 @@ MAX_CANDIDATES = 4096
 
 
 def candidates(model: Model, points: Sequence[Point]) -> list[Sizes]:
-    """Every tiling, if there are few. Else the sweep's own, and then mixtures of those."""
+    """Every tiling, if there are few. Else the sweep's best, and those with one size swapped."""
     largest = map(max, zip(*(point.shape for point in points), strict=True))
-    found = {tuple(axis.align for axis in model.searched): None}  # it fits the most shapes
+    found = {
+        tuple(axis.align for axis in model.searched): None
+    }  # the smallest fits the most shapes
     winners = [tiling for tiling, _ in Counter(point.tiling for point in points).most_common()]
     for tiling in chain(winners, _others(model, tuple(largest), winners)):
         found[tiling] = None
@@ -42,7 +44,7 @@ def _others(model: Model, largest: Sizes, winners: list[Sizes]) -> Iterator[Size
 
 
 class Losses:
-    """Of the shapes that have a tiling."""
+    """Computes what tilings lose on the sweep's solved shapes, against each one's best."""
 
     def __init__(self, swept: Swept) -> None:
         self.swept = swept

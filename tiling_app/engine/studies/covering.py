@@ -1,4 +1,4 @@
-"""Set cover: at most so many rows of a table that between them are true in every column."""
+"""Set cover: a few rows of a Boolean table that together are true in every column."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ class OutOfTimeError(Exception):
 
 
 def cover(table: Flags, most: int, seconds: float) -> list[int] | None:
-    """None is a proof that there are no such rows."""
+    """The indices of at most `most` such rows, or None if it is proven that there are none."""
     if not table.any(axis=0).all():
         return None
     packed = np.ascontiguousarray(np.packbits(table, axis=1))
@@ -31,7 +31,7 @@ def _greedy(table: Flags, most: int) -> list[int] | None:
 
 
 def _undominated(table: Flags) -> list[int]:
-    """The rows that no other row includes."""
+    """The rows whose true columns are not a subset of another row's."""
     packed = np.packbits(table, axis=1)
     kept, left = [], np.argsort(-table.sum(axis=1), kind="stable")
     while len(left):

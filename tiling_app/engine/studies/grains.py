@@ -5,25 +5,25 @@ problem. The grain of M is then 16.
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Sequence
 
 from tiling_app.engine.expressions import Expr, Op, ceil, walk
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.shapes import Sizes
 
 
-def in_grains(model: Model, shape: Sizes) -> Sizes:
-    """Where this is equal, so are the tilings that fit, and their costs to the last bit."""
-    return tuple(-(-size // grain) for size, grain in zip(shape, _grains(model), strict=True))
+def problem_keys(model: Model, shapes: Sequence[Sizes]) -> list[Sizes]:
+    """Shapes with equal keys have the same feasible tilings, at exactly the same costs."""
+    grains = _grains(model)
+    return [tuple(-(-n // grain) for n, grain in zip(each, grains, strict=True)) for each in shapes]
 
 
-@lru_cache(maxsize=32)
 def _grains(model: Model) -> list[int]:
     aligns = {axis.name: axis.align for axis in model.searched}
     steps: dict[str, list[int]] = {name: [] for name in model.shape_names}
 
     def is_count(node: Expr) -> bool:
-        """Of the tiles in a shape axis. If so, notes the step at which it can change."""
+        """Whether it is `ceil(shape axis / tile)`. If so, records the tile's alignment."""
         if node.op is not Op.CEIL or node.args[0].op is not Op.DIVIDE:
             return False
         total, tile = node.args[0].args

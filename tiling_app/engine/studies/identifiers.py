@@ -1,4 +1,4 @@
-"""Any name as a C++ identifier that no other has."""
+"""Turns any name into a valid C++ identifier."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _COMMON_MACROS = "EOF NAN NULL assert errno i386 linux stderr stdin stdout unix"
 
 
 class Identifiers:
-    """The names of one scope."""
+    """Hands out identifiers that are unique within one scope."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self.taken = {*_KEYWORDS.split(), *_COMMON_MACROS.split(), *taken}

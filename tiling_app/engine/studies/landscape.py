@@ -20,7 +20,7 @@ MARGIN = 8  # steps shown past the last feasible one
 
 
 def default_pair(model: Model) -> tuple[str, str]:
-    """Two sizes that compete for a buffer. One that is tied to a third has few places to go."""
+    """Prefers two sizes that multiply in a buffer's use, then those in the fewest constraints."""
     names = model.searched_names
     tied = {name for each in model.constraints for side in each.operands for name in side.symbols}
 
@@ -68,7 +68,7 @@ def _pair(model: Model, x: str, y: str) -> tuple[str, str]:
 
 
 def _steps(sizes: range, best: int) -> list[int]:
-    """All of a short range. Of a long one, even ratios, and the best with its neighbours."""
+    """A short range whole. A long one sampled geometrically, plus the best and its neighbours."""
     if len(sizes) <= STEPS:
         return list(sizes)
     spread = np.geomspace(1, len(sizes), STEPS).round().astype(int) - 1

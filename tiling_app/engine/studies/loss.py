@@ -7,6 +7,6 @@ Cost = TypeVar("Cost", float, "Floats")
 
 
 def loss(cost: Cost, best: Cost) -> Cost:
-    """How far a cost is above the best, as a share of it. Above a best of 0, the cost itself."""
+    """How far a cost is above the best, relative to the best. If that is 0, the cost itself."""
     share: Cost = (cost - best) / (abs(best) + (best == 0))
     return share

@@ -37,7 +37,7 @@ def outline(model: Model) -> Outline:
         ]
 
     def spelled(formula: Expr) -> str:
-        """In full, even if a term is all of it."""
+        """If the whole formula is one term, its definition, as the name alone says nothing."""
         text = formulas.text(formula)
         return formulas.terms.get(text, text)
 

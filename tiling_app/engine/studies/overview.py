@@ -55,6 +55,6 @@ def overview(swept: Swept) -> Overview:
 
 
 def thinned(items: Sequence[T], most: int) -> list[T]:
-    """Evenly, with both ends."""
+    """About `most` evenly spaced items, including the first and the last."""
     step = -(-len(items) // most)
     return [*items[:-1:step], items[-1]]

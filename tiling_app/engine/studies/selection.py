@@ -1,7 +1,8 @@
 """For dynamic shapes: the k tilings that serve a whole sweep with the least worst-case loss.
 
-It bisects on the loss. Each step is a set cover of a few witness shapes; a cover that fails some
-other shape makes that shape a witness. So no table of every tiling by every shape is needed.
+It bisects on the loss. Each step solves a set cover over a sample of the shapes, the witnesses. If
+the cover fails a shape outside the sample, that shape joins it and the step repeats. So the table
+of every tiling against every shape is never built.
 """
 
 import math
@@ -81,6 +82,7 @@ class _Search:
         self.tilings = tilings
         self.sizes = np.array(tilings, dtype=np.float64)
         self.losses = losses
+        # The swaps and the bisection ask for the same few rows again and again.
         self.row = lru_cache(4 * MAX_TILINGS)(lambda at: losses.table(self.sizes[[at]])[0])
         self.witnessed = losses.table(self.sizes, _spread(len(losses.best), FIRST_WITNESSES))
         self.chosen: list[int] = []
@@ -91,7 +93,7 @@ class _Search:
         too_low = 0.0
         try:
             while self.worst > TIE:
-                # Near the end, ask for any gain at all: a refusal is then the proof.
+                # Near the end, ask for any gain at all: failing to find one proves optimality.
                 is_last = self.worst - too_low < 0.05 * self.worst or math.isinf(self.worst)
                 target = self.worst - TIE if is_last else (too_low + self.worst) / 2
                 progress(count - 1, most)
@@ -124,7 +126,7 @@ class _Search:
         return True
 
     def offer(self, chosen: list[int]) -> Floats:
-        """Keeps them if they are the best so far, and gives each shape's loss."""
+        """Keeps these tilings if they are the best so far. Returns each shape's loss under them."""
         losses: Floats = np.min([self.row(at) for at in chosen], axis=0)
         score = float(losses.max()), float(losses.mean())
         if score < (self.worst, self.mean):

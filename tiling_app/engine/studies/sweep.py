@@ -26,7 +26,7 @@ class Point(msgspec.Struct, frozen=True, array_like=True, gc=False):
     bottleneck: str = ""
     problem: Message = ""
     seconds: float = 0.0
-    loss: float | None = None  # against the shape's own best, where one of a few tilings serves it
+    loss: float | None = None  # set only when one of k chosen tilings serves the shape
 
 
 class Stretch(NamedTuple):
@@ -122,5 +122,5 @@ class Swept:
 
     @cached_property
     def tilings(self) -> list[Sizes]:
-        """Each once, in the order met."""
+        """The different tilings, in order of first use."""
         return list(dict.fromkeys(each.tiling for each in self.stretches if each.tiling))

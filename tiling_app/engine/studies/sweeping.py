@@ -11,7 +11,7 @@ from dashboard.progress import Progress, no_progress
 from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT
 from tiling_app.engine.model import Model
 from tiling_app.engine.solver import solve
-from tiling_app.engine.studies.grains import in_grains
+from tiling_app.engine.studies.grains import problem_keys
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Point
 
@@ -29,8 +29,8 @@ def solve_shapes(
     def report(done: float, total: float, note: str = "") -> None:
         progress(len(points), len(shapes))
 
-    for shape in shapes:
-        if (key := in_grains(model, shape)) in known:
+    for shape, key in zip(shapes, problem_keys(model, shapes), strict=True):
+        if key in known:
             points.append(replace(known[key], shape=shape, seconds=0.0))
         else:
             known[key] = solve_shape(model, shape, limits, time_limit, report)
@@ -45,7 +45,7 @@ def solve_shape(
     time_limit: float,
     progress: Progress = no_progress,
 ) -> Point:
-    """A shape that cannot be solved is a point with its cause, and costs the others nothing."""
+    """An error becomes a point with its cause, so that one shape cannot fail the sweep."""
     sizes = dict(zip(model.shape_names, shape, strict=True))
     started = time.perf_counter()
     try:

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-import msgspec
+from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.chips import Chip
 from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT, MAX_CAPACITY, limits_for
 from tiling_app.engine.model import Model
-from tiling_app.engine.solution import Solution
 from tiling_app.engine.solver import solve
 from tiling_app.engine.studies.answers import GROWTHS, Explanation, Trial
 
@@ -30,54 +29,30 @@ def explain(
         model, shape, limits, alternatives=ALTERNATIVES, time_limit=time_limit, progress=progress
     )
     count = len(model.buffers) * len(GROWTHS) + len(chips)
-    trials = _Trials(model, shape, best, count, time_limit, progress)
-    return Explanation(
-        best,
-        {name: trials.grow(name) for name in model.buffers},
-        {chip.name: trials.move_to(chip) for chip in chips},
-    )
+    seconds = min(time_limit, SECONDS_FOR_ALL_TRIALS / max(count, 1))
+    known = {frozenset(limits.items()): Trial(limits, replace(best, alternatives=()))}
 
+    def under(other: dict[str, int], subject: str) -> Trial:
+        def report(done: float, total: float, note: str = "") -> None:
+            progress(len(known), count + 1, subject)
 
-class _Trials:
-    def __init__(
-        self,
-        model: Model,
-        shape: Mapping[str, int],
-        best: Solution,
-        count: int,
-        time_limit: float,
-        progress: Progress,
-    ) -> None:
-        self.model = model
-        self.shape = shape
-        self.best = msgspec.structs.replace(best, alternatives=())
-        self.count = count
-        self.time_limit = min(time_limit, SECONDS_FOR_ALL_TRIALS / max(count, 1))
-        self.progress = progress
-        self.known = {frozenset(best.limits.items()): Trial(best.limits, self.best)}
+        if (key := frozenset(other.items())) not in known:
+            try:
+                solution = solve(model, shape, other, time_limit=seconds, progress=report)
+                known[key] = Trial(other, solution)
+            except InputError as error:
+                known[key] = Trial(other, problem=error.phrase)
+        return known[key]
 
-    def grow(self, buffer: str) -> tuple[Trial, ...]:
-        limits = self.best.limits
+    def grown(buffer: str) -> tuple[Trial, ...]:
         sizes = (min(round(limits[buffer] * growth), MAX_CAPACITY) for growth in GROWTHS)
-        return tuple(self.under(limits | {buffer: size}, buffer) for size in sizes)
+        return tuple(under(limits | {buffer: size}, buffer) for size in sizes)
 
-    def move_to(self, chip: Chip) -> Trial:
+    def on(chip: Chip) -> Trial:
         try:
-            return self.under(limits_for(self.model, chip), chip.name)
+            return under(limits_for(model, chip), chip.name)
         except InputError as error:
             return Trial({}, problem=error.phrase)
 
-    def under(self, limits: dict[str, int], note: str) -> Trial:
-        def report(done: float, total: float, note: str = note) -> None:
-            self.progress(len(self.known), self.count + 1, note)
-
-        key = frozenset(limits.items())
-        if key not in self.known:
-            try:
-                solution = solve(
-                    self.model, self.shape, limits, time_limit=self.time_limit, progress=report
-                )
-                self.known[key] = Trial(limits, solution)
-            except InputError as error:
-                self.known[key] = Trial(limits, problem=error.phrase)
-        return self.known[key]
+    larger = {name: grown(name) for name in model.buffers}
+    return Explanation(best, larger, {chip.name: on(chip) for chip in chips})
