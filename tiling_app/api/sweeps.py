@@ -10,11 +10,17 @@ from tiling_app import studies, tasks
 from tiling_app.api.schemas import ChoiceOut
 from tiling_app.api.studies import StudyOut, TargetIn, matching
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
+from tiling_app.engine.studies.exports import FORMATS
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.models import Selection, Sweep
 
 router = Router()
+
+_FILE = {"schema": {"type": "string", "format": "binary"}}
+EXPORTED = {
+    "responses": {200: {"content": {each.content_type: _FILE for each in FORMATS.values()}}}
+}
 
 
 class SweepIn(TargetIn):
@@ -107,7 +113,7 @@ def list_sweep_changes(request: HttpRequest, pk: int) -> list[dict[str, object]]
     return _stretches(studies.overview_of(get_sweep(request, pk)))
 
 
-@router.get("/sweeps/{int:pk}/export")
+@router.get("/sweeps/{int:pk}/export", openapi_extra=EXPORTED)
 def export_sweep(request: HttpRequest, pk: int, format: str = "json") -> HttpResponse:
     """Every shape's tiling, as json, csv, or h for a C++ header."""
     return download(*studies.export_sweep(get_sweep(request, pk), format))
@@ -143,7 +149,7 @@ def list_selection_changes(
     return _stretches(studies.overview_of(selection.sweep, selection.choice(k)))
 
 
-@router.get("/selections/{int:pk}/export")
+@router.get("/selections/{int:pk}/export", openapi_extra=EXPORTED)
 def export_selection(
     request: HttpRequest, pk: int, k: int | None = None, format: str = "json"
 ) -> HttpResponse:

@@ -1,9 +1,10 @@
 """The chip that a command's options name. It is the one that the server would find."""
 
-import json
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
+
+from msgspec.json import decode
 
 from dashboard.environment import database_url, home_folder
 from tiling_app.engine import chips
@@ -30,7 +31,7 @@ def _known_chips() -> list[Chip]:
         # If this fails, Django upgrades the tables or says what is wrong with them.
         with suppress(sqlite3.Error), closing(sqlite3.connect(database)) as connection:
             rows = connection.execute("SELECT name, limits, rates FROM tiling_app_importedchip")
-            return chips.with_built_in(Chip(name, *map(json.loads, facts)) for name, *facts in rows)
+            return chips.with_built_in(Chip(name, *map(decode, facts)) for name, *facts in rows)
 
     from dashboard.home import open_home, reporting_database_errors
 

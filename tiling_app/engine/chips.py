@@ -1,6 +1,5 @@
 """Chips: the capacities that a tiling must fit in, and the rates at which they work."""
 
-import configparser
 import csv
 import re
 from collections.abc import Iterable, Sequence
@@ -109,6 +108,8 @@ def is_platform_file(text: str) -> bool:
 
 def read_platform_file(path: Path, file: str) -> Chip:
     """One of CANN's platform_config/*.ini. A value that it omits or gives as 0 stays unknown."""
+    import configparser  # few commands read such a file, and `tile` must start quickly
+
     parser = configparser.ConfigParser(
         strict=False, interpolation=None, allow_no_value=True, inline_comment_prefixes=("#", ";")
     )

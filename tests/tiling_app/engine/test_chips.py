@@ -98,7 +98,7 @@ def test_a_solve_is_compared_on_a_few_chips_even_if_all_are_imported():
     chips = with_built_in([*CHIPS, Chip("Mine", {"UB": 1})])
     assert [
         chip.name.removeprefix("Ascend") for chip in chips_to_compare("Ascend910B4", chips)
-    ] == ["310P3", "910B2", "910B4", "910_9391", "950PR_957b", "Mine"]
+    ] == ["910B2", "910B4", "910_9391", "950PR_957b", "Mine"]
 
 
 @pytest.fixture
