@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -25,7 +26,7 @@ class Row(NamedTuple):
 
 def column_key(heading: str) -> str:
     """Makes "OP Type", "op-type" and " op_type" one column."""
-    return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", heading).strip().casefold())
 
 
 def find_header(

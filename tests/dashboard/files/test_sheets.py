@@ -50,3 +50,8 @@ def test_formulas_are_written_as_text_and_read_back_unchanged():
 def test_reading_can_stop_early():
     rows = read_sheet("m\n1\n\n2\n3,too many\n", "a.csv", {"m"}.__eq__, "m", stop_after=2)
     assert [row.line for row in rows] == [2, 4]
+
+
+def test_a_heading_may_be_typed_in_full_width_characters():
+    (row,) = read("ＯＰ Type,Duration（us）\nAdd,2\n")
+    assert row.cells == {"op_type": "Add", "duration(us)": "2"}
