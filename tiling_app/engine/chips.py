@@ -1,6 +1,5 @@
 """Chips: the capacities that a tiling must fit in, and the rates at which they work."""
 
-import configparser
 import csv
 import re
 from collections.abc import Iterable, Sequence
@@ -30,7 +29,7 @@ PLATFORM_KEYS = {
     "GM": ("socinfo", "memory_size"),
 }
 CLOCK = "cube_freq"
-MAIN_FAMILIES = ("910B", "A3", "950", "310P")
+MAIN_FAMILIES = ("910B", "A3", "950")
 
 
 class Chip(msgspec.Struct, frozen=True):
@@ -109,6 +108,8 @@ def is_platform_file(text: str) -> bool:
 
 def read_platform_file(path: Path, file: str) -> Chip:
     """One of CANN's platform_config/*.ini. A value that it omits or gives as 0 stays unknown."""
+    import configparser  # few commands read such a file, and `tile` must start quickly
+
     parser = configparser.ConfigParser(
         strict=False, interpolation=None, allow_no_value=True, inline_comment_prefixes=("#", ";")
     )
