@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ops_app.catalogue.engine.pytorch.inputs import (
     SCALAR_TYPES,
+    UNKNOWN_SIZE,
     Input,
     TracedCall,
     recorded_input,
@@ -78,7 +79,7 @@ def _input(spelling: str, dtype: str | None) -> Input:
     if "@" not in spelling:
         return {"T[]": Input("tensors", dtype), "[]": Input("list")}.get(spelling, Input("blank"))
     name, _, rank = spelling.partition("@")
-    shape = None if int(rank) else ()
+    shape = (UNKNOWN_SIZE,) * int(rank)
     if name == "T":
         return Input("tensor", dtype, shape)
     return recorded_input(name.replace("~", " "), shape, "")

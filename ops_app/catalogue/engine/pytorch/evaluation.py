@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ops_app.catalogue.engine.pytorch.inputs import SCALAR_TYPES, Input
+from ops_app.catalogue.engine.pytorch.inputs import SCALAR_TYPES, UNKNOWN_SIZE, Input
 from ops_app.catalogue.engine.pytorch.terms import Term
 
 BLANK = Input("blank")
@@ -172,8 +172,16 @@ def _as_dtype(value: Any) -> Any:
     )
 
 
+def _sizes(tensor: Input) -> tuple[int, ...] | None:
+    return None if tensor.shape is None or UNKNOWN_SIZE in tensor.shape else tensor.shape
+
+
+def _size(tensor: Input, axis: int) -> int | None:
+    return None if (sizes := _sizes(tensor)) is None else sizes[axis]
+
+
 def _numel(tensor: Input) -> int | None:
-    return None if tensor.shape is None else reduce(operator.mul, tensor.shape, 1)
+    return None if (sizes := _sizes(tensor)) is None else math.prod(sizes)
 
 
 def _length(value: Input) -> int | None:
@@ -230,8 +238,8 @@ _STRICT: dict[str, Callable[..., Any]] = {
     "number": _plain,
     "scalar": lambda number: Input("scalar", value=number),
     "dim": lambda tensor: None if tensor.shape is None else len(tensor.shape),
-    "size": lambda tensor, axis: tensor.shape[axis],
-    "sizes": lambda tensor: Input("list", value=tensor.shape),
+    "size": _size,
+    "sizes": lambda tensor: Input("list", value=_sizes(tensor)),
     "element": lambda numbers, index: numbers.value[index],
     "numel": _numel,
     "length": _length,

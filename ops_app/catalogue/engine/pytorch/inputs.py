@@ -8,6 +8,8 @@ import msgspec
 
 from dashboard.dtypes import find_dtype
 
+UNKNOWN_SIZE = -1  # in a shape of which only the rank is known
+
 # c10::ScalarType, by its number: the enumerator, and the dtype.
 SCALAR_TYPES = {
     0: ("Byte", "DT_UINT8"),

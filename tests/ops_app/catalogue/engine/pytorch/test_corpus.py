@@ -68,7 +68,10 @@ def apis_under(call):
 )
 def test_everyday_calls(vendor, name, dtypes, outcome, api):
     plan = Planner(vendor, "ascend910b").ask(vendor.find(name), dtypes)[0]
-    assert (plan.outcome, next((q.api for q in plan.questions), None)) == (outcome, api)
+    assert (plan.outcome, next((q.api for q in plan.questions if q.is_certain), None)) == (
+        outcome,
+        api,
+    )
 
 
 def test_the_apis_that_ran_on_a_device_are_those_of_the_plans(vendor, corpus):
