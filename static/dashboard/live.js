@@ -5,13 +5,12 @@ import { failureOf, notice, showToast } from "./notices.js";
 
 const followsInput = (element) => /\b(input|change)\b/.test(element.getAttribute("hx-trigger"));
 
-// Removes all but headings and the form's own controls, which a part may contain.
+// A part may contain the form itself, whose controls and their labels stay.
 function removeAnswer(part, controls) {
-  if (controls.includes(part) || part.matches("h2, label, legend")) return;
+  if (controls.includes(part) || part.matches("form, .field, label")) return;
   for (const node of [...part.childNodes]) {
-    const isKept = node.matches?.("h2") || controls.some((control) => node.contains(control));
-    if (!isKept) node.remove();
-    else if (!node.matches("form, .field")) removeAnswer(node, controls);
+    if (controls.some((control) => node.contains(control))) removeAnswer(node, controls);
+    else node.remove();
   }
 }
 
