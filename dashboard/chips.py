@@ -57,6 +57,12 @@ def find_family(name: str) -> ChipFamily | None:
     return None
 
 
+def chip_label(name: str) -> str:
+    """The family as pages spell it. A chip that the table lacks keeps its own name."""
+    family = find_family(name)
+    return family.label if family else name
+
+
 def soc_name(name: str) -> str:
     """The name that definitions use. A chip that the table lacks keeps its own, in lower case."""
     family = find_family(name)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from dashboard.chips import chip_label
 from dashboard.dtypes import dtype_labels
-from dashboard.ui.templatetags.ui import chip_label
 from ops_app.catalogue.engine.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
 
 # Each with its badge's tone.

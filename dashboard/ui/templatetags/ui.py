@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 from dashboard import extensions, navigation
-from dashboard.chips import find_family
+from dashboard.chips import chip_label
 from dashboard.files.problems import Problem
 from dashboard.files.text import format_size
 from dashboard.jobs.kinds import job_kinds
@@ -25,14 +25,9 @@ register.filter("moment", formats.moment)
 register.filter("phrase", formats.phrase)
 register.filter("breakable", formats.breakable)
 register.filter("size", format_size)
+register.filter("chip_label", chip_label)
 
 PROBLEMS_SHOWN = 200
-
-
-@register.filter
-def chip_label(name: str) -> str:
-    family = find_family(name)
-    return family.label if family else name
 
 
 @register.simple_tag

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz.distance import DamerauLevenshtein, Indel
 
-from dashboard.chips import FAMILIES, find_family
+from dashboard.chips import FAMILIES, chip_label, find_family
 from dashboard.files import lint
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.catalogue import EXPERIMENTAL
@@ -123,11 +123,6 @@ def _columns(operator: Operator) -> Iterator[Finding]:
                 pairs=rivals,
             )
             yield _finding(operator, matrix.support.outputs[0].line, "ambiguous-output", message)
-
-
-def chip_label(chip: str) -> str:
-    family = find_family(chip)
-    return family.label if family else chip
 
 
 def _repeats(columns: Iterable[Column]) -> str:
