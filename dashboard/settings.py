@@ -40,6 +40,14 @@ OPATLAS_URL = site_url(OPATLAS_DATA)
 OPATLAS_PUBLIC_READ: bool = env.bool("OPATLAS_PUBLIC_READ", False)
 OPATLAS_MAX_UPLOAD = positive_number("OPATLAS_MAX_UPLOAD_BYTES", 16 * GIB)
 OPATLAS_LEASE = timedelta(seconds=positive_number("OPATLAS_LEASE_SECONDS", 30))
+OPATLAS_VENDOR_REPOSITORIES = env.str("OPATLAS_VENDOR_REPOSITORIES", "").replace(
+    ",", " "
+).split() or [
+    "https://gitcode.com/cann/ops-nn.git",
+    "https://gitcode.com/cann/ops-math.git",
+    "https://gitcode.com/Ascend/op-plugin.git",
+    "https://gitcode.com/Ascend/pytorch.git",
+]
 
 # Application
 

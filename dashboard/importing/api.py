@@ -1,11 +1,12 @@
 from django.http import HttpRequest
 from ninja import File, Form, Router, Status, UploadedFile
 
-from dashboard.accounts.access import signed_in_user
+from dashboard.accounts.access import admins_only, signed_in_user
+from dashboard.api.auth import ApiAuth
 from dashboard.api.forms import validated
 from dashboard.importing.forms import UploadForm
 from dashboard.importing.importers import OnClash
-from dashboard.importing.tasks import start_import
+from dashboard.importing.tasks import start_import, start_vendor_import
 from dashboard.jobs.models import Job
 from dashboard.jobs.schemas import JobOut
 
@@ -28,3 +29,9 @@ def import_files(
     form = validated(UploadForm({"release": release, "make_default": make_default}, request.FILES))
     job = start_import(**form.cleaned_data, on_clash=on_clash, user=signed_in_user(request))
     return Status(202, job)
+
+
+@router.post("/imports/vendor", response={202: JobOut}, auth=ApiAuth(admins_only))
+def import_vendor_data(request: HttpRequest) -> Status[Job]:
+    """Fetches the repositories that the server's settings list, as `opatlas import --vendor`."""
+    return Status(202, start_vendor_import(signed_in_user(request)))

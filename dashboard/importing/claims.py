@@ -28,7 +28,7 @@ def claim_files(given: SourceFile, scratch: Path) -> list[Claim]:
         key = ("file kinds", root, [importer.kind for importer in importers])
         known = caching.peek(key) or {}
         claims, kinds = _claim_tree(root, root.name, given.given, known)
-        if kinds != known:
+        if kinds != known and given.given == str(root):  # a clone is gone after the import
             caching.put(key, kinds)
         return claims
     if is_archive(given.path):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -12,6 +13,7 @@ from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import SAVE_AS_CSV, digest_of
 from dashboard.importing.claims import claim_files
 from dashboard.importing.importers import Batch, Imported, Importer, OnClash, SourceFile, importers
+from dashboard.importing.repositories import Repository
 from dashboard.phrases import Phrase, join, say, storable_text
 from dashboard.storage import scratch_folder
 
@@ -25,10 +27,21 @@ class Pending(NamedTuple):
     parsed: Any
 
 
-def import_paths(paths: Iterable[Path], batch: Batch) -> Report:
-    given = [SourceFile(path, str(path), given=storable_text(path.resolve())) for path in paths]
-    stored = store(parse(given, batch), batch)
-    return stored | batch.report(Problem.as_json)
+def import_paths(paths: Iterable[Path | Repository], batch: Batch) -> Report:
+    return store(parse_paths(paths, batch), batch) | batch.report(Problem.as_json)
+
+
+def parse_paths(paths: Iterable[Path | Repository], batch: Batch) -> list[Pending]:
+    given = []
+    with scratch_folder() as scratch:
+        for path in paths:
+            if isinstance(path, Path):
+                given.append(SourceFile(path, str(path), given=storable_text(path.resolve())))
+                continue
+            with batch.noting_problems():
+                checkout = path.clone(Path(mkdtemp(dir=scratch)), batch.progress)
+                given.append(SourceFile(checkout, path.location, given=path.location))
+        return parse(given, batch)
 
 
 def parse(given: Sequence[SourceFile], batch: Batch) -> list[Pending]:

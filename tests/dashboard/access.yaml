@@ -2,6 +2,7 @@
 
 pages:
   admins admins:
+    - /import/vendor/
     - /admin/accounts/user/
     - /admin/accounts/user/<id>/password/
     - /admin/accounts/user/<path:object_id>/
@@ -47,6 +48,7 @@ pages:
 
 api:
   admins:
+    - POST /api/v1/imports/vendor
     - DELETE /api/v1/users/{pk}
     - DELETE /api/v1/users/{pk}/tokens/{token_pk}
     - GET /api/v1/users

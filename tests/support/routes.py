@@ -27,6 +27,7 @@ ACTIONS = {
     "/accounts/tokens/<int:pk>/revoke/",
     "/admin/logout/",
     "/import/<int:pk>/answer/",
+    "/import/vendor/",
     "/jobs/<int:pk>/cancel/",
     "/jobs/<int:pk>/retry/",
     "/rules/<slug:slug>/history/<int:number>/restore/",
