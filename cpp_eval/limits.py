@@ -21,6 +21,12 @@ MAX_TYPE_PARTS = 1000
 MAX_SECONDS = 2  # of processor time, for whatever the counts miss
 MAX_ELEMENTS = 5_000_000  # list entries and characters made or copied, in all
 
+# What one run of `symbolic` may cost.
+MAX_SYMBOLIC_STEPS = 100_000  # statements
+MAX_SYMBOLIC_DEPTH = 40  # of calls
+MAX_SYMBOLIC_ROUNDS = 64  # of one loop, after which one more round stands for all the rest
+MAX_DIAGRAM_RESULTS = 300_000  # of one operation on diagrams
+
 
 class Deadline:
     """Reading the clock is a system call, so it is done rarely, and never for a small file."""

@@ -92,6 +92,12 @@ def _prelude(library: Library) -> Preprocessor:
 def _preprocessor(
     unit: Unit, deadline: Deadline, tree: SourceTree | None, provided: tuple[str, ...]
 ) -> Preprocessor:
+    return Preprocessor(unit, tree, provided, condition_test(unit, deadline), deadline)
+
+
+def condition_test(unit: Unit, deadline: Deadline) -> Callable[[bytes], bool]:
+    """Evaluates the condition of an `#if`, once its macros are expanded."""
+
     def holds(condition: bytes) -> bool:
         try:
             node = parse_expression(condition, deadline)
@@ -100,4 +106,4 @@ def _preprocessor(
             error.rows.clear()  # they count from the condition, not from the file
             raise
 
-    return Preprocessor(unit, tree, provided, holds, deadline)
+    return holds

@@ -37,16 +37,17 @@ def _keyword(run: Machine, node: Node, scope: Scope) -> object:
 @expression("number_literal")
 def _number_literal(run: Machine, node: Node, scope: Scope) -> float:
     try:
-        return _number(text(node).lower().replace("'", ""))
+        return number_value(text(node))
     except (ValueError, ArithmeticError):
         raise unsupported(node) from None
 
 
-def _number(spelling: str) -> float:
+def number_value(spelling: str) -> float:
+    spelling = spelling.lower().replace("'", "")
     if len(spelling) > _MAX_NUMBER_LENGTH:
         raise ValueError(spelling)
     if spelling[0] in "+-":  # the grammar counts the sign as part of the literal
-        return arithmetic.unary(spelling[0], _number(spelling[1:]))
+        return arithmetic.unary(spelling[0], number_value(spelling[1:]))
     if not spelling.startswith("0x") and ("." in spelling or "e" in spelling):
         return _float32(spelling[:-1]) if spelling.endswith("f") else float(spelling)
     return _integer(spelling)

@@ -130,7 +130,7 @@ class Preprocessor:
         elif conditionals and not conditionals[-1].active:
             return
         elif name == b"define":
-            self.macros.define(rest)
+            self.define(rest)
         elif name == b"undef":
             self.macros.defined.pop(rest, None)
         elif name == b"include":
@@ -197,11 +197,17 @@ class Preprocessor:
             raise syntax_error("#include")
         name = operand[1:-1].decode(errors="replace").replace("\\", "/")
         is_standard = operand.startswith(b"<") and "." not in name and "/" not in name
-        if is_standard or (name.startswith(self.provided) and ".." not in name):
-            return
+        if not is_standard and not (name.startswith(self.provided) and ".." not in name):
+            self.read_header(name, operand.startswith(b'"') or "/" in name, source)
+
+    def define(self, definition: bytes) -> None:
+        self.macros.define(definition)
+
+    def read_header(self, name: str, is_local: bool, source: Source) -> None:
+        """`is_local` is false for what looks like a system header, such as <stdint.h>."""
         header = self.tree.find_header(name, source, self.unit.sources) if self.tree else None
         if header is None:
-            if operand.startswith(b'"') or "/" in name:
+            if is_local:
                 self.unit.missing_headers.append(name)
         elif header.path not in self.once:
             if len(self.include_lines) >= MAX_INCLUDE_DEPTH:

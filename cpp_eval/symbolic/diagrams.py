@@ -1,0 +1,141 @@
+"""Decision diagrams: functions from a few variables, each with a few values, to sets of atoms.
+
+Equal diagrams are one object, so `is` compares them, and operations on them can be cached.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import repeat
+from typing import ClassVar
+from weakref import WeakValueDictionary
+
+from cpp_eval.errors import BudgetError
+from cpp_eval.limits import MAX_DIAGRAM_RESULTS
+from dashboard.phrases import say
+
+Atom = Hashable
+LEAF = 1 << 20  # the level below every variable
+
+
+class Value:
+    """A leaf has the atoms that are possible. A branch has a child for each value of a variable."""
+
+    __slots__ = ("__weakref__", "atoms", "children", "level", "only")
+
+    def __init__(self, level: int, children: tuple["Value", ...], atoms: frozenset[Atom]) -> None:
+        self.level = level
+        self.children = children
+        self.atoms = atoms  # of all leaves below
+        self.only = next(iter(atoms)) if level == LEAF and len(atoms) == 1 else None
+
+
+_leaves: WeakValueDictionary[frozenset[Atom], Value] = WeakValueDictionary()
+_branches: WeakValueDictionary[tuple[int, tuple[Value, ...]], Value] = WeakValueDictionary()
+
+
+def leaf(atoms: frozenset[Atom]) -> Value:
+    value = _leaves.get(atoms)
+    if value is None:
+        value = _leaves[atoms] = Value(LEAF, (), atoms)
+    return value
+
+
+def constant(atom: Atom) -> Value:
+    return leaf(frozenset((atom,)))
+
+
+NOTHING = leaf(frozenset())  # no run gets here, or it crashes here
+
+
+def branch(level: int, children: tuple[Value, ...]) -> Value:
+    """The children may only test variables below `level`."""
+    if children.count(children[0]) == len(children):
+        return children[0]
+    value = _branches.get((level, children))
+    if value is None:
+        atoms = frozenset[Atom]().union(*[child.atoms for child in set(children)])
+        value = _branches[level, children] = Value(level, children, atoms)
+    return value
+
+
+def variable(level: int, atoms: Sequence[Atom]) -> Value:
+    return branch(level, tuple(map(constant, atoms)))
+
+
+def substitute(value: Value, replace: Callable[[Value], Value]) -> Value:
+    """Replaces each leaf by a diagram, which may test any variables."""
+    done: dict[Value, Value] = {}
+
+    def visit(node: Value) -> Value:
+        if node not in done:
+            if node.level == LEAF:
+                done[node] = replace(node)
+            else:
+                done[node] = _reordered(node.level, tuple(map(visit, node.children)))
+        return done[node]
+
+    return visit(value)
+
+
+def _reordered(level: int, children: tuple[Value, ...]) -> Value:
+    if all(child.level > level for child in children):
+        return branch(level, children)
+    return _pick[(variable(level, range(len(children))), *children)]
+
+
+def levels(value: Value) -> set[int]:
+    """The variables that it depends on."""
+    seen, pending = {value}, [value]
+    while pending:
+        fresh = set(pending.pop().children) - seen
+        seen |= fresh
+        pending += fresh
+    return {node.level for node in seen} - {LEAF}
+
+
+class Operation(dict[tuple[Value, ...], Value]):
+    """Lifts a function of leaves to diagrams: `operation[a, b]`.
+
+    It is a dict of its own results, so that a cached one costs no call in Python.
+    """
+
+    _all: ClassVar[list["Operation"]] = []
+
+    def __init__(
+        self,
+        at_leaves: Callable[..., Value],
+        shortcut: Callable[..., Value | None] | None = None,
+        build: Callable[[int, tuple[Value, ...]], Value] = branch,
+    ) -> None:
+        """`shortcut` gives the result where that needs no look at the leaves."""
+        self.at_leaves = at_leaves
+        self.shortcut = shortcut
+        self.build = build
+        self._all.append(self)
+
+    def __missing__(self, operands: tuple[Value, ...]) -> Value:
+        if len(self) > MAX_DIAGRAM_RESULTS:
+            raise BudgetError(say("has too many combinations of inputs to evaluate"))
+        result = self.shortcut(*operands) if self.shortcut else None
+        if result is None:
+            level = min([each.level for each in operands])
+            if level == LEAF:
+                result = self.at_leaves(*operands)
+            else:
+                columns = [e.children if e.level == level else repeat(e) for e in operands]
+                result = self.build(level, tuple(map(self.__getitem__, zip(*columns))))  # noqa: B905
+        self[operands] = result
+        return result
+
+    @classmethod
+    def trim_caches(cls) -> None:
+        """Call it between runs, so that each has most of the limit to itself."""
+        if sum(map(len, cls._all)) > MAX_DIAGRAM_RESULTS // 2:
+            for operation in cls._all:
+                operation.clear()
+
+
+def _picked(index: Value, *options: Value) -> Value | None:
+    return options[index.only] if isinstance(index.only, int) else None
+
+
+_pick = Operation(lambda *_: NOTHING, _picked)

@@ -1,0 +1,1 @@
+"""Reads from the source of aclnn APIs which dtypes they accept, and what they launch."""

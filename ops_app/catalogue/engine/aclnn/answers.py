@@ -1,0 +1,156 @@
+"""Answers questions about an aclnn API from its decision diagrams."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from ops_app.catalogue.engine.aclnn.values import (
+    ABSENT,
+    BITS,
+    CORES,
+    Api,
+    Check,
+    Core,
+    Launch,
+    Place,
+    Unknown,
+    dtypes_in,
+)
+
+_DTYPE_OF = {bit: dtype for dtype, bit in BITS.items()}
+Call = dict[int, int]  # for each variable of the diagrams, the bit of its value
+
+
+class Refusal(msgspec.Struct, frozen=True):
+    place: Place
+    parameters: tuple[str, ...]
+    alias: str
+    supported: tuple[str, ...]  # empty if the check tests a combination, or only the chip
+
+
+class Answer(msgspec.Struct, frozen=True):
+    accepts: bool | None  # what the API's own check does, up to its first kernel
+    refusal: Refusal | None = None  # also set if the check accepts, and a later step refuses
+    unknown: Unknown | None = None
+    passed: tuple[Check, ...] = ()
+    launches: tuple[Launch, ...] = ()  # shapes and attributes choose among them
+    core: Core | None = None
+    dtypes: dict[str, str] = {}  # the whole call that was judged
+
+
+class Support(msgspec.Struct, frozen=True):
+    accepted: tuple[str, ...]
+    unknown: tuple[str, ...]
+
+
+def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
+    """A parameter that is left out gets a dtype that works, if possible that of a given one."""
+    variables = _variables(api)
+    if strangers := dtypes.keys() - variables.keys():
+        raise ValueError(f"{api.name} has no parameter with a dtype named {min(strangers)}")
+    if chip not in api.chips or not all(dtype in BITS for dtype in dtypes.values()):
+        return Answer(None)
+    chip_index = api.chips.index(chip)
+    call = {variables[name]: BITS[dtype] for name, dtype in dtypes.items()}
+    preferred = [*(call[variable] for variable in sorted(call)), *BITS.values(), ABSENT]
+    call[0] = 1 << chip_index
+    outcome = api.outcomes[_complete(api, call, preferred)]
+    call = dict.fromkeys(variables.values(), preferred[0]) | call
+    judged = {name: _DTYPE_OF[call[n]] for name, n in variables.items() if call[n] != ABSENT}
+    if outcome.check is not None:
+        check = api.checks[outcome.check]
+        supported = dtypes_in(check.passing[chip_index] or 0)
+        refusal = Refusal(check.place, check.parameters, check.alias, supported)
+        return Answer(outcome.accepts, refusal, dtypes=judged)
+    if not outcome.accepts:
+        return Answer(None, unknown=outcome.unknown, dtypes=judged)
+    passed = tuple(
+        check
+        for check in api.checks
+        if check.passing[chip_index] is not None and not dtypes.keys().isdisjoint(check.parameters)
+    )
+    roots = zip(api.launches, api.launch_roots, strict=True)
+    launches = tuple(launch for launch, root in roots if _follow(api, root, call))
+    core = CORES[_follow(api, api.core_root, call)]
+    return Answer(True, passed=passed, launches=launches, core=core, dtypes=judged)
+
+
+def supported_dtypes(api: Api, chip: str) -> dict[str, Support]:
+    """For each parameter, the dtypes that the check accepts with some dtypes of the others."""
+    supports = {}
+    for name, variable in _variables(api).items():
+        accepted, unknown = 0, -1
+        if chip in api.chips:
+            chip_bit = 1 << api.chips.index(chip)
+            accepted = _leading_to(api, True, variable, chip_bit)
+            unknown = _leading_to(api, None, variable, chip_bit)
+        supports[name] = Support(dtypes_in(accepted), dtypes_in(unknown & ~accepted))
+    return supports
+
+
+def _variables(api: Api) -> dict[str, int]:
+    return {each.name: n for n, each in enumerate(api.parameters, 1) if each.has_dtype}
+
+
+def _follow(api: Api, target: int, call: Call) -> int:
+    while target >= 0:
+        decision = api.decisions[target]
+        bit = call[decision.variable]
+        for mask, target in zip(decision.masks, decision.targets, strict=True):  # noqa: B007
+            if mask & bit:
+                break
+    return ~target
+
+
+def _complete(api: Api, call: Call, preferred: list[int]) -> int:
+    """Adds to `call` the dtypes that take it furthest, and gives the index of its outcome."""
+    last = len(api.outcomes) - 1
+    known: dict[int, int] = {}
+
+    def furthest(target: int) -> int:
+        if target < 0:
+            return ~target
+        if target not in known:
+            decision, best = api.decisions[target], 0
+            bit = call.get(decision.variable, -1)
+            for mask, following in zip(decision.masks, decision.targets, strict=True):
+                if mask & bit and (best := max(best, furthest(following))) == last:
+                    break
+            known[target] = best
+        return known[target]
+
+    target = api.outcome_root
+    goal = furthest(target)
+    while target >= 0:
+        decision = api.decisions[target]
+        edges = list(zip(decision.masks, decision.targets, strict=True))
+        choices = [call[decision.variable]] if decision.variable in call else preferred
+        call[decision.variable], target = next(
+            (bit, following)
+            for bit in choices
+            for mask, following in edges
+            if mask & bit and furthest(following) == goal
+        )
+    return goal
+
+
+def _leading_to(api: Api, accepts: bool | None, variable: int, chip_bit: int) -> int:
+    """The mask of the variable's values with which some call has that outcome."""
+    known: dict[int, int] = {}
+
+    def values(target: int) -> int:
+        if target < 0:
+            outcome = api.outcomes[~target]
+            is_crash = outcome.accepts is None and outcome.unknown is None
+            return -1 if outcome.accepts is accepts and not is_crash else 0
+        if target not in known:
+            decision, found = api.decisions[target], 0
+            for mask, following in zip(decision.masks, decision.targets, strict=True):
+                if decision.variable == variable:
+                    found |= mask & values(following)
+                elif decision.variable or mask & chip_bit:
+                    found |= values(following)
+            known[target] = found
+        return known[target]
+
+    return values(api.outcome_root)

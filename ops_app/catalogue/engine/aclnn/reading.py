@@ -1,0 +1,130 @@
+"""Finds the aclnn APIs in a checkout, and reads them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from posixpath import basename
+
+from cpp_eval.errors import CppError, too_deep
+from cpp_eval.limits import MAX_FILE_BYTES
+from cpp_eval.preprocessing.sources import SourceTree
+from cpp_eval.symbolic.declarations import Function
+from cpp_eval.symbolic.project import Project, declared_names
+from dashboard.files.folders import walk
+from dashboard.files.problems import InputError, Problem
+from dashboard.files.text import digest_of, read_bytes
+from dashboard.phrases import say
+from dashboard.progress import Progress, no_progress
+from ops_app.catalogue.engine.aclnn.evaluation import ENTRY_SUFFIX, evaluate_api
+from ops_app.catalogue.engine.aclnn.opbase import Opbase
+from ops_app.catalogue.engine.aclnn.values import Api, ApiFile
+
+_SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
+_NOT_SHIPPED = frozenset({"tests", "test", "examples", "op_kernel", "op_kernel_aicpu"})
+_ENTRY = re.compile(rf"aclnn(?!Inner)\w+{ENTRY_SUFFIX}")
+_DEFINES_ENTRY = re.compile(rb"aclnnStatus\s+(aclnn\w+GetWorkspaceSize)\s*\([^;{]*\{")
+
+
+def read_apis(
+    root: Path, earlier: Iterable[ApiFile] = (), progress: Progress = no_progress
+) -> list[ApiFile]:
+    """One result for each file that defines an API. Those of `earlier` that still hold are kept."""
+    checkout = Checkout(root)
+    kept = {each.file: each for each in earlier if checkout.is_current(each)}
+    project = Project(SourceTree(root), checkout.index, Opbase(), _may_use)
+    results = []
+    for done, file in enumerate(checkout.api_files):
+        progress(done, len(checkout.api_files), basename(file))
+        results.append(kept.get(file) or read_file(project, file, checkout.api_files[file]))
+    progress(len(results), len(results))
+    return results
+
+
+def distinct_apis(files: Iterable[ApiFile]) -> dict[str, Api]:
+    """Of several APIs with one name, the one outside `experimental`, and then the first."""
+    found: dict[str, Api] = {}
+    for file in sorted(files, key=lambda each: _is_experimental(each.file)):
+        for api in file.apis:
+            found.setdefault(api.name, api)
+    return found
+
+
+def _is_experimental(file: str) -> bool:
+    return file.startswith("experimental/")
+
+
+def _may_use(user: str, file: str) -> bool:
+    return _is_experimental(user) or not _is_experimental(file)
+
+
+class Checkout:
+    """Where each header and each function may be, found without parsing anything."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.api_files: dict[str, dict[str, int]] = {}  # the line of each API in each file
+        self._digests: dict[str, str] = {}
+        index = defaultdict(list)
+        for file, _ in walk(root, (*_SOURCES, *_HEADERS)):
+            *folders, name = file.split("/")
+            if not _NOT_SHIPPED.isdisjoint(folders):
+                continue
+            if name.endswith(_HEADERS):
+                index[name].append(file)
+            elif "stub" not in folders and ("op_api" in folders or name.startswith("aclnn")):
+                for function in self._scan(file):
+                    index[function].append(file)
+        self.index = {key: tuple(files) for key, files in index.items()}
+
+    def _scan(self, file: str) -> set[str]:
+        content = self._read(file)
+        entries = {
+            match[1].decode(): content.count(b"\n", 0, match.start()) + 1
+            for match in _DEFINES_ENTRY.finditer(content)
+        }
+        is_unreadable = not self._digests[file] and basename(file).startswith("aclnn_")
+        if is_unreadable or any(map(_ENTRY.fullmatch, entries)):
+            self.api_files[file] = entries
+        return declared_names(content)
+
+    def _read(self, file: str) -> bytes:
+        self._digests[file] = ""
+        with suppress(InputError):  # evaluating it will say what is wrong
+            content = read_bytes(self.root / file, MAX_FILE_BYTES)
+            self._digests[file] = digest_of(content)
+            return content
+        return b""
+
+    def _digest(self, file: str) -> str:
+        if file not in self._digests:
+            self._read(file)
+        return self._digests[file]
+
+    def is_current(self, earlier: ApiFile) -> bool:
+        return all(
+            self.index.get(key, ()) == files for key, files in earlier.lookups.items()
+        ) and all(self._digest(file) == digest for file, digest in earlier.sources.items())
+
+
+def read_file(project: Project, file: str, expected: dict[str, int]) -> ApiFile:
+    module = project.module(file)
+    apis: list[Api] = []
+    problems: list[Problem] = []
+    files = {file}
+    for entry in [entity for named in module.entities.values() for entity in named]:
+        if isinstance(entry, Function) and _ENTRY.fullmatch(entry.name) and entry.is_defined:
+            try:
+                apis.append(evaluate_api(project, entry, files))
+            except (CppError, RecursionError) as error:
+                cause = (error if isinstance(error, CppError) else too_deep()).phrase
+                problems.append(Problem(say("{name}: {cause}", name=entry.name, cause=cause), *entry.place))
+    sources: dict[str, str] = {}
+    lookups: dict[str, tuple[str, ...]] = {}
+    for each in map(project.module, sorted(files)):
+        sources |= each.sources
+        lookups |= each.lookups
+    if file in project.errors:
+        problems += project.errors[file].problems
+    return ApiFile(file, tuple(apis), tuple(problems), sources, lookups)

@@ -1,0 +1,204 @@
+"""Turns the events of one run into an `Api`."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import msgspec
+
+from cpp_eval.preprocessing import unit
+from cpp_eval.symbolic import atoms
+from cpp_eval.symbolic.diagrams import LEAF, NOTHING, Operation, Value, constant, levels
+from cpp_eval.symbolic.logic import (
+    NEVER,
+    SURELY,
+    both,
+    either,
+    merge,
+    never,
+    possibly,
+    selector,
+    surely,
+    when_false,
+)
+from cpp_eval.symbolic.run import Event, Failure, Run
+from ops_app.catalogue.engine.aclnn.opbase import (
+    CHIP,
+    CORE_RANKS,
+    PLATFORMS,
+    SLOWEST,
+    CheckPassed,
+    Launched,
+)
+from ops_app.catalogue.engine.aclnn.values import (
+    ABSENT,
+    BITS,
+    CORES,
+    Api,
+    Check,
+    Decision,
+    Launch,
+    Outcome,
+    Parameter,
+    Place,
+    Unknown,
+)
+
+_VALUE_BITS = (*BITS.values(), ABSENT)
+
+
+def _trivial_overlay(where: Value, top: Value, below: Value) -> Value | None:
+    return below if where is NEVER or top is below else top if where.level == LEAF else None
+
+
+_overlay = Operation(lambda *_: NOTHING, _trivial_overlay)
+
+
+def _core_of(slowest: Value) -> Value:
+    ranks = slowest.atoms - {atoms.Mark.DOUBT}
+    if ranks == {CORE_RANKS["ai_cpu"]}:
+        return constant(CORES.index("ai_cpu"))
+    is_core = CORE_RANKS["ai_core"] in ranks and CORE_RANKS["ai_cpu"] not in ranks
+    return constant(CORES.index("ai_core" if is_core else None))
+
+
+_core = Operation(_core_of)
+
+
+def summarise(
+    name: str, place: unit.Place, parameters: list[Parameter], run: Run, status: Value
+) -> Api:
+    finished = both[run.reach, when_false[status,]]
+    passed = _anywhere(each for each in run.events if isinstance(each.what, CheckPassed))
+    if run.stop_at:
+        finished = passed
+    elif surely[passed,] is NEVER:  # it launches nothing, or leaves all its work to unknown code
+        passed = either[passed, finished]
+    runs = both[surely[passed,], possibly[finished,]]
+    ranking = _Ranking(parameters)
+    ranking.add_failures(run.events, never[passed,], accepts=False)
+    ranking.add_unknowns(run.events, both[possibly[passed,], never[surely[passed,],]], place)
+    ranking.add_failures(run.events, both[surely[passed,], never[finished,]], accepts=True)
+    ranking.add(Outcome(True), surely[passed,])
+
+    launches: dict[Launched, Value] = {}
+    for reach, what in run.events:
+        if isinstance(what, Launched):
+            launches[what] = either[launches.get(what, NEVER), both[possibly[reach,], runs]]
+    launches = {what: reach for what, reach in launches.items() if reach is not NEVER}
+    table = _Table()
+    outcome_root = table.add(ranking.diagram)
+    launch_roots = [table.add(_indicator(reach, runs)) for reach in launches.values()]
+    core = _core[atoms.FALSE if run.stop_at else run.cells.get(SLOWEST, atoms.FALSE),]
+    return Api(
+        name,
+        Place(*place),
+        tuple(
+            msgspec.structs.replace(each, optional=each.has_dtype and _allows_null(runs, level))
+            for level, each in enumerate(parameters, 1)
+        ),
+        tuple(PLATFORMS),
+        tuple(ranking.checks),
+        tuple(
+            Launch(kernel, core, Place(*at), Place(*chosen_at) if chosen_at else None)
+            for kernel, core, at, chosen_at in launches
+        ),
+        tuple(ranking.outcomes),
+        outcome_root=outcome_root,
+        launch_roots=tuple(launch_roots),
+        core_root=table.add(core),
+        decisions=tuple(table.decisions),
+    )
+
+
+def _anywhere(events: Iterable[Event]) -> Value:
+    return reduce(lambda a, b: either[a, b], {each.reach: None for each in events}, NEVER)
+
+
+def _indicator(reach: Value, among: Value) -> Value:
+    """1 inside `reach` and 0 in the rest of `among`. Elsewhere, whatever keeps it small."""
+    return merge(selector[reach, both[among, never[reach,]]], atoms.TRUE, atoms.FALSE)
+
+
+def _allows_null(reach: Value, level: int) -> bool:
+    nodes = {reach}
+    while above := {node for node in nodes if node.level < level}:
+        nodes = nodes - above | {child for node in above for child in node.children}
+    return any((n.children[-1] if n.level == level else n) is not NEVER for n in nodes)
+
+
+class _Ranking:
+    """Gives each call the first outcome that applies to it."""
+
+    def __init__(self, parameters: list[Parameter]) -> None:
+        self.parameters = parameters
+        self.outcomes = [Outcome(None)]  # for calls that crash on a null pointer
+        self.checks: list[Check] = []
+        self.diagram = constant(0)
+        self._open = SURELY
+
+    def add(self, outcome: Outcome, where: Value) -> None:
+        where = both[self._open, where]
+        if where is not NEVER:
+            self.diagram = _overlay[where, constant(len(self.outcomes)), self.diagram]
+            self.outcomes.append(outcome)
+            self._open = both[self._open, never[where,]]
+
+    def add_failures(self, events: list[Event], among: Value, accepts: bool) -> None:
+        among = both[among, self._open]
+        for reach, failure in events:
+            if among is NEVER:
+                break
+            if isinstance(failure, Failure):
+                where = both[among, possibly[reach,]]
+                if where is not NEVER:
+                    self.add(Outcome(accepts, len(self.checks)), where)
+                    self.checks.append(self._check(failure, where))
+                    among = both[among, never[where,]]
+
+    def add_unknowns(self, events: list[Event], among: Value, entry: unit.Place) -> None:
+        for reach, what in events:
+            if isinstance(what, atoms.Unknown):
+                unknown = Unknown(Place(*what.place), what.name)
+                self.add(Outcome(None, unknown=unknown), both[among, possibly[reach,]])
+        self.add(Outcome(None, unknown=Unknown(Place(*entry), "")), among)
+
+    def _check(self, failure: Failure, where: Value) -> Check:
+        tested = sorted(levels(failure.cause) - {CHIP})
+        passing = [
+            None if _on_chip(where, chip) is NEVER else _passing(_on_chip(failure.cause, chip))
+            for chip in range(len(PLATFORMS))
+        ]
+        names = tuple(self.parameters[level - 1].name for level in tested)
+        return Check(Place(*failure.place), names, failure.label, tuple(passing))
+
+
+def _on_chip(value: Value, chip: int) -> Value:
+    return value.children[chip] if value.level == CHIP else value
+
+
+def _passing(failing: Value) -> int:
+    if len(levels(failing)) != 1:
+        return 0
+    outcomes = zip(BITS.values(), failing.children, strict=False)
+    return sum(bit for bit, child in outcomes if child is NEVER)
+
+
+class _Table:
+    """Stores diagrams whose leaves are numbers, each shared node once."""
+
+    def __init__(self) -> None:
+        self.decisions: list[Decision] = []
+        self._targets: dict[Value, int] = {}
+
+    def add(self, value: Value) -> int:
+        if value.level == LEAF:
+            return ~(value.only if isinstance(value.only, int) else 0)
+        if value not in self._targets:
+            bits = [1 << n for n in range(len(PLATFORMS))] if value.level == CHIP else _VALUE_BITS
+            masks: dict[Value, int] = {}
+            for bit, child in zip(bits, value.children, strict=True):
+                masks[child] = masks.get(child, 0) | bit
+            targets = tuple(map(self.add, masks))
+            self._targets[value] = len(self.decisions)
+            self.decisions.append(Decision(value.level, tuple(masks.values()), targets))
+        return self._targets[value]
