@@ -1,7 +1,6 @@
 """Compiles calls: of functions, methods, lambdas and constructors."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from posixpath import dirname
 
 from tree_sitter import Node
@@ -22,7 +21,7 @@ from cpp_eval.symbolic.declarations import (
     type_of,
 )
 from cpp_eval.symbolic.diagrams import NOTHING, Atom, Value, constant
-from cpp_eval.symbolic.expressions import CASTS, object_address
+from cpp_eval.symbolic.expressions import CASTS
 from cpp_eval.symbolic.functions import (
     Argument,
     Closure,
@@ -45,7 +44,7 @@ from cpp_eval.syntax import field, text
 
 Arguments = Callable[[Run], list[Argument]]
 _NAMED = ("identifier", "qualified_identifier", "template_function", "primitive_type")
-_STANDARD_TYPES = ("string", "tuple", "pair", "vector", "array", "set", "initializer_list")
+_STANDARD_TYPES = ("string", "tuple", "pair", "vector", "array", "set", "initializer_list", "bitset")
 _GROWING = ("push_back", "emplace_back", "insert", "emplace", *standard.MUTATORS.split())
 
 
@@ -63,27 +62,12 @@ def _argument(scope: Scope, node: Node) -> Arguments:
             return list(map(Argument, whole.only.values if isinstance(whole.only, Items) else [whole]))
 
         return spread
-    value, blocks = scope.expression(node), scope.blocks.copy()
+    value = scope.expression(node)
     local = scope.local(text(node)) if node.type == "identifier" else None
     type_name = local.type.name if local else ""
 
-    @cache  # few arguments are passed by reference, so their addresses are compiled on demand
-    def compiled_address() -> Expression | None:
-        current, scope.blocks = scope.blocks, blocks
-        found = scope.address(node)
-        scope.blocks = current
-        return found
-
-    def evaluate(run: Run) -> list[Argument]:
-        given = value(run)
-
-        def address(run: Run) -> Value:
-            found = compiled_address()
-            return found(run) if found else run.allocate(given)
-
-        return [Argument(given, address, type_name)]
-
-    return evaluate
+    address = scope.address(node)
+    return lambda run: [Argument(value(run), address, type_name)]
 
 
 @EXPRESSIONS.of("call_expression")
@@ -99,6 +83,8 @@ def _call(scope: Scope, node: Node) -> Expression:
         return _report(Failure(place, label))
     if special := scope.library.special_form(names[-1], given, place):
         return special
+    if "numeric_limits" in names:
+        return fixed(FREE)
     arguments = compile_arguments(scope, given)
     return (
         _template_call(scope, names[-1], template_arguments(callee), arguments, place)
@@ -284,8 +270,8 @@ def _method_call(scope: Scope, callee: Node, given: list[Node]) -> Expression:
     place = scope.place(field(callee, "field"))
     arguments = compile_arguments(scope, [owner, *given])
     builtin = scope.library.methods.get(name) or standard.METHODS.get(name)
-    if name in _GROWING:
-        scope.counters.append(object_address(scope, owner))
+    if name in _GROWING and (address := scope.address(owner)):
+        scope.counters.append(address)
     scope.effects += not builtin or name in _GROWING or name in scope.library.effectful
 
     def call(run: Run) -> Value:
@@ -297,8 +283,8 @@ def _method_call(scope: Scope, callee: Node, given: list[Node]) -> Expression:
             if name == "get" and not rest:
                 return pointer
         if any(isinstance(atom, Record) and atom.definition for atom in target.atoms):
-            assert receiver.address
-            return _call_method(run, scope, receiver.address(run), name, rest, place)
+            this = receiver.address(run) if receiver.address else run.allocate(target)
+            return _call_method(run, scope, this, name, rest, place)
         if builtin:
             return _call_builtin(run, builtin, (name,), [receiver, *rest], place, False)
         return opaque([target, *(each.value for each in rest)], name, place)

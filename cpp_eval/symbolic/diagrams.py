@@ -127,9 +127,8 @@ class Operation(dict[tuple[Value, ...], Value]):
         return result
 
     @classmethod
-    def trim_caches(cls) -> None:
-        """Call it between runs, so that each has most of the limit to itself."""
-        if sum(map(len, cls._all)) > MAX_DIAGRAM_RESULTS // 2:
+    def clear_caches(cls, if_over: int = 0) -> None:
+        if sum(map(len, cls._all)) > if_over:
             for operation in cls._all:
                 operation.clear()
 

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from cpp_eval.language.literals import number_value
-from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Pointer, Record, Unknown
-from cpp_eval.symbolic.containers import element, entry, items, member
+from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer, Record, Unknown
+from cpp_eval.symbolic.containers import element, entry, items, member, size
 from cpp_eval.symbolic.declarations import Function, Global, Names, names_of, type_of
 from cpp_eval.symbolic.diagrams import Atom, Value, constant
 from cpp_eval.symbolic.functions import overloads
@@ -13,7 +13,7 @@ from cpp_eval.symbolic.objects import cast, convert, initial_value
 from cpp_eval.symbolic.operators import BINARY, as_bool, negation
 from cpp_eval.symbolic.run import Expression, Run
 from cpp_eval.symbolic.scope import ADDRESSES, EXPRESSIONS, THIS, Scope, fixed
-from cpp_eval.syntax import field, text
+from cpp_eval.syntax import field, has_word, text
 
 _WORDS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|"}
 _NAMES = "identifier qualified_identifier type_identifier template_function"
@@ -21,7 +21,7 @@ CASTS = ("static_cast", "const_cast", "reinterpret_cast", "dynamic_cast")
 
 EXPRESSIONS.of("true")(lambda scope, node: fixed(TRUE))
 EXPRESSIONS.of("false null nullptr")(lambda scope, node: fixed(FALSE))
-EXPRESSIONS.of("char_literal concatenated_string raw_string_literal sizeof_expression")(
+EXPRESSIONS.of("char_literal concatenated_string raw_string_literal")(
     lambda scope, node: fixed(FREE)
 )
 EXPRESSIONS.of("string_literal")(lambda scope, node: fixed(constant(node.text)))
@@ -50,6 +50,20 @@ def _number(scope: Scope, node: Node) -> Expression:
     return fixed(constant(int(number)) if isinstance(number, int) else FREE)
 
 
+@EXPRESSIONS.of("sizeof_expression")
+def _sizeof(scope: Scope, node: Node) -> Expression:
+    """Every entry counts as one byte, so `sizeof(a) / sizeof(a[0])` is right. All else is free."""
+    parent, operand = node.parent, node.child_by_field_name("value")
+    if parent and parent.type == "binary_expression" and _sign(parent) == "/":
+        left, right = field(parent, "left"), field(parent, "right")
+        if left.type == right.type and node == right:
+            return fixed(TRUE)
+        if left.type == right.type and (operand := operand or node.child_by_field_name("type")):
+            array = scope.expression(operand)
+            return lambda run: size(array(run))
+    return fixed(FREE)
+
+
 @EXPRESSIONS.of(_NAMES)
 def _name(scope: Scope, node: Node) -> Expression:
     names = names_of(node)
@@ -64,7 +78,7 @@ def _name(scope: Scope, node: Node) -> Expression:
 
 def _global_value(scope: Scope, names: Names) -> Value | None:
     for found in scope.find(names, Global):
-        if found.initialiser or found.offset is not None:
+        if found.initialiser or not has_word(found.node, b"extern"):
             return _evaluated(scope, found)
     if known := scope.library.constant(names):
         return known
@@ -77,11 +91,16 @@ def _evaluated(scope: Scope, found: Global) -> Value:
     if found.value is None:
         found.value = constant(Unknown(found.name, found.place))  # in case it refers to itself
         home, run = Scope(scope.project, found.module, found.scope), Run()
-        value = initial_value(run, home, found.type, found.initialiser) if found.initialiser else FALSE
+        is_first = found.offset is not None and not found.initialiser
+        value = FALSE if is_first else initial_value(run, home, found.type, found.initialiser)
         if found.offset:
             value = BINARY["+"][value, constant(found.offset)]
         is_variable = found.offset is None and not found.type.is_const
-        found.value = FREE if is_variable and isinstance(value.only, int) else value
+        if is_variable and isinstance(value.only, int):
+            value = FREE
+        elif is_variable and not found.initialiser and isinstance(value.only, Items):
+            value = found.value  # code that is not followed may fill it
+        found.value = value
     return found.value
 
 
@@ -175,7 +194,7 @@ def _call_address(scope: Scope, node: Node) -> Expression | None:
 def _unary(scope: Scope, node: Node) -> Expression:
     sign, operand = _sign(node), scope.expression(field(node, "argument"))
     if sign == "!":
-        return lambda run: negation(operand(run))
+        return lambda run: negation(run.tested(operand(run)))
     if sign == "-":
         return lambda run: BINARY["-"][FALSE, operand(run)]
     return operand if sign == "+" else lambda run: BINARY["^"][operand(run), FREE]
@@ -189,7 +208,7 @@ def _binary(scope: Scope, node: Node) -> Expression:
     if sign in ("&&", "||"):
 
         def truth(run: Run) -> Value:
-            return as_bool(right(run))
+            return as_bool(run.tested(right(run)))
 
         branches = (truth, fixed(FALSE)) if sign == "&&" else (fixed(TRUE), truth)
         return _choice(scope, node, left, *branches, has_effects=scope.effects > effects)
@@ -216,7 +235,9 @@ def _choice(
         value = condition(run)
         if value is TRUE or value is FALSE:
             return a(run) if value is TRUE else b(run)
-        return run.choose(value, a, b, place) if has_effects else select[value, a(run), b(run)]
+        if has_effects:
+            return run.choose(value, a, b, place)
+        return select[run.tested(value), a(run), b(run)]
 
     return choose
 

@@ -176,6 +176,7 @@ def call_function(
     run.calls.append(function)
     result = run_body(run, body, frame, arguments, range(frame, frame + body.scope.slots))
     run.calls.pop()
+    caller.library.leaving(run, function, result)
     return result
 
 

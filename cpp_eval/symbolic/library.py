@@ -76,6 +76,9 @@ class Library:
     def entering(self, run: Run, function: Function) -> None:
         """Called before each function of the project runs."""
 
+    def leaving(self, run: Run, function: Function, result: Value) -> None:
+        """Called after it."""
+
     def unresolved(self, call: Call) -> Value:
         """For a function that neither the project nor the library defines."""
         return call.opaque() if call.arguments else constant(Unknown(call.names[-1], call.place))

@@ -25,6 +25,8 @@ _NOWHERE = Place("", 0)
 
 def holds_plain_numbers(kind: Type) -> bool:
     """A list of numbers that can change is taken as free: most are shapes."""
+    if kind.name == "bitset":
+        return True
     if kind.is_const or kind.is_pointer or kind.name in (*_MAPS, *_TUPLES):
         return False
     inner = kind.arguments[0] if kind.arguments else kind if kind.is_array else None

@@ -72,7 +72,9 @@ class Project:
         module.macros = preprocessor.macros.defined
         module.macros |= self._prelude.macros
         preprocessor.read(source)
-        module.declare(parse(b"\n".join(module.unit.rows), deadline))
+        # The grammar cannot parse `x->operator[](i)`.
+        code = re.sub(rb"(->|\.) ?operator ?\[\]", rb"\1at", b"\n".join(module.unit.rows))
+        module.declare(parse(code, deadline))
         module.unit.rows.clear()
 
     def include(self, module: Module, name: str) -> None:

@@ -118,7 +118,7 @@ class Run:
 
     def split_off(self, condition: Value) -> Path:
         """Goes on where the condition holds, and gives the path on which it does not."""
-        self._note_unknowns(condition)
+        self.tested(condition)
         other = Path(both[self.reach, when_false[condition,]], self.cells.copy(), self.chosen_at)
         self.reach = both[self.reach, when_true[condition,]]
         return other
@@ -152,7 +152,7 @@ class Run:
             self._note_failure(failure, both[yes, never[no,]])
         elif condition.level != LEAF:
             self.chosen_at = place
-        before, first_event = self.reach, len(self.events)
+        before = self.reach
         into_then, into_otherwise = both[before, yes], both[before, no]
         if into_then is NEVER or into_otherwise is NEVER:
             self.reach = either[into_then, into_otherwise]
@@ -160,8 +160,7 @@ class Run:
             if taken and self.reach is not NEVER:
                 taken(self)
             return
-        self._note_unknowns(condition)
-        last_event = len(self.events)
+        self.tested(condition)
         other = Path(into_otherwise, self.cells.copy(), self.chosen_at)
         self.reach = into_then
         if then:
@@ -172,8 +171,6 @@ class Run:
             otherwise(self)
         all_arrive = first.reach is into_then and self.reach is into_otherwise
         self.join(first)
-        if all_arrive and last_event > first_event:
-            del self.events[first_event:last_event]
         if all_arrive:  # whichever way an unknown condition went, the run gets here
             self.reach = both[before, possibly[either[yes, no],]]
 
@@ -199,10 +196,12 @@ class Run:
             self.join(path)
         return self.cells.pop(RESULT, NOTHING)
 
-    def _note_unknowns(self, condition: Value) -> None:
+    def tested(self, condition: Value) -> Value:
+        """Notes what is unknown in it, to explain a result that is left in doubt."""
         for atom in condition.atoms:
             if isinstance(atom, Unknown):
                 self.events.append(Event(self.reach, atom))
+        return condition
 
     def _note_failure(self, failure: Failure, cause: Value) -> None:
         """An error that a helper logged on the way is the better explanation, so it comes first."""

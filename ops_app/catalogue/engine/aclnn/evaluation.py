@@ -3,6 +3,7 @@
 import sys
 
 from cpp_eval.errors import BudgetError
+from cpp_eval.limits import MAX_DIAGRAM_RESULTS
 from cpp_eval.program import PYTHON_FRAMES
 from cpp_eval.symbolic import statements  # noqa: F401 (registers the handlers)
 from cpp_eval.symbolic.atoms import FALSE, FREE, POSITIVE, Several
@@ -36,7 +37,7 @@ def evaluate_api(project: Project, entry: Function, files: set[str]) -> Api:
 
 
 def _evaluate(project: Project, entry: Function, files: set[str], run: Run) -> Api:
-    Operation.trim_caches()
+    Operation.clear_caches(if_over=MAX_DIAGRAM_RESULTS // 2)  # leaves this run most of the limit
     run.files = files
     run.cells[SLOWEST] = FALSE
     declared = entry.parameters

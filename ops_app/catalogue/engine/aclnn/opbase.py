@@ -22,12 +22,12 @@ from cpp_eval.symbolic.atoms import (
     Symbol,
     Unknown,
 )
-from cpp_eval.symbolic.containers import contains, size
+from cpp_eval.symbolic.containers import contains, entry, size
 from cpp_eval.symbolic.declarations import Function, Names, Type
 from cpp_eval.symbolic.diagrams import NOTHING, Atom, Value, constant, variable
 from cpp_eval.symbolic.library import Builtins, Call, Library
-from cpp_eval.symbolic.logic import lifted, project, select
-from cpp_eval.symbolic.run import RESULT, Expression, Run
+from cpp_eval.symbolic.logic import both, lifted, never, project, select, when_false, when_true
+from cpp_eval.symbolic.run import RESULT, Event, Expression, Run
 from cpp_eval.symbolic.scope import fixed
 from cpp_eval.syntax import text
 from dashboard.dtypes import DTYPES
@@ -80,8 +80,16 @@ class Executor(Object, frozen=True):
 EXECUTOR = constant(Executor())
 
 
+class Prepared(NamedTuple):
+    """The API copies or casts a tensor. Some do that before they check it."""
+
+
 class CheckPassed(NamedTuple):
-    """The API starts on its work."""
+    """The API turns to a kernel."""
+
+
+class WrapperRefused(NamedTuple):
+    """A kernel's wrapper gives no result."""
 
 
 class Launched(NamedTuple):
@@ -146,10 +154,10 @@ FUNCTIONS.add("IsNullptr", 1)(lambda call: select[call.arguments[0], FALSE, TRUE
 FUNCTIONS.add(
     """GetCurrentPlatformInfo ToString IsContiguous CanPickViewAsContiguous Validate CheckDims
     CheckReduceOutShape CheckNCDimValid CalcShapeBytes Shape Strides DataTypeToSerialString
-    DataTypeToAscendString"""
+    DataTypeToAscendString CeilDiv CeilAlign FloorDiv FloorAlign"""
 )(lambda call: FREE)
 METHODS.add(
-    """GetViewShape GetStorageShape GetOriginalShape GetViewFormat GetStorageFormat
+    """GetViewFormat GetStorageFormat
     GetOriginalFormat GetViewStrides GetViewOffset GetStorageOffset GetStorageAddr GetData
     GetPlacement IsFromWorkspace IsView ToString GetString ToFloat ToDouble ToBool ToInt8 ToInt16
     ToInt32 ToInt64 ToUint8 ToUint16 ToUint32 ToUint64 ToFp16 ToBf16 ToComplex64 ToComplex128
@@ -161,6 +169,8 @@ METHODS.add(
 METHODS.add("GetDim GetShapeSize Numel GetCubeCoreNum GetVectorCoreNum GetBlockSize")(
     lambda call: POSITIVE
 )
+_SHAPE = constant(Several(POSITIVE))
+METHODS.add("GetViewShape GetStorageShape GetOriginalShape")(lambda call: _SHAPE)
 METHODS.add("IsEmpty")(lambda call: FALSE)
 METHODS.add("GetSocVersion")(lambda call: _SOC_VERSION)
 METHODS.add("GetCurNpuArch")(lambda call: _NPU_ARCH)
@@ -242,13 +252,13 @@ _CASTS = "Cast CastOnlyForConvBackward"
 
 @FUNCTIONS.add(_COPIES, 1)
 def _copy(call: Call) -> Value:
-    call.run.note(CheckPassed())
+    call.run.note(Prepared())
     return _derived(call, 0)
 
 
 @FUNCTIONS.add(_CASTS, 2)
 def _cast(call: Call) -> Value:
-    call.run.note(CheckPassed())
+    call.run.note(Prepared())
     return _tensor_of[call.arguments[1],]
 
 
@@ -260,9 +270,9 @@ _LOGGING = re.compile(r"(D_)?OPS?_LOG[A-Z_]*|L[02]_DFX\w*|OP_TYPE_REGISTER|DEPRE
 _ERROR_LOGGING = re.compile(r"(D_)?OPS?_LOGE(_[A-Z_]+)?")
 _FREE_NAMES = re.compile(
     r"FORMAT_\w+|U?INT\d*_M(AX|IN)|(FLT|DBL|U?L?LONG|SIZE)_[A-Z]+|M_[A-Z0-9_]+|NAN|INFINITY"
-    r"|MAX_DIM_NUM|npos|nothrow|ignore|__\w+__|ACL_FORMAT_\w+|OP_EXEC_MODE_\w+|kOn[A-Z]\w+"
+    r"|MAX_DIM_NUM|npos|nothrow|ignore|__\w+__|ACL_FORMAT_\w+|OP_EXEC_MODE_\w+|ACL_OPT_\w+|SYS_OPT_\w+|kOn[A-Z]\w+"
 )
-_STATUS = {"ACLNN_SUCCESS": 0, "ACL_SUCCESS": 0, "GRAPH_SUCCESS": 0, "EOK": 0, "NULL": 0}
+_ZEROS = "ACLNN_SUCCESS ACL_SUCCESS ACL_ERROR_NONE RT_ERROR_NONE GRAPH_SUCCESS OK EOK NULL".split()
 
 
 class Opbase(Library):
@@ -281,8 +291,8 @@ class Opbase(Library):
             return constant(_SOC_VERSIONS.index(name))
         if arch := re.fullmatch(r"DAV_(\d+)", name):
             return constant(int(arch[1]))
-        if name in _STATUS:
-            return constant(_STATUS[name])
+        if name in _ZEROS:
+            return FALSE
         if self.is_error_code(name):
             return TRUE  # which error it is never matters
         return FREE if _FREE_NAMES.fullmatch(name) else None
@@ -307,25 +317,35 @@ class Opbase(Library):
         return "" if _ERROR_LOGGING.fullmatch(name) else None
 
     def is_error_code(self, name: str) -> bool:
-        return name.startswith(("ACLNN_ERR_", "ACL_ERROR_")) and name != "ACL_ERROR_NONE"
+        return name.startswith(("ACLNN_ERR_", "ACL_ERROR_")) and name not in _ZEROS
 
     def converted(self, target: Type, value: Value) -> Value:
         return _as_dtype[value,] if target.name.endswith("DataType") else value
 
     def entering(self, run: Run, function: Function) -> None:
-        if "l0op" in function.scope and any(
-            each.type.name == "aclOpExecutor" for each in function.parameters
-        ):
+        if _is_wrapper(function):
             run.note(CheckPassed())
 
+    def leaving(self, run: Run, function: Function, result: Value) -> None:
+        if _is_wrapper(function):
+            first = project(result, lambda a: entry(constant(a), FALSE) if a else FALSE)
+            succeeds = when_false[result,] if function.result.name == "aclnnStatus" else when_true[first,]
+            run.events.append(Event(both[run.reach, never[succeeds,]], WrapperRefused()))
+
     def unresolved(self, call: Call) -> Value:
-        if EXECUTOR not in call.arguments:
+        if call.names[-1].startswith(("aclrt", "rt")):  # a setting of the runtime
+            return FREE
+        if not any(_has(each, Executor) for each in call.arguments):
             return super().unresolved(call)
         if call.names[0] != "l0op":
             _launch_unknown(call.run)
             return super().unresolved(call)
         _launch(call.run, call.names[-1], None, call.place)
         return _unknown_tensor(call)
+
+
+def _is_wrapper(function: Function) -> bool:
+    return "l0op" in function.scope and "aclOpExecutor" in function.parameter_types
 
 
 def _launch_unknown(run: Run) -> None:

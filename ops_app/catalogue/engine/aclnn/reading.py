@@ -1,9 +1,10 @@
 """Finds the aclnn APIs in a checkout, and reads them."""
 
+import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from posixpath import basename
 
@@ -11,6 +12,7 @@ from cpp_eval.errors import CppError, too_deep
 from cpp_eval.limits import MAX_FILE_BYTES
 from cpp_eval.preprocessing.sources import SourceTree
 from cpp_eval.symbolic.declarations import Function
+from cpp_eval.symbolic.diagrams import Operation
 from cpp_eval.symbolic.project import Project, declared_names
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
@@ -23,6 +25,7 @@ from ops_app.catalogue.engine.aclnn.values import Api, ApiFile
 
 _SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
 _NOT_SHIPPED = frozenset({"tests", "test", "examples", "op_kernel", "op_kernel_aicpu"})
+_BATCH = 40  # files that share parsed headers and cached results; this bounds the memory
 _ENTRY = re.compile(rf"aclnn(?!Inner)\w+{ENTRY_SUFFIX}")
 _DEFINES_ENTRY = re.compile(rb"aclnnStatus\s+(aclnn\w+GetWorkspaceSize)\s*\([^;{]*\{")
 
@@ -33,13 +36,30 @@ def read_apis(
     """One result for each file that defines an API. Those of `earlier` that still hold are kept."""
     checkout = Checkout(root)
     kept = {each.file: each for each in earlier if checkout.is_current(each)}
-    project = Project(SourceTree(root), checkout.index, Opbase(), _may_use)
-    results = []
-    for done, file in enumerate(checkout.api_files):
-        progress(done, len(checkout.api_files), basename(file))
-        results.append(kept.get(file) or read_file(project, file, checkout.api_files[file]))
-    progress(len(results), len(results))
-    return results
+    pending = [file for file in checkout.api_files if file not in kept]
+    for start in range(0, len(pending), _BATCH):
+        with _collector_paused():
+            project = Project(SourceTree(root), checkout.index, Opbase(), _may_use)
+            for done, file in enumerate(pending[start : start + _BATCH], start):
+                progress(done, len(pending), basename(file))
+                kept[file] = read_file(project, file, checkout.api_files[file])
+            del project
+    progress(len(pending), len(pending))
+    return [kept[file] for file in checkout.api_files]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Evaluation makes millions of live objects. Scanning them for cycles would triple its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        Operation.clear_caches()
+        gc.collect(0)  # all that was made meanwhile is still in the youngest generation
+        if was_enabled:
+            gc.enable()
 
 
 def distinct_apis(files: Iterable[ApiFile]) -> dict[str, Api]:

@@ -1,6 +1,5 @@
 """Turns the events of one run into an `Api`."""
 
-from collections.abc import Iterable
 from functools import reduce
 
 import msgspec
@@ -28,6 +27,8 @@ from ops_app.catalogue.engine.aclnn.opbase import (
     SLOWEST,
     CheckPassed,
     Launched,
+    Prepared,
+    WrapperRefused,
 )
 from ops_app.catalogue.engine.aclnn.values import (
     ABSENT,
@@ -67,19 +68,8 @@ _core = Operation(_core_of)
 def summarise(
     name: str, place: unit.Place, parameters: list[Parameter], run: Run, status: Value
 ) -> Api:
-    finished = both[run.reach, when_false[status,]]
-    passed = _anywhere(each for each in run.events if isinstance(each.what, CheckPassed))
-    if run.stop_at:
-        finished = passed
-    elif surely[passed,] is NEVER:  # it launches nothing, or leaves all its work to unknown code
-        passed = either[passed, finished]
-    runs = both[surely[passed,], possibly[finished,]]
     ranking = _Ranking(parameters)
-    ranking.add_failures(run.events, never[passed,], accepts=False)
-    ranking.add_unknowns(run.events, both[possibly[passed,], never[surely[passed,],]], place)
-    ranking.add_failures(run.events, both[surely[passed,], never[finished,]], accepts=True)
-    ranking.add(Outcome(True), surely[passed,])
-
+    runs = _rank(ranking, run, status, place)
     launches: dict[Launched, Value] = {}
     for reach, what in run.events:
         if isinstance(what, Launched):
@@ -110,8 +100,30 @@ def summarise(
     )
 
 
-def _anywhere(events: Iterable[Event]) -> Value:
-    return reduce(lambda a, b: either[a, b], {each.reach: None for each in events}, NEVER)
+def _rank(ranking: "_Ranking", run: Run, status: Value, entry: unit.Place) -> Value:
+    """Gives every call its outcome, the worst first. Returns the calls that run."""
+    passed = _anywhere(run.events, CheckPassed)
+    finished = both[run.reach, when_false[status,]]
+    if run.stop_at:
+        finished = either[finished, passed]
+    # A return before any work is a shortcut for empty input, unless the API never does more.
+    worked = either[passed, _anywhere(run.events, Prepared)]
+    if surely[worked,] is not NEVER:
+        in_doubt = both[possibly[finished,], never[surely[finished,],]]
+        finished = both[finished, either[possibly[worked,], in_doubt]]
+    runs = either[surely[finished,], both[surely[passed,], possibly[finished,]]]
+    refused = never[finished,]
+    refused_late = both[refused, both[surely[passed,], _anywhere(run.events, WrapperRefused)]]
+    ranking.add_failures(run.events, both[refused, never[refused_late,]], accepts=False)
+    ranking.add_unknowns(run.events, both[possibly[finished,], never[runs,]], entry)
+    ranking.add_failures(run.events, possibly[refused_late,], accepts=True)
+    ranking.add(Outcome(True), runs)
+    return runs
+
+
+def _anywhere(events: list[Event], kind: type) -> Value:
+    reaches = {reach: None for reach, what in events if isinstance(what, kind)}
+    return reduce(lambda a, b: either[a, b], reaches, NEVER)
 
 
 def _indicator(reach: Value, among: Value) -> Value:
