@@ -23,7 +23,6 @@ from cpp_eval.symbolic.declarations import (
 from cpp_eval.symbolic.diagrams import NOTHING, Atom, Value, constant
 from cpp_eval.symbolic.expressions import CASTS
 from cpp_eval.symbolic.functions import (
-    Argument,
     Closure,
     Overload,
     best_overloads,
@@ -39,7 +38,7 @@ from cpp_eval.symbolic.logic import project, select
 from cpp_eval.symbolic.objects import cast, construct
 from cpp_eval.symbolic.operators import negation
 from cpp_eval.symbolic.run import Expression, Failure, Run
-from cpp_eval.symbolic.scope import EXPRESSIONS, THIS, Scope, fixed
+from cpp_eval.symbolic.scope import EXPRESSIONS, THIS, Argument, Scope, fixed
 from cpp_eval.syntax import field, text
 
 Arguments = Callable[[Run], list[Argument]]
@@ -135,12 +134,13 @@ def _source_call(
         )
     visible = [each for each in scope.find(names, Function) if each.scope[-1:] != (name,)]
     is_builtin = name in scope.library.functions or name in standard.FUNCTIONS
-    if is_builtin and not visible:
-        return None
-    candidates = overloads(scope, names, visible)
     if is_builtin:  # the project's own version counts only in its own folder
         folder = dirname(scope.module.name)
-        candidates = [each for each in candidates if dirname(each.function.module.name) == folder]
+        if not visible or folder not in map(dirname, scope.project.definers(scope.module, name)):
+            visible = [each for each in visible if each.is_defined and len(names) == 1]
+            if not visible:
+                return None
+    candidates = overloads(scope, names, visible)
     if not any(each.takes(count) or each.function.template for each in candidates):
         return None
     scope.effects += 1
@@ -152,7 +152,10 @@ def _source_call(
         if not best:
             return _call_builtin(run, scope.library.unresolved, names, given, place)
         this = run.cells.get(run.frame + THIS, FREE)
-        return call_best(run, scope, best, given, place, this, [each(run) for each in template])
+        if template:
+            values = tuple(each(run) for each in template)
+            best = [each._replace(template=values) for each in best]
+        return call_best(run, scope, best, given, place, this)
 
     return call
 

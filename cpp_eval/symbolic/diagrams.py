@@ -5,6 +5,7 @@ Equal diagrams are one object, so `is` compares them, and operations on them can
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import repeat
+from operator import attrgetter
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
@@ -14,6 +15,7 @@ from dashboard.phrases import say
 
 Atom = Hashable
 LEAF = 1 << 20  # the level below every variable
+_level = attrgetter("level")
 
 
 class Value:
@@ -63,23 +65,24 @@ def variable(level: int, atoms: Sequence[Atom]) -> Value:
 
 def substitute(value: Value, replace: Callable[[Value], Value]) -> Value:
     """Replaces each leaf by a diagram, which may test any variables."""
-    done: dict[Value, Value] = {}
+    return _Substitution(replace)[value]
 
-    def visit(node: Value) -> Value:
-        if node not in done:
-            if node.level == LEAF:
-                done[node] = replace(node)
+
+class _Substitution(dict[Value, Value]):
+    def __init__(self, replace: Callable[[Value], Value]) -> None:
+        self.replace = replace
+
+    def __missing__(self, node: Value) -> Value:
+        if node.level == LEAF:
+            result = self.replace(node)
+        else:
+            children = tuple(map(self.__getitem__, node.children))
+            if min(map(_level, children)) > node.level:
+                result = branch(node.level, children)
             else:
-                done[node] = _reordered(node.level, tuple(map(visit, node.children)))
-        return done[node]
-
-    return visit(value)
-
-
-def _reordered(level: int, children: tuple[Value, ...]) -> Value:
-    if all(child.level > level for child in children):
-        return branch(level, children)
-    return _pick[(variable(level, range(len(children))), *children)]
+                result = _pick[(variable(node.level, range(len(children))), *children)]
+        self[node] = result
+        return result
 
 
 def levels(value: Value) -> set[int]:
@@ -117,7 +120,7 @@ class Operation(dict[tuple[Value, ...], Value]):
             raise BudgetError(say("has too many combinations of inputs to evaluate"))
         result = self.shortcut(*operands) if self.shortcut else None
         if result is None:
-            level = min([each.level for each in operands])
+            level = min(map(_level, operands))
             if level == LEAF:
                 result = self.at_leaves(*operands)
             else:

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from cpp_eval.language.literals import number_value
 from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer, Record, Unknown
 from cpp_eval.symbolic.containers import element, entry, items, member, size
-from cpp_eval.symbolic.declarations import Function, Global, Names, names_of, type_of
+from cpp_eval.symbolic.declarations import Function, Global, Names, names_of, template_arguments, type_of
 from cpp_eval.symbolic.diagrams import Atom, Value, constant
 from cpp_eval.symbolic.functions import overloads
 from cpp_eval.symbolic.logic import project, select
@@ -13,7 +13,7 @@ from cpp_eval.symbolic.objects import cast, convert, initial_value
 from cpp_eval.symbolic.operators import BINARY, as_bool, negation
 from cpp_eval.symbolic.run import Expression, Run
 from cpp_eval.symbolic.scope import ADDRESSES, EXPRESSIONS, THIS, Scope, fixed
-from cpp_eval.syntax import field, has_word, text
+from cpp_eval.syntax import child_of_type, field, has_word, text
 
 _WORDS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|"}
 _NAMES = "identifier qualified_identifier type_identifier template_function"
@@ -54,6 +54,9 @@ def _number(scope: Scope, node: Node) -> Expression:
 def _sizeof(scope: Scope, node: Node) -> Expression:
     """Every entry counts as one byte, so `sizeof(a) / sizeof(a[0])` is right. All else is free."""
     parent, operand = node.parent, node.child_by_field_name("value")
+    if operand and child_of_type(node, "..."):
+        pack = scope.expression(operand)
+        return lambda run: size(pack(run))
     if parent and parent.type == "binary_expression" and _sign(parent) == "/":
         left, right = field(parent, "left"), field(parent, "right")
         if left.type == right.type and node == right:
@@ -73,21 +76,30 @@ def _name(scope: Scope, node: Node) -> Expression:
         return lambda run: run.cells.get(run.frame + slot, unset)
     if address := _name_address(scope, node):
         return lambda run: run.load(address(run))
-    return fixed(_global_value(scope, names) or scope.unknown(node))
-
-
-def _global_value(scope: Scope, names: Names) -> Value | None:
-    for found in scope.find(names, Global):
-        if found.initialiser or not has_word(found.node, b"extern"):
-            return _evaluated(scope, found)
+    if found := _global(scope, names):
+        return fixed(_evaluated(scope, found))
     if known := scope.library.constant(names):
-        return known
-    functions = overloads(scope, names[-1:], scope.find(names, Function))
-    return constant(functions[0]) if len(functions) == 1 else None
+        return fixed(known)
+    return _function_value(scope, node)
+
+
+def _function_value(scope: Scope, node: Node) -> Expression:
+    names = names_of(node)
+    declared = scope.find(names, Function)
+    defined = overloads(scope, names[-1:], declared)
+    if len(defined) != 1:  # code tests a weak symbol, which an installation may or may not have
+        return fixed(FREE if declared and not defined else scope.unknown(node))
+    template = list(map(scope.expression, template_arguments(node)))
+    return lambda run: constant(defined[0]._replace(template=tuple(e(run) for e in template)))
+
+
+def _global(scope: Scope, names: Names) -> Global | None:
+    found = scope.find(names, Global)
+    return next((e for e in found if e.initialiser or not has_word(e.node, b"extern")), None)
 
 
 def _evaluated(scope: Scope, found: Global) -> Value:
-    """A global keeps its first value: what earlier calls may have left in it is not tracked."""
+    """Its value at the start of a run. Earlier calls may have changed a number, so that is free."""
     if found.value is None:
         found.value = constant(Unknown(found.name, found.place))  # in case it refers to itself
         home, run = Scope(scope.project, found.module, found.scope), Run()
@@ -104,7 +116,7 @@ def _evaluated(scope: Scope, found: Global) -> Value:
     return found.value
 
 
-@ADDRESSES.of("identifier type_identifier")
+@ADDRESSES.of("identifier")
 def _name_address(scope: Scope, node: Node) -> Expression | None:
     name = text(node)
     if local := scope.local(name):
@@ -116,7 +128,16 @@ def _name_address(scope: Scope, node: Node) -> Expression | None:
         if declared.type.is_alias:
             return lambda run: member(run.load(_this(run)), name)
         return lambda run: inside(_this(run), name)
-    return None
+    found = _global(scope, (name,))
+    if found is None or found.type.is_const or found.offset is not None:
+        return None
+    cell, initial = -id(found), _evaluated(scope, found)
+
+    def global_address(run: Run) -> Value:
+        run.cells.setdefault(cell, run.globals.setdefault(cell, initial))
+        return constant(Pointer(cell))
+
+    return global_address
 
 
 def inside(pointer: Value, step: str | Value) -> Value:

@@ -1,32 +1,29 @@
 """Finds the functions that a call can mean, chooses among them, and runs one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from cpp_eval.limits import MAX_SYMBOLIC_DEPTH
 from cpp_eval.preprocessing.unit import Place
+from cpp_eval.symbolic import objects
 from cpp_eval.symbolic.atoms import FREE, Items, Object, Record, Several, Unknown
 from cpp_eval.symbolic.containers import items, opaque
 from cpp_eval.symbolic.declarations import Class, Function, Names, Parameter, Type
 from cpp_eval.symbolic.diagrams import NOTHING, Value, constant
 from cpp_eval.symbolic.logic import NEVER, both, possibly
 from cpp_eval.symbolic.run import RESULT, Expression, Run
-from cpp_eval.symbolic.scope import STATEMENTS, THIS, Body, Scope
+from cpp_eval.symbolic.scope import STATEMENTS, THIS, Argument, Body, Scope
 
 _MOST_RECURSION = 4  # deeper calls of one function are not followed
-
-
-class Argument(NamedTuple):
-    value: Value
-    address: Expression | None = None
-    type_name: str = ""  # where the code states it
 
 
 class Overload(NamedTuple):
     function: Function
     declaration: Function  # the one with the default arguments
+    template: tuple[Value, ...] = ()  # the template arguments that the code spells out
 
     def takes(self, count: int) -> bool:
         parameters = self.declaration.parameters
@@ -49,31 +46,28 @@ def overloads(scope: Scope, names: Names, visible: list[Function]) -> list[Overl
     defined = [each for each in visible if each.is_defined]
     found = {each: Overload(each, each) for each in defined}
     for prototype in (each for each in visible if not each.is_defined):
-        function = _definition_of(prototype, defined, exact=True) or _definition_of(
-            prototype, scope.project.definitions(scope.module, names[-1], prototype.module.name)
-        )
+        files = scope.project.definitions(scope.module, names[-1], prototype.module.name)
+        function = _definition_of(prototype, chain([defined], files))
         if function and (function not in found or any(e.default for e in prototype.parameters)):
             found[function] = Overload(function, prototype)
     if not visible and len(names) > 1 and names[0] != "std":  # its header was not found
-        linked = scope.project.definitions(scope.module, names[-1], scope.module.name)
-        linked = [each for each in linked if each.scope[-1:] == names[-2:-1]]
-        return [Overload(each, each) for each in linked if each.module is linked[0].module]
+        for exported in scope.project.definitions(scope.module, names[-1], scope.module.name):
+            if linked := [each for each in exported if each.scope[-1:] == names[-2:-1]]:
+                return [Overload(each, each) for each in linked]
     return list(found.values())
 
 
-def _definition_of(
-    prototype: Function, candidates: list[Function], exact: bool = False
-) -> Function | None:
-    """A type may have two spellings, so the number of parameters will do unless `exact`."""
+def _definition_of(prototype: Function, files: Iterable[list[Function]]) -> Function | None:
+    """A type may have two spellings, so failing an exact match the number of parameters will do."""
     home = [name for name in prototype.scope if name][-1:]
-    alike = [
-        each
-        for each in candidates
-        if [name for name in each.scope if name][-1:] == home
-        and len(each.parameters) == len(prototype.parameters)
-    ]
-    same = [each for each in alike if each.parameter_types == prototype.parameter_types]
-    return next(iter(same if exact else same or alike), None)
+    alike = []
+    for each in chain.from_iterable(files):
+        if [name for name in each.scope if name][-1:] == home:
+            if each.parameter_types == prototype.parameter_types:
+                return each
+            if len(each.parameters) == len(prototype.parameters):
+                alike.append(each)
+    return alike[0] if alike else None
 
 
 def methods(scope: Scope, definition: Class, name: str, inherit: bool = True) -> list[Overload]:
@@ -132,15 +126,14 @@ def call_best(
     arguments: Sequence[Argument],
     place: Place,
     this: Value = FREE,
-    template: Sequence[Value] = (),
 ) -> Value:
     """If several overloads suit equally, the result is what they agree on."""
 
     def first(run: Run) -> Value:
-        return call_function(run, scope, best[0], arguments, this, template)
+        return call_function(run, scope, best[0], arguments, this)
 
     def others(run: Run) -> Value:
-        return call_best(run, scope, best[1:], arguments, place, this, template)
+        return call_best(run, scope, best[1:], arguments, place, this)
 
     if len(best) == 1:
         return first(run)
@@ -153,17 +146,18 @@ def call_function(
     overload: Overload,
     arguments: Sequence[Argument],
     this: Value = FREE,
-    template: Sequence[Value] = (),
 ) -> Value:
-    function, declaration = overload
+    function, declaration, template = overload
     caller.library.entering(run, function)
     if run.reach is NEVER:
         return NOTHING
-    if run.calls.count(function) >= _MOST_RECURSION or len(run.calls) > MAX_SYMBOLIC_DEPTH:
+    call = function, len(arguments)  # a function that peels a parameter pack makes progress
+    if run.calls.count(call) >= _MOST_RECURSION or len(run.calls) > MAX_SYMBOLIC_DEPTH:
         return opaque([each.value for each in arguments], function.name, function.place)
     if function.body is None:
         scope = Scope(caller.project, function.module, function.scope)
         function.body = compile_body(scope, function.node, function.parameters, function)
+        scope.forget_syntax()
     if missing := declaration.parameters[len(arguments) :]:
         outside = Scope(caller.project, declaration.module, declaration.scope)
         defaults = (outside.expression(each.default)(run) for each in missing if each.default)
@@ -173,7 +167,7 @@ def call_function(
     run.files.add(function.module.name)
     run.cells[frame + THIS] = this
     run.cells.update((frame + s, v) for s, v in zip(body.template_slots, template, strict=False))
-    run.calls.append(function)
+    run.calls.append(call)
     result = run_body(run, body, frame, arguments, range(frame, frame + body.scope.slots))
     run.calls.pop()
     caller.library.leaving(run, function, result)
@@ -197,8 +191,6 @@ def _local_type(parameter: Parameter) -> Type:
 def run_body(
     run: Run, body: Body, frame: int, arguments: Sequence[Argument], own_cells: range = range(0)
 ) -> Value:
-    from cpp_eval.symbolic.objects import convert  # constructors are functions too
-
     for index, (parameter, slot) in enumerate(body.parameters):
         value, address, _ = arguments[index] if index < len(arguments) else Argument(FREE)
         if parameter.is_pack:
@@ -206,7 +198,7 @@ def run_body(
         elif parameter.type.is_alias:
             value = address(run) if address else run.allocate(value)
         else:
-            value = convert(run, body.scope, parameter.type, value)
+            value = objects.convert(run, body.scope, parameter.type, value)
         run.cells[frame + slot] = value
     before, outer = run.reach, (run.frame, run.returns, run.chosen_at)
     run.frame, run.returns = frame, []
@@ -221,4 +213,4 @@ def run_body(
     run.frame, run.returns, run.chosen_at = outer
     if run.reach is not before:  # it returns whichever way unknown conditions went
         run.reach = both[before, possibly[run.reach,]]
-    return convert(run, body.scope, body.result, run.cells.pop(RESULT, NOTHING))
+    return objects.convert(run, body.scope, body.result, run.cells.pop(RESULT, NOTHING))

@@ -6,6 +6,7 @@ some choice of the free values), or PERHAPS (if something unknown allows it).
 
 from collections.abc import Callable
 from functools import reduce
+from types import NoneType
 
 from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Mark, Record, Symbol, Unknown, one_of
 from cpp_eval.symbolic.diagrams import (
@@ -143,10 +144,10 @@ select = Operation(_selected, _trivial_select)  # condition ? a : b
 
 def project(value: Value, function: Callable[[Atom], Value]) -> Value:
     """Applies a function to each atom. What is unknown stays unknown."""
-    if value.only is not None:
-        return value if isinstance(value.only, Unknown) else function(value.only)
 
     def at_leaf(node: Value) -> Value:
+        if node.only is not None:
+            return node if isinstance(node.only, Unknown) else function(node.only)
         atoms = node.atoms - {Mark.DOUBT}
         results = [constant(a) if isinstance(a, Unknown) else function(a) for a in atoms]
         result = union_of(results)
@@ -159,6 +160,10 @@ def lifted(function: Callable[..., Atom | None]) -> Operation:
     """The operation that applies a function of one or two atoms. None is no result."""
 
     def at_leaves(*operands: Value) -> Value:
+        atoms = [each.only for each in operands]
+        if {NoneType, Unknown}.isdisjoint(map(type, atoms)):
+            result = function(*atoms)
+            return NOTHING if result is None else constant(result)
         found: set[Atom] = set()
         rows: list[tuple[Atom, ...]] = [()]
         for operand in operands:

@@ -6,14 +6,14 @@ from tree_sitter import Node
 
 from cpp_eval.limits import MAX_SYMBOLIC_DEPTH
 from cpp_eval.preprocessing.unit import Place
+from cpp_eval.symbolic import functions  # which imports this too: a constructor is a function
 from cpp_eval.symbolic.atoms import FALSE, FREE, Items, Position, Record, Several, is_tracked
 from cpp_eval.symbolic.containers import items, opaque
 from cpp_eval.symbolic.declarations import Class, Type
 from cpp_eval.symbolic.diagrams import Atom, Value, constant
-from cpp_eval.symbolic.functions import Argument, best_overloads, call_best, methods
 from cpp_eval.symbolic.logic import project
 from cpp_eval.symbolic.run import Run
-from cpp_eval.symbolic.scope import Scope
+from cpp_eval.symbolic.scope import Argument, Scope
 from cpp_eval.symbolic.standard import between
 
 _MAPS = ("map", "unordered_map")
@@ -147,9 +147,9 @@ def run_constructor(
 ) -> bool:
     """False if the class has none that suits, and inherits none."""
     for each in scope.lineage(definition):
-        constructors = methods(scope, each, each.name, inherit=False)
-        if best := best_overloads(scope, constructors, arguments):
-            call_best(run, scope, best, arguments, each.place, this)
+        constructors = functions.methods(scope, each, each.name, inherit=False)
+        if best := functions.best_overloads(scope, constructors, arguments):
+            functions.call_best(run, scope, best, arguments, each.place, this)
             return True
     return False
 

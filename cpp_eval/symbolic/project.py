@@ -1,7 +1,7 @@
 """The files of a project: finds and parses headers, and links a call to another file's function."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os.path import commonprefix
 from posixpath import basename, dirname, normpath
 
@@ -15,13 +15,14 @@ from cpp_eval.symbolic.library import Library
 from cpp_eval.syntax import parse
 from dashboard.files.problems import InputError
 
-# A name that follows a type and comes before `(`. This finds every definition, and a little more.
-_DECLARED = re.compile(rb"^[ \t]*(?:[\w:][\w:<>,*& \t]*[ \t*&])?((?:\w+::)*\w+)[ \t]*\(", re.M)
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.S)
+# A name that starts a line or follows a type, with parameters and then a body.
+_DEFINED = re.compile(rb"^[\w:<>,*& \t]{0,200}?\b(\w+)[ \t]*\((?=[^;{]{0,8000}\{)", re.M)
 
 
-def declared_names(content: bytes) -> set[str]:
+def defined_names(content: bytes) -> set[str]:
     """The functions that a source file may define, found without parsing it."""
-    return {name.decode().rpartition(":")[2] for name in set(_DECLARED.findall(content))}
+    return {name.decode() for name in _DEFINED.findall(_COMMENT.sub(b"", content))}
 
 
 class Project:
@@ -32,7 +33,7 @@ class Project:
         library: Library,
         may_use: Callable[[str, str], bool],
     ) -> None:
-        """`index` gives the files for each header's base name, and for each of `declared_names`.
+        """`index` gives the files for each header's base name, and for each of `defined_names`.
 
         `may_use` says whether the first file can be built with the second.
         """
@@ -82,7 +83,7 @@ class Project:
             raise too_deep()
         beside = normpath(f"{dirname(module.name)}/{name}").lstrip("/")
         ending = "/" + normpath(name).replace("../", "")
-        files = self._look_up(module, basename(name))
+        files = self.definers(module, basename(name))
         matches = [file for file in files if file == beside or f"/{file}".endswith(ending)]
         if matches:
             header = self.module(beside if beside in matches else _nearest(module.name, matches)[0])
@@ -90,22 +91,18 @@ class Project:
             module.macros |= header.macros
             _depend(module, header)
 
-    def definitions(self, module: Module, name: str, near: str) -> list[Function]:
-        """The functions of that name which other files export, the nearest to `near` first."""
-        found = []
-        for file in _nearest(near, self._look_up(module, name)):
-            other = self.module(file)
-            exported = [
-                each
-                for each in other.entities.get(name, ())
-                if isinstance(each, Function) and each.is_defined
-                if not each.is_internal and other is not module
-            ]
-            module.sources[file] = other.sources[file]
-            found += exported
-        return found
+    def definitions(self, module: Module, name: str, near: str) -> Iterator[list[Function]]:
+        """The functions of that name that each other file exports, the nearest to `near` first."""
+        for file in _nearest(near, self.definers(module, name)):
+            if file != module.name:
+                other = self.module(file)
+                _depend(module, other)
+                named = other.entities.get(name, ())
+                functions = (each for each in named if isinstance(each, Function))
+                yield [each for each in functions if each.is_defined and not each.is_internal]
 
-    def _look_up(self, module: Module, key: str) -> list[str]:
+    def definers(self, module: Module, key: str) -> list[str]:
+        """The files that may have a function or a header of this name."""
         files = module.lookups[key] = self.index.get(key, ())
         return [file for file in files if self.may_use(module.name, file)]
 

@@ -57,6 +57,7 @@ class Run:
         self.stop_at = stop_at
         self.reach = SURELY
         self.cells: dict[int, Value] = {}
+        self.globals: dict[int, Value] = {}  # the first value of each such cell that is in use
         self.chosen_at: Place | None = None  # the last branch that the inputs decided
         self.frame = 0  # the cell of the running function's first variable
         self.next_cell = 0
@@ -130,6 +131,9 @@ class Run:
             self.reach, self.cells, self.chosen_at = path
             return
         cells, selection = self.cells, None
+        for cell, initial in self.globals.items():
+            cells.setdefault(cell, initial)
+            path.cells.setdefault(cell, initial)
         for cell, value in path.cells.items():
             own = cells.setdefault(cell, value)
             if own is not value:

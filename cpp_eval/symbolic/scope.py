@@ -35,6 +35,12 @@ class Local(NamedTuple):
     type: Type  # an alias holds a pointer to the variable that it stands for
 
 
+class Argument(NamedTuple):
+    value: Value
+    address: Expression | None = None
+    type_name: str = ""  # where the code states it
+
+
 class Body(NamedTuple):
     """A compiled function or lambda."""
 
@@ -77,6 +83,7 @@ class Scope:
         self.slots = THIS + 1
         self.effects = 0  # counts the calls and assignments compiled so far
         self.counters: list[Expression] = []  # the addresses of what grows with each loop round
+        self._compiled: dict[Node, Expression] = {}  # an operand's address needs its parts again
         self.classes: list[Class] = []  # that of `this`, then its bases
         if self.names and (owner := self.find_class(self.names[-1])):
             self.classes = self.lineage(owner)
@@ -88,8 +95,15 @@ class Scope:
         return constant(Unknown(excerpt(node), self.place(node)))
 
     def expression(self, node: Node) -> Expression:
-        handler = EXPRESSIONS.get(node.type)
-        return handler(self, node) if handler else fixed(self.unknown(node))
+        compiled = self._compiled.get(node)
+        if compiled is None:
+            handler = EXPRESSIONS.get(node.type)
+            compiled = handler(self, node) if handler else fixed(self.unknown(node))
+            self._compiled[node] = compiled
+        return compiled
+
+    def forget_syntax(self) -> None:
+        self._compiled.clear()
 
     def address(self, node: Node) -> Expression | None:
         """Gives a pointer to what the expression names. None if that is no variable."""

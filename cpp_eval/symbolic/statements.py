@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cpp_eval.limits import MAX_SYMBOLIC_ROUNDS
+from cpp_eval.errors import CppError
+from cpp_eval.limits import MAX_SYMBOLIC_ROUNDS, Deadline
 from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer
 from cpp_eval.symbolic.calls import compile_arguments
 from cpp_eval.symbolic.containers import entry, size, widened
@@ -16,7 +17,7 @@ from cpp_eval.symbolic.objects import construct, convert, holds_plain_numbers, r
 from cpp_eval.symbolic.operators import BINARY, equal, negation
 from cpp_eval.symbolic.run import RESULT, Expression, Failure, Run, Statement
 from cpp_eval.symbolic.scope import STATEMENTS, THIS, Scope, fixed
-from cpp_eval.syntax import child_of_type, field, first_fault, text
+from cpp_eval.syntax import child_of_type, field, first_fault, parse_expression, row_of, text
 
 
 def _nothing(run: Run) -> None:
@@ -122,7 +123,12 @@ def _declaration(scope: Scope, node: Node) -> Statement:
 def _variable(scope: Scope, found: Declarator) -> Statement:
     kind, initialiser = found.type, found.value
     if found.function:  # to the grammar, `T x(a, b);` declares a function
-        initialiser = field(found.function, "parameters")
+        listed = field(found.function, "parameters")
+        try:
+            call = parse_expression(b"f" + (listed.text or b""), Deadline(), row_of(listed))
+            initialiser = field(call, "arguments")
+        except CppError:  # it does declare one
+            return _nothing
     if kind.is_alias and not (initialiser and scope.address(initialiser)):
         kind = kind._replace(is_reference=False)
     if found.name and found.name.type == "structured_binding_declarator":
@@ -131,10 +137,8 @@ def _variable(scope: Scope, found: Declarator) -> Statement:
 
 
 def _initial(scope: Scope, kind: Type, node: Node | None) -> Expression:
-    if node is None or node.type in ("argument_list", "parameter_list"):
-        given = node.named_children if node else []
-        given = [e.children[0] if e.type == "parameter_declaration" else e for e in given]
-        arguments = compile_arguments(scope, given)
+    if node is None or node.type == "argument_list":
+        arguments = compile_arguments(scope, node.named_children if node else [])
         place = scope.place(node) if node else scope.module.unit.place(0)
         return lambda run: construct(run, scope, kind, arguments(run), place)
     if kind.is_alias and (address := scope.address(node)):

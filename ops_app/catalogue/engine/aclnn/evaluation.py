@@ -9,10 +9,10 @@ from cpp_eval.symbolic import statements  # noqa: F401 (registers the handlers)
 from cpp_eval.symbolic.atoms import FALSE, FREE, POSITIVE, Several
 from cpp_eval.symbolic.declarations import Function, Type
 from cpp_eval.symbolic.diagrams import Operation, Value, constant, variable
-from cpp_eval.symbolic.functions import Argument, Overload, call_function
+from cpp_eval.symbolic.functions import Overload, call_function
 from cpp_eval.symbolic.project import Project
 from cpp_eval.symbolic.run import Run
-from cpp_eval.symbolic.scope import Scope
+from cpp_eval.symbolic.scope import Argument, Scope
 from ops_app.catalogue.engine.aclnn.opbase import EXECUTOR, SLOWEST, SYMBOLS, CheckPassed, Tensor
 from ops_app.catalogue.engine.aclnn.summary import summarise
 from ops_app.catalogue.engine.aclnn.values import TENSOR_DTYPES, Api, Kind, Parameter
@@ -44,6 +44,7 @@ def _evaluate(project: Project, entry: Function, files: set[str], run: Run) -> A
     arguments = [Argument(_input(n, each.type)) for n, each in enumerate(declared, 1)]
     scope = Scope(project, entry.module, ())
     status = call_function(run, scope, Overload(entry, entry), arguments)
+    run.tested(status)
     parameters = [
         Parameter(
             each.name,

@@ -16,7 +16,7 @@ PRELUDE = """
 #define OP_CHECK_NOTNULL(pointer) CHECK_RET(pointer, 1)
 #define OP_CHECK_NULL(pointer, leave) if (!(pointer)) { OP_LOGE(); leave; }
 #define OP_CHECK_DTYPE_NOT_SUPPORT(t, list, leave) \\
-    OP_CHECK(CheckType(t->GetDataType(), list), OP_LOGE_FOR_TENSOR(#t), leave)
+    do { if (!CheckType(t->GetDataType(), list)) { OP_LOGE_FOR_TENSOR(#t); leave; } } while (0)
 #define OP_CHECK_DTYPE_NOT_MATCH(t, dtype, leave) \\
     OP_CHECK(t->GetDataType() == (dtype), OP_LOGE_FOR_TENSOR(#t), leave)
 #define OP_CHECK_DTYPE_NOT_SAME(a, b, leave) \\

@@ -246,7 +246,7 @@ def _set_dtype(call: Call) -> Value:
 
 # The steps around a computation. They count as kernels only for the APIs in their own folders.
 _COPIES = """Contiguous ViewCopy Reshape ReFormat TransData TransDataSpecial Transpose SqueezeNd
-    UnsqueezeNd"""
+    UnsqueezeNd CopyToNpu CopyToNpuSync CopyNpuToNpu"""
 _CASTS = "Cast CastOnlyForConvBackward"
 
 

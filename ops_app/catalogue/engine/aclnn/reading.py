@@ -13,7 +13,7 @@ from cpp_eval.limits import MAX_FILE_BYTES
 from cpp_eval.preprocessing.sources import SourceTree
 from cpp_eval.symbolic.declarations import Function
 from cpp_eval.symbolic.diagrams import Operation
-from cpp_eval.symbolic.project import Project, declared_names
+from cpp_eval.symbolic.project import Project, defined_names
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import digest_of, read_bytes
@@ -107,7 +107,7 @@ class Checkout:
         is_unreadable = not self._digests[file] and basename(file).startswith("aclnn_")
         if is_unreadable or any(map(_ENTRY.fullmatch, entries)):
             self.api_files[file] = entries
-        return declared_names(content)
+        return defined_names(content)
 
     def _read(self, file: str) -> bytes:
         self._digests[file] = ""
