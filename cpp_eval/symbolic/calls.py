@@ -141,6 +141,12 @@ def _source_call(
             if not visible:
                 return None
     candidates = overloads(scope, names, visible)
+    if is_builtin:
+        candidates = [
+            each
+            for each in candidates
+            if each.function in visible or dirname(each.function.module.name) == folder
+        ]
     if not any(each.takes(count) or each.function.template for each in candidates):
         return None
     scope.effects += 1

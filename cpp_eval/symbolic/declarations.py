@@ -11,6 +11,7 @@ from cpp_eval.preprocessing.macros import Macro
 from cpp_eval.preprocessing.unit import Place, Unit
 from cpp_eval.symbolic.diagrams import Value
 from cpp_eval.syntax import child_of_type, has_word, row_of, text
+from dashboard.files.problems import InputError
 
 if TYPE_CHECKING:
     from cpp_eval.symbolic.scope import Body
@@ -28,6 +29,7 @@ class Type(NamedTuple):
     is_reference: bool = False
     is_array: bool = False
     is_const: bool = False
+    namespace: str = ""  # the innermost one that the code spells out
 
     @property
     def is_alias(self) -> bool:
@@ -73,7 +75,9 @@ def type_of(specifier: Node | None) -> Type:
         return declarator(specifier, specifier.child_by_field_name("declarator")).type
     if specifier.type in (*_CLASSES, "enum_specifier"):
         return type_of(specifier.child_by_field_name("name"))
-    return Type(names_of(specifier)[-1], tuple(map(type_of, template_arguments(specifier))))
+    *qualifier, name = names_of(specifier) or ("auto",)
+    arguments = tuple(map(type_of, template_arguments(specifier)))
+    return Type(name, arguments, namespace="".join(qualifier[-1:]))
 
 
 def declarator(declaration: Node, node: Node | None) -> Declarator:
@@ -92,7 +96,7 @@ def declarator(declaration: Node, node: Node | None) -> Declarator:
     is_const = has_word(declaration, b"const", b"constexpr")
     flags = ("pointer" in kinds, "reference" in kinds, "array" in kinds, is_const)
     is_function = "parenthesized" not in kinds
-    return Declarator(Type(*base[:2], *flags), node, function if is_function else None, value)
+    return Declarator(Type(*base[:2], *flags, base.namespace), node, function if is_function else None, value)
 
 
 def declarators(declaration: Node) -> Iterator[Declarator]:
@@ -179,6 +183,7 @@ class Module:
     def __init__(self, name: str) -> None:
         self.name = name
         self.unit = Unit(name)
+        self.syntax_error: InputError | None = None  # the first; the rest of the file still counts
         self.macros: dict[bytes, Macro] = {}
         self.visible = [self]  # with all that it includes
         self.entities: dict[str, list[Entity]] = {}
@@ -245,6 +250,8 @@ class Module:
 
     def _declare_enumerators(self, node: Node, scope: Names) -> None:
         body, name = node.child_by_field_name("body"), type_of(node).name
+        if name == "auto" and node.parent and node.parent.type == "type_definition":
+            name = text(node.parent.named_children[-1])
         owner = name if has_word(node, b"class", b"struct") else ""
         start, offset = None, 0
         for each in body.named_children if body else ():

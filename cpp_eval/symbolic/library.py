@@ -73,6 +73,10 @@ class Library:
         """After a cast to one of `tracked_types`."""
         return value
 
+    def is_placeholder(self, function: Function) -> bool:
+        """Whether a definition only satisfies the linker, and another library has the real one."""
+        return False
+
     def entering(self, run: Run, function: Function) -> None:
         """Called before each function of the project runs."""
 

@@ -25,7 +25,7 @@ _NOWHERE = Place("", 0)
 
 def holds_plain_numbers(kind: Type) -> bool:
     """A list of numbers that can change is taken as free: most are shapes."""
-    if kind.name == "bitset":
+    if kind.name in ("bitset", "atomic"):
         return True
     if kind.is_const or kind.is_pointer or kind.name in (*_MAPS, *_TUPLES):
         return False
@@ -51,11 +51,11 @@ def convert(run: Run, scope: Scope, kind: Type, value: Value) -> Value:
 def _from_braces(run: Run, scope: Scope, kind: Type, values: tuple[Value, ...]) -> Value:
     if kind.is_array:
         inner = kind._replace(is_array=False)
-        is_nested = not scope.find_class(kind.name)
+        is_nested = not scope.find_class(kind.name, kind.namespace)
         return items(values if is_nested else [convert(run, scope, inner, e) for e in values])
     if kind.is_pointer:
         return items(values) if values else FALSE
-    if definition := scope.find_class(kind.name):
+    if definition := scope.find_class(kind.name, kind.namespace):
         return construct_object(run, scope, definition, list(map(Argument, values)))
     if kind.name in _MAPS and len(kind.arguments) > 1:
         pair = Type("pair", kind.arguments[:2])
@@ -83,7 +83,7 @@ def construct(
         return FREE
     if kind.is_array or (kind.name == "array" and not values):
         return FREE
-    if not kind.is_pointer and (definition := scope.find_class(kind.name)):
+    if not kind.is_pointer and (definition := scope.find_class(kind.name, kind.namespace)):
         return construct_object(run, scope, definition, arguments)
     if kind.name in _TUPLES and len(values) != 1:
         return items(values or [FREE] * len(kind.arguments))
@@ -134,12 +134,19 @@ def construct_object(
     run.calls.pop()
     this = run.allocate(constant(Record(definition, members)))
     if not run_constructor(run, scope, definition, arguments, this) and arguments:
-        fields = (pair for e in reversed(scope.lineage(definition)) for pair in e.fields.items())
-        for (name, field), argument in zip(fields, arguments, strict=False):
-            members[name] = convert(run, scope, field.type, argument.value)
+        members |= _aggregate(run, scope, definition, [each.value for each in arguments])
     result = run.load(this)
     run.cells.pop(getattr(this.only, "cell", 0), None)
     return result
+
+
+def _aggregate(run: Run, scope: Scope, definition: Class, values: list[Value]) -> dict[str, Value]:
+    fields = [pair for each in reversed(scope.lineage(definition)) for pair in each.fields.items()]
+    braces = values[0].only
+    if len(values) == 1 and isinstance(braces, Items) and len(braces.values) == len(fields) > 1:
+        values = list(braces.values)  # `T x({a, b})`
+    pairs = zip(fields, values, strict=False)
+    return {name: convert(run, scope, field.type, value) for (name, field), value in pairs}
 
 
 def run_constructor(

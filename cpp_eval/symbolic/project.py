@@ -12,7 +12,7 @@ from cpp_eval.preprocessing.sources import Source, SourceTree, source_of
 from cpp_eval.program import condition_test
 from cpp_eval.symbolic.declarations import Function, Module, Names
 from cpp_eval.symbolic.library import Library
-from cpp_eval.syntax import parse
+from cpp_eval.syntax import check_syntax, parse
 from dashboard.files.problems import InputError
 
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.S)
@@ -75,7 +75,12 @@ class Project:
         preprocessor.read(source)
         # The grammar cannot parse `x->operator[](i)`.
         code = re.sub(rb"(->|\.) ?operator ?\[\]", rb"\1at", b"\n".join(module.unit.rows))
-        module.declare(parse(code, deadline))
+        root = parse(code, deadline)
+        module.declare(root)
+        try:
+            check_syntax(root)
+        except CppError as error:
+            module.syntax_error = module.unit.explain(error)
         module.unit.rows.clear()
 
     def include(self, module: Module, name: str) -> None:
@@ -98,8 +103,12 @@ class Project:
                 other = self.module(file)
                 _depend(module, other)
                 named = other.entities.get(name, ())
-                functions = (each for each in named if isinstance(each, Function))
-                yield [each for each in functions if each.is_defined and not each.is_internal]
+                yield [
+                    each
+                    for each in named
+                    if isinstance(each, Function) and each.is_defined and not each.is_internal
+                    if not self.library.is_placeholder(each)
+                ]
 
     def definers(self, module: Module, key: str) -> list[str]:
         """The files that may have a function or a header of this name."""

@@ -153,7 +153,7 @@ class Run:
         yes, no = when_true[condition,], when_false[condition,]
         if failure:
             yes = unavoidable[yes, no]
-            self._note_failure(failure, both[yes, never[no,]])
+            self.note_failure(failure, both[yes, never[no,]])
         elif condition.level != LEAF:
             self.chosen_at = place
         before = self.reach
@@ -207,7 +207,7 @@ class Run:
                 self.events.append(Event(self.reach, atom))
         return condition
 
-    def _note_failure(self, failure: Failure, cause: Value) -> None:
+    def note_failure(self, failure: Failure, cause: Value) -> None:
         """An error that a helper logged on the way is the better explanation, so it comes first."""
         reports, self.reports = self.reports, []
         reach = both[self.reach, cause]

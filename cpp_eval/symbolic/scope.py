@@ -159,12 +159,15 @@ class Scope:
             if not aliases:
                 break
             target = aliases[0].type
-            flags = (a or b for a, b in zip(kind[2:], target[2:], strict=True))
-            kind = Type(target.name, target.arguments, *map(bool, flags))
+            kind = target._replace(
+                is_pointer=kind.is_pointer or target.is_pointer,
+                is_array=kind.is_array or target.is_array,
+                is_const=kind.is_const or target.is_const,
+            )
         return kind
 
-    def find_class(self, name: str) -> Class | None:
-        return next(iter(self.find((name,), Class)), None)
+    def find_class(self, name: str, namespace: str = "") -> Class | None:
+        return next(iter(self.find((namespace, name) if namespace else (name,), Class)), None)
 
     def lineage(self, definition: Class) -> list[Class]:
         classes = [definition]

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from cpp_eval.errors import CppError
 from cpp_eval.limits import MAX_SYMBOLIC_ROUNDS, Deadline
-from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer
+from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer, Unknown
 from cpp_eval.symbolic.calls import compile_arguments
 from cpp_eval.symbolic.containers import entry, size, widened
 from cpp_eval.symbolic.declarations import Declarator, Type, declarator, declarators, names_of
@@ -69,16 +69,43 @@ def _block(scope: Scope, node: Node) -> Statement:
 
 @STATEMENTS.of("expression_statement")
 def _expression(scope: Scope, node: Node) -> Statement:
-    if node.has_error and first_fault(node) and not node.children[-1].is_missing:
-        return _unreadable(scope, node)
-    return scope.expression(node.children[0]) if node.named_child_count else _nothing
+    if not node.named_child_count:
+        return _nothing
+    code, place = node.children[0], scope.place(node)
+    value = scope.expression(code)
+    if code.type != "call_expression" or not text(code.children[0]).isupper():
+        return value
+
+    def unknown_macro(run: Run) -> None:
+        """It may hide a `return`."""
+        result = value(run)
+        if isinstance(result.only, Unknown):
+            run.fork(result, _returning(fixed(result)), None, place)
+
+    return unknown_macro
 
 
 @STATEMENTS.of("function_definition")
 def _function_body(scope: Scope, node: Node) -> Statement:
     listed = child_of_type(node, "field_initializer_list")
     initialisers = [_initialiser(scope, each) for each in listed.named_children] if listed else []
-    return _sequence([*initialisers, scope.statement(field(node, "body"))])
+    statements = []
+    with scope.block():
+        for each in field(node, "body").named_children:
+            if fault := _fault(each):  # the parser's recovery may have moved all that follows
+                statements.append(_returning(fixed(scope.unknown(fault))))
+                break
+            statements.append(scope.statement(each))
+    return _sequence([*initialisers, *statements])
+
+
+def _fault(node: Node) -> Node | None:
+    """The first syntax error, other than a semicolon that a macro would have supplied."""
+    if not node.has_error or not first_fault(node):
+        return None
+    if node.is_error or (node.is_missing and node.type != ";"):
+        return node.parent if node.is_missing else node
+    return next(filter(None, map(_fault, node.children)), None)
 
 
 def _initialiser(scope: Scope, node: Node) -> Statement:
@@ -167,8 +194,6 @@ def _binding(scope: Scope, found: Declarator, value: Expression) -> Statement:
 def _condition(scope: Scope, clause: Node) -> Expression:
     if clause.type != "condition_clause":
         return scope.expression(clause)
-    if clause.has_error and first_fault(clause):
-        return fixed(scope.unknown(clause))
     initialiser, tested = clause.child_by_field_name("initializer"), field(clause, "value")
     before = scope.statement(initialiser) if initialiser else None
     if tested.type == "declaration":

@@ -10,8 +10,9 @@ from cpp_eval.symbolic.atoms import FALSE, FREE, POSITIVE, Several
 from cpp_eval.symbolic.declarations import Function, Type
 from cpp_eval.symbolic.diagrams import Operation, Value, constant, variable
 from cpp_eval.symbolic.functions import Overload, call_function
+from cpp_eval.symbolic.logic import never, when_false
 from cpp_eval.symbolic.project import Project
-from cpp_eval.symbolic.run import Run
+from cpp_eval.symbolic.run import Failure, Run
 from cpp_eval.symbolic.scope import Argument, Scope
 from ops_app.catalogue.engine.aclnn.opbase import EXECUTOR, SLOWEST, SYMBOLS, CheckPassed, Tensor
 from ops_app.catalogue.engine.aclnn.summary import summarise
@@ -44,7 +45,7 @@ def _evaluate(project: Project, entry: Function, files: set[str], run: Run) -> A
     arguments = [Argument(_input(n, each.type)) for n, each in enumerate(declared, 1)]
     scope = Scope(project, entry.module, ())
     status = call_function(run, scope, Overload(entry, entry), arguments)
-    run.tested(status)
+    run.note_failure(Failure(entry.place), never[when_false[run.tested(status),],])
     parameters = [
         Parameter(
             each.name,

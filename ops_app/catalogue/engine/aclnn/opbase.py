@@ -159,7 +159,7 @@ FUNCTIONS.add(
 METHODS.add(
     """GetViewFormat GetStorageFormat
     GetOriginalFormat GetViewStrides GetViewOffset GetStorageOffset GetStorageAddr GetData
-    GetPlacement IsFromWorkspace IsView ToString GetString ToFloat ToDouble ToBool ToInt8 ToInt16
+    GetTensor GetPlacement IsFromWorkspace IsView ToString GetString ToFloat ToDouble ToBool ToInt8 ToInt16
     ToInt32 ToInt64 ToUint8 ToUint16 ToUint32 ToUint64 ToFp16 ToBf16 ToComplex64 ToComplex128
     CheckOverflows SetViewShape SetStorageShape SetOriginalShape SetViewFormat SetStorageFormat
     SetOriginalFormat SetViewStrides SetViewOffset SetStorageOffset SetStorageAddr
@@ -197,6 +197,12 @@ def _dtype(call: Call) -> Value:
         tensor,
         lambda a: constant(a.dtype) if isinstance(a, Tensor) else NOTHING if a == 0 else unknown,
     )
+
+
+@FUNCTIONS.add("aclGetDataType", 2)
+def _write_dtype(call: Call) -> Value:
+    call.run.store(call.arguments[1], _dtype(call))
+    return FALSE
 
 
 def _derived(call: Call, index: int) -> Value:
@@ -272,6 +278,7 @@ _FREE_NAMES = re.compile(
     r"FORMAT_\w+|U?INT\d*_M(AX|IN)|(FLT|DBL|U?L?LONG|SIZE)_[A-Z]+|M_[A-Z0-9_]+|NAN|INFINITY"
     r"|MAX_DIM_NUM|npos|nothrow|ignore|__\w+__|ACL_FORMAT_\w+|OP_EXEC_MODE_\w+|ACL_OPT_\w+|SYS_OPT_\w+|kOn[A-Z]\w+"
 )
+_FREE_CALLS = ("aclrt", "rt", "aclGet")  # they read settings, shapes and formats
 _ZEROS = "ACLNN_SUCCESS ACL_SUCCESS ACL_ERROR_NONE RT_ERROR_NONE GRAPH_SUCCESS OK EOK NULL".split()
 
 
@@ -279,7 +286,7 @@ class Opbase(Library):
     headers = ("opdev/", "aclnn/", "acl/", "aclnn_kernels/common/")
     prelude = PRELUDE
     tracked_types = frozenset({"aclTensor", "aclScalar", "aclTensorList", "DataType", "aclDataType"})
-    effectful = frozenset(f"{_COPIES} {_CASTS} SetDataType".split())
+    effectful = frozenset(f"{_COPIES} {_CASTS} SetDataType aclGetDataType".split())
     functions = FUNCTIONS
     methods = METHODS
 
@@ -322,6 +329,11 @@ class Opbase(Library):
     def converted(self, target: Type, value: Value) -> Value:
         return _as_dtype[value,] if target.name.endswith("DataType") else value
 
+    def is_placeholder(self, function: Function) -> bool:
+        body = function.node.children[-1].named_children
+        is_trivial = len(body) == 1 and b"(" not in (body[0].text or b"")
+        return is_trivial and _is_wrapper(function)
+
     def entering(self, run: Run, function: Function) -> None:
         if _is_wrapper(function):
             run.note(CheckPassed())
@@ -333,7 +345,7 @@ class Opbase(Library):
             run.events.append(Event(both[run.reach, never[succeeds,]], WrapperRefused()))
 
     def unresolved(self, call: Call) -> Value:
-        if call.names[-1].startswith(("aclrt", "rt")):  # a setting of the runtime
+        if call.names[-1].startswith(_FREE_CALLS):
             return FREE
         if not any(_has(each, Executor) for each in call.arguments):
             return super().unresolved(call)

@@ -14,6 +14,7 @@ from cpp_eval.preprocessing.sources import SourceTree
 from cpp_eval.symbolic.declarations import Function
 from cpp_eval.symbolic.diagrams import Operation
 from cpp_eval.symbolic.project import Project, defined_names
+from cpp_eval.syntax import first_fault
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import digest_of, read_bytes
@@ -27,7 +28,6 @@ _SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
 _NOT_SHIPPED = frozenset({"tests", "test", "examples", "op_kernel", "op_kernel_aicpu"})
 _BATCH = 40  # files that share parsed headers and cached results; this bounds the memory
 _ENTRY = re.compile(rf"aclnn(?!Inner)\w+{ENTRY_SUFFIX}")
-_DEFINES_ENTRY = re.compile(rb"aclnnStatus\s+(aclnn\w+GetWorkspaceSize)\s*\([^;{]*\{")
 
 
 def read_apis(
@@ -84,7 +84,7 @@ class Checkout:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.api_files: dict[str, dict[str, int]] = {}  # the line of each API in each file
+        self.api_files: dict[str, list[str]] = {}  # with the names of their entry points
         self._digests: dict[str, str] = {}
         index = defaultdict(list)
         for file, _ in walk(root, (*_SOURCES, *_HEADERS)):
@@ -100,14 +100,12 @@ class Checkout:
 
     def _scan(self, file: str) -> set[str]:
         content = self._read(file)
-        entries = {
-            match[1].decode(): content.count(b"\n", 0, match.start()) + 1
-            for match in _DEFINES_ENTRY.finditer(content)
-        }
+        names = defined_names(content)
+        entries = sorted(filter(_ENTRY.fullmatch, names))
         is_unreadable = not self._digests[file] and basename(file).startswith("aclnn_")
-        if is_unreadable or any(map(_ENTRY.fullmatch, entries)):
+        if is_unreadable or entries:
             self.api_files[file] = entries
-        return defined_names(content)
+        return names
 
     def _read(self, file: str) -> bytes:
         self._digests[file] = ""
@@ -128,23 +126,36 @@ class Checkout:
         ) and all(self._digest(file) == digest for file, digest in earlier.sources.items())
 
 
-def read_file(project: Project, file: str, expected: dict[str, int]) -> ApiFile:
+def read_file(project: Project, file: str, expected: list[str]) -> ApiFile:
     module = project.module(file)
+    entries = [
+        entity
+        for name, named in module.entities.items()
+        for entity in named
+        if isinstance(entity, Function) and entity.is_defined and _ENTRY.fullmatch(name)
+    ]
     apis: list[Api] = []
     problems: list[Problem] = []
-    files = {file}
-    for entry in [entity for named in module.entities.values() for entity in named]:
-        if isinstance(entry, Function) and _ENTRY.fullmatch(entry.name) and entry.is_defined:
-            try:
-                apis.append(evaluate_api(project, entry, files))
-            except (CppError, RecursionError) as error:
-                cause = (error if isinstance(error, CppError) else too_deep()).phrase
-                problems.append(Problem(say("{name}: {cause}", name=entry.name, cause=cause), *entry.place))
+    used = {file}
+    for entry in entries:
+        try:
+            apis.append(evaluate_api(project, entry, used))
+        except (CppError, RecursionError) as error:
+            cause = (error if isinstance(error, CppError) else too_deep()).phrase
+            message = say("{name}: {cause}", name=entry.name, cause=cause)
+            problems.append(Problem(message, *entry.place))
+    if module.syntax_error and _lost_to_syntax(entries, expected):
+        problems += module.syntax_error.problems
     sources: dict[str, str] = {}
     lookups: dict[str, tuple[str, ...]] = {}
-    for each in map(project.module, sorted(files)):
+    for each in map(project.module, sorted(used)):
         sources |= each.sources
         lookups |= each.lookups
-    if file in project.errors:
-        problems += project.errors[file].problems
+    for name in sorted(sources.keys() & project.errors.keys()):
+        problems += project.errors[name].problems
     return ApiFile(file, tuple(apis), tuple(problems), sources, lookups)
+
+
+def _lost_to_syntax(entries: list[Function], expected: list[str]) -> bool:
+    sound = {each.name for each in entries if not first_fault(each.node)}
+    return not sound.issuperset(expected)
