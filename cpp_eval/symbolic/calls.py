@@ -43,7 +43,16 @@ from cpp_eval.syntax import field, text
 
 Arguments = Callable[[Run], list[Argument]]
 _NAMED = ("identifier", "qualified_identifier", "template_function", "primitive_type")
-_STANDARD_TYPES = ("string", "tuple", "pair", "vector", "array", "set", "initializer_list", "bitset")
+_STANDARD_TYPES = (
+    "string",
+    "tuple",
+    "pair",
+    "vector",
+    "array",
+    "set",
+    "initializer_list",
+    "bitset",
+)
 _GROWING = ("push_back", "emplace_back", "insert", "emplace", *standard.MUTATORS.split())
 
 
@@ -58,7 +67,9 @@ def _argument(scope: Scope, node: Node) -> Arguments:
 
         def spread(run: Run) -> list[Argument]:
             whole = pack(run)
-            return list(map(Argument, whole.only.values if isinstance(whole.only, Items) else [whole]))
+            return list(
+                map(Argument, whole.only.values if isinstance(whole.only, Items) else [whole])
+            )
 
         return spread
     value = scope.expression(node)
@@ -186,7 +197,8 @@ def _other_call(
     if not builtin and scope.find(names, Global):
         return _indirect_call(scope, callee, given)
     is_type = callee.type == "primitive_type" or name in (*_STANDARD_TYPES, *library.tracked_types)
-    if not builtin and (is_type or scope.find(names, Class) or scope.find(names, Alias)):
+    is_declared = bool(scope.find(names, Class)) or bool(scope.find(names, Alias))
+    if not builtin and (is_type or is_declared):
         kind = type_of(callee)
         scope.effects += not is_type
         return lambda run: construct(run, scope, kind, arguments(run), place)
@@ -324,6 +336,8 @@ def _call_method(
                 return call_value(run, scope, member(target, name), arguments, place)
             return opaque([target, *(each.value for each in arguments)], name, place)
 
-        return NOTHING if pointer == 0 else run.for_each_atom(project(target, class_of), call, place)
+        return (
+            NOTHING if pointer == 0 else run.for_each_atom(project(target, class_of), call, place)
+        )
 
     return run.for_each_atom(this, call_on, place)

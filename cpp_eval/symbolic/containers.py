@@ -163,7 +163,9 @@ def appended(container: Value, new: Value) -> Value:
 
 def _with_another(container: Atom, new: Value) -> Value:
     old = container.values if isinstance(container, Items) else ()
-    every = union[container.element, new] if isinstance(container, Several) else union_of([*old, new])
+    every = (
+        union[container.element, new] if isinstance(container, Several) else union_of([*old, new])
+    )
     return constant(Several(every, POSITIVE)) if is_tracked(every) else FREE
 
 

@@ -1,8 +1,10 @@
 """What a file declares outside its functions. Bodies stay syntax until they are called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -51,6 +53,11 @@ class Parameter(NamedTuple):
     is_pack: bool
 
 
+def shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+    """How many leading names the two have in common."""
+    return sum(1 for _ in takewhile(bool, map(eq, a, b)))
+
+
 def names_of(node: Node) -> Names:
     """("a", "B", "c") for `a::B<int>::c`."""
     if node.type in _TEMPLATES:
@@ -96,7 +103,9 @@ def declarator(declaration: Node, node: Node | None) -> Declarator:
     is_const = has_word(declaration, b"const", b"constexpr")
     flags = ("pointer" in kinds, "reference" in kinds, "array" in kinds, is_const)
     is_function = "parenthesized" not in kinds
-    return Declarator(Type(*base[:2], *flags, base.namespace), node, function if is_function else None, value)
+    return Declarator(
+        Type(*base[:2], *flags, base.namespace), node, function if is_function else None, value
+    )
 
 
 def declarators(declaration: Node) -> Iterator[Declarator]:

@@ -5,7 +5,14 @@ from tree_sitter import Node
 from cpp_eval.language.literals import number_value
 from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Pointer, Record, Unknown
 from cpp_eval.symbolic.containers import element, entry, items, member, size
-from cpp_eval.symbolic.declarations import Function, Global, Names, names_of, template_arguments, type_of
+from cpp_eval.symbolic.declarations import (
+    Function,
+    Global,
+    Names,
+    names_of,
+    template_arguments,
+    type_of,
+)
 from cpp_eval.symbolic.diagrams import Atom, Value, constant
 from cpp_eval.symbolic.functions import overloads
 from cpp_eval.symbolic.logic import project, select
@@ -144,7 +151,9 @@ def inside(pointer: Value, step: str | Value) -> Value:
     """The address of a member or an entry."""
 
     def of(atom: Atom) -> Value:
-        return constant(Pointer(atom.cell, (*atom.path, step))) if isinstance(atom, Pointer) else FREE
+        return (
+            constant(Pointer(atom.cell, (*atom.path, step))) if isinstance(atom, Pointer) else FREE
+        )
 
     return project(pointer, of)
 
@@ -231,8 +240,8 @@ def _binary(scope: Scope, node: Node) -> Expression:
         def truth(run: Run) -> Value:
             return as_bool(run.tested(right(run)))
 
-        branches = (truth, fixed(FALSE)) if sign == "&&" else (fixed(TRUE), truth)
-        return _choice(scope, node, left, *branches, has_effects=scope.effects > effects)
+        a, b = (truth, fixed(FALSE)) if sign == "&&" else (fixed(TRUE), truth)
+        return _choice(scope, node, left, a, b, has_effects=scope.effects > effects)
     if sign not in BINARY:
         return fixed(scope.unknown(node))
     operation = BINARY[sign]
@@ -302,7 +311,9 @@ def _assignment(scope: Scope, node: Node) -> Expression:
     value = scope.expression(source)
     scope.effects += 1
     if target.type == "call_expression" and names_of(field(target, "function"))[-1] == "tie":
-        return _unpacking(list(map(scope.address, field(target, "arguments").named_children)), value)
+        return _unpacking(
+            list(map(scope.address, field(target, "arguments").named_children)), value
+        )
     address = scope.address(target)
     if address is None:
         return value

@@ -14,7 +14,7 @@ from cpp_eval.symbolic.containers import items, opaque
 from cpp_eval.symbolic.declarations import Class, Function, Names, Parameter, Type
 from cpp_eval.symbolic.diagrams import NOTHING, Value, constant
 from cpp_eval.symbolic.logic import NEVER, both, possibly
-from cpp_eval.symbolic.run import RESULT, Expression, Run
+from cpp_eval.symbolic.run import RESULT, Run
 from cpp_eval.symbolic.scope import STATEMENTS, THIS, Argument, Body, Scope
 
 _MOST_RECURSION = 4  # deeper calls of one function are not followed
@@ -28,7 +28,9 @@ class Overload(NamedTuple):
     def takes(self, count: int) -> bool:
         parameters = self.declaration.parameters
         required = sum(not each.default and not each.is_pack for each in parameters)
-        return count >= required and (count <= len(parameters) or any(e.is_pack for e in parameters))
+        return count >= required and (
+            count <= len(parameters) or any(e.is_pack for e in parameters)
+        )
 
 
 class Closure(NamedTuple):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from os.path import commonprefix
 from posixpath import basename, dirname, normpath
 
 from cpp_eval.errors import CppError, too_deep
@@ -10,14 +9,14 @@ from cpp_eval.limits import MAX_INCLUDE_DEPTH, Deadline
 from cpp_eval.preprocessing.directives import Preprocessor
 from cpp_eval.preprocessing.sources import Source, SourceTree, source_of
 from cpp_eval.program import condition_test
-from cpp_eval.symbolic.declarations import Function, Module, Names
+from cpp_eval.symbolic.declarations import Function, Module, Names, shared_start
 from cpp_eval.symbolic.library import Library
 from cpp_eval.syntax import check_syntax, parse
 from dashboard.files.problems import InputError
 
-_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.S)
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # A name that starts a line or follows a type, with parameters and then a body.
-_DEFINED = re.compile(rb"^[\w:<>,*& \t]{0,200}?\b(\w+)[ \t]*\((?=[^;{]{0,8000}\{)", re.M)
+_DEFINED = re.compile(rb"^[\w:<>,*& \t]{0,200}?\b(\w+)[ \t]*\((?=[^;{]{0,8000}\{)", re.MULTILINE)
 
 
 def defined_names(content: bytes) -> set[str]:
@@ -127,7 +126,7 @@ def _nearest(origin: str, files: Iterable[str]) -> list[str]:
     def distance(file: str) -> tuple[int, int, str]:
         parts = file.split("/")
         same_stem = file.rpartition(".")[0] == origin.rpartition(".")[0]
-        return -len(commonprefix([folders, parts])) - same_stem, len(parts), file
+        return -shared_start(folders, parts) - same_stem, len(parts), file
 
     return sorted(files, key=distance)
 

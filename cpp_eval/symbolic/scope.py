@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -18,6 +17,7 @@ from cpp_eval.symbolic.declarations import (
     Names,
     Parameter,
     Type,
+    shared_start,
 )
 from cpp_eval.symbolic.diagrams import Value, constant
 from cpp_eval.symbolic.project import Project
@@ -143,7 +143,7 @@ class Scope:
 
     def _distance(self, entity: Entity) -> tuple[int, int]:
         scope = tuple(filter(None, entity.scope))
-        shared = len(commonprefix([scope, self.names]))
+        shared = shared_start(scope, self.names)
         return -shared, len(scope) - shared
 
     def _can_mean(self, qualifier: Names, entity: Entity) -> bool:

@@ -24,7 +24,9 @@ FUNCTIONS.add("move forward ref cref make_move_iterator likely unlikely", 1)(
     lambda call: call.arguments[0]
 )
 FUNCTIONS.add("make_tuple make_pair tie forward_as_tuple")(lambda call: items(call.arguments))
-FUNCTIONS.add("to_string printf snprintf strcmp strlen getenv abs fabs ceil floor pow sqrt")(lambda call: FREE)
+FUNCTIONS.add("to_string printf snprintf strcmp strlen getenv abs fabs ceil floor pow sqrt")(
+    lambda call: FREE
+)
 METHODS.add("get data c_str value release", 1)(lambda call: call.arguments[0])
 METHODS.add("reserve str")(lambda call: FREE)
 METHODS.add("at", 2)(lambda call: element(*call.arguments[:2]))

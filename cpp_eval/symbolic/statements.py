@@ -326,7 +326,9 @@ def _plain_loop(scope: Scope, node: Node) -> Statement:
     with scope.block():
         before: Statement = _nothing
         if start:
-            before = scope.statement(start) if start.type == "declaration" else scope.expression(start)
+            before = (
+                scope.statement(start) if start.type == "declaration" else scope.expression(start)
+            )
         first_counter = len(scope.counters)
         condition = _condition(scope, test) if test else fixed(TRUE)
         body = scope.statement(code)

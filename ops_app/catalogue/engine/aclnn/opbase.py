@@ -48,8 +48,21 @@ PLATFORMS = {
     "kirin9030": ("KIRIN9030", 3113),
 }
 # In the order of their numbers, as the source compares them with < and >.
-_SOC_VERSIONS = """ASCEND910 ASCEND910B ASCEND910_93 ASCEND950 ASCEND910E ASCEND310 ASCEND310P
-    ASCEND310B ASCEND310C ASCEND610LITE KIRINX90 KIRIN9030 ASCEND350""".split()
+_SOC_VERSIONS = [
+    "ASCEND910",
+    "ASCEND910B",
+    "ASCEND910_93",
+    "ASCEND950",
+    "ASCEND910E",
+    "ASCEND310",
+    "ASCEND310P",
+    "ASCEND310B",
+    "ASCEND310C",
+    "ASCEND610LITE",
+    "KIRINX90",
+    "KIRIN9030",
+    "ASCEND350",
+]
 CHIP = 0  # the level of its variable
 _SOC_VERSION = variable(CHIP, [_SOC_VERSIONS.index(soc) for soc, _ in PLATFORMS.values()])
 _NPU_ARCH = variable(CHIP, [arch for _, arch in PLATFORMS.values()])
@@ -241,7 +254,7 @@ def _new_list(call: Call) -> Value:
 
 @METHODS.add("SetDataType", 2)
 def _set_dtype(call: Call) -> Value:
-    """Tensors are values here. The caller's own are found again by value, wherever they are held."""
+    """Tensors are values here, so other pointers to the caller's tensor are found by value."""
     old, new = call.arguments[0], _tensor_of[call.arguments[1],]
     call.assign(0, new)
     if any(isinstance(atom, Tensor) and atom.is_given for atom in old.atoms):
@@ -279,13 +292,24 @@ _FREE_NAMES = re.compile(
     r"|MAX_DIM_NUM|npos|nothrow|ignore|__\w+__|ACL_FORMAT_\w+|OP_EXEC_MODE_\w+|ACL_OPT_\w+|SYS_OPT_\w+|kOn[A-Z]\w+"
 )
 _FREE_CALLS = ("aclrt", "rt", "aclGet")  # they read settings, shapes and formats
-_ZEROS = "ACLNN_SUCCESS ACL_SUCCESS ACL_ERROR_NONE RT_ERROR_NONE GRAPH_SUCCESS OK EOK NULL".split()
+_ZEROS = [
+    "ACLNN_SUCCESS",
+    "ACL_SUCCESS",
+    "ACL_ERROR_NONE",
+    "RT_ERROR_NONE",
+    "GRAPH_SUCCESS",
+    "OK",
+    "EOK",
+    "NULL",
+]
 
 
 class Opbase(Library):
     headers = ("opdev/", "aclnn/", "acl/", "aclnn_kernels/common/")
     prelude = PRELUDE
-    tracked_types = frozenset({"aclTensor", "aclScalar", "aclTensorList", "DataType", "aclDataType"})
+    tracked_types = frozenset(
+        {"aclTensor", "aclScalar", "aclTensorList", "DataType", "aclDataType"}
+    )
     effectful = frozenset(f"{_COPIES} {_CASTS} SetDataType aclGetDataType".split())
     functions = FUNCTIONS
     methods = METHODS
@@ -341,7 +365,9 @@ class Opbase(Library):
     def leaving(self, run: Run, function: Function, result: Value) -> None:
         if _is_wrapper(function):
             first = project(result, lambda a: entry(constant(a), FALSE) if a else FALSE)
-            succeeds = when_false[result,] if function.result.name == "aclnnStatus" else when_true[first,]
+            succeeds = (
+                when_false[result,] if function.result.name == "aclnnStatus" else when_true[first,]
+            )
             run.events.append(Event(both[run.reach, never[succeeds,]], WrapperRefused()))
 
     def unresolved(self, call: Call) -> Value:
