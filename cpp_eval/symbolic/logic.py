@@ -63,6 +63,9 @@ def _reach_of(value: Value, truth: bool) -> Value:
 
 when_true = Operation(lambda value: _reach_of(value, True))
 when_false = Operation(lambda value: _reach_of(value, False))
+unknown_in = Operation(
+    lambda value: SURELY if any(isinstance(atom, Unknown) for atom in value.atoms) else NEVER
+)
 # The way into a branch that reports an error. A caller avoids it wherever free values allow.
 unavoidable = Operation(lambda failing, passing: NEVER if passing is SURELY else failing)
 

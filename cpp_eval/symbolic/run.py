@@ -21,6 +21,7 @@ from cpp_eval.symbolic.logic import (
     select,
     selector,
     unavoidable,
+    unknown_in,
     when_false,
     when_true,
 )
@@ -204,7 +205,7 @@ class Run:
         """Notes what is unknown in it, to explain a result that is left in doubt."""
         for atom in condition.atoms:
             if isinstance(atom, Unknown):
-                self.events.append(Event(self.reach, atom))
+                self.events.append(Event(both[self.reach, unknown_in[condition,]], atom))
         return condition
 
     def note_failure(self, failure: Failure, cause: Value) -> None:

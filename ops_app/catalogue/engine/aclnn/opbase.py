@@ -167,12 +167,14 @@ FUNCTIONS.add("IsNullptr", 1)(lambda call: select[call.arguments[0], FALSE, TRUE
 FUNCTIONS.add(
     """GetCurrentPlatformInfo ToString IsContiguous CanPickViewAsContiguous Validate CheckDims
     CheckReduceOutShape CheckNCDimValid CalcShapeBytes Shape Strides DataTypeToSerialString
-    DataTypeToAscendString CeilDiv CeilAlign FloorDiv FloorAlign"""
+    DataTypeToAscendString
+    CeilDiv CeilAlign FloorDiv FloorAlign"""
 )(lambda call: FREE)
 METHODS.add(
     """GetViewFormat GetStorageFormat
     GetOriginalFormat GetViewStrides GetViewOffset GetStorageOffset GetStorageAddr GetData
-    GetTensor GetPlacement IsFromWorkspace IsView ToString GetString ToFloat ToDouble ToBool ToInt8 ToInt16
+    GetTensor GetPlacement IsFromWorkspace IsView ToString GetString
+    ToFloat ToDouble ToBool ToInt8 ToInt16
     ToInt32 ToInt64 ToUint8 ToUint16 ToUint32 ToUint64 ToFp16 ToBf16 ToComplex64 ToComplex128
     CheckOverflows SetViewShape SetStorageShape SetOriginalShape SetViewFormat SetStorageFormat
     SetOriginalFormat SetViewStrides SetViewOffset SetStorageOffset SetStorageAddr
