@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import engineers_only
 from dashboard.importing.forms import UploadForm
@@ -14,11 +14,12 @@ from traces_app.models import StoredTrace
 from traces_app.tables import TraceTable
 
 
-@require_safe
 def traces(request: HttpRequest) -> HttpResponse:
     filters = TraceFilters(request.GET, StoredTrace.objects.select_related("created_by"))
     context = {"filters": filters, "upload": UploadForm()}
-    return render_list(request, "traces/list.html", TraceTable(filters.qs), "traces", context)
+    return render_list(
+        request, "traces/list.html", TraceTable(filters.qs), "traces", context, StoredTrace.delete
+    )
 
 
 @engineers_only

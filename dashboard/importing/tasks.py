@@ -61,6 +61,12 @@ class ImportJob(JobKind[Parsed]):
         if (folder := job.params.get("folder")) and not job.result["questions"]:
             transaction.on_commit(partial(delete_folder, folder), robust=True)
 
+    def clean_up(self, job: Job) -> None:
+        # A question's answer is another job, on the same upload.
+        folder = job.params.get("folder")
+        if folder and Job.objects.filter(kind=self.name, params__folder=folder).count() == 1:
+            transaction.on_commit(partial(delete_folder, folder), robust=True)
+
 
 class VendorImportJob(ImportJob):
     """Its URLs come from the settings alone, never from a request."""

@@ -5,7 +5,7 @@ from ninja import Router
 from ninja.pagination import paginate
 
 from dashboard.api.forms import filtered
-from dashboard.jobs import lifecycle
+from dashboard.jobs import lifecycle, retention
 from dashboard.jobs.filters import JobFilters
 from dashboard.jobs.models import Job, Process
 from dashboard.jobs.queues import Queue, queues
@@ -23,6 +23,11 @@ def list_jobs(request: HttpRequest, q: str = "", state: str = "", kind: str = ""
 @router.get("/jobs/{int:pk}", response=JobWithResult)
 def get_job(request: HttpRequest, pk: int) -> Job:
     return get_object_or_404(Job, pk=pk)
+
+
+@router.delete("/jobs/{int:pk}", response={204: None})
+def delete_job(request: HttpRequest, pk: int) -> None:
+    retention.delete_job(get_object_or_404(Job, pk=pk))
 
 
 @router.get("/jobs/{int:pk}/parts", response=list[ListedJob])

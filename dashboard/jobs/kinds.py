@@ -37,6 +37,9 @@ class JobKind(Generic[Result]):
             cause = part.problems[0] if part.errors else say("it was cancelled")
             raise InputError(join(": ", [part, cause]))
 
+    def clean_up(self, job: Job) -> None:
+        """Runs in the transaction that deletes a job, to delete the files that it kept."""
+
     def start_scheduled(self, schedule: Schedule) -> Job:
         """Enqueues one job, in the transaction that sets the schedule's next run time."""
         raise NotImplementedError

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from dashboard.jobs.kinds import chores
 from dashboard.jobs.models import Process
+from dashboard.jobs.retention import prune_jobs
 from dashboard.storage import delete_abandoned_scratch
 
 
@@ -16,4 +17,4 @@ def clear_expired_sessions() -> None:
     call_command("clearsessions")
 
 
-chores.add(forget_dead_processes, clear_expired_sessions, delete_abandoned_scratch)
+chores.add(forget_dead_processes, clear_expired_sessions, delete_abandoned_scratch, prune_jobs)

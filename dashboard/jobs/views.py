@@ -8,6 +8,7 @@ from dashboard.jobs import lifecycle
 from dashboard.jobs.filters import JobFilters
 from dashboard.jobs.models import Job, Process
 from dashboard.jobs.queues import queues
+from dashboard.jobs.retention import delete_job
 from dashboard.jobs.tables import JobTable
 from dashboard.server.health import broker_answers
 from dashboard.ui.tables import render_list
@@ -15,7 +16,6 @@ from dashboard.ui.tables import render_list
 PARTS_SHOWN = 100
 
 
-@require_safe
 def job_list(request: HttpRequest) -> HttpResponse:
     filters = JobFilters(request.GET, Job.objects.listed())
     all_queues = queues()
@@ -25,7 +25,9 @@ def job_list(request: HttpRequest) -> HttpResponse:
         "queues": all_queues,
         "broker_is_down": any(queue.waiting for queue in all_queues) and not broker_answers(),
     }
-    response = render_list(request, "jobs/list.html", JobTable(filters.qs), "jobs", context)
+    response = render_list(
+        request, "jobs/list.html", JobTable(filters.qs), "jobs", context, delete_job
+    )
     if request.headers.get("HX-Trigger") == "poll" and not Job.objects.unfinished().exists():
         response.status_code = HTMX_STOP_POLLING
     return response

@@ -1,6 +1,6 @@
 """Lists that sort, page and export alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +8,7 @@ import django_tables2 as tables
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from dashboard.ui.deleting import delete_several
 from dashboard.ui.downloads import download_sheet
 from dashboard.ui.formats import MISSING, moment, number
 
@@ -17,6 +18,8 @@ NOWRAP = {"td": {"class": "nowrap"}}
 
 
 class Table(tables.Table):
+    can_delete = False
+
     class Meta:
         per_page = 50
         default = MISSING
@@ -52,9 +55,16 @@ def render_list(
     table: Table,
     export_name: str,
     context: Mapping[str, object] | None = None,
+    delete: Callable[[Any], object] | None = None,
 ) -> HttpResponse:
-    """The page, or with `?export=csv` all its rows. The template includes "ui/list.html"."""
+    """The page, or with `?export=csv` all its rows. The template includes "ui/list.html".
+
+    With `delete`, which deletes one row of the table's queryset, it offers to delete several.
+    """
     tables.RequestConfig(request).configure(table)
+    if delete and "delete" in request.GET:
+        return delete_several(request, table.data.data, delete)
+    table.can_delete = delete is not None
     if request.GET.get("export") == "csv":
         headers, *rows = table.as_values()
         return download_sheet(headers, rows, export_name)

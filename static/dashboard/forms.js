@@ -47,6 +47,8 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+  if (!target.matches("[data-tick-all]")) return;
+  for (const box of target.form.querySelectorAll("[type=checkbox]")) box.checked = target.checked;
 });
 
 // The Back button shows a page as it was left: just posted, or with the choice that led away.

@@ -58,6 +58,7 @@ api:
     - POST /api/v1/users
     - POST /api/v1/users/{pk}/link
   engineers:
+    - DELETE /api/v1/jobs/{pk}
     - POST /api/v1/imports
     - POST /api/v1/jobs/{pk}/cancel
     - POST /api/v1/jobs/{pk}/retry

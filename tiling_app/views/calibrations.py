@@ -17,7 +17,6 @@ from tiling_app.tasks import start_calibration
 from tiling_app.views.shared import asked_version, page_with_form, study_list
 
 
-@require_safe
 def calibration_list(request: HttpRequest) -> HttpResponse:
     rows = Calibration.objects.select_related("saved_as")
     return study_list(request, rows, CalibrationTable, _("Calibrations"), "calibrations")

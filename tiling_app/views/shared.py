@@ -25,7 +25,9 @@ def study_list(
 ) -> HttpResponse:
     filters = StudyFilters(request.GET, studies.with_context(rows))
     context = {"filters": filters, "title": title}
-    return render_list(request, "tiling/study_list.html", table(filters.qs), name, context)
+    return render_list(
+        request, "tiling/study_list.html", table(filters.qs), name, context, studies.delete_study
+    )
 
 
 @require_POST

@@ -14,7 +14,6 @@ from tiling_app.tables import SolveTable
 from tiling_app.views.shared import study_list
 
 
-@require_safe
 def solve_list(request: HttpRequest) -> HttpResponse:
     return study_list(request, Solve.objects.all(), SolveTable, _("Tiling results"), "results")
 

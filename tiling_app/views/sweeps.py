@@ -20,7 +20,6 @@ from tiling_app.views.shared import asked_version, page_with_form, study_list
 STRETCHES_ON_A_PAGE = 20
 
 
-@require_safe
 def sweep_list(request: HttpRequest) -> HttpResponse:
     return study_list(request, Sweep.objects.all(), SweepTable, _("Sweeps"), "sweeps")
 

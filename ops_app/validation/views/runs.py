@@ -21,11 +21,12 @@ from ops_app.validation.tasks.runs import start_run
 FAILURES_ON_TOP = 3
 
 
-@require_safe
 def run_list(request: HttpRequest) -> HttpResponse:
     filters = RunFilters(request.GET, Run.objects.all().listed())
     table = RunTable(filters.qs)
-    return render_list(request, "validation/runs.html", table, "runs", {"filters": filters})
+    return render_list(
+        request, "validation/runs.html", table, "runs", {"filters": filters}, delete_run
+    )
 
 
 @engineers_only

@@ -31,12 +31,11 @@ first,rms_norm,"((8, 256), (256,))","('float16',)","((8, 256), (8, 1))","('float
 """
 
 
-@require_safe
 def suite_list(request: HttpRequest) -> HttpResponse:
     filters = SuiteFilters(request.GET, Suite.objects.all().in_use_first())
     context = {"filters": filters, "suggested": suggested_operators(preferred_chip(request))}
     table = SuiteTable(filters.qs, history.failing_by_suite())
-    return render_list(request, "validation/suites.html", table, "suites", context)
+    return render_list(request, "validation/suites.html", table, "suites", context, delete_suite)
 
 
 @require_safe
