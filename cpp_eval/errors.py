@@ -24,6 +24,10 @@ def too_deep(*rows: int) -> BudgetError:
     return BudgetError(say("nests too deeply to be evaluated"), *rows)
 
 
+def too_many_combinations() -> BudgetError:
+    return BudgetError(say("has too many combinations of inputs to evaluate"))
+
+
 def ambiguous(name: str, *rows: int) -> CppError:
     return CppError(say("cannot tell which {name} is meant here: rename one", name=name), *rows)
 

@@ -25,6 +25,7 @@ MAX_ELEMENTS = 5_000_000  # list entries and characters made or copied, in all
 MAX_SYMBOLIC_STEPS = 100_000  # statements
 MAX_SYMBOLIC_DEPTH = 40  # of calls
 MAX_SYMBOLIC_ROUNDS = 64  # of one loop, after which one more round stands for all the rest
+MAX_LEAF_ATOMS = 500  # values that one variable may have for the same inputs
 MAX_DIAGRAM_RESULTS = 300_000  # of one operation on diagrams
 
 

@@ -1,9 +1,5 @@
-"""Lines without comments, and the tokens of a line.
+"""Lines without comments, and the tokens of a line. The text is UTF-8, kept as bytes."""
 
-This works on bytes, so the encoding of a comment never matters.
-"""
-
-import codecs
 import string
 from collections.abc import Iterator
 from operator import length_hint
@@ -12,6 +8,7 @@ from typing import NamedTuple
 from cpp_eval.errors import BudgetError
 from cpp_eval.limits import MAX_MACRO_TOKENS
 from dashboard.files.problems import InputError
+from dashboard.files.text import SOURCE_ENCODINGS, decode
 from dashboard.phrases import say
 
 WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode())
@@ -84,15 +81,9 @@ def _token_end(line: bytes, start: int) -> int:
     return start + next((n for n in (3, 2) if line[start : start + n] in _PUNCTUATORS), 1)
 
 
-def is_utf16(content: bytes) -> bool:
-    return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 0 in content[:2]
-
-
 def code_lines(content: bytes, file: str) -> list[bytes]:
     """The file's lines without comments. A continued line is joined onto its first line."""
-    if is_utf16(content):
-        raise InputError(say("is UTF-16 text; save it as UTF-8"), file, 1)
-    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+    lines = decode(content, file, SOURCE_ENCODINGS).encode().splitlines()
     _blank_headless_comments(lines)
     code: list[bytes] = []
     rest = iter(lines)
@@ -143,18 +134,10 @@ def _is_prose(line: bytes) -> bool:
 
 def _spliced(line: bytes, more: Iterator[bytes]) -> bytes:
     parts = [line]
-    while _is_continued(parts[-1]):
+    while parts[-1].rstrip().endswith(b"\\"):
         parts[-1] = parts[-1].rstrip()[:-1]
         parts.append(next(more, b""))
     return b"".join(parts)
-
-
-def _is_continued(line: bytes) -> bool:
-    line = line.rstrip()
-    # In GBK, the second byte of a character can be that of a backslash.
-    return line.endswith(b"\\") and not (
-        b"//" in line and line[:-1].decode(errors="replace").endswith("\N{REPLACEMENT CHARACTER}")
-    )
 
 
 def _without_comments(line: bytes, more: Iterator[bytes]) -> bytes:

@@ -5,6 +5,8 @@ from enum import Enum
 
 import msgspec
 
+from cpp_eval.errors import too_many_combinations
+from cpp_eval.limits import MAX_LEAF_ATOMS
 from cpp_eval.preprocessing.unit import Place
 from cpp_eval.symbolic.diagrams import LEAF, Atom, Value, constant, leaf
 
@@ -107,6 +109,8 @@ def _is_tracked(atom: Atom) -> bool:
 def one_of(atoms: Iterable[Atom]) -> Value:
     """The leaf of these atoms. Many untracked ones become FREE, so that leaves stay small."""
     kept = set(atoms)
+    if len(kept) > MAX_LEAF_ATOMS:
+        raise too_many_combinations()
     if len(kept) > 1:
         unknowns = sorted(each for each in kept if isinstance(each, Unknown))
         kept.difference_update(unknowns[1:])

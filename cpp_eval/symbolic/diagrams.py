@@ -9,9 +9,8 @@ from operator import attrgetter
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
-from cpp_eval.errors import BudgetError
+from cpp_eval.errors import too_many_combinations
 from cpp_eval.limits import MAX_DIAGRAM_RESULTS
-from dashboard.phrases import say
 
 Atom = Hashable
 LEAF = 1 << 20  # the level below every variable
@@ -117,7 +116,7 @@ class Operation(dict[tuple[Value, ...], Value]):
 
     def __missing__(self, operands: tuple[Value, ...]) -> Value:
         if len(self) > MAX_DIAGRAM_RESULTS:
-            raise BudgetError(say("has too many combinations of inputs to evaluate"))
+            raise too_many_combinations()
         result = self.shortcut(*operands) if self.shortcut else None
         if result is None:
             level = min(map(_level, operands))

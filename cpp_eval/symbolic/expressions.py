@@ -316,7 +316,7 @@ def _assignment(scope: Scope, node: Node) -> Expression:
         )
     address = scope.address(target)
     if address is None:
-        return value
+        return fixed(scope.unknown(node)) if target.type == "template_function" else value
     if sign not in ("", "&", "|") or (
         source.type == "binary_expression"
         and _sign(source) in "+-*/"

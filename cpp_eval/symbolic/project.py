@@ -14,9 +14,13 @@ from cpp_eval.symbolic.library import Library
 from cpp_eval.syntax import check_syntax, parse
 from dashboard.files.problems import InputError
 
-_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 # A name that starts a line or follows a type, with parameters and then a body.
-_DEFINED = re.compile(rb"^[\w:<>,*& \t]{0,200}?\b(\w+)[ \t]*\((?=[^;{]{0,8000}\{)", re.MULTILINE)
+_DEFINED = re.compile(rb'^[\w:<>,*&" \t]{0,200}?\b(\w++)[ \t]*\((?=[^;{]{0,8000}+\{)', re.MULTILINE)
+_SUBSCRIPT_CALL = re.compile(rb"(->|\.) ?operator ?\[\]")
+_COMPARISON = re.compile(
+    rb"(?<![\w:.>])(?<![:.>] )(\w++)(?= ?<[^<>;{}=]{1,200}(?:\|\||&&)\s*\w[^<>;{}]{0,200}>)"
+)
 
 
 def defined_names(content: bytes) -> set[str]:
@@ -72,9 +76,7 @@ class Project:
         module.macros = preprocessor.macros.defined
         module.macros |= self._prelude.macros
         preprocessor.read(source)
-        # The grammar cannot parse `x->operator[](i)`.
-        code = re.sub(rb"(->|\.) ?operator ?\[\]", rb"\1at", b"\n".join(module.unit.rows))
-        root = parse(code, deadline)
+        root = parse(_disambiguated(b"\n".join(module.unit.rows)), deadline)
         module.declare(root)
         try:
             check_syntax(root)
@@ -113,6 +115,12 @@ class Project:
         """The files that may have a function or a header of this name."""
         files = module.lookups[key] = self.index.get(key, ())
         return [file for file in files if self.may_use(module.name, file)]
+
+
+def _disambiguated(code: bytes) -> bytes:
+    """The grammar fails on `x->operator[](i)`, and takes `a < b || c >= d` for a template."""
+    code = _SUBSCRIPT_CALL.sub(rb"\1at", code)
+    return _COMPARISON.sub(rb"(\1)", code)
 
 
 def _depend(module: Module, other: Module) -> None:

@@ -190,7 +190,7 @@ class Run:
             return action(value.only)
         ends = []
         start = self.leave()
-        for atom in value.atoms - {Mark.DOUBT}:
+        for atom in sorted(value.atoms - {Mark.DOUBT}, key=_repeatable_order):
             matches = project(value, lambda each: constant(int(each == atom)))  # noqa: B023
             self.join(Path(both[start.reach, when_true[matches,]], start.cells.copy(), place))
             if self.reach is not NEVER:
@@ -217,6 +217,10 @@ class Run:
                 if (shared := both[reach, logged]) is not NEVER:
                     self.events.append(Event(shared, report._replace(cause=cause)))
             self.events.append(Event(reach, failure._replace(cause=cause)))
+
+
+def _repeatable_order(atom: Atom) -> str:
+    return str(getattr(atom, "name", None) or getattr(atom, "cell", ""))
 
 
 def _keeping(expression: Expression) -> Statement:

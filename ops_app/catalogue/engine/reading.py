@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpp_eval.limits import MAX_FILE_BYTES
-from cpp_eval.preprocessing.lexing import is_utf16, words
+from cpp_eval.preprocessing.lexing import words
 from cpp_eval.preprocessing.sources import Source, SourceTree, enclosing_checkout
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
@@ -27,9 +27,7 @@ _REGISTERING = (b"OP_ADD", b"REGISTER_OP_AICORE_CONFIG")  # one search for OP_A 
 
 def defines_operator(content: bytes) -> bool:
     """A cheap test: whether code derives from `OpDef`, or calls a macro that registers one."""
-    if is_utf16(content):  # so that reading it can say what is wrong
-        content = content.replace(b"\0", b"")
-    content = content.replace(b"\r", b"\n")
+    content = content.replace(b"\0", b"").replace(b"\r", b"\n")  # UTF-16 has the zeros
     return (
         any(map(_derives, _lines_with(b"OpDef", content)))
         or any(map(_registers, _lines_with(b"OP_A", content)))

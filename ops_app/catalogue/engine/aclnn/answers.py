@@ -141,8 +141,8 @@ def _leading_to(api: Api, accepts: bool | None, variable: int, chip_bit: int) ->
     def values(target: int) -> int:
         if target < 0:
             outcome = api.outcomes[~target]
-            is_crash = outcome.accepts is None and outcome.unknown is None
-            return -1 if outcome.accepts is accepts and not is_crash else 0
+            is_incomplete = outcome.accepts is None and outcome.unknown is None
+            return -1 if outcome.accepts is accepts and not is_incomplete else 0
         if target not in known:
             decision, found = api.decisions[target], 0
             for mask, following in zip(decision.masks, decision.targets, strict=True):

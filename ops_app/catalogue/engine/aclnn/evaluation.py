@@ -14,8 +14,9 @@ from cpp_eval.symbolic.logic import never, when_false
 from cpp_eval.symbolic.project import Project
 from cpp_eval.symbolic.run import Failure, Run
 from cpp_eval.symbolic.scope import Argument, Scope
-from ops_app.catalogue.engine.aclnn.opbase import EXECUTOR, SLOWEST, SYMBOLS, CheckPassed, Tensor
+from ops_app.catalogue.engine.aclnn.opbase import SLOWEST, CheckPassed
 from ops_app.catalogue.engine.aclnn.summary import summarise
+from ops_app.catalogue.engine.aclnn.tensors import EXECUTOR, SYMBOLS, Tensor
 from ops_app.catalogue.engine.aclnn.values import TENSOR_DTYPES, Api, Kind, Parameter
 
 ENTRY_SUFFIX = "GetWorkspaceSize"

@@ -100,7 +100,7 @@ class Checkout:
 
     def _scan(self, file: str) -> set[str]:
         content = self._read(file)
-        names = defined_names(content)
+        names = defined_names(content.replace(b"\0", b""))  # UTF-16 has the zeros
         entries = sorted(filter(_ENTRY.fullmatch, names))
         is_unreadable = not self._digests[file] and basename(file).startswith("aclnn_")
         if is_unreadable or entries:

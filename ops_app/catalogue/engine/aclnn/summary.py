@@ -6,7 +6,7 @@ import msgspec
 
 from cpp_eval.preprocessing import unit
 from cpp_eval.symbolic import atoms
-from cpp_eval.symbolic.diagrams import LEAF, NOTHING, Operation, Value, constant, levels
+from cpp_eval.symbolic.diagrams import LEAF, NOTHING, Operation, Value, branch, constant, levels
 from cpp_eval.symbolic.logic import (
     NEVER,
     SURELY,
@@ -27,9 +27,9 @@ from ops_app.catalogue.engine.aclnn.opbase import (
     SLOWEST,
     CheckPassed,
     Launched,
-    Prepared,
     WrapperRefused,
 )
+from ops_app.catalogue.engine.aclnn.tensors import Prepared
 from ops_app.catalogue.engine.aclnn.values import (
     ABSENT,
     BITS,
@@ -45,6 +45,7 @@ from ops_app.catalogue.engine.aclnn.values import (
 )
 
 _VALUE_BITS = (*BITS.values(), ABSENT)
+_EVERY_DTYPE = sum(BITS.values())
 
 
 def _trivial_overlay(where: Value, top: Value, below: Value) -> Value | None:
@@ -115,7 +116,9 @@ def _rank(ranking: "_Ranking", run: Run, status: Value, entry: unit.Place) -> Va
     refused = never[finished,]
     refused_late = both[refused, both[surely[passed,], _anywhere(run.events, WrapperRefused)]]
     ranking.add_failures(run.events, both[refused, never[refused_late,]], accepts=False)
-    ranking.add_unknowns(run.events, both[possibly[finished,], never[runs,]], entry)
+    unexplained = both[ranking.complete_calls(), never[refused_late,]]
+    undecided = both[either[possibly[finished,], unexplained], never[runs,]]
+    ranking.add_unknowns(run.events, undecided, entry)
     ranking.add_failures(run.events, possibly[refused_late,], accepts=True)
     ranking.add(Outcome(True), runs)
     return runs
@@ -143,7 +146,7 @@ class _Ranking:
 
     def __init__(self, parameters: list[Parameter]) -> None:
         self.parameters = parameters
-        self.outcomes = [Outcome(None)]  # for calls that crash on a null pointer
+        self.outcomes = [Outcome(None)]  # for calls that lack a required parameter
         self.checks: list[Check] = []
         self.diagram = constant(0)
         self._open = SURELY
@@ -163,9 +166,23 @@ class _Ranking:
             if isinstance(failure, Failure):
                 where = both[among, possibly[reach,]]
                 if where is not NEVER:
-                    self.add(Outcome(accepts, len(self.checks)), where)
-                    self.checks.append(self._check(failure, where))
                     among = both[among, never[where,]]
+                    self._add_check(self._check(failure, where), accepts, where)
+
+    def _add_check(self, check: Check, accepts: bool, where: Value) -> None:
+        if set(check.passing) <= {None, _EVERY_DTYPE}:  # it only refuses a null pointer
+            self._open = both[self._open, never[where,]]
+        else:
+            self.add(Outcome(accepts, len(self.checks)), where)
+            self.checks.append(check)
+
+    def complete_calls(self) -> Value:
+        """Those that give every parameter."""
+        calls = SURELY
+        for level, parameter in reversed(list(enumerate(self.parameters, 1))):
+            if parameter.has_dtype:
+                calls = branch(level, (*[calls] * len(BITS), NEVER))
+        return calls
 
     def add_unknowns(self, events: list[Event], among: Value, entry: unit.Place) -> None:
         for reach, what in events:

@@ -38,12 +38,12 @@ def test_the_form_of_a_line(opatlas, tmp_path):
 def test_a_bad_file_is_named_and_the_others_are_printed(opatlas, tmp_path):
     (tmp_path / "a_def.cpp").write_text(definition("Input(name_of_x);"))
     (tmp_path / "b_def.cpp").write_text(definition("", name="B"))
-    (tmp_path / "c_def.cpp").write_text(definition(""), encoding="utf-16")
+    (tmp_path / "c_def.cpp").write_text("/* " + definition(""))
     status, out, err = opatlas("ops", "dump", tmp_path)
     assert (status, json.loads(out)["name"]) == (2, "B")
     assert err.splitlines() == [
         "error: a_def.cpp:3: name_of_x is not defined",
-        "error: c_def.cpp:1: is UTF-16 text; save it as UTF-8",
+        "error: c_def.cpp:1: /* is never closed",
     ]
 
 

@@ -36,10 +36,10 @@ def test_a_config_registered_in_another_file_is_reported(tmp_path):
     assert list(own.operators[0].socs) == ["ascend910b"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-def test_utf16_is_named_as_the_cause_whatever_the_files_name(tmp_path, encoding):
-    (tmp_path / "op.cpp").write_text(definition(ADD_CHIP), encoding)
-    assert "UTF-16" in read_path(tmp_path)[0].problem.message
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_read_whatever_the_files_name(tmp_path, encoding):
+    (tmp_path / "op.cpp").write_text("\ufeff" + definition(ADD_CHIP), encoding)
+    assert list(read_path(tmp_path)[0].operators[0].socs) == ["ascend910b"]
 
 
 def test_a_definition_is_found_in_a_file_with_bare_carriage_returns(tmp_path):

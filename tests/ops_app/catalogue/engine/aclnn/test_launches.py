@@ -1,0 +1,67 @@
+import pytest
+
+from ops_app.catalogue.engine.aclnn.promotion import can_cast, promote
+from ops_app.catalogue.engine.aclnn.values import Launch, Place
+from tests.ops_app.catalogue.engine.aclnn.sources import ask, read_api
+
+WRAPPER = "math/kernel/op_api/kernel.cpp"
+SIGNATURE = "const aclTensor* Demo(const aclTensor* x, aclOpExecutor* executor)"
+INCLUDE = '#include "math/kernel/op_api/kernel.h"'
+WORK = "CHECK_RET(l0op::Demo(self, e.get()) != nullptr, ACLNN_ERR_INNER_NULLPTR);"
+
+
+def with_wrapper(folder, on_core="x->GetDataType() == DT_FLOAT", work=WORK, more=None):
+    files = {
+        "math/kernel/op_api/kernel.h": f"namespace l0op {{ {SIGNATURE}; }}",
+        WRAPPER: f"""namespace l0op {{\n{SIGNATURE} {{
+            if (x->GetDataType() == DT_BOOL) {{ OP_LOGE(1, "no"); return nullptr; }}
+            if ({on_core}) {{
+                ADD_TO_LAUNCHER_LIST_AICORE(DemoV2, OP_INPUT(x));
+            }} else {{
+                ADD_TO_LAUNCHER_LIST_AICPU(Demo, OP_ATTR_NAMES(), OP_INPUT(x));
+            }}
+            return x;
+        }} }}""",
+    }
+    return read_api(folder, "", INCLUDE, files | (more or {}), work=work)
+
+
+def test_the_wrapper_in_another_file_chooses_the_core(tmp_path):
+    api = with_wrapper(tmp_path)
+    fast, slow = ask(api, self="float32"), ask(api, self="float64")
+    assert (fast.core, slow.core) == ("ai_core", "ai_cpu")
+    assert fast.launches == (Launch("DemoV2", "ai_core", Place(WRAPPER, 5), Place(WRAPPER, 4)),)
+    assert slow.launches == (Launch("Demo", "ai_cpu", Place(WRAPPER, 7), Place(WRAPPER, 4)),)
+
+
+def test_the_core_is_that_of_the_dtype_after_a_cast(tmp_path):
+    api = with_wrapper(tmp_path, work=f"self = l0op::Cast(self, DT_FLOAT, e.get()); {WORK}")
+    assert ask(api, self="float64").core == "ai_core"
+
+
+def test_no_core_is_named_where_shapes_decide(tmp_path):
+    result = ask(with_wrapper(tmp_path, "x->GetViewShape().GetDimNum() < 5"), self="half")
+    assert (result.accepts, result.core, len(result.launches)) == (True, None, 2)
+
+
+def test_a_wrappers_refusal_is_told_apart_from_the_apis_own(tmp_path):
+    result = ask(with_wrapper(tmp_path), self="bool")
+    assert (result.accepts, result.refusal.place) == (True, Place(WRAPPER, 3))
+
+
+@pytest.mark.parametrize(
+    "folder", ["common/stub/op_api", "third_party/op_api", "experimental/op_api"]
+)
+def test_a_kernel_of_another_repository_has_no_core_whatever_stands_in_for_it(tmp_path, folder):
+    stub = {f"{folder}/stubs.cpp": f"namespace l0op {{\n{SIGNATURE} {{ return nullptr; }} }}"}
+    result = ask(read_api(tmp_path, "", files=stub, work=WORK), self="half")
+    assert (result.accepts, result.refusal, result.core) == (True, None, None)
+    assert [(each.kernel, each.core) for each in result.launches] == [("Demo", None)]
+
+
+def test_promotion_and_casting():
+    assert promote("DT_INT64", "DT_FLOAT16") == "DT_FLOAT16"
+    assert promote("DT_COMPLEX64", "DT_DOUBLE") == "DT_COMPLEX128"
+    assert promote("DT_UINT32", "DT_INT64") == promote("DT_HIFLOAT8", "DT_FLOAT") == "DT_UNDEFINED"
+    assert can_cast("DT_INT64", "DT_FLOAT16")
+    assert not can_cast("DT_FLOAT", "DT_INT64")
