@@ -13,14 +13,14 @@ import pytest
 from tests.conftest import ROOT
 from tests.limits.figures import figures_in, limits_in, numbers_in
 
-# Each area's page, and where its limits are set. docs/limits.md names the area in each row.
+# Each area's pages, and where its limits are set. docs/limits.md names the area in each row.
 AREAS = {
-    "C++": ("cpp", ["cpp_eval"]),
-    "Operators": ("operators", ["ops_app/catalogue"]),
-    "Rules": ("rules", ["rules_app"]),
-    "Tiling": ("tiling", ["tiling_app"]),
-    "Traces": ("advisor", ["traces_app", "rules_app/advisor"]),
-    "Validation": ("validation", ["ops_app/validation"]),
+    "C++": (["cpp"], ["cpp_eval"]),
+    "Operators": (["operators", "aclnn", "porting"], ["ops_app/catalogue"]),
+    "Rules": (["rules", "dataflow-rules"], ["rules_app"]),
+    "Tiling": (["tiling"], ["tiling_app"]),
+    "Traces": (["traces", "advisor"], ["traces_app", "rules_app/advisor"]),
+    "Validation": (["validation", "cases"], ["ops_app/validation"]),
 }
 OTHER_SOURCES = {"Retention": ["dashboard", "ops_app/validation", "traces_app"]}
 # Their tests go far past the limit and name no figure, so only the source vouches for it.
@@ -49,13 +49,19 @@ class Row(NamedTuple):
 
 
 def table_on(page):
-    section = (ROOT / f"docs/{page}.md").read_text().partition("# Limits\n")[2].partition("\n#")[0]
+    text = "".join(path.read_text() for path in ROOT.glob(f"docs/{page}.md"))
+    section = text.partition("# Limits\n")[2].partition("\n#")[0]
     lines = [line for line in section.splitlines() if line.startswith("| ")]
     return [list(map(str.strip, line.strip("|").split("|"))) for line in lines[1:]]
 
 
 ROWS = [Row(*cells) for cells in table_on("limits")]
-ROWS += [Row(area, *cells) for area, (page, _) in AREAS.items() for cells in table_on(page)]
+ROWS += [
+    Row(area, *cells)
+    for area, (pages, _) in AREAS.items()
+    for page in pages
+    for cells in table_on(page)
+]
 
 
 def marks_of(test):
