@@ -68,7 +68,7 @@ def _documents(folder: Path) -> dict[str, dict[str, object]]:
         "PUT /validation/suites/{pk}": suite,
         "POST /validation/suites/generate": {"operator": "RmsNorm"},
         "POST /validation/suites/{pk}/cases": case | {"input_dtypes": "float32"},
-        "PATCH /validation/suites/{pk}/cases/{case_pk}": {"remark": "timed"},
+        "PATCH /validation/suites/{pk}/cases/{case_key}": {"remark": "timed"},
         "POST /validation/suites/{pk}/schedules": schedule,
         "PUT /validation/schedules/{pk}": schedule,
         "POST /validation/channels": {"target": "http://127.0.0.1/never-called"},

@@ -92,4 +92,4 @@ def _show_suites(api: Api, room: Showroom) -> None:
     room.values |= {"suites": generated, "runs": run["id"]}
     room.pinned |= {route: room.url(route) for route in OF_A_HISTORY}
     largest = Suite.objects.annotate(size=Count("cases")).latest("size")
-    room.values |= {"suites": largest.pk, "cases/case_pk": largest.cases.last().pk}
+    room.values |= {"suites": largest.pk, "cases/case_key": [*largest.all_cases()][-1].key}

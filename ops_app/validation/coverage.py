@@ -8,7 +8,7 @@ from django.db.models import Count, Min
 from dashboard.chips import soc_name
 from dashboard.names import normalise
 from ops_app.catalogue.engine.matrix import Column
-from ops_app.validation.engine.suites import Signature, covered_columns, signature_of_column
+from ops_app.validation.engine.signatures import Signature, covered_columns, signature_of_column
 from ops_app.validation.models import SIMULATION, Result, SuiteCase
 
 RESULT_FIELDS = ("position", "name", "signature", "status", "run__candidate")

@@ -1,10 +1,12 @@
 """The filters of each list, for its page and for the API."""
 
+import re
 from typing import Any
 
 import django_filters
 from django.db.models import Q, QuerySet
 from django.forms import CheckboxInput
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.jobs.models import Job
@@ -27,11 +29,10 @@ def status_filter(field: str, job: str = "") -> django_filters.ChoiceFilter:
     )
 
 
-def _with_dtype(cases: QuerySet[SuiteCase], _field: str, text: str) -> QuerySet[SuiteCase]:
+def _dtype_pattern(text: str) -> str:
     """A dtype in any spelling matches that dtype alone. Other text matches as a part of a name."""
-    if number := find_format(text):
-        return cases.filter(signature__regex=rf"(^|[ |]){number.name}:")
-    return cases.filter(signature__icontains=text)
+    number = find_format(text)
+    return rf"(^|[ |]){number.name}:" if number else re.escape(text)
 
 
 def _origins() -> list[tuple[str, str]]:
@@ -60,7 +61,23 @@ class SuiteFilters(django_filters.FilterSet):
 
 class CaseFilters(django_filters.FilterSet):
     q = django_filters.CharFilter("name", "icontains", label=_("Search cases"))
-    dtype = django_filters.CharFilter(label=_("Dtype"), method=_with_dtype)
+    dtype = django_filters.CharFilter(
+        label=_("Dtype"),
+        method=lambda cases, _name, text: cases.filter(signature__iregex=_dtype_pattern(text)),
+    )
+
+    def __init__(self, query: QueryDict, suite: Suite) -> None:
+        super().__init__(query, suite.cases.all())
+        self.suite = suite
+
+    def cases(self) -> QuerySet[SuiteCase] | list[SuiteCase]:
+        """A packed suite has no rows for the database to filter."""
+        rows, matching = self.suite.all_cases(), self.qs
+        if not isinstance(rows, list):
+            return matching  # type: ignore[no-any-return]
+        name, dtype = (self.form.cleaned_data.get(field, "") for field in ("q", "dtype"))
+        pattern = re.compile(_dtype_pattern(dtype), re.IGNORECASE)
+        return [row for row in rows if name.lower() in row.name and pattern.search(row.signature)]
 
 
 class RunFilters(django_filters.FilterSet):

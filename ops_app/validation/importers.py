@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -18,19 +19,22 @@ from dashboard.importing.importers import (
     SourceFile,
     importers,
 )
+from dashboard.names import normalise
 from dashboard.phrases import say
+from ops_app.validation.engine.atk_files import as_cases, is_atk_file, read_calls
 from ops_app.validation.engine.case_files import (
     MAX_CASE_FILE_BYTES,
+    check_count,
     is_case_file,
     read_cases,
 )
-from ops_app.validation.models import Suite, SuiteCase
+from ops_app.validation.models import PackedCases, Suite, SuiteCase
 from ops_app.validation.suites import MAX_SUITE_CASES, as_rows, free_name, store_cases
 
 
 class CaseFile(NamedTuple):
     suite: Suite  # saved only if the file updates no stored suite
-    rows: list[SuiteCase]  # not read if `unchanged`
+    cases: list[SuiteCase] | PackedCases  # not read if `unchanged`
     unchanged: Suite | None = None  # the stored suite that has this very content
 
 
@@ -55,10 +59,14 @@ class SuiteImporter(Importer[list[CaseFile]]):
 
     kind = "suites"
     label = _("Validation suites")
-    description = _("Case files of the vendor's test kit, such as ttk_kernel_*.csv.")
-    suffixes = (".csv", ".tsv")
+    description = _(
+        "Case files of the vendor's test kits, such as ttk_kernel_*.csv and atk_*.json."
+    )
+    suffixes = (".csv", ".tsv", ".json")
 
     def claims(self, file: SourceFile) -> bool:
+        if is_atk_file(file.head_text):
+            return True
         head = file.head_text.lower()
         if not file.origin and "testcase_name" in head.partition("\n")[0]:
             return True  # given by itself, so it gets a message even if it lacks a column
@@ -103,7 +111,7 @@ def _read(file: SourceFile, stored: Stored) -> CaseFile:
     content = read_bytes(file.path, MAX_CASE_FILE_BYTES, file.name)
     path = PurePath(file.name)
     suite = Suite(
-        name=path.stem.removeprefix("ttk_kernel_") or path.stem,
+        name=re.sub(r"^(ttk_kernel|ttk|atk)_(?=.)", "", path.stem),
         origin=file.origin,
         source=file.name if file.origin else path.name,
         location=file.location,
@@ -111,8 +119,16 @@ def _read(file: SourceFile, stored: Stored) -> CaseFile:
     )
     if unchanged := stored.unchanged(suite):
         return CaseFile(suite, [], unchanged)
-    cases = read_cases(decode(content, file.name), file.name, MAX_SUITE_CASES)
-    return CaseFile(suite, as_rows(cases))
+    text = decode(content, file.name)
+    if file.origin and is_atk_file(text):
+        calls = read_calls(text, file.name)
+        check_count(len(calls), MAX_SUITE_CASES, file.name)
+        [first] = as_cases(calls[:1], file.name)
+        suite.op, suite.op_key, suite.case_count = first.op, normalise(first.op), len(calls)
+        return CaseFile(suite, PackedCases.of(suite, content))
+    rows = as_rows(read_cases(text, file.name, MAX_SUITE_CASES))
+    suite.op_key = rows[0].op_key
+    return CaseFile(suite, rows)
 
 
 def _store(file: CaseFile, batch: Batch) -> Imported:
@@ -124,7 +140,7 @@ def _store(file: CaseFile, batch: Batch) -> Imported:
 
     suites = Suite.objects.select_for_update().order_by("-pk")
     suite, needs_consent = batch.predecessor(
-        new.location, suites, source=new.source, op_key=file.rows[0].op_key
+        new.location, suites, source=new.source, op_key=new.op_key
     )
     if suite and suite.is_edited:
         needs_consent = True
@@ -136,8 +152,19 @@ def _store(file: CaseFile, batch: Batch) -> Imported:
         suite.name = free_name(new.name, Suite.objects.filter(source=new.source))
     suite.origin, suite.location, suite.digest = new.origin, new.location, new.digest
     suite.is_edited = False
-    changes = store_cases(suite, file.rows)
+    changes = _store_cases(suite, file.cases)
     return Imported(suite.name, suite.get_absolute_url(), 1, changes, needs_consent)
+
+
+def _store_cases(suite: Suite, cases: list[SuiteCase] | PackedCases) -> Changes:
+    """Only a new suite stays packed: an update has to name the cases that it changes."""
+    if isinstance(cases, list):
+        return store_cases(suite, cases)
+    if suite.pk:
+        return store_cases(suite, cases.rows())
+    suite.save()
+    cases.save(force_insert=True)
+    return Changes(added=[suite.name])
 
 
 def _report(error: InputError, file: SourceFile, batch: Batch) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from dashboard.chips import soc_name
@@ -22,42 +24,38 @@ from ops_app.validation.engine.case_files import (
     COLUMNS,
     MAX_NAME_LENGTH,
     check_count,
-    to_cells,
     write_cases,
 )
 from ops_app.validation.engine.case_operands import CellError
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.kernels import kernel_names
-from ops_app.validation.engine.suites import generate_cases, signature_of
-from ops_app.validation.models import Suite, SuiteCase
+from ops_app.validation.engine.suites import generate_cases
+from ops_app.validation.models import PackedCases, Suite, SuiteCase
 
 MAX_SUITE_CASES = 10_000
 GENERATED = "dtype matrix"
-# An `_ori_` cell that equals its plain column is not stored, so it follows edits of that column.
-ORIGINAL_COLUMNS = {column: column.replace("_ori", "") for column in COLUMNS if "_ori_" in column}
 
 
 def as_rows(cases: Sequence[Case]) -> list[SuiteCase]:
     check_count(len(cases), MAX_SUITE_CASES)
-    return [as_row(case, position) for position, case in enumerate(cases, 1)]
+    return [SuiteCase.of(case, position) for position, case in enumerate(cases, 1)]
 
 
-def as_row(case: Case, position: int) -> SuiteCase:
-    cells = {column: cell for column, cell in to_cells(case).items() if cell}
-    for original, plain in ORIGINAL_COLUMNS.items():
-        if cells[original] == cells[plain]:
-            del cells[original]
-    return SuiteCase(
-        position=position,
-        name=case.name,
-        op_key=normalise(case.op),
-        signature=str(signature_of(case)),
-        cells=cells,
-    )
+def find_case(suite: Suite, key: str) -> SuiteCase | None:
+    """By its id, or else by its name."""
+    if key.isdecimal():
+        return suite.cases.filter(pk=int(key)).first()
+    return next((row for row in suite.all_cases() if row.name == key), None)
+
+
+def case_or_404(suite_pk: int, key: str) -> SuiteCase:
+    if row := find_case(get_object_or_404(Suite, pk=suite_pk), key):
+        return row
+    raise Http404
 
 
 def export_cases(suite: Suite) -> str:
-    rows = list(suite.cases.values_list("cells", flat=True))
+    rows = [row.cells for row in suite.all_cases()]
     used = {column for row in rows for column in row} or set(COLUMNS)
     columns = [*(column for column in COLUMNS if column in used), *sorted(used - set(COLUMNS))]
     return write_sheet(columns, ([row.get(column, "") for column in columns] for row in rows))
@@ -144,13 +142,14 @@ def save_suite(suite: Suite, name: str, cases: Sequence[Case], revision: int | N
 @transaction.atomic
 def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> SuiteCase:
     suite = _locked(suite)
-    others = suite.cases.exclude(pk=replacing.pk) if replacing else suite.cases.all()
+    suite.unpack()
+    stored = find_case(suite, replacing.key) if replacing else None
+    others = suite.cases.exclude(pk=stored.pk) if stored else suite.cases.all()
     check_count(others.count() + 1, MAX_SUITE_CASES)
     if others.filter(name=case.name).exists():
         raise CellError("testcase_name", say("the suite already has a case {name}", name=case.name))
-    row = as_row(case, (others.aggregate(last=Max("position"))["last"] or 0) + 1)
+    row = SuiteCase.of(case, (others.aggregate(last=Max("position"))["last"] or 0) + 1)
     if replacing:
-        stored = suite.cases.filter(pk=replacing.pk).first()
         if stored and stored.cells == row.cells:
             return stored
         if not stored or stored.cells != replacing.cells:
@@ -165,15 +164,18 @@ def save_case(suite: Suite, case: Case, replacing: SuiteCase | None = None) -> S
 @transaction.atomic
 def delete_case(row: SuiteCase) -> None:
     suite = _locked(row.suite)
+    suite.unpack()
     suite.is_edited = True
-    row.delete()
+    if stored := find_case(suite, row.key):
+        stored.delete()
     _save_revision(suite)
 
 
 def store_cases(suite: Suite, rows: list[SuiteCase]) -> Changes:
     """Replaces all its cases. One that keeps its name keeps its id, and so its URL."""
-    old = {row.name: row for row in suite.cases.all()} if suite.pk else {}
+    old = {row.name: row for row in suite.all_cases()} if suite.pk else {}
     if old:
+        PackedCases.objects.filter(suite=suite).delete()
         suite.cases.all().delete()
     suite.save()
     for row in rows:
@@ -186,7 +188,7 @@ def store_cases(suite: Suite, rows: list[SuiteCase]) -> Changes:
 
 
 def _has_cases(suite: Suite, rows: list[SuiteCase]) -> bool:
-    return list(suite.cases.values_list("cells", flat=True)) == [row.cells for row in rows]
+    return [row.cells for row in suite.all_cases()] == [row.cells for row in rows]
 
 
 def _locked(suite: Suite) -> Suite:

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -80,7 +80,7 @@ class CaseTable(Table):
     class Meta(Table.Meta):
         empty_text = _("No cases here.")
 
-    def __init__(self, cases: QuerySet[SuiteCase], verdicts: Mapping[str, LastVerdict]) -> None:
+    def __init__(self, cases: Iterable[SuiteCase], verdicts: Mapping[str, LastVerdict]) -> None:
         super().__init__(cases)
         self.verdicts = verdicts
 

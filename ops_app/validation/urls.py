@@ -15,8 +15,8 @@ suite_patterns = [
     path("data/", suites.prepare_data, name="prepare-data"),
     path("schedule/", schedules.add, name="add-schedule"),
     path("cases/new/", cases.edit, name="add-case"),
-    path("cases/<int:case_pk>/", cases.edit, name="case"),
-    path("cases/<int:case_pk>/delete/", cases.delete, name="delete-case"),
+    path("cases/<str:case_key>/", cases.edit, name="case"),
+    path("cases/<str:case_key>/delete/", cases.delete, name="delete-case"),
 ]
 run_patterns = [
     path("", runs.run_detail, name="run"),

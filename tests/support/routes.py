@@ -49,7 +49,7 @@ ACTIONS = {
     "/validation/suites/generate/",
     "/validation/suites/<int:pk>/delete/",
     "/validation/suites/<int:pk>/data/",
-    "/validation/suites/<int:pk>/cases/<int:case_pk>/delete/",
+    "/validation/suites/<int:pk>/cases/<str:case_key>/delete/",
     "/validation/runs/<int:pk>/delete/",
     "/validation/schedules/<int:pk>/pause/",
     "/validation/schedules/<int:pk>/run/",

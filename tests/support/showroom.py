@@ -157,7 +157,7 @@ def _validation(api, room):
         "data": data,
         "runs": run["id"],
         "cases/position": failed["position"],
-        "cases/case_pk": api.get(f"{home}/cases")["items"][-1]["id"],
+        "cases/case_key": api.get(f"{home}/cases")["items"][-1]["id"],
         "coverage": "RmsNorm",
         "schedules": api.post(f"{home}/schedules", **yearly)["id"],
         "channels": api.post("/validation/channels", target=f"{api.url}/healthz")["id"],

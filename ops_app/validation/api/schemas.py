@@ -29,7 +29,7 @@ class SuiteIn(Schema):
 
 
 class CaseOut(Schema):
-    id: int
+    id: int | None = Field(description="None in a checkout's ATK suite until it is run or edited.")
     name: str
     cells: dict[str, str]
 

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -70,8 +72,10 @@ def export_suite(request: HttpRequest, pk: int) -> HttpResponse:
 
 @router.get("/suites/{int:pk}/cases", response=list[CaseOut])
 @paginate
-def list_cases(request: HttpRequest, pk: int, q: str = "", dtype: str = "") -> QuerySet[SuiteCase]:
-    return filtered(CaseFilters(request.GET, get_object_or_404(Suite, pk=pk).cases.all()))
+def list_cases(request: HttpRequest, pk: int, q: str = "", dtype: str = "") -> Iterable[SuiteCase]:
+    filters = CaseFilters(request.GET, get_object_or_404(Suite, pk=pk))
+    validated(filters.form)
+    return filters.cases()
 
 
 @router.post("/suites/{int:pk}/cases", response={201: CaseOut})
@@ -80,22 +84,23 @@ def add_case(request: HttpRequest, pk: int, cells: Body[dict[str, str]]) -> Stat
     return Status(201, suites.save_case(get_object_or_404(Suite, pk=pk), from_cells(cells)))
 
 
-@router.get("/suites/{int:pk}/cases/{int:case_pk}", response=CaseOut)
-def get_case(request: HttpRequest, pk: int, case_pk: int) -> SuiteCase:
-    return get_object_or_404(SuiteCase, suite=pk, pk=case_pk)
+@router.get("/suites/{int:pk}/cases/{case_key}", response=CaseOut)
+def get_case(request: HttpRequest, pk: int, case_key: str) -> SuiteCase:
+    """`case_key` is the case's id or its name."""
+    return suites.case_or_404(pk, case_key)
 
 
-@router.patch("/suites/{int:pk}/cases/{int:case_pk}", response=CaseOut)
+@router.patch("/suites/{int:pk}/cases/{case_key}", response=CaseOut)
 def edit_case(
-    request: HttpRequest, pk: int, case_pk: int, cells: Body[dict[str, str]]
+    request: HttpRequest, pk: int, case_key: str, cells: Body[dict[str, str]]
 ) -> SuiteCase:
-    row = get_object_or_404(SuiteCase, suite=pk, pk=case_pk)
+    row = suites.case_or_404(pk, case_key)
     return suites.save_case(row.suite, from_cells(row.cells | cells), row)
 
 
-@router.delete("/suites/{int:pk}/cases/{int:case_pk}", response={204: None})
-def delete_case(request: HttpRequest, pk: int, case_pk: int) -> None:
-    suites.delete_case(get_object_or_404(SuiteCase, suite=pk, pk=case_pk))
+@router.delete("/suites/{int:pk}/cases/{case_key}", response={204: None})
+def delete_case(request: HttpRequest, pk: int, case_key: str) -> None:
+    suites.delete_case(suites.case_or_404(pk, case_key))
 
 
 @router.post("/suites/{int:pk}/data", response={202: JobOut})

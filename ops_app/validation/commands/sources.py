@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-from dashboard.files.problems import InputError
 from dashboard.files.text import read_text
 from dashboard.progress import no_progress
 from ops_app.validation.engine.bench import Bench
@@ -27,10 +26,7 @@ chip_option = click.option(
 
 
 def load_cases(path: Path, names: Collection[str]) -> list[Case]:
-    cases = read_cases(read_text(path, MAX_CASE_FILE_BYTES), str(path))
-    if unknown := set(names) - {case.name for case in cases}:
-        raise InputError(f"has no case {min(unknown)}", str(path))
-    return [case for case in cases if not names or case.name in names]
+    return read_cases(read_text(path, MAX_CASE_FILE_BYTES), str(path), only=set(names))
 
 
 def open_bench(chip: str) -> Bench:

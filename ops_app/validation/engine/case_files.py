@@ -1,14 +1,17 @@
-"""Case files: the CSV form of the vendor's test kit, TTK, with `seed` and `standard` added."""
+"""Case files: the CSV form of the vendor's test kit, TTK, with a few columns added."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.sheets import find_header, read_sheet, write_sheet
 from dashboard.files.text import MIB
 from dashboard.phrases import say
+from ops_app.validation.engine.aclnn_rows import as_kernel_row, is_aclnn_row
+from ops_app.validation.engine.atk_files import as_cases, is_atk_file, read_calls
 from ops_app.validation.engine.case_operands import (
     CellError,
+    entries_of,
     in_column,
     operand_columns,
     read_inputs,
@@ -42,18 +45,40 @@ def is_case_file(text: str) -> bool:
     return find_header(text, _is_header) is not None
 
 
-def read_cases(text: str, name: str, most: int = MAX_CASES) -> list[Case]:
-    """All the file's cases, or an error that names each faulty row."""
+def read_cases(
+    text: str, name: str, most: int = MAX_CASES, only: Collection[str] = ()
+) -> list[Case]:
+    """The cases of a TTK or ATK file, or an error that names each faulty row.
+
+    With `only`, the cases of those names: the cells of the others are not evaluated.
+    """
+    if is_atk_file(text):
+        calls = read_calls(text, name)
+        check_count(len(calls), most, name)
+        cases = as_cases(calls, name, only)
+    else:
+        cases = _read_rows(text, name, most, only)
+    if unknown := set(only) - {case.name for case in cases}:
+        raise InputError(say("has no case {name}", name=min(unknown)), name)
+    return cases
+
+
+def _read_rows(text: str, name: str, most: int, only: Collection[str]) -> list[Case]:
     expected = say("op_name and input_dtypes")
     rows = read_sheet(text, name, _is_header, expected, stop_after=most + 1)
     check_count(len(rows), most, name)
+    if not rows:
+        raise InputError(say("has a header but no cases"), name, 1)
     cases: list[Case] = []
     problems: list[Problem] = []
     lines: dict[str, int] = {}
     tensors = 0
-    for row in rows:
+    for number, row in enumerate(rows, 1):
+        case_name = row.cells.get("testcase_name") or f"auto_testcase_name_{number}"
+        if only and case_name not in only:
+            continue
         try:
-            case = from_cells(row.cells, f"auto_testcase_name_{len(cases) + 1}")
+            case = from_cells(row.cells, case_name)
             if (first := lines.setdefault(case.name, row.line)) != row.line:
                 raise InputError(
                     say(
@@ -71,8 +96,6 @@ def read_cases(text: str, name: str, most: int = MAX_CASES) -> list[Case]:
             raise InputError(cause, name, row.line)
     if problems:
         raise InputError.of(problems)
-    if not cases:
-        raise InputError(say("has a header but no cases"), name, 1)
     return cases
 
 
@@ -98,6 +121,8 @@ def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
             raise CellError(
                 column, say("holds the control character {code}", code=repr(control[0]))
             )
+    if is_aclnn_row(cells):
+        return from_cells(as_kernel_row(cells), default_name)
     cells.setdefault("testcase_name", default_name)
     for column in ("testcase_name", "op_name", "input_shapes"):
         if not cells.get(column):
@@ -117,6 +142,7 @@ def from_cells(cells: Mapping[str, str], default_name: str = "") -> Case:
         remark=cells.get("remark", ""),
         input_groups=input_groups,
         output_groups=output_groups,
+        parameters=_parameters(cells.get("parameters", "")),
         other_cells={column: cell for column, cell in cells.items() if column not in COLUMNS},
     )
 
@@ -146,15 +172,25 @@ def to_cells(case: Case) -> dict[str, str]:
         "remark": case.remark,
         "seed": str(case.seed),
         "standard": case.standard,
+        **({"parameters": repr(case.parameters)} if case.parameters else {}),
         **case.other_cells,
     }
 
 
-COLUMNS = tuple(to_cells(Case("", "", ())))
+COLUMNS = (*to_cells(Case("", "", ())), "parameters")
 
 
 def _is_header(columns: set[str]) -> bool:
-    return "op_name" in columns and bool(columns & {"input_dtypes", "stc_input_dtypes"})
+    is_of_kernels = "op_name" in columns and columns & {"input_dtypes", "stc_input_dtypes"}
+    return bool(is_of_kernels) or columns >= {"api_name", "tensor_view_shapes"}
+
+
+def _parameters(text: str) -> tuple[str, ...]:
+    with in_column("parameters"):
+        names = tuple(entries_of(text))
+        if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+            raise InputError(say("is not a list of different names, such as ('x', 'dim')"))
+        return names
 
 
 def _attributes(text: str) -> dict[str, object]:

@@ -58,7 +58,7 @@ def read_inputs(cells: Cells) -> tuple[tuple[Input, ...], Groups]:
 
 def read_outputs(cells: Cells, inputs: Sequence[Input]) -> tuple[tuple[Output, ...], Groups]:
     with in_column("output_shapes"):
-        stated = _entries(cells.get("output_shapes", ""))
+        stated = entries_of(cells.get("output_shapes", ""))
     if all(isinstance(entry, str) and entry.upper() == "ELEWISE" for entry in stated):
         count = _count_outputs(cells)
         is_elementwise = stated and cells.get("output_dtypes")
@@ -95,7 +95,7 @@ def _count_outputs(cells: Cells) -> int:
     counts = []
     for column in ("output_shapes", "output_dtypes", "precision_tolerances", "absolute_precision"):
         with in_column(column):
-            entries = _entries(cells.get(column, ""))
+            entries = entries_of(cells.get(column, ""))
         is_one_pair = column == "precision_tolerances" and not any(map(_is_list, entries))
         counts.append(len(entries[:1] if is_one_pair else entries))
     if max(counts) > MAX_OPERANDS:
@@ -123,7 +123,7 @@ def _read_operands(
 
 def _read_shapes(cells: Cells, column: str) -> tuple[list[Shape | None], Groups]:
     with in_column(column):
-        entries = _entries(cells.get(column, ""))
+        entries = entries_of(cells.get(column, ""))
         if entries and all(isinstance(entry, int) for entry in entries):
             entries = [entries]  # "((2, 3))", which lacks the comma of a tuple of one
         lists = [_is_list(entry) and any(map(_is_list, entry)) for entry in entries]
@@ -155,13 +155,13 @@ def _values_in(text: str, column: str, groups: Groups, read: Callable[[Any], Any
         return [items[min(index, len(items) - 1)] for index in range(count)]
 
     with in_column(column):
-        entries = repeated(_entries(text), len(groups))
+        entries = repeated(entries_of(text), len(groups))
         pairs = zip(entries, groups, strict=True)
         return [read(item) for entry, length in pairs for item in repeated(entry, length or 1)]
 
 
 @lru_cache(CACHED_CELLS)
-def _entries(text: str) -> Sequence[Any]:
+def entries_of(text: str) -> Sequence[Any]:
     if "," in text:  # a lone number, from a spreadsheet with decimal commas, is no tuple
         text = plain_number(text, decimal_mark=",")
     value = parse_literal(text, bare_words=True) if text else None

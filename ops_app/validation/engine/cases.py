@@ -1,5 +1,6 @@
 """A case fixes an operator's shapes, dtypes, attributes and the seed of its inputs."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import TypeVar
@@ -71,6 +72,8 @@ class Case(msgspec.Struct, frozen=True):
     input_groups: tuple[int | None, ...] = ()
     output_groups: tuple[int | None, ...] = ()
     other_cells: dict[str, str] = {}  # columns that only TTK uses, kept for export
+    # For a call of an API, its parameters in order. One that is no attribute takes the next input.
+    parameters: tuple[str, ...] = ()
 
     @property
     def memory_bytes(self) -> int:
@@ -79,6 +82,31 @@ class Case(msgspec.Struct, frozen=True):
             for operand in (*self.inputs, *self.outputs)
             if operand.dtype and operand.shape is not None
         )
+
+    def arguments(self, inputs: Sequence[object]) -> tuple[list[object], dict[str, object]]:
+        """The positional and the keyword arguments of a function that computes the case.
+
+        An API's parameters go by position up to its last tensor or unnamed value.
+        """
+        if not self.parameters:
+            return list(regroup(inputs, self.input_groups)), dict(self.attributes)
+        named = list(self.by_parameter(inputs).items())
+        positional = (
+            count
+            for count, (name, _value) in enumerate(named, 1)
+            if name not in self.attributes or is_unnamed(name)
+        )
+        count = max(positional, default=0)
+        return [value for _name, value in named[:count]], dict(named[count:])
+
+    def by_parameter(self, inputs: Sequence[object]) -> dict[str, object]:
+        """Inputs and attributes, in the order of `parameters`."""
+        tensors = iter(regroup(inputs, self.input_groups))
+        values = {
+            name: self.attributes[name] if name in self.attributes else next(tensors, None)
+            for name in self.parameters
+        }
+        return values | self.attributes
 
     def tolerance(self, index: int) -> Tolerance:
         """An output that the case does not list takes the tolerance of the last one it does."""
@@ -96,6 +124,15 @@ class Case(msgspec.Struct, frozen=True):
         barred = {soc_name(name[1:]) for name in self.soc_series if name.startswith("-")}
         listed = {soc_name(name) for name in self.soc_series if not name.startswith("-")}
         return soc_name(chip) not in barred and (not listed or soc_name(chip) in listed)
+
+
+def unnamed(position: int) -> str:
+    """Stands for the name of a parameter that is known only by its position."""
+    return f"arg{position}"
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"arg\d+", name))
 
 
 def regroup(flat: Sequence[T], groups: Sequence[int | None]) -> list[T | list[T]]:

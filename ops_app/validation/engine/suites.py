@@ -1,77 +1,22 @@
-"""Cases for every column of an operator's dtype matrix, and the columns that a case covers."""
+"""Cases for every column of an operator's dtype matrix."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
-from ops_app.catalogue.engine.matrix import Cell, Matrix
-from ops_app.catalogue.engine.matrix import Column as MatrixColumn
+from ops_app.catalogue.engine.matrix import Matrix
 from ops_app.catalogue.engine.values import Attribute, ChipSupport, Operator
-from ops_app.validation.engine.cases import Case, Input, Operand, Output, regroup
+from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.edges import Column, Edge, edge_range, edge_shape
 from ops_app.validation.engine.formats import Shape, find_format
 from ops_app.validation.engine.kernels import find_kernel
+from ops_app.validation.engine.signatures import Signature, signature_of_column
 
 PLAIN_LAYOUTS = ("NCL", "NCHW", "NHWC", "HWCN", "NCDHW", "NDHWC", "DHWCN")
 PLACEHOLDERS: dict[str, object] = {"bool": False, "float": 1.0, "int": 0, "str": ""}
 GUESSED = "Shapes are those of an elementwise operator. Edit them if this is not one."
-ABSENT = Cell("", "")
-
-
-class Signature(NamedTuple):
-    """The dtype and format of each parameter."""
-
-    inputs: tuple[Cell, ...]
-    outputs: tuple[Cell, ...]
-
-    def __str__(self) -> str:
-        return "|".join(" ".join(map(":".join, side)) for side in self)
-
-    @classmethod
-    def parse(cls, text: str) -> "Signature":
-        inputs, _, outputs = text.partition("|")
-        return cls(_parse_cells(inputs), _parse_cells(outputs))
-
-    @property
-    def dtypes(self) -> Column:
-        return Column(*(tuple(dtype for dtype, _ in side) for side in self))
-
-
-def signature_of(case: Case) -> Signature:
-    return Signature(
-        tuple(
-            ABSENT if each.shape is None else Cell(each.dtype, each.format)
-            for each in _first_of_each(case.inputs, case.input_groups)
-        ),
-        tuple(
-            Cell(each.dtype, each.format)
-            for each in _first_of_each(case.outputs, case.output_groups)
-        ),
-    )
-
-
-def signature_of_column(column: MatrixColumn) -> Signature:
-    return Signature(tuple(map(_cell, column.inputs)), tuple(map(_cell, column.outputs)))
-
-
-def covered_columns(case: Signature, columns: Sequence[Signature]) -> list[int]:
-    """The columns with the case's dtypes and formats, or if none, with its dtypes alone."""
-
-    def matching(fields: slice) -> list[int]:
-        return [
-            number
-            for number, column in enumerate(columns)
-            if all(
-                not own.dtype or not cell.dtype or own[fields] == cell[fields]
-                for own_side, side in zip(case, column, strict=True)
-                for own, cell in zip(own_side, side, strict=False)
-            )
-        ]
-
-    return matching(slice(2)) or matching(slice(1))
 
 
 def generate_cases(operator: Operator, matrix: Matrix) -> list[Case]:
@@ -163,16 +108,3 @@ def _shape(edge: Edge, layout: str) -> Shape:
 
 def _value(attribute: Attribute) -> object:
     return PLACEHOLDERS.get(attribute.type, ()) if attribute.required else attribute.default
-
-
-def _cell(cell: Cell) -> Cell:
-    found = find_format(cell.dtype)
-    return Cell(found.name if found else cell.dtype, cell.format or "ND")
-
-
-def _first_of_each(operands: Sequence[Operand], groups: Sequence[int | None]) -> list[Operand]:
-    return [each[0] if isinstance(each, list) else each for each in regroup(operands, groups)]
-
-
-def _parse_cells(text: str) -> tuple[Cell, ...]:
-    return tuple(Cell(*cell.partition(":")[::2]) for cell in text.split())

@@ -38,7 +38,7 @@ class CandidateForm(forms.Form):
 
     def offer_candidates(self, suite: Suite, *, dumps: bool) -> None:
         """Offers a simulation only with a kernel, and a command only with a reference."""
-        ops = set(suite.cases.order_by().values_list("op_key", flat=True).distinct())
+        ops = {suite.op_key, *suite.cases.order_by().values_list("op_key", flat=True).distinct()}
         simulates = any(map(has_kernel, ops))
         choices: list[tuple[str, StrOrPromise]] = []
         if simulates or any(map(golden_script, ops)):
@@ -86,11 +86,11 @@ class RunForm(CandidateForm):
         self.offer_candidates(suite, dumps=True)
 
     def case_names(self) -> list[str]:
-        return list(self.suite.cases.values_list("name", flat=True)[:NAMES_OFFERED])
+        return [row.name for row in self.suite.all_cases()[:NAMES_OFFERED]]
 
     def clean_case(self) -> str:
         name: str = self.cleaned_data["case"]
-        if name and not self.suite.cases.filter(name=name).exists():
+        if name and not any(row.name == name for row in self.suite.all_cases()):
             raise forms.ValidationError(_("The suite has no case of this name."))
         return name
 

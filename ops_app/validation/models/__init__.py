@@ -1,6 +1,6 @@
 from ops_app.validation.models.registered import Channel, Command, GoldenScript, GoldenTree
 from ops_app.validation.models.runs import DUMPS, SIMULATION, Result, Run, Status, SuiteSchedule
-from ops_app.validation.models.suites import Suite, SuiteCase
+from ops_app.validation.models.suites import PackedCases, Suite, SuiteCase
 
 __all__ = [
     "DUMPS",
@@ -9,6 +9,7 @@ __all__ = [
     "Command",
     "GoldenScript",
     "GoldenTree",
+    "PackedCases",
     "Result",
     "Run",
     "Status",

@@ -52,6 +52,7 @@ class DataJob(JobKind[Data]):
 
 @transaction.atomic
 def start_data(suite: Suite, user: User, case: str = "") -> Job:
+    suite.unpack()
     script = golden_script(suite.op)
     job = enqueue(
         DataJob,

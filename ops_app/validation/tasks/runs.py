@@ -102,6 +102,7 @@ def start_run(
     schedule: SuiteSchedule | None = None,
 ) -> Run:
     """Runs the whole suite, or only the `case` of that name."""
+    suite.unpack()
     cases = suite.cases.filter(name=case) if case else suite.cases.all()
     rows = list(cases.values(*COPIED_FIELDS))
     command = Command.objects.filter(name=candidate).first()

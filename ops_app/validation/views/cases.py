@@ -7,19 +7,19 @@ from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from ops_app.validation.forms.suites import CaseForm
 from ops_app.validation.models import Result, Suite, SuiteCase
-from ops_app.validation.suites import delete_case, save_case
+from ops_app.validation.suites import case_or_404, delete_case, find_case, save_case
 
 RESULTS_SHOWN = 15
 
 
-def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpResponse:
+def edit(request: HttpRequest, pk: int, case_key: str = "") -> HttpResponse:
     """A new case starts as a copy: of `?like=<name>`, or else of the suite's last."""
     suite = get_object_or_404(Suite, pk=pk)
-    row = suite.cases.filter(pk=case_pk or 0).first()
-    is_gone = case_pk is not None and row is None
+    row = find_case(suite, case_key) if case_key else None
+    is_gone = bool(case_key) and row is None
     if is_gone and request.method != "POST":
         raise Http404
-    like = row or suite.cases.filter(name=request.GET.get("like")).first() or suite.cases.last()
+    like = row or _case_to_copy(suite, request.GET.get("like", ""))
     initial = (like.cells if like else {}) | ({} if row else {"testcase_name": ""})
     form = CaseForm(posted(request), initial={} if is_gone else initial)
     if not row:
@@ -43,8 +43,13 @@ def edit(request: HttpRequest, pk: int, case_pk: int | None = None) -> HttpRespo
     return render(request, "validation/case.html", context)
 
 
+def _case_to_copy(suite: Suite, name: str) -> SuiteCase | None:
+    rows = {row.name: row for row in suite.all_cases()}
+    return rows.get(name) or next(reversed(rows.values()), None)
+
+
 @require_POST
-def delete(request: HttpRequest, pk: int, case_pk: int) -> HttpResponse:
-    row = get_object_or_404(SuiteCase, suite=pk, pk=case_pk)
+def delete(request: HttpRequest, pk: int, case_key: str) -> HttpResponse:
+    row = case_or_404(pk, case_key)
     delete_case(row)
     return redirect(row.suite)

@@ -41,8 +41,8 @@ def suite_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def suite_detail(request: HttpRequest, pk: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=pk)
-    filters = CaseFilters(request.GET, suite.cases.all())
-    table = CaseTable(filters.qs, history.last_verdicts(suite))
+    filters = CaseFilters(request.GET, suite)
+    table = CaseTable(filters.cases(), history.last_verdicts(suite))
     schedules = suite.schedules.all()
     obstacles = find_obstacles(schedules)
     context = {

@@ -27,8 +27,8 @@ pages:
     - /validation/suites/
     - /validation/suites/<int:pk>/
     - /validation/suites/<int:pk>/cases.csv
-    - /validation/suites/<int:pk>/cases/<int:case_pk>/
-    - /validation/suites/<int:pk>/cases/<int:case_pk>/delete/
+    - /validation/suites/<int:pk>/cases/<str:case_key>/
+    - /validation/suites/<int:pk>/cases/<str:case_key>/delete/
     - /validation/suites/<int:pk>/cases/new/
     - /validation/suites/<int:pk>/data/
     - /validation/suites/<int:pk>/delete/
@@ -46,8 +46,8 @@ api:
     - DELETE /api/v1/validation/runs/{pk}
     - DELETE /api/v1/validation/schedules/{pk}
     - DELETE /api/v1/validation/suites/{pk}
-    - DELETE /api/v1/validation/suites/{pk}/cases/{case_pk}
-    - PATCH /api/v1/validation/suites/{pk}/cases/{case_pk}
+    - DELETE /api/v1/validation/suites/{pk}/cases/{case_key}
+    - PATCH /api/v1/validation/suites/{pk}/cases/{case_key}
     - POST /api/v1/validation/schedules/{pk}/run
     - POST /api/v1/validation/suites
     - POST /api/v1/validation/suites/generate
@@ -74,6 +74,6 @@ api:
     - GET /api/v1/validation/suites/{pk}
     - GET /api/v1/validation/suites/{pk}/cases
     - GET /api/v1/validation/suites/{pk}/cases.csv
-    - GET /api/v1/validation/suites/{pk}/cases/{case_pk}
+    - GET /api/v1/validation/suites/{pk}/cases/{case_key}
     - GET /api/v1/validation/suites/{pk}/history
     - GET /api/v1/validation/suites/{pk}/results

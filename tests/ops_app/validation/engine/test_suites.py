@@ -4,13 +4,13 @@ from ops_app.catalogue.engine.matrix import Matrix
 from ops_app.catalogue.engine.values import Attribute, ChipSupport, Operator, Parameter
 from ops_app.validation.engine.case_files import read_cases, write_cases
 from ops_app.validation.engine.cases import Case, Input, Output
-from ops_app.validation.engine.suites import (
+from ops_app.validation.engine.signatures import (
     Signature,
     covered_columns,
-    generate_cases,
     signature_of,
     signature_of_column,
 )
+from ops_app.validation.engine.suites import generate_cases
 
 DTYPES = ("DT_FLOAT16", "DT_FLOAT16", "DT_INT32", "DT_STRING")
 FORMATS = ("ND", "NCHW", "ND", "ND")
