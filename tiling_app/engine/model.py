@@ -19,6 +19,7 @@ MAX_NODES = 5000
 TOO_MANY_SIZES = say(
     "the model is over the limit of {limit} searched sizes", limit=MAX_SEARCHED_AXES
 )
+UNITS = ("us", "cycles")
 NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -28,6 +29,7 @@ class ShapeAxis(msgspec.Struct, frozen=True):
     name: str  # its symbol in formulas
     default: int | str | None = None  # a size, or the chip limit to take it from: "CORENUM"
     alias: str = ""  # also accepted in input; in ATT, an axis's name differs from its symbol
+    is_chip_fact: bool = False  # listed under `chip`, so the user is not asked for it
 
 
 class SearchedAxis(msgspec.Struct, frozen=True):
@@ -75,6 +77,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     terms: dict[str, Expr] = {}  # names for parts of the formulas, used only to print them
     description: str = ""
     operator: str = ""  # the operator that it models, if it says
+    unit: str = ""  # of its costs: one of UNITS, if it says
 
     def __hash__(self) -> int:
         return hash((self.searched, *self.pipes.values(), *self.coefficients.values()))
@@ -82,6 +85,15 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def shape_names(self) -> list[str]:
         return [axis.name for axis in self.shape]
+
+    @property
+    def given_axes(self) -> list[ShapeAxis]:
+        """The shape without the chip's facts, which come last in it."""
+        return [axis for axis in self.shape if not axis.is_chip_fact]
+
+    @property
+    def given_names(self) -> list[str]:
+        return [axis.name for axis in self.given_axes]
 
     @property
     def searched_names(self) -> list[str]:
@@ -184,6 +196,8 @@ def _name_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
 
 
 def _value_faults(model: Model) -> Iterator[tuple[Place, Phrase]]:
+    if model.unit not in ("", *UNITS):
+        yield Place("unit"), say("the unit must be one of {units}", units=", ".join(UNITS))
     parents = {axis.name: axis.parent for axis in model.searched}
     axes = {*parents, *model.shape_names, *model.constants}
     for axis in model.searched:

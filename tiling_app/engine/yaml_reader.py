@@ -31,9 +31,10 @@ T = TypeVar("T")
 
 MAX_YAML_SIZE = 256 * KIB
 TOO_LARGE = say("the model is over the limit of {limit}", limit=format_size(MAX_YAML_SIZE))
-TEXTS = ("name", "description", "operator")
+TEXTS = ("name", "description", "operator", "unit")
 SECTIONS = (
     "shape",
+    "chip",
     "constants",
     "coefficients",
     "tiles",
@@ -82,7 +83,8 @@ class _Reader:
             name=texts["name"] or PurePath(self.file).stem or "model",
             description=texts["description"],
             operator=texts["operator"],
-            shape=tuple(self.read_shape()),
+            unit=texts["unit"],
+            shape=(*self.read_shape(), *self.read_chip()),
             searched=searched,
             constants=self.each("constants", self.number),
             coefficients=self.each("coefficients", self.number),
@@ -116,6 +118,11 @@ class _Reader:
             for key, options in [(item, None)] if is_bare else as_mapping(item, "shape").values():
                 self.lines[Place("shape", _text(key))] = line_of(key)
                 yield self.shape_axis(_text(key), options)
+
+    def read_chip(self) -> Iterator[ShapeAxis]:
+        for item in as_list(self.top.get("chip")):
+            self.lines[Place("shape", _text(item))] = line_of(item)
+            yield ShapeAxis(_text(item), default=_text(item), is_chip_fact=True)
 
     def shape_axis(self, name: str, node: Node | None) -> ShapeAxis:
         options = _options(node, ("default", "alias"))

@@ -46,13 +46,15 @@ def _sections(model: Model) -> dict[str, object]:
     formulas = Formulas(model)
     shape = {
         axis.name: _Inline(_filled({"default": str(axis.default or ""), "alias": axis.alias}))
-        for axis in model.shape
+        for axis in model.given_axes
     }
     sections = {
         "name": model.name,
         "description": model.description,
         "operator": model.operator,
+        "unit": model.unit,
         "shape": shape if any(shape.values()) else list(shape),
+        "chip": [axis.name for axis in model.shape if axis.is_chip_fact],
         "constants": {name: number_text(float(n)) for name, n in model.constants.items()},
         "coefficients": {name: number_text(float(n)) for name, n in model.coefficients.items()},
         "tiles": {axis.name: _tile(axis, model, formulas) for axis in model.searched},
