@@ -1,15 +1,35 @@
 """Small random cost models, and their answers by exhaustive search with an evaluator of its own."""
 
-import math
+import itertools
 from functools import cache, reduce
 from operator import add
 
 import numpy as np
 
-from tiling_app.engine.expressions import Op, ceil, floor, log, maximum, minimum, number, symbol
-from tiling_app.engine.model import AtMost, Divides, Model, SearchedAxis, ShapeAxis, faults
+from tiling_app.engine.expressions import (
+    Op,
+    apply,
+    ceil,
+    choose,
+    floor,
+    log,
+    maximum,
+    minimum,
+    number,
+    symbol,
+)
+from tiling_app.engine.model import (
+    AtMost,
+    Divides,
+    Model,
+    SearchedAxis,
+    ShapeAxis,
+    faults,
+    powers_of_two,
+)
 from tiling_app.engine.solver.ranking import rounded
 
+COMPARISONS = [Op.LESS, Op.AT_MOST, Op.EQUAL, Op.UNEQUAL]
 OPERATIONS = {
     Op.ADD: lambda a, b: a + b,
     Op.SUBTRACT: lambda a, b: a - b,
@@ -23,6 +43,11 @@ OPERATIONS = {
     Op.FLOOR: np.floor,
     Op.ABS: np.abs,
     Op.LOG: np.log,
+    Op.LESS: lambda a, b: np.heaviside(b - a, 0),
+    Op.AT_MOST: lambda a, b: np.heaviside(b - a, 1),
+    Op.EQUAL: lambda a, b: 1 - np.sign(abs(a - b)),
+    Op.UNEQUAL: lambda a, b: np.sign(abs(a - b)),
+    Op.IF: lambda c, a, b: np.where(np.isnan(c), np.nan, np.where(c != 0, a, b)),
 }
 
 
@@ -63,6 +88,8 @@ def random_formula(rng, names, depth, risky=False):
         log(abs(a) + 1),
         size**-0.5 * a,
         number(1.1) ** size,
+        choose(apply(rng.choice(COMPARISONS), size, rng.choice([6, symbol("N"), a])), a, b),
+        choose(size % 3 - 1, a / (size % 3 - 1), b) * size,
     ]
     if risky:
         forms += [a / (b - 3), a % (b - 4), log(a - 1), (a - 2) ** 0.5, (a - 6) ** -1, a ** (b % 3)]
@@ -80,7 +107,10 @@ def random_problem(rng, risky=False):
     axes = []
     for name in names:
         align = rng.choice([1, 1, 2, 3, 4])
-        axes.append(SearchedAxis(name, number(rng.randint(most // 3, most) * align - 0.5), align))
+        upper = number(rng.randint(most // 3, most) * align - 0.5)
+        listed = tuple(sorted(rng.sample(range(align, 2 * most * align, align), most)))
+        values = rng.choice([(), (), (), (), listed, powers_of_two(align)])
+        axes.append(SearchedAxis(name, upper, align, values=values))
     cuts = sorted(rng.randint(0, len(names)) for _ in range(rng.randint(0, 3)))
     groups = [names[a:b] for a, b in zip([0, *cuts], [*cuts, len(names)], strict=True) if a < b]
 
@@ -121,12 +151,16 @@ def random_problem(rng, risky=False):
     return model, shape, limits
 
 
+def sizes_of(axis, upper):
+    for size in axis.values or itertools.count(axis.align, axis.align):
+        yield size
+        if size >= upper:
+            return
+
+
 def exhaustive(model, shape, limits, count):
     """The best tilings in order, and whether anything is NaN at a feasible tiling."""
-    domains = [
-        np.arange(1, math.ceil(evaluator(shape)(axis.upper) / axis.align) + 1) * axis.align
-        for axis in model.searched
-    ]
+    domains = [list(sizes_of(axis, evaluator(shape)(axis.upper))) for axis in model.searched]
     sizes = np.array([grid.ravel() for grid in np.meshgrid(*domains)])
     value = evaluator(shape | dict(zip(model.searched_names, sizes, strict=True)))
     zeros = np.zeros(sizes.shape[1])

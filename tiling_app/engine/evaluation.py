@@ -1,38 +1,54 @@
-"""What a given tiling costs and which constraints it breaks, for one tiling or a grid of them."""
+"""What a given tiling costs and which constraints it breaks."""
 
 import math
-from collections.abc import Iterator, Mapping
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import msgspec
-import numpy as np
-from numpy.typing import ArrayLike
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Message, say
 from tiling_app.engine import inputs
-from tiling_app.engine.expressions import align_up, number, symbol
+from tiling_app.engine.arithmetic import values_of
+from tiling_app.engine.expressions import Op, align_up, apply, ceil, maximum, number, symbol
 from tiling_app.engine.formula_printer import Formulas
-from tiling_app.engine.model import AtMost, Constraint, Divides, Model, assignments
-from tiling_app.engine.program import Flags, Floats, Program, program_of
+from tiling_app.engine.model import (
+    MAX_SIZE,
+    AtMost,
+    Constraint,
+    Divides,
+    Model,
+    SearchedAxis,
+    assignments,
+)
 from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solution import Breach, Evaluation
-
-
-class Grid(NamedTuple):
-    """Read-only arrays of equal dimensions. Where a cost is NaN, the tiling is not feasible."""
-
-    cost: Floats
-    pipes: dict[str, Floats]
-    usage: dict[str, Floats]
-    feasible: Flags
 
 
 def as_inequality(constraint: Constraint) -> AtMost:
     if isinstance(constraint, AtMost):
         return constraint
     return AtMost(abs(constraint.multiple % constraint.divisor), number(0))
+
+
+def feasibility_rules(model: Model) -> list[AtMost]:
+    """All that a tiling must satisfy, but for the buffers' limits."""
+    rules = [rule for axis in model.searched for rule in _axis_rules(axis)]
+    return [as_inequality(each) for each in (*model.constraints, *rules)]
+
+
+def _axis_rules(axis: SearchedAxis) -> list[Constraint]:
+    size, align = symbol(axis.name), number(axis.align)
+    if not axis.values:
+        largest = align_up(axis.upper, align)
+        return [AtMost(align, size), AtMost(size, largest), Divides(align, size)]
+    if axis.is_power_of_two:
+        largest = maximum(align, 2 * (ceil(axis.upper) - 1))
+        return [AtMost(align, size), AtMost(size, largest), Divides(size, number(MAX_SIZE))]
+    matches = apply(Op.EQUAL, size, axis.smallest)
+    for previous, value in pairwise(axis.values):
+        matches += apply(Op.EQUAL, size, value) * apply(Op.LESS, previous, axis.upper)
+    return [AtMost(number(1), matches)]
 
 
 def evaluate(
@@ -43,7 +59,7 @@ def evaluate(
     tiling = inputs.complete_tiling(model, tiling)
     evaluation = measure(model, shape, tiling)
     broken = (
-        *_axis_breaches(search_ranges(model, shape), tiling),
+        *_axis_breaches(model, search_ranges(model, shape), tiling),
         *_buffer_breaches(evaluation.usage, limits),
         *_constraint_breaches(model, {**inputs.fixed_values(model), **shape, **tiling}),
     )
@@ -52,9 +68,9 @@ def evaluate(
 
 def measure(model: Model, shape: Mapping[str, int], tiling: dict[str, int]) -> Evaluation:
     """Costs and buffer use, with no checks. The shape and the tiling must be complete."""
-    results = _measures(model)({**inputs.fixed_values(model), **shape, **tiling})
+    formulas = (*model.pipes.values(), *model.buffers.values())
+    numbers = values_of(formulas, {**inputs.fixed_values(model), **shape, **tiling})
     names = [*model.pipes, *model.buffers]
-    numbers = [float(result) for result in results]
     for name, value in zip(names, numbers, strict=True):
         if math.isnan(value):
             raise undefined_error(name, tiling)
@@ -76,44 +92,11 @@ def undefined_error(subject: Message, tiling: Mapping[str, int]) -> InputError:
     )
 
 
-def evaluate_grid(model: Model, values: Mapping[str, ArrayLike], limits: Mapping[str, int]) -> Grid:
-    """`values` has an array for every axis, by name. The arrays broadcast together."""
-    inputs.check_limits(model, limits)
-    arrays = {name: np.asarray(value, dtype=np.float64) for name, value in values.items()}
-    extent = np.broadcast_shapes(*(array.shape for array in arrays.values()))
-    known: dict[str, Floats | float] = {**inputs.fixed_values(model), **arrays}
-    results = [np.broadcast_to(result, extent) for result in _measures(model)(known)]
-    pipes = dict(zip(model.pipes, results, strict=False))
-    usage = dict(zip(model.buffers, results[len(pipes) :], strict=True))
-    cost = reduce(np.maximum, pipes.values())
-    sides = _all_sides(model)(known)
-    holds = [
-        *(use <= limits[name] for name, use in usage.items()),
-        *map(np.less_equal, sides[::2], sides[1::2]),
-    ]
-    return Grid(cost, pipes, usage, reduce(np.logical_and, holds, ~np.isnan(cost)))
-
-
-def _measures(model: Model) -> Program:
-    return program_of((*model.pipes.values(), *model.buffers.values()))
-
-
-def _all_sides(model: Model) -> Program:
-    """Both sides of each constraint, then of each searched size's alignment and bounds."""
-    constraints = list(model.constraints)
+def _axis_breaches(
+    model: Model, ranges: Mapping[str, Sequence[int]], tiling: dict[str, int]
+) -> Iterator[Breach]:
     for axis in model.searched:
-        size, align = symbol(axis.name), number(axis.align)
-        constraints += [
-            AtMost(align, size),
-            AtMost(size, align_up(axis.upper, align)),
-            Divides(align, size),
-        ]
-    return Program([side for each in constraints for side in as_inequality(each).operands])
-
-
-def _axis_breaches(ranges: dict[str, range], tiling: dict[str, int]) -> Iterator[Breach]:
-    for name, size in tiling.items():
-        step, last = ranges[name].step, ranges[name][-1]
+        name, size, step, last = axis.name, tiling[axis.name], axis.align, ranges[axis.name][-1]
         if size % step:
             message = say(
                 "{name} is {size}, not a multiple of {align}", name=name, size=size, align=step
@@ -122,6 +105,12 @@ def _axis_breaches(ranges: dict[str, range], tiling: dict[str, int]) -> Iterator
         elif size > last:
             message = say(
                 "{name} is {size}, above its bound of {bound}", name=name, size=size, bound=last
+            )
+            yield Breach(name, message)
+        elif size not in ranges[name]:
+            values = ", ".join(map(str, ranges[name]))
+            message = say(
+                "{name} is {size}, not one of {values}", name=name, size=size, values=values
             )
             yield Breach(name, message)
 
@@ -139,11 +128,11 @@ def _buffer_breaches(usage: Mapping[str, float], limits: Mapping[str, int]) -> I
 
 
 def _constraint_breaches(model: Model, values: Mapping[str, float]) -> Iterator[Breach]:
-    sides = _all_sides(model)(values)
-    for constraint, left, right in zip(model.constraints, sides[::2], sides[1::2], strict=False):
+    for constraint in model.constraints:
+        left, right = values_of(as_inequality(constraint).operands, values)
         if not left <= right:
             text = Formulas(model).constraint(constraint)
-            first, second = (f"{side:.12g}" for side in Program(constraint.operands)(values))
+            first, second = (f"{side:.12g}" for side in values_of(constraint.operands, values))
             message = say(
                 "{constraint} does not hold: its sides are {first} and {second}",
                 constraint=text,

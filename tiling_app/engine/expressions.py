@@ -24,6 +24,11 @@ class Op(StrEnum):
     FLOOR = "floor"
     ABS = "abs"
     LOG = "log"
+    LESS = "<"  # a comparison is 1 or 0
+    AT_MOST = "<="
+    EQUAL = "=="
+    UNEQUAL = "!="
+    IF = "if"  # the second argument where the first is not 0, and else the third
 
 
 Operand: TypeAlias = "Expr | float"
@@ -142,6 +147,10 @@ def minimum(*operands: Operand) -> Expr:
 
 def maximum(*operands: Operand) -> Expr:
     return reduce(lambda a, b: apply(Op.MAX, a, b), map(as_expr, operands))
+
+
+def choose(condition: Operand, then: Operand, otherwise: Operand) -> Expr:
+    return apply(Op.IF, condition, then, otherwise)
 
 
 def log(operand: Operand, base: "Operand | None" = None) -> Expr:

@@ -4,6 +4,7 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from functools import partial
 from itertools import starmap
 
 from dashboard.files.problems import InputError
@@ -15,10 +16,16 @@ from tiling_app.engine.model import MAX_NODES, NAME, AtMost, Constraint, Divides
 MAX_NESTING = 100
 MAX_TOKENS = 4 * MAX_NODES
 NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[fF]?")
-TOKEN = re.compile(rf"{NUMBER.pattern}|{NAME.pattern}|\*\*|//|[<>=]=|\S")
+TOKEN = re.compile(rf"{NUMBER.pattern}|{NAME.pattern}|\*\*|//|[<>=!]=|\S")
 
-SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
+COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(6)
 INFIX: dict[str, tuple[int, Callable[[Expr, Expr], Expr]]] = {
+    "<": (COMPARISON, partial(apply, Op.LESS)),
+    "<=": (COMPARISON, partial(apply, Op.AT_MOST)),
+    ">": (COMPARISON, lambda a, b: apply(Op.LESS, b, a)),
+    ">=": (COMPARISON, lambda a, b: apply(Op.AT_MOST, b, a)),
+    "==": (COMPARISON, partial(apply, Op.EQUAL)),
+    "!=": (COMPARISON, partial(apply, Op.UNEQUAL)),
     "+": (SUM, Expr.__add__),
     "-": (SUM, Expr.__sub__),
     "*": (PRODUCT, Expr.__mul__),
@@ -36,6 +43,7 @@ FUNCTIONS: dict[str, tuple[int, float, Callable[..., Expr]]] = {
     "ceil": (1, 1, expressions.ceil),
     "ceildiv": (2, 2, lambda a, b: expressions.ceil(a / b)),
     "floor": (1, 1, expressions.floor),
+    "if": (3, 3, expressions.choose),
     "log": (1, 2, expressions.log),
     "max": (2, math.inf, expressions.maximum),
     "min": (2, math.inf, expressions.minimum),
@@ -63,12 +71,12 @@ def parse_constraints(text: str) -> list[Constraint]:
     """`a <= b`, `a >= b`, `a == b` or `a divides b`, or a chain such as `a <= b <= c`."""
     parser = _Parser(text)
     constraints: list[Constraint] = []
-    left = parser.formula()
+    left = parser.formula(SUM)
     while (relation := parser.take()) or not constraints:
         if relation not in ("<=", ">=", "==", "divides"):
             cause = say("expected <=, >=, == or divides, but found {token}", token=_shown(relation))
             raise InputError(cause)
-        right = parser.formula()
+        right = parser.formula(SUM)
         if relation == "divides":
             constraints.append(Divides(left, right))
         elif relation == "==" and left.op is Op.MOD and right is number(0):
@@ -105,7 +113,7 @@ class _Parser:
                 say("expected {wanted}, but found {token}", wanted=wanted, token=_shown(token))
             )
 
-    def formula(self, loosest: int = SUM, depth: int = 0) -> Expr:
+    def formula(self, loosest: int = COMPARISON, depth: int = 0) -> Expr:
         if depth > MAX_NESTING:
             raise InputError(
                 say("the formula is nested over the limit of {limit} levels", limit=MAX_NESTING)
@@ -114,6 +122,8 @@ class _Parser:
         while self.peek() in INFIX and INFIX[self.peek()][0] >= loosest:
             precedence, build = INFIX[self.take()]
             left = build(left, self.formula(min(precedence + 1, POWER), depth + 1))
+            if precedence == COMPARISON and self.peek() in INFIX:
+                raise InputError(say("in a formula, write a < b < c as (a < b) * (b < c)"))
         return left
 
     def operand(self, depth: int) -> Expr:
@@ -122,7 +132,7 @@ class _Parser:
             signed = self.formula(SIGN, depth)
             return -signed if token == "-" else signed
         if token == "(":
-            inner = self.formula(SUM, depth)
+            inner = self.formula(COMPARISON, depth)
             self.expect(")")
             return inner
         if NUMBER.fullmatch(token):
@@ -146,7 +156,7 @@ class _Parser:
         args: list[Expr] = []
         while self.peek() == ("," if args else "("):
             self.take()
-            args.append(self.formula(SUM, depth))
+            args.append(self.formula(COMPARISON, depth))
         self.expect(")")
         if not fewest <= len(args) <= most:
             raise InputError(

@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from tiling_app.engine.expressions import Expr, Op, walk
-from tiling_app.engine.formula_parser import ATOM, INFIX, SIGN, to_float32
+from tiling_app.engine.formula_parser import ATOM, INFIX, SIGN, SUM, to_float32
 from tiling_app.engine.model import AtMost, Constraint, Model
 
 LONGEST_LINE = 90
@@ -57,7 +57,7 @@ class Formulas:
 
     def constraint(self, constraint: Constraint) -> str:
         relation = " <= " if isinstance(constraint, AtMost) else " divides "
-        return relation.join(map(self.text, constraint.operands))
+        return relation.join(self._texts[side].at_least(SUM) for side in constraint.operands)
 
     def _name(self, node: Expr, name: str) -> None:
         self.terms[name] = self.text(node)
@@ -79,7 +79,8 @@ class Formulas:
         args = [self._texts[arg] for arg in node.args]
         if node.op in INFIX:
             precedence = INFIX[node.op][0]
-            left, right = args[0].at_least(precedence), args[1].at_least(precedence + 1)
+            left = args[0].at_least(max(precedence, SUM))  # comparisons do not chain
+            right = args[1].at_least(precedence + 1)
             return _Text(f"{left} {node.op} {right}", precedence)
         first = node.args[0]
         if node.op in (Op.MIN, Op.MAX) and first.op is node.op and first not in self._named:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from dashboard.phrases import Phrase, say
+from tiling_app.engine.arithmetic import values_of
 from tiling_app.engine.chips import Chip
 from tiling_app.engine.expressions import Expr, Op, walk
 from tiling_app.engine.inputs import fixed_values
@@ -16,12 +17,10 @@ def all_faults(model: Model, chips: Iterable[Chip]) -> list[tuple[Place, Phrase]
 
 def undefined_formulas(model: Model) -> Iterator[tuple[Place, Phrase]]:
     """Those that have no value at any tiling, because of their constants: x / 0, log(-1)."""
-    from tiling_app.engine.program import Program  # loads NumPy
-
     fixed = fixed_values(model)
-    nodes = walk(model.formulas)
-    constants = [node for node in nodes if node.symbols <= fixed.keys()]
-    values = dict(zip(constants, map(float, Program(constants)(fixed)), strict=True))
+    nodes = walk(model.formulas, lambda node: node.op is Op.IF)  # a branch need not have a value
+    constants = tuple(node for node in walk(nodes) if node.symbols <= fixed.keys())
+    values = dict(zip(constants, values_of(constants, fixed), strict=True))
 
     def is_undefined(node: Expr) -> bool:
         is_by_zero = node.op in (Op.DIVIDE, Op.MOD) and values.get(node.args[1]) == 0

@@ -16,6 +16,7 @@ MAX_SEARCHED_AXES = 32
 MAX_FORMULAS = 200
 MAX_NAMES = 500
 MAX_NODES = 5000
+MAX_VALUES = 256
 TOO_MANY_SIZES = say(
     "the model is over the limit of {limit} searched sizes", limit=MAX_SEARCHED_AXES
 )
@@ -40,6 +41,19 @@ class SearchedAxis(msgspec.Struct, frozen=True):
     align: int = 1
     parent: str = ""  # its place in the axis tree; it constrains nothing
     alias: str = ""
+    values: tuple[int, ...] = ()  # if any, it takes only these, up to the first to reach `upper`
+
+    @property
+    def smallest(self) -> int:
+        return self.values[0] if self.values else self.align
+
+    @property
+    def is_power_of_two(self) -> bool:
+        return bool(self.values) and self.values == powers_of_two(self.align)
+
+
+def powers_of_two(align: int) -> tuple[int, ...]:
+    return tuple(2**n for n in range(MAX_SIZE.bit_length()) if 2**n % align == 0)
 
 
 class AtMost(msgspec.Struct, frozen=True):

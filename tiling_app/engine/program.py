@@ -28,6 +28,11 @@ FUNCTIONS: dict[Op, Callable[..., Floats]] = {
     Op.FLOOR: np.floor,
     Op.ABS: np.abs,
     Op.LOG: np.log,
+    Op.LESS: lambda a, b: (a < b) + 0 * a * b,  # adding 0 times a NaN passes it on
+    Op.AT_MOST: lambda a, b: (a <= b) + 0 * a * b,
+    Op.EQUAL: lambda a, b: (a == b) + 0 * a * b,
+    Op.UNEQUAL: lambda a, b: (a != b) + 0 * a * b,
+    Op.IF: lambda condition, a, b: np.where(condition, a, b) + 0 * condition,
 }
 
 

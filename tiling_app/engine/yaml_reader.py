@@ -5,17 +5,28 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 from typing import TypeVar
 
-from yaml import MappingNode, Node, ScalarNode
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import KIB, format_size
 from dashboard.files.yaml_nodes import ShapeError, as_list, as_mapping, compose, line_of
 from dashboard.phrases import Phrase, say
-from tiling_app.engine.expressions import Expr, Op, align_up, minimum, substitute, symbol, walk
+from tiling_app.engine.expressions import (
+    Expr,
+    Op,
+    align_up,
+    maximum,
+    minimum,
+    number,
+    substitute,
+    symbol,
+    walk,
+)
 from tiling_app.engine.formula_parser import parse_constraints, parse_formula
 from tiling_app.engine.model import (
     MAX_SEARCHED_AXES,
     MAX_SIZE,
+    MAX_VALUES,
     TOO_MANY_SIZES,
     AtMost,
     Constraint,
@@ -25,6 +36,7 @@ from tiling_app.engine.model import (
     SearchedAxis,
     ShapeAxis,
     faults,
+    powers_of_two,
 )
 
 T = TypeVar("T")
@@ -43,6 +55,7 @@ SECTIONS = (
     "constraints",
     "pipes",
 )
+POWERS_OF_TWO = "powers of two"
 PARENT_KEYS = ("within", "divides", "parent")
 
 
@@ -133,7 +146,7 @@ class _Reader:
 
     def read_tiles(self) -> tuple[tuple[SearchedAxis, ...], list[Constraint]]:
         """The axes, and the constraints that their `within` and `divides` stand for."""
-        keys = (*PARENT_KEYS, "align", "max", "alias")
+        keys = (*PARENT_KEYS, "align", "values", "max", "alias")
         tiles = self.each("tiles", lambda node: _options(node, keys))
         if len(tiles) > MAX_SEARCHED_AXES:
             raise ShapeError(TOO_MANY_SIZES, self.top["tiles"])
@@ -145,7 +158,8 @@ class _Reader:
                 self.align(options),
                 self.upper(name, tiles),
             )
-            axes.append(SearchedAxis(name, upper, align, parent, _text(options.get("alias"))))
+            alias = _text(options.get("alias"))
+            axes.append(SearchedAxis(name, upper, align, parent, alias, self.values(options)))
             if "divides" in options:
                 nesting.append(Divides(symbol(name), symbol(parent)))
             elif "within" in options and parent in tiles:
@@ -166,6 +180,8 @@ class _Reader:
             limit = self.formula(options["max"])
             inside_shape = "within" in options and parent not in tiles
             return minimum(symbol(parent), limit) if inside_shape else limit
+        if not parent and isinstance(options.get("values"), SequenceNode):
+            return number(self.values(options)[-1])
         if not parent or parent in below:
             message = say(
                 "{name} needs a max, or a chain of parents that ends at a shape axis", name=name
@@ -174,9 +190,33 @@ class _Reader:
         if parent not in tiles:
             return symbol(parent)
         inherited = self.upper(parent, tiles, (*below, name))
-        align = self.align(tiles[parent])
-        # The parent's bound is rounded up to its own alignment, and the child may be as large.
-        return inherited if self.align(options) % align == 0 else align_up(inherited, align)
+        # The parent's bound is rounded up to one of its own values, and the child may be as large.
+        align, values = self.align(tiles[parent]), self.values(tiles[parent])
+        if not values:
+            return inherited if self.align(options) % align == 0 else align_up(inherited, align)
+        if "parent" in options or values == self.values(options):
+            return inherited
+        is_doubling = values == powers_of_two(align)
+        return maximum(2 * inherited, values[0]) if is_doubling else number(values[-1])
+
+    def values(self, options: dict[str, Node]) -> tuple[int, ...]:
+        if (node := options.get("values")) is None:
+            return ()
+        align = self.align(options)
+        if isinstance(node, SequenceNode) and 1 <= len(node.value) <= MAX_VALUES:
+            values = tuple(sorted(set(map(self.size, node.value))))
+        elif isinstance(node, ScalarNode) and node.value.lower() == POWERS_OF_TWO:
+            values = powers_of_two(align)
+        else:
+            cause = say(
+                "expected a list of 1 to {limit} sizes, or {powers!r}",
+                limit=MAX_VALUES,
+                powers=POWERS_OF_TWO,
+            )
+            raise ShapeError(cause, node)
+        if not values or any(value % align for value in values):
+            raise ShapeError(say("the values must be multiples of {align}", align=align), node)
+        return values
 
     def align(self, options: dict[str, Node]) -> int:
         return self.size(options["align"]) if "align" in options else 1

@@ -8,6 +8,7 @@ import yaml
 from tiling_app.engine.expressions import symbol
 from tiling_app.engine.formula_printer import Formulas, number_text
 from tiling_app.engine.model import Model, SearchedAxis
+from tiling_app.engine.yaml_reader import POWERS_OF_TWO
 
 
 class _Inline(dict[str, object]):
@@ -71,7 +72,9 @@ def _tile(axis: SearchedAxis, model: Model, formulas: Formulas) -> _Inline:
         place = {"within": axis.parent}
     else:
         place = {"parent": axis.parent, "max": formulas.text(axis.upper)}
-    return _Inline(_filled({**place, "align": str(axis.align), "alias": axis.alias}))
+    values = POWERS_OF_TWO if axis.is_power_of_two else list(map(str, axis.values))
+    options = {**place, "align": str(axis.align), "values": values, "alias": axis.alias}
+    return _Inline(_filled(options))
 
 
 def _filled(entries: Mapping[str, object]) -> dict[str, object]:

@@ -3,7 +3,8 @@ import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.small_models import COPY, COPY_LIMITS, COPY_SHAPE, model_of
-from tiling_app.engine.evaluation import evaluate, evaluate_grid
+from tiling_app.engine.evaluation import evaluate
+from tiling_app.engine.grids import evaluate_grid
 
 MODEL = model_of(COPY)
 

@@ -1,7 +1,7 @@
 """Bounds and splits boxes of tilings, thousands to a NumPy call."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -45,21 +45,22 @@ class Splitter:
     def __init__(
         self,
         part: Part,
-        ranges: Mapping[str, range],
+        ranges: Mapping[str, Sequence[int]],
         domains: Mapping[str, Floats],
         fixed: Mapping[str, float],
     ) -> None:
         self.part = part
         self.fixed = fixed
+        aligns = {axis.name: axis.align for axis in part.model.searched}
         allowed = {name: domains.get(name, ranges[name]) for name in part.names}
         ends = {name: (float(sizes[0]), float(sizes[-1])) for name, sizes in allowed.items()}
         self.firsts, self.lasts = np.array(list(ends.values())).T[:, :, None]
-        self.steps = np.array([[float(ranges[name].step)] for name in part.names])
+        self.steps = np.array([[float(aligns[name])] for name in part.names])
         self.links = [tuple(map(part.names.index, link)) for link in part.links]
         self.with_gaps = {
             part.names.index(name): sizes
             for name, sizes in domains.items()
-            if (np.diff(sizes) > ranges[name].step).any()
+            if (np.diff(sizes) > aligns[name]).any()
         }
 
         intervals = Intervals(ends, fixed, part.ordered)
@@ -159,9 +160,6 @@ class Splitter:
             np.copyto(lows[size], low, where=possible)
             np.copyto(highs[size], high, where=possible)
 
-        for size, listed in self.with_gaps.items():
-            first, last = listed.searchsorted(lows[size]), listed.searchsorted(highs[size], "right")
-            shrink(size, listed[first], listed[last - 1])
         for divisor, multiple in [*self.links, *reversed(self.links)]:
             fewest = np.ceil(lows[multiple] / highs[divisor])
             most = np.maximum(np.floor(highs[multiple] / lows[divisor]), 1)
@@ -171,6 +169,9 @@ class Splitter:
             ):
                 step = self.steps[size]
                 shrink(size, np.ceil(low / step) * step, np.floor(high / step) * step)
+        for size, listed in self.with_gaps.items():
+            first, last = listed.searchsorted(lows[size]), listed.searchsorted(highs[size], "right")
+            shrink(size, listed[first], listed[last - 1])
         return possible
 
 

@@ -1,7 +1,7 @@
 """The values that each size may take, listed where they are few enough."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +14,9 @@ from tiling_app.engine.solver.parts import Check, Part, intervals_for_any_shape
 MAX_LISTED = 2**17
 
 
-def list_domains(part: Part, ranges: Mapping[str, range], fixed: Values) -> dict[str, Floats]:
+def list_domains(
+    part: Part, ranges: Mapping[str, Sequence[int]], fixed: Values
+) -> dict[str, Floats]:
     """In rising order, less the values that break a condition whatever the other sizes are."""
     box = dict(fixed)
     for name in part.model.shape_names:
@@ -25,7 +27,9 @@ def list_domains(part: Part, ranges: Mapping[str, range], fixed: Values) -> dict
     domains = {}
     for name, check in _checks(part).items():
         allowed = ranges[name]
-        if len(allowed) <= MAX_LISTED and check.can_take(len(allowed)):
+        if not isinstance(allowed, range):
+            sizes = np.array(allowed, float)
+        elif len(allowed) <= MAX_LISTED and check.can_take(len(allowed)):
             sizes = np.arange(allowed.start, allowed.stop, allowed.step).astype(float)
         elif multiples[name]:
             sizes = np.array(

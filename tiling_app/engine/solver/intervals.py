@@ -16,6 +16,7 @@ from tiling_app.engine.expressions import (
     Op,
     apply,
     ceil,
+    choose,
     floor,
     log,
     maximum,
@@ -86,7 +87,11 @@ class Intervals:
         return self._known[formula]
 
     def deciding(self, node: Expr) -> Expr | None:
-        """The argument that a min or a max takes throughout the domain, if there is one."""
+        """The argument that a min, max or if takes throughout the domain, if there is one."""
+        if node.op is Op.IF:
+            condition = self[node.args[0]]
+            if condition.non_zero or condition.least == condition.most:
+                return node.args[1 if condition.non_zero else 2]
         if node.op in (Op.MIN, Op.MAX):
             for small, large in (node.args, node.args[::-1]):
                 if self[small].most <= self[large].least:
@@ -143,8 +148,25 @@ def _ends(op: Op, *args: Interval) -> Interval:
             return _padded(Interval(log(a.low), log(a.high)))
         case Op.ABS:
             return Interval(maximum(a.low, -a.high, 0), maximum(-a.low, a.high))
+        case Op.LESS | Op.AT_MOST:
+            return Interval(apply(op, a.high, b.low), apply(op, a.low, b.high))
+        case Op.EQUAL | Op.UNEQUAL:
+            gap = _ends(Op.ABS, _ends(Op.SUBTRACT, a, b))
+            farthest, nearest = apply(op, gap.high, 0), apply(op, gap.low, 0)
+            return Interval(farthest, nearest) if op is Op.EQUAL else Interval(nearest, farthest)
+        case Op.IF:
+            return branches(a if a.non_negative else _ends(Op.ABS, a), args[1], b)
     # The rest rise with every argument.
     return Interval(apply(op, *(arg.low for arg in args)), apply(op, *(arg.high for arg in args)))
+
+
+def branches(condition: Interval, then: Interval, otherwise: Interval) -> Interval:
+    """Of an if whose condition is never negative."""
+
+    def end(either: Op, a: Expr, b: Expr) -> Expr:
+        return choose(condition.low, a, choose(condition.high, apply(either, a, b), b))
+
+    return Interval(end(Op.MIN, then.low, otherwise.low), end(Op.MAX, then.high, otherwise.high))
 
 
 def _corners(op: Op, a: Interval, b: Interval) -> Interval:

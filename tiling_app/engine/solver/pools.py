@@ -1,6 +1,6 @@
 """What is still in the running for one part: feasible tilings, and boxes not yet searched."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +19,9 @@ CROWDED = 2**23  # numbers held in boxes, past which the search goes depth first
 
 
 class Pool:
-    def __init__(self, part: Part, ranges: Mapping[str, range], fixed: Mapping[str, float]) -> None:
+    def __init__(
+        self, part: Part, ranges: Mapping[str, Sequence[int]], fixed: Mapping[str, float]
+    ) -> None:
         self.part = part
         self.fixed = fixed
         self.tilings = self.samples = np.empty((part.layout.height, 0))  # samples lie inside boxes

@@ -22,7 +22,7 @@ def candidates(model: Model, points: Sequence[Point]) -> list[Sizes]:
     """Every tiling, if there are few. Else the sweep's best, and those with one size swapped."""
     largest = map(max, zip(*(point.shape for point in points), strict=True))
     found = {
-        tuple(axis.align for axis in model.searched): None
+        tuple(axis.smallest for axis in model.searched): None
     }  # the smallest fits the most shapes
     winners = [tiling for tiling, _ in Counter(point.tiling for point in points).most_common()]
     for tiling in chain(winners, _others(model, tuple(largest), winners)):

@@ -1,13 +1,14 @@
 """The cost over two searched sizes, with the others held at the best tiling's."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
-from tiling_app.engine.evaluation import evaluate_grid
 from tiling_app.engine.expressions import Op, walk
+from tiling_app.engine.grids import evaluate_grid
 from tiling_app.engine.inputs import axis_name
 from tiling_app.engine.model import Model
 from tiling_app.engine.ranges import search_ranges
@@ -67,7 +68,7 @@ def _pair(model: Model, x: str, y: str) -> tuple[str, str]:
     return first, second
 
 
-def _steps(sizes: range, best: int) -> list[int]:
+def _steps(sizes: Sequence[int], best: int) -> list[int]:
     """A short range whole. A long one sampled geometrically, plus the best and its neighbours."""
     if len(sizes) <= STEPS:
         return list(sizes)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tiling_app.engine.evaluation import Grid, evaluate_grid
+from tiling_app.engine.grids import Grid, evaluate_grid
 from tiling_app.engine.studies.sweep import Swept
 
 PAIRS_AT_ONCE = 2**15  # few enough to stay in the CPU's cache

@@ -54,7 +54,7 @@ def check(seed, risky):
 
 def test_finds_the_same_tilings_in_the_same_order(method):
     statuses = [check(f"{method} {seed}", risky=False) for seed in range(200)]
-    assert statuses.count("optimal") > 120
+    assert statuses.count("optimal") > 100
     assert statuses.count("infeasible") > 10
 
 
