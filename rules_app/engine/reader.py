@@ -55,13 +55,13 @@ def read_entries(text: str, name: str) -> RuleFile:
 
 
 def _read_entry(node: Node, findings: list[RuleFinding]) -> Entry:
-    fields = _known_keys(node, ENTRY_KEYS, say("an entry"), findings)
+    fields = known_keys(node, ENTRY_KEYS, say("an entry"), findings)
     if is_null(fields.get("unique_id")):
         raise ShapeError(say("the entry has no unique_id"), node)
 
     section_parents: dict[str, int] = {}
     changes: list[Change] = []
-    sections = _known_keys(fields.get("operator_rules"), SECTIONS, "operator_rules")
+    sections = known_keys(fields.get("operator_rules"), SECTIONS, "operator_rules")
     for section, body in sections.items():
         parent, section_changes = _read_section(section, body, findings)
         changes += section_changes
@@ -85,7 +85,7 @@ def _read_section(
     parent = None
     changes: dict[str, Change] = {}
     undone: list[Change] = []
-    bodies = _known_keys(node, (*VERBS, INHERIT), say("the section {name}", name=section))
+    bodies = known_keys(node, (*VERBS, INHERIT), say("the section {name}", name=section))
     for key, body in bodies.items():
         if key in VERBS:
             for change in _read_changes(section, key, body):
@@ -121,7 +121,7 @@ def _read_changes(section: str, verb: Verb, node: Node) -> list[Change]:
     return changes
 
 
-def _known_keys(
+def known_keys(
     node: Node | None, known: Iterable[str], what: Message, ignored: list[RuleFinding] | None = None
 ) -> dict[str, Node]:
     """Keys may be in any case. With `ignored`, an extra like `owner: me` is only a warning."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from dashboard.phrases import Phrase
+from dashboard.phrases import Message, Phrase
 from rules_app.engine.versions import VersionPair
 from traces_app.engine.origins import CallSite
 
@@ -30,21 +30,86 @@ class SiteCost(msgspec.Struct, frozen=True):
     match: int  # the number of the first match there
 
 
-class Finding(msgspec.Struct, frozen=True):
-    """A fused API that would replace operators of the trace.
+class Operand(msgspec.Struct, frozen=True):
+    """A tensor that a replacement names."""
 
-    Matches of its patterns that overlap are one match here, so each operator counts once.
-    """
+    name: str
+    shape: tuple[int, ...] | None
+    dtype: str | None
+    made_by: str  # an operator, "parameter" or "buffer"; empty if that is not known
+
+
+class Objection(msgspec.Struct, frozen=True):
+    api: str
+    reason: Phrase
+
+
+class Replacement(msgspec.Struct, frozen=True):
+    code: str
+    operands: tuple[Operand, ...] = ()
+    notes: tuple[Message, ...] = ()  # what else must change; plain text is a rule's own
+    passed_over: tuple[Objection, ...] = ()  # APIs that would fuse more, but cannot be used
+
+
+class Block(msgspec.Struct, frozen=True):
+    """The matches at one line that take the same code. Shapes are those of the first."""
+
+    site: CallSite | None
+    cost: Cost
+    match: int  # the number of the first
+    is_confirmed: bool  # by dataflow; otherwise it is likely, from names, shapes and dtypes
+    replacement: Replacement | None  # None where only a name pattern matched
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """A fused API that is advised. No operator counts for two findings."""
 
     api: str
     cost: Cost
-    patterns: dict[str, Cost]  # those that matched, each counted alone
+    patterns: dict[str, Cost]  # the name patterns that matched, each counted alone
     in_steps: Cost  # without the matches that fall in no step
     per_step: dict[int, float]  # matches on one rank, by step number
     per_rank: dict[str, Cost]
     sites: tuple[SiteCost, ...]  # the costliest
     site_count: int
     costliest_match: int
+    confirmed: int = 0  # how many of its matches
+    blocks: tuple[Block, ...] = ()  # the costliest
+    cann: str = ""  # the first version that has the API; empty if no source gives it
+    source: str = ""  # of what its dataflow rule says about the API
+
+    @property
+    def certainty(self) -> Literal["confirmed", "likely"]:
+        return "confirmed" if self.confirmed == self.cost.count else "likely"
+
+    @property
+    def is_from_names(self) -> bool:
+        return not any(block.replacement for block in self.blocks)
+
+
+class PatternCost(msgspec.Struct, frozen=True):
+    """All matches of a name pattern, whatever the evidence says of them."""
+
+    api: str
+    pattern: str
+    cost: Cost
+
+
+class Refuted(msgspec.Struct, frozen=True):
+    """Matches that are no advice."""
+
+    api: str
+    reason: Phrase
+    cost: Cost
+    site: CallSite | None  # the costliest
+
+
+class Synchronisation(msgspec.Struct, frozen=True):
+    """Calls at one line that make the host wait for the device."""
+
+    operator: str
+    cost: Cost
+    site: CallSite | None
 
 
 class Upgrade(msgspec.Struct, frozen=True):
@@ -68,7 +133,7 @@ class Uncovered(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct, frozen=True):
-    rules: VersionPair  # the pair whose rules were applied
+    rules: VersionPair | None  # the pair whose name rules were applied, if there are any
     notices: tuple[Phrase, ...]  # on the trace
     total: Cost  # of all top-level aten operators
     total_in_steps: Cost
@@ -81,6 +146,11 @@ class Report(msgspec.Struct, frozen=True):
     findings: tuple[Finding, ...]  # by host time
     upgrades: tuple[Upgrade, ...]
     uncovered: tuple[Uncovered, ...]
+    matches: tuple[PatternCost, ...] = ()
+    refuted: tuple[Refuted, ...] = ()  # by host time
+    synchronisations: tuple[Synchronisation, ...] = ()  # by host time
+    evidence: Literal["names", "shapes", "dataflow"] = "names"
+    chip: str = ""  # the family that APIs were chosen for; empty if it is not known
 
     @property
     def largest(self) -> Cost:

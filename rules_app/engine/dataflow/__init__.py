@@ -1,0 +1,1 @@
+"""The language of dataflow rules. Its text is parsed, and never executed."""
