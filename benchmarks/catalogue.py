@@ -25,6 +25,7 @@ from msgspec.structs import replace
 
 from dashboard.cli.output import print_table
 from dashboard.home import open_home
+from ops_app.catalogue.engine.reading import Opened
 from ops_app.catalogue.engine.trees import Tree, TreeFile, read_tree
 
 REPEATS = 9
@@ -69,7 +70,7 @@ def time_imports(repositories: list[Path]) -> None:
 
 @cache
 def _trees(repositories: tuple[Path, ...]) -> dict[str, Tree]:
-    return {path.name: read_tree(path) for path in repositories}
+    return {path.name: read_tree(Opened(path, path)) for path in repositories}
 
 
 def _store(trees: list[Tree], name: str) -> None:

@@ -14,9 +14,9 @@ from dashboard.phrases import in_english
 from ops_app.catalogue import releases, schemas, storing
 from ops_app.catalogue.changes import diff_releases
 from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
+from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.reports import entry_json, porting_json
-from ops_app.catalogue.engine.request import parse_dtypes
-from ops_app.catalogue.engine.support import known_chip, will_it_run
+from ops_app.catalogue.engine.support import known_chip
 from ops_app.catalogue.filters import ChangeFilters, FindingFilters
 from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.forms import RenameForm, UsageForm, parse_query
@@ -60,12 +60,18 @@ def get_operator(request: HttpRequest, name: str, release: str = "") -> dict[str
 
 @router.get("/operators/{name}/check", response=schemas.CheckOut)
 def check_operator(
-    request: HttpRequest, name: str, chip: str, dtypes: str = "", release: str = ""
+    request: HttpRequest, name: str, chip: str, dtypes: str = "", release: str = "", torch: str = ""
 ) -> Any:
-    """Will it run? `dtypes` is `x=bf16,gamma=fp32`, or bare dtypes in the parameters' order."""
-    entry, chosen, _ = _find(name, release)
+    """Will it run? `name` may also be an aclnn API or a PyTorch call.
+
+    `dtypes` is `x=bf16,gamma=fp32`, or bare dtypes in the parameters' order.
+    """
+    chosen = releases.release_knowing([name], release)
+    judge = Judge(releases.layers_of(chosen), torch or None)
+    if not (subject := judge.layers.find(name)):
+        raise Http404
     chip = known_chip(chip, index_of(chosen).chips)
-    answer = will_it_run(entry, chip, parse_dtypes(entry, chip, dtypes.split()))
+    answer = judge.answer(subject, chip, judge.parse_dtypes(subject, chip, dtypes.split()))
     return {"release": chosen.name} | in_english(answer)
 
 

@@ -6,11 +6,12 @@ from django.utils.translation import ngettext
 
 from dashboard import extensions
 from dashboard.accounts.access import preferred_chip
+from dashboard.calls import call_sources
 from dashboard.chips import soc_name
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
 from ops_app.catalogue.forms import chip_choices
-from ops_app.catalogue.fused import find_implementations
+from ops_app.catalogue.fused import facts_of_call, find_implementations
 from ops_app.catalogue.links import url_with
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import find_entries, search_names
@@ -72,6 +73,7 @@ extensions.pages.add(
     Page("operators", _("Releases"), "operators:releases", 5),
 )
 extensions.searchers.add(Searcher(find_operators, public=True))
+call_sources.add(facts_of_call)
 extensions.news_sources.add(recent_releases)
 extensions.panels.add(
     Panel("home.operators", "operators/home_card.html", home_card, public=True),

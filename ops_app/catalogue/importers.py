@@ -1,9 +1,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from cpp_eval.preprocessing.sources import enclosing_checkout
@@ -12,12 +14,14 @@ from dashboard.files.problems import Problem
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from ops_app.catalogue import changes, findings, porting, releases, storing
-from ops_app.catalogue.engine import ops_info
+from ops_app.catalogue.engine import checkouts, ops_info
 from ops_app.catalogue.engine.catalogue import is_build_input
+from ops_app.catalogue.engine.checkouts import checkouts_among, find_checkouts
 from ops_app.catalogue.engine.porting import USUAL_MOVE
 from ops_app.catalogue.engine.reading import SOURCE_SUFFIXES, defines_operator
+from ops_app.catalogue.engine.repositories import PackedRepository
 from ops_app.catalogue.engine.trees import Tree, TreeFile
-from ops_app.catalogue.models import File, Release
+from ops_app.catalogue.models import File, Release, StoredRepository
 from ops_app.catalogue.updates import ReleaseUpdate, folders_of, tree_files
 
 
@@ -27,16 +31,13 @@ class OperatorImporter(Importer[list[Tree]]):
     kind = "operators"
     label = _("Operator definitions")
     description = _(
-        "*_def.cpp files, a repository such as ops-nn, or the aic-*-ops-info files of a CANN."
+        "A repository such as ops-nn or op-plugin, *_def.cpp files, "
+        "or the aic-*-ops-info files of a CANN."
     )
-    suffixes = (*SOURCE_SUFFIXES, *ops_info.SUFFIXES)
+    suffixes = (*SOURCE_SUFFIXES, *ops_info.SUFFIXES, *checkouts.SUFFIXES)
 
     def claims(self, file: SourceFile) -> bool:
-        if _is_ops_info(file):
-            return True
-        if file.origin and not file.name.lower().endswith(SOURCE_SUFFIXES):
-            return False
-        return file.name.endswith("_def.cpp") or defines_operator(file.head)
+        return _is_layer_file(file) or _is_ops_info(file) or _is_definition(file)
 
     def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterable[list[Tree]]:
         release = Release.objects.filter(name=batch.release).first()
@@ -48,16 +49,15 @@ class OperatorImporter(Importer[list[Tree]]):
         for given in _with_storable_names(files, batch):
             file = _within_stored_folder(given, folders)
             (by_root[file.root] if file.origin and file.root else singles).append(file)
-        trees = [_read_folder(root, members, batch) for root, members in by_root.items()]
         given_paths = {file.given for file in files}
-        for root, tree in zip(by_root, trees, strict=True):
-            if tree.location not in given_paths:
-                tree.is_whole = False
-                _note_headers(tree, root, batch)
+        trees = [
+            _read_folder(root, members, batch, is_whole=members[0].given in given_paths)
+            for root, members in by_root.items()
+        ]
         trees += [_read_single(file, batch) for file in batch.each(singles)]
-        trees = [tree for tree in trees if tree.files]
+        trees = [tree for tree in trees if tree.files or tree.repositories]
         # Bad input alone makes no release. It joins one that the user names, for lint to list.
-        is_usable = any(any(tree.definitions) for tree in trees) or (batch.release and release)
+        is_usable = any(tree.is_usable for tree in trees) or (batch.release and release)
         return [trees] if trees and is_usable else []
 
     def store(self, parsed: list[Tree], batch: Batch) -> Imported:
@@ -87,6 +87,16 @@ def _is_ops_info(file: SourceFile) -> bool:
     return ops_info.is_ops_info(file.path, is_in_folder=bool(file.origin))
 
 
+def _is_definition(file: SourceFile) -> bool:
+    if file.origin and not file.name.lower().endswith(SOURCE_SUFFIXES):
+        return False
+    return file.name.endswith("_def.cpp") or defines_operator(file.head)
+
+
+def _is_layer_file(file: SourceFile) -> bool:
+    return checkouts.is_layer_file(file.name) and not file.name.endswith("_def.cpp")
+
+
 def _within_stored_folder(file: SourceFile, folders: Mapping[str, str]) -> SourceFile:
     """A file or a subfolder of a folder that the release has is read as part of that folder."""
     if file.given and file.given not in folders:
@@ -113,30 +123,49 @@ def _header_root(root: Path, batch: Batch) -> Path:
     return root if is_copy else enclosing_checkout(root)
 
 
-def _read_folder(root: Path, files: Sequence[SourceFile], batch: Batch) -> Tree:
-    tree, root = Tree(files[0].origin, files[0].given), root.resolve()
-    paths = {file.name: file.path for file in files}
-    sources = {file.name: file.path for file in files if not _is_ops_info(file)}
-    earlier = _earlier_files(tree.name, batch.release)
+def _read_folder(root: Path, files: Sequence[SourceFile], batch: Batch, is_whole: bool) -> Tree:
+    tree, root = Tree(files[0].origin, files[0].given, is_whole), root.resolve()
+    layer_files = [file.name for file in files if _is_layer_file(file)]
+    others = [file for file in files if not _is_layer_file(file)]
+    paths = {file.name: file.path for file in others}
+    sources = {file.name: file.path for file in others if not _is_ops_info(file)}
+    earlier = _earlier_files(tree.name, batch)
     tree.add_definitions(root, sources, _header_root(root, batch), earlier, batch.progress)
     for done, (name, path) in enumerate(paths.items()):
         if name not in sources:
             batch.progress(done, len(paths), name)
             tree.add_ops_info(path, name)
+    if is_whole or layer_files:  # an API spans many files, so a part of a folder is not enough
+        found = checkouts_among(root, layer_files) if is_whole else find_checkouts(root)
+        tree.add_repositories(found, _earlier_repositories(tree.name, batch), batch.progress)
     _report(tree, batch, tree.name)
+    if not is_whole:
+        _note_headers(tree, root, batch)
     return tree
 
 
-def _earlier_files(tree: str, release_name: str) -> list[TreeFile]:
+def _earlier_repositories(tree: str, batch: Batch) -> list[PackedRepository]:
+    rows = StoredRepository.objects.filter(tree=tree, version=__version__)
+    return [row.unpacked() for row in rows.filter(release=_last_having(rows, batch))]
+
+
+def _earlier_files(tree: str, batch: Batch) -> list[TreeFile]:
     """The last results for a tree of this name. They are reused only if their content matches."""
     files = File.objects.filter(tree=tree, version=__version__, source__isnull=False)
-    having = Release.objects.filter(pk__in=files.values("release"))
-    release = having.filter(name=release_name).first() or having.order_by("updated_at").last()
-    return tree_files(files.filter(release=release))
+    return tree_files(files.filter(release=_last_having(files, batch)))
+
+
+def _last_having(rows: QuerySet[Any], batch: Batch) -> Release | None:
+    having = Release.objects.filter(pk__in=rows.values("release"))
+    return having.filter(name=batch.release).first() or having.order_by("updated_at").last()
 
 
 def _read_single(file: SourceFile, batch: Batch) -> Tree:
     tree, path = Tree("", file.given), file.path.resolve()
+    if _is_layer_file(file):
+        cause = say("cannot be evaluated alone; import the folder of its repository")
+        batch.problems.append(Problem(cause, file.name, 1))
+        return tree
     if _is_ops_info(file):
         tree.add_ops_info(path, path.name)
     else:
@@ -159,7 +188,7 @@ def _report(tree: Tree, batch: Batch, name: str) -> None:
         for file in tree.files
         for flaw in file.reading.flaws
     ]
-    if any(tree.definitions):
+    if tree.is_usable:
         batch.warnings += flaws + tree.warnings
     elif not tree.problems:
         batch.problems += flaws or [Problem(say("defines no operator"), name, 1)]

@@ -1,13 +1,34 @@
 """Addresses of the catalogue's pages."""
 
+from collections.abc import Mapping
+
 from django.urls import reverse
 from django.utils.http import urlencode
+
+from dashboard.dtypes import dtype_label
+from ops_app.catalogue.engine.support import Kind
+
+DTYPE_PREFIX = "dtype."
+
+_PAGES = {"call": "detail", "api": "detail", "operator": "detail"}
 
 
 def url_with(view: str, *args: str, **query: object) -> str:
     """Leaves out what is empty, so that the address stays short."""
     given = urlencode({name: str(value) for name, value in query.items() if value})
     return f"{reverse(f'operators:{view}', args=args)}?{given}".removesuffix("?")
+
+
+def page_url(
+    kind: Kind,
+    name: str,
+    release: object = "",
+    chip: str = "",
+    dtypes: Mapping[str, str] | None = None,
+) -> str:
+    """The page of a call, an API or an operator, opened on a question."""
+    asked = {DTYPE_PREFIX + key: dtype_label(dtype) for key, dtype in (dtypes or {}).items()}
+    return url_with(_PAGES[kind], name, release=release, chip=chip, **asked)
 
 
 def source_url(release: object, tree: str, file: str, line: int | None = None) -> str:

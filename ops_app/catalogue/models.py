@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.importing.importers import STARTER
 from ops_app.catalogue.engine.catalogue import Catalogue, Definition, Entry
+from ops_app.catalogue.engine.repositories import PackedRepository
 from ops_app.catalogue.engine.values import DefinitionFile
 
 ROWS_PER_STATEMENT = 500
@@ -48,6 +49,11 @@ class Release(models.Model):
     def is_starter(self) -> bool:
         return self.name == STARTER
 
+    def tree_names(self) -> set[str]:
+        """Of its folders and archives, with "" for single files."""
+        trees = self.files.values_list("tree", flat=True)
+        return set(trees.union(self.repositories.values_list("tree", flat=True)))
+
     def is_current(self) -> bool:
         """Whether its content is still what it was when this row was read."""
         return Release.objects.filter(pk=self.pk, digest=self.digest).exists()
@@ -75,6 +81,7 @@ class File(models.Model):
     source = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
     readme = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+")
     has_problem = models.BooleanField()
+    predates_apis = models.BooleanField(default=False)  # 0.2.0 read only its folder's definitions
     packed = models.BinaryField()  # its DefinitionFile, without the operators
 
     class Meta:
@@ -120,6 +127,34 @@ class StoredDefinition(models.Model):
 
     def unpacked(self) -> Definition:
         return _DEFINITIONS.decode(self.packed)
+
+
+class StoredRepository(models.Model):
+    """A checkout's aclnn APIs and their docs, or its PyTorch calls."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="repositories")
+    tree = models.TextField()  # the folder or archive that it came in
+    location = models.TextField(default="")  # of its tree; "" for an upload
+    digest = models.CharField(max_length=64)  # of `packed` and of `version`
+    version = models.CharField(max_length=40)  # of the OpAtlas that read it
+    packed = models.BinaryField()  # its PackedRepository
+
+    def __str__(self) -> str:
+        return self.tree
+
+    def unpacked(self) -> PackedRepository:
+        return msgspec.msgpack.decode(bytes(self.packed), type=PackedRepository)
+
+
+class CitedFile(models.Model):
+    """A file to whose lines the answers of a repository point."""
+
+    repository = models.ForeignKey(StoredRepository, models.CASCADE, related_name="cited")
+    path = models.TextField()  # within the repository's tree
+    text = models.ForeignKey(Text, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.path
 
 
 class OperatorList(models.Model):

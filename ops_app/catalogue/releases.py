@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, Value
 
 from dashboard.files.problems import InputError, Problem
 from dashboard.names import normalise
@@ -12,8 +13,9 @@ from dashboard.phrases import say
 from ops_app.catalogue.caching import cached_by_content
 from ops_app.catalogue.engine.catalogue import README, Catalogue, Entry
 from ops_app.catalogue.engine.index import Index
+from ops_app.catalogue.engine.layers import Layers, Part
 from ops_app.catalogue.engine.names import key_inside, rank_names
-from ops_app.catalogue.models import File, Release, StoredDefinition, Text
+from ops_app.catalogue.models import CitedFile, File, Release, StoredDefinition, Text
 
 
 def pick_release(name: str, releases: Sequence[Release] | None = None) -> Release:
@@ -36,6 +38,31 @@ def _find_release(name: str, releases: Sequence[Release]) -> Release | None:
 @cached_by_content
 def index_of(release: Release) -> Index:
     return Index(release.definitions.entries())
+
+
+def layers_of(release: Release) -> Layers:
+    return _layers(release, release.digest, release.is_starter)
+
+
+@lru_cache(4)  # decoding op-plugin takes as long as a page may
+def _layers(release: Release, digest: str, is_starter: bool) -> Layers:
+    def find_operator(name: str) -> Entry | None:
+        return release.definitions.filter(key=normalise(name)).catalogue().get(name)
+
+    def parts() -> list[Part]:
+        return [Part(row.tree, row.unpacked()) for row in release.repositories.order_by("pk")]
+
+    predates_apis = not is_starter and release.files.filter(predates_apis=True).exists()
+    return Layers(find_operator, parts, predates_apis, is_starter)
+
+
+def release_knowing(names: Collection[str], release_name: str = "") -> Release:
+    """The release of that name. With none, the first that knows a name, or else the default."""
+    if release_name:
+        return pick_release(release_name)
+    releases = list(Release.objects.by_precedence())
+    knowing = (each for each in releases if any(map(layers_of(each).find, names)))
+    return next(knowing, None) or pick_release("", releases_having(names) or releases)
 
 
 def _keys(names: Iterable[str]) -> set[str]:
@@ -116,7 +143,10 @@ def _keys_by_name(*releases: Release) -> dict[str, str]:
 
 
 def find_text(release: Release, tree: str, path: str) -> Text | None:
-    """A definition's source, or the README above it."""
+    """A definition's source, the README above it, or a file that an answer cites."""
+    cited = CitedFile.objects.filter(repository__release=release, repository__tree=tree, path=path)
+    if text := Text.objects.filter(pk__in=cited.values("text")).first():
+        return text
     files = release.files.filter(tree=tree)
     if path.endswith(README):
         beside = files.filter(path__startswith=f"{path.removesuffix(README)}op_")
@@ -137,7 +167,13 @@ def trees_of(releases: Iterable[Release]) -> dict[int, list[TreeSummary]]:
         .values_list("release", "tree")
         .annotate(files=Count("pk"), unread=Count("pk", filter=Q(has_problem=True)))
     )
-    trees = defaultdict(list)
-    for release, tree, files, unread in counted.order_by("tree"):
-        trees[release].append(TreeSummary(tree, files, unread))
-    return trees
+    cited = (
+        CitedFile.objects.filter(repository__release__in=releases)
+        .values_list("repository__release", "repository__tree")
+        .annotate(files=Count("pk"), unread=Value(0))
+    )
+    trees: dict[int, dict[str, TreeSummary]] = defaultdict(dict)
+    for release, name, files, unread in sorted([*counted, *cited]):
+        before = trees[release].get(name, TreeSummary(name, 0, 0))
+        trees[release][name] = TreeSummary(name, before.files + files, before.unread + unread)
+    return defaultdict(list, {release: list(named.values()) for release, named in trees.items()})

@@ -1,6 +1,6 @@
 """Writing releases and their rows. `updates` decides what an import replaces."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import msgspec
 from django.db import transaction
@@ -10,8 +10,17 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import digest_of
 from dashboard.names import normalise, unused_name
 from dashboard.phrases import say
+from ops_app.catalogue.engine.repositories import PackedRepository
 from ops_app.catalogue.engine.trees import Tree, TreeFile
-from ops_app.catalogue.models import ROWS_PER_STATEMENT, File, Release, StoredDefinition, Text
+from ops_app.catalogue.models import (
+    ROWS_PER_STATEMENT,
+    CitedFile,
+    File,
+    Release,
+    StoredDefinition,
+    StoredRepository,
+    Text,
+)
 
 UNNAMED = "imported"
 
@@ -37,11 +46,13 @@ def delete_release(release: Release) -> None:
 @transaction.atomic
 def remove_tree(release: Release, tree: str) -> None:
     release = Release.objects.select_for_update().get(pk=release.pk)
-    if not release.files.filter(tree=tree).exists():
+    names = release.tree_names()
+    if tree not in names:
         raise InputError(say("{release} has no part {name}", release=release, name=repr(tree)))
-    if not release.files.exclude(tree=tree).exists():
+    if names == {tree}:
         raise InputError(say("that is all of {release}; delete the release", release=release))
     release.files.filter(tree=tree).delete()
+    release.repositories.filter(tree=tree).delete()
     summarise(release)
     delete_unused_texts()
 
@@ -71,7 +82,7 @@ def pin_default() -> None:
         Release.objects.filter(pk=default.pk).update(is_pinned=True)
 
 
-def file_digest(file: TreeFile) -> str:
+def file_digest(file: TreeFile | PackedRepository) -> str:
     return digest_of(msgspec.msgpack.encode((__version__, file)))
 
 
@@ -91,9 +102,7 @@ def add_files(release: Release, tree: Tree, files: Sequence[TreeFile]) -> None:
         )
         for file in files
     ]
-    used = {digest for row in rows for digest in (row.source_id, row.readme_id)}
-    texts = [Text(digest, tree.text(digest)) for digest in tree.texts if digest in used]
-    Text.objects.bulk_create(texts, ROWS_PER_STATEMENT, ignore_conflicts=True)
+    _add_texts(tree, {digest for row in rows for digest in (row.source_id, row.readme_id)})
     File.objects.bulk_create(rows, ROWS_PER_STATEMENT)
     definitions = (
         StoredDefinition(
@@ -109,16 +118,41 @@ def add_files(release: Release, tree: Tree, files: Sequence[TreeFile]) -> None:
     StoredDefinition.objects.bulk_create(definitions, ROWS_PER_STATEMENT)
 
 
+def add_repository(release: Release, tree: Tree, repository: PackedRepository) -> None:
+    _add_texts(tree, set(repository.texts.values()))
+    row = StoredRepository.objects.create(
+        release=release,
+        tree=tree.name,
+        location=tree.location,
+        digest=file_digest(repository),
+        version=__version__,
+        packed=msgspec.msgpack.encode(repository),
+    )
+    cited = (
+        CitedFile(repository=row, path=repository.folder + file, text_id=digest)
+        for file, digest in repository.texts.items()
+    )
+    CitedFile.objects.bulk_create(cited, ROWS_PER_STATEMENT)
+
+
+def _add_texts(tree: Tree, digests: Container[str | None]) -> None:
+    texts = [Text(digest, tree.text(digest)) for digest in tree.texts if digest in digests]
+    Text.objects.bulk_create(texts, ROWS_PER_STATEMENT, ignore_conflicts=True)
+
+
 def summarise(release: Release) -> None:
     """Call it after any change to the release's files."""
-    contents = sorted(release.files.values_list("tree", "digest"))
+    contents = [
+        *sorted(release.files.values_list("tree", "digest", "predates_apis")),
+        *release.repositories.order_by("pk").values_list("tree", "digest"),
+    ]
     release.digest = digest_of(msgspec.msgpack.encode(contents))
     release.operator_count = release.definitions.values("name").distinct().count()
     release.save(update_fields=["digest", "operator_count", "updated_at"])
 
 
 def delete_unused_texts() -> None:
-    unused = Text.objects.only("pk")
+    unused = Text.objects.only("pk").exclude(pk__in=CitedFile.objects.values("text"))
     for field in ("source", "readme"):
         unused = unused.exclude(pk__in=File.objects.exclude(**{field: None}).values(field))
     unused.delete()

@@ -3,6 +3,8 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import Any
 
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
@@ -13,6 +15,7 @@ from dashboard.names import normalise, unused_name
 from ops_app.catalogue import storing
 from ops_app.catalogue.engine.catalogue import Catalogue, Definition
 from ops_app.catalogue.engine.diff import diff_catalogues
+from ops_app.catalogue.engine.repositories import PackedRepository, contents_by_name
 from ops_app.catalogue.engine.trees import Tree, TreeFile
 from ops_app.catalogue.models import File, Release, StoredDefinition
 
@@ -25,9 +28,14 @@ class ReleaseUpdate:
         self.needs_consent = False
         self._dropped: list[TreeFile] = []
         self._added: list[TreeFile] = []
+        self._dropped_repositories: list[PackedRepository] = []
+        self._added_repositories: list[PackedRepository] = []
+        self._is_written = False
         # Two files or folders of one import never replace each other.
         last_row = release.files.aggregate(last=Max("pk", default=0))["last"]
         self._replaceable = release.files.filter(pk__lte=last_row).defer("packed")
+        stored = list(release.repositories.values_list("pk", flat=True))
+        self._replaceable_repositories = release.repositories.filter(pk__in=stored).defer("packed")
 
     def apply(self, trees: Iterable[Tree]) -> Changes:
         names_before = self._operator_names()
@@ -36,13 +44,21 @@ class ReleaseUpdate:
                 self._store_folder(tree)
             else:
                 self._store_single_file(tree)
-        if not self._added and not self._dropped:
+        if not self._is_written:
             return Changes()
-        changes = _changes(names_before, self._operator_names(), self._dropped, self._added)
+        of_operators = _changes(names_before, self._operator_names(), self._dropped, self._added)
+        of_others = Changes.between(
+            contents_by_name(self._dropped_repositories), contents_by_name(self._added_repositories)
+        )
+        changes = Changes(
+            [*of_operators.added, *of_others.added],
+            [*of_operators.updated, *of_others.updated],
+            [*of_operators.removed, *of_others.removed],
+        )
         if changes:
             self.release.updated_at = timezone.now()
         storing.summarise(self.release)
-        if self._dropped:
+        if self._dropped or self._dropped_repositories:
             storing.delete_unused_texts()
         return changes
 
@@ -50,20 +66,58 @@ class ReleaseUpdate:
         return set(self.release.definitions.values_list("name", flat=True))
 
     def _store_folder(self, tree: Tree) -> None:
-        files = self.release.files
-        folders = self._replaceable.exclude(tree="")
-        previous, needs_consent = self.batch.predecessor(tree.location, folders, tree=tree.name)
-        taken = set(files.values_list("tree", flat=True))
-        name = previous.tree if previous else unused_name(tree.name, taken)
-        if needs_consent or not previous:
-            elsewhere = set(files.exclude(tree=name).values_list("digest", flat=True))
-            if elsewhere.issuperset(map(storing.file_digest, tree.files)):
-                return
-        old = files.filter(tree=name)
+        previous, needs_consent = self._previous_folder(tree)
+        name = previous or unused_name(tree.name, self.release.tree_names())
+        if (needs_consent or not previous) and self._is_stored_elsewhere(tree, name):
+            return
+        tree = dataclasses.replace(tree, name=name)
+        old = self.release.files.filter(tree=name)
+        needs_consent = needs_consent and not _only_completes(old, tree)
+        if tree.repositories is not None and (tree.is_usable or not tree.is_whole):
+            self._is_written |= bool(old.filter(predates_apis=True).update(predates_apis=False))
+            self._replace_repositories(tree, needs_consent)
         if not tree.is_whole:
             old = old.filter(path__in=[file.reading.file for file in tree.files])
-        self._replace(old, dataclasses.replace(tree, name=name), needs_consent)
+        self._replace(old, tree, needs_consent)
         self._replaceable = self._replaceable.exclude(tree=name)
+        self._replaceable_repositories = self._replaceable_repositories.exclude(tree=name)
+
+    def _previous_folder(self, tree: Tree) -> tuple[str, bool]:
+        """The name of the stored folder that it updates, if any, and whether that needs consent."""
+        stored: tuple[QuerySet[Any], ...] = (
+            self._replaceable.exclude(tree=""),
+            self._replaceable_repositories,
+        )
+        found = (self.batch.predecessor(tree.location, rows, tree=tree.name) for rows in stored)
+        named = [(row.tree, needs_consent) for row, needs_consent in found if row]
+        return min(named, key=itemgetter(1), default=("", False))
+
+    def _is_stored_elsewhere(self, tree: Tree, name: str) -> bool:
+        stored = {
+            digest
+            for rows in (self.release.files, self.release.repositories)
+            for digest in rows.exclude(tree=name).values_list("digest", flat=True)
+        }
+        own = map(storing.file_digest, [*tree.files, *(tree.repositories or ())])
+        return stored.issuperset(own)
+
+    def _replace_repositories(self, tree: Tree, needs_consent: bool) -> None:
+        old = self.release.repositories.filter(tree=tree.name)
+        new = {storing.file_digest(each): each for each in tree.repositories or ()}
+        stored = set(old.values_list("digest", flat=True))
+        if tree.location or stored != new.keys():
+            old.exclude(location=tree.location).update(location=tree.location)
+        if stored == new.keys():
+            return
+        outdated = old.exclude(digest__in=new)
+        self._dropped_repositories += [row.unpacked() for row in outdated]
+        outdated.only("pk").delete()
+        for digest, repository in new.items():
+            if digest not in stored:
+                storing.add_repository(self.release, tree, repository)
+                self._added_repositories.append(repository)
+        self._is_written = True
+        self.needs_consent |= needs_consent
 
     def _store_single_file(self, tree: Tree) -> None:
         """It takes the place of the file that it replaces, which may lie in a folder."""
@@ -118,7 +172,8 @@ class ReleaseUpdate:
 
     def _replace(self, old: QuerySet[File], tree: Tree, needs_consent: bool) -> None:
         """Leaves the rows of unchanged files. Bad input alone replaces no operator."""
-        if not any(tree.definitions) and old.exclude(definitions=None).exists():
+        is_bad = tree.files and not any(tree.definitions)
+        if is_bad and old.exclude(definitions=None).exists():
             return
         stored = dict(old.values_list("digest", "pk"))
         new = {storing.file_digest(file): file for file in tree.files}
@@ -130,18 +185,31 @@ class ReleaseUpdate:
             self._drop(dropped)
         storing.add_files(self.release, tree, added)
         self._added += added
+        self._is_written |= bool(added)
         self.needs_consent |= needs_consent and bool(added or dropped)
 
     def _drop(self, row_ids: Sequence[int]) -> None:
         rows = File.objects.filter(pk__in=row_ids)
         self._dropped += tree_files(rows)
+        self._is_written = True
         rows.delete()
 
 
 def folders_of(release: Release) -> dict[str, str]:
     """The name of each tree that was imported from a path, by that path."""
-    known = release.files.exclude(tree="").exclude(location="")
-    return dict(known.values_list("location", "tree").distinct())
+    known = release.files.exclude(tree="").values_list("location", "tree")
+    pairs = known.union(release.repositories.values_list("location", "tree"))
+    return {location: tree for location, tree in pairs if location}
+
+
+def _only_completes(old: QuerySet[File], tree: Tree) -> bool:
+    """Whether 0.2.0 stored the folder, and all that it stored is still there with the same text."""
+    stored = set(old.values_list("path", "source", "readme", "predates_apis"))
+    same = {
+        (file.reading.file, file.source, file.readme and file.readme.digest, True)
+        for file in tree.files
+    }
+    return bool(stored) and stored <= same
 
 
 def tree_files(files: QuerySet[File]) -> list[TreeFile]:

@@ -31,6 +31,10 @@ BASES = {
     "experimental": _("Experimental definition"),
     "aicpu": _("AI CPU definition"),
     "readme": _("README"),
+    "pytorch": _("torch_npu"),
+    "api": _("API's check"),
+    "doc": _("API's doc"),
+    "kernel": _("Kernel's wrapper"),
 }
 
 

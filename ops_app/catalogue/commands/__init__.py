@@ -3,7 +3,7 @@ from dashboard.cli import Subcommand
 SUBCOMMANDS = [
     Subcommand(
         "ops check",
-        "Say whether an operator takes dtypes on a chip.",
+        "Say whether a call, an API or an operator takes dtypes on a chip.",
         "ops_app.catalogue.commands.check:check",
     ),
     Subcommand(

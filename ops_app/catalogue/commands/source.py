@@ -9,8 +9,10 @@ import click
 from dashboard.cli.options import EXISTING_PATH
 from dashboard.cli.output import print_problems, progress_bar
 from dashboard.files.problems import InputError, Problem
+from dashboard.phrases import say
 from ops_app.catalogue.engine.catalogue import Catalogue
 from ops_app.catalogue.engine.index import Index
+from ops_app.catalogue.engine.layers import Layers, Part
 
 release_option = click.option(
     "--release", default="", metavar="NAME", help="An imported release, if not the default one."
@@ -29,19 +31,33 @@ class Source:
     catalogue: Catalogue  # of the operators that were asked for, at least
     index: Index  # of all
     unread: dict[str, Problem]  # by the file that could not be evaluated
+    layers: Layers
     release: str | None = None
 
 
 def from_paths(*paths: Path) -> Source:
     # Imported here: files do not need Django, and a release does not need the evaluator.
+    from ops_app.catalogue.engine.checkouts import find_checkouts
+    from ops_app.catalogue.engine.reading import opened
     from ops_app.catalogue.engine.trees import read_tree
 
+    # An API is evaluated when it is asked about, so archives stay unpacked to the command's end.
+    targets = [click.get_current_context().with_resource(opened(path)) for path in paths]
     with progress_bar() as progress:
-        trees = [read_tree(path, progress) for path in paths]
+        trees = [read_tree(target, progress) for target in targets]
+    for path, target, tree in zip(paths, targets, trees, strict=True):
+        if not tree.files and not any(find_checkouts(target.path)):
+            raise InputError(say("holds no operator definition"), str(path))
+
+    def parts() -> list[Part]:
+        return [Part("", each) for target in targets for each in find_checkouts(target.path)]
+
     readings = (file.reading for tree in trees for file in tree.files)
     unread = {reading.file: reading.problem for reading in readings if reading.problem}
     catalogue = Catalogue(each for tree in trees for each in tree.definitions)
-    return Source(catalogue, Index(catalogue.entries.values()), unread)
+    return Source(
+        catalogue, Index(catalogue.entries.values()), unread, Layers(catalogue.get, parts)
+    )
 
 
 def from_release(name: str, operators: Collection[str] | None = None) -> Source:
@@ -51,11 +67,12 @@ def from_release(name: str, operators: Collection[str] | None = None) -> Source:
     open_home()
     from ops_app.catalogue import releases
 
-    having = releases.releases_having(operators) if operators and not name else None
-    release = releases.pick_release(name, having or None)
+    release = releases.release_knowing(operators or (), name)
     unread = {file.path: problem for file, problem in releases.unread_files(release)}
     catalogue = releases.catalogue_of(release, operators)
-    return Source(catalogue, releases.index_of(release), unread, release.name)
+    return Source(
+        catalogue, releases.index_of(release), unread, releases.layers_of(release), release.name
+    )
 
 
 def chosen_source(

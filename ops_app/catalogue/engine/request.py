@@ -23,16 +23,30 @@ def parameter_lists(entry: Entry, chip: str) -> Iterator[list[Slot]]:
         yield from (matrix.slots for matrix in entry.matrices(other))
 
 
-def parse_dtypes(entry: Entry, chip: str, words: Iterable[str]) -> dict[str, str]:
-    """Takes "x=float16", or bare dtypes in the order of the parameters, where "-" skips one."""
-    labels = [slot.label for slot in next(parameter_lists(entry, chip))]
+def parameter_labels(entry: Entry, chip: str) -> list[str]:
+    return [slot.label for slot in next(parameter_lists(entry, chip))]
+
+
+def no_such_parameter(owner: str, name: str, labels: Iterable[str]) -> InputError:
+    return InputError(
+        say(
+            "{operator} has no parameter {name}; it has {parameters}",
+            operator=owner,
+            name=name,
+            parameters=", ".join(labels),
+        )
+    )
+
+
+def parse_dtypes(name: str, labels: Sequence[str], words: Iterable[str]) -> dict[str, str]:
+    """Takes "x=float16", or bare dtypes in the order of `labels`, where "-" skips one."""
     dtypes: dict[str, str] = {}
     for position, word in enumerate(filter(None, ",".join(words).split(","))):
         label, _, dtype = (part.strip() for part in word.rpartition("="))
         if not label and position >= len(labels):
             cause = say(
                 "too many dtypes: {operator} has {parameters}",
-                operator=entry.name,
+                operator=name,
                 parameters=", ".join(labels),
             )
             raise InputError(cause)
@@ -56,16 +70,9 @@ class Request(NamedTuple):
             found = {i: dtypes[s.label] for i, s in enumerate(slots) if s.label in dtypes}
             if len(found) == len(dtypes):
                 return cls(slots, found)
-        labels = [slot.label for slot in next(parameter_lists(entry, chip))]
+        labels = parameter_labels(entry, chip)
         unknown = ", ".join(label for label in dtypes if label not in labels)
-        raise InputError(
-            say(
-                "{operator} has no parameter {name}; it has {parameters}",
-                operator=entry.name,
-                name=unknown,
-                parameters=", ".join(labels),
-            )
-        )
+        raise no_such_parameter(entry.name, unknown, labels)
 
     def placed(self, slots: Sequence[Slot]) -> dict[int, str] | None:
         """The dtypes keyed by another definition's slots, or None if it lacks one of them."""
@@ -92,7 +99,7 @@ class Casting(msgspec.Struct, frozen=True):
     """A signature, and the casts that reach it."""
 
     file: str
-    column: int
+    column: int | None  # None for an API or a call, which have no columns
     dtypes: dict[str, str]
     casts: tuple[Cast, ...]
 

@@ -17,7 +17,10 @@ from ops_app.catalogue.engine.matrix import Matrix, Slot, narrow, pair_slots, sl
 from ops_app.catalogue.engine.request import Casting, Request, nearest_signatures
 
 Verdict = Literal["yes", "no", "unknown"]
-Basis = Role | Literal["readme"]
+Basis = Role | Literal["readme", "pytorch", "api", "doc", "kernel"]
+Kind = Literal["call", "api", "operator"]
+RunsOn = Literal["ai_core", "ai_cpu", "cpu"]
+Outcome = Literal["runs", "ai_cpu", "cpu", "fails", "unknown"]
 
 # Built once, as a report on a whole release uses them thousands of times.
 DECLARED = say("Declares this chip.")
@@ -30,18 +33,36 @@ class Evidence(msgspec.Struct, frozen=True, gc=False):
     basis: Basis
     verdict: Verdict  # what this evidence alone would give
     message: Phrase
-    tree: str
-    file: str
+    tree: str = ""
+    file: str = ""  # "" if no line of source says so
     line: int | None = None
+    name: str = ""  # the call, API or operator that it is about
 
 
 class Answer(msgspec.Struct, frozen=True, gc=False):
-    operator: str
+    operator: str  # or the API, or the call
     chip: str
     verdict: Verdict
     basis: Basis | None  # the kind of evidence that decided it
     evidence: list[Evidence]
     nearest: list[Casting]  # empty if a definition for the chip takes the dtypes as they are
+    kind: Kind | None = "operator"  # None for a name that is not known
+    accepts: bool | None = None  # what the aclnn API's own check does
+    runs_on: RunsOn | None = None
+    supported: tuple[str, ...] = ()  # the dtypes of the API's list that refused
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.verdict != "yes":
+            return "fails" if self.verdict == "no" else "unknown"
+        return self.runs_on if self.runs_on in ("ai_cpu", "cpu") else "runs"
+
+    @property
+    def reason(self) -> Evidence | None:
+        """What decided it, or why it is unknown."""
+        alike = [each for each in self.evidence if each.basis == self.basis] or self.evidence
+        agreeing = (each for each in alike if each.verdict == self.verdict)
+        return next(agreeing, alike[0] if alike else None)
 
     @property
     def is_crossed_out(self) -> bool:
@@ -72,6 +93,7 @@ def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None
     ]
     deciding = _decide(entry, on_core, on_cpu, readme, request)
     is_taken = any(each.verdict == "yes" for each in on_core)
+    is_proven = deciding in on_core and deciding and deciding.verdict == "yes"
     return Answer(
         entry.name,
         chip,
@@ -79,6 +101,7 @@ def will_it_run(entry: Entry, chip: str, dtypes: Mapping[str, str] | None = None
         deciding.basis if deciding else None,
         [*on_core, *_undeclared(entry, chip), *readme, *on_cpu],
         [] if is_taken else nearest_signatures(declared, request),
+        runs_on="ai_core" if is_proven else None,
     )
 
 
@@ -111,7 +134,7 @@ def _is_only_experimental(entry: Entry) -> bool:
 def _by_matrix(definition: Definition, matrix: Matrix, chip: str, request: Request) -> Evidence:
     verdict, message = _judge(matrix, request)
     place = definition.tree, definition.operator.file, definition.chips[chip].line
-    return Evidence(definition.role, verdict, message, *place)
+    return Evidence(definition.role, verdict, message, *place, definition.operator.name)
 
 
 def _judge(matrix: Matrix, request: Request) -> tuple[Verdict, Phrase]:
@@ -134,7 +157,7 @@ def _undeclared(entry: Entry, chip: str) -> Iterator[Evidence]:
         operator = definition.operator
         if definition.role in ("aicore", "experimental") and chip not in definition.chips:
             place = definition.tree, operator.file, operator.line
-            yield Evidence(definition.role, "unknown", UNDECLARED, *place)
+            yield Evidence(definition.role, "unknown", UNDECLARED, *place, entry.name)
 
 
 def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
@@ -145,17 +168,18 @@ def _by_readme(entry: Entry, chip: str) -> Iterator[Evidence]:
     }.items():
         mark = readme.products.get(chip)
         if mark and mark.supported:
-            yield Evidence("readme", "yes", TICKED, tree, file, mark.line)
+            yield Evidence("readme", "yes", TICKED, tree, file, mark.line, entry.name)
         elif mark:
             # No proof: installations have many operators that their READMEs cross out.
             message = say("The product table crosses this chip out. CANN may still ship it.")
-            yield Evidence("readme", "unknown", message, tree, file, mark.line)
+            yield Evidence("readme", "unknown", message, tree, file, mark.line, entry.name)
 
 
 def _by_aicpu(definition: Definition, request: Request) -> Evidence:
     operator = definition.operator
     verdict, message = _judge_aicpu(slots_of(operator.inputs, operator.outputs), request)
-    return Evidence("aicpu", verdict, message, definition.tree, operator.file, operator.line)
+    place = definition.tree, operator.file, operator.line
+    return Evidence("aicpu", verdict, message, *place, operator.name)
 
 
 def _judge_aicpu(slots: Sequence[Slot], request: Request) -> tuple[Verdict, Phrase]:

@@ -1,6 +1,6 @@
 """A folder's definitions, READMEs and ops-info files, read together."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +15,10 @@ from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.catalogue.engine import ops_info
 from ops_app.catalogue.engine.catalogue import README, Definition, Mark, Readme
+from ops_app.catalogue.engine.checkouts import OpenRepository
 from ops_app.catalogue.engine.products import read_products
-from ops_app.catalogue.engine.reading import find_files, opened, read_definitions, unchanged
+from ops_app.catalogue.engine.reading import Opened, find_files, read_definitions, unchanged
+from ops_app.catalogue.engine.repositories import PackedRepository, problems_of
 from ops_app.catalogue.engine.values import DefinitionFile
 
 MAX_README_BYTES = 1 * MIB
@@ -47,6 +49,12 @@ class Tree:
     files: list[TreeFile] = field(default_factory=list)
     texts: dict[str, bytes] = field(default_factory=dict)  # sources and READMEs, by digest
     warnings: list[Problem] = field(default_factory=list)
+    # Its aclnn APIs and PyTorch calls. None if they were not read, as no file of theirs was given.
+    repositories: list[PackedRepository] | None = None
+
+    @property
+    def is_usable(self) -> bool:
+        return any(self.definitions) or bool(self.repositories)
 
     @property
     def definitions(self) -> Iterator[Definition]:
@@ -66,6 +74,20 @@ class Tree:
         self.files.append(
             TreeFile(_check_names(ops_info.read_ops_info(path, name)), installed=True)
         )
+
+    def add_repositories(
+        self,
+        found: Iterable[OpenRepository],
+        earlier: Sequence[PackedRepository] = (),
+        progress: Progress = no_progress,
+    ) -> None:
+        known = {(each.kind, each.folder): each for each in earlier}
+        read = (
+            each.pack(self.texts, known.get((each.kind, each.folder)), progress) for each in found
+        )
+        self.repositories = [each for each in read if each.texts]
+        for repository in self.repositories:
+            self.warnings += problems_of(repository)
 
     def add_definitions(
         self,
@@ -127,14 +149,11 @@ def _check_names(reading: DefinitionFile) -> DefinitionFile:
     return reading
 
 
-def read_tree(path: Path, progress: Progress = no_progress) -> Tree:
-    """A folder, an archive or a file that a user names."""
+def read_tree(path: Opened, progress: Progress = no_progress) -> Tree:
+    """The definitions of a folder, an archive or a file that a user names."""
     tree = Tree("")
-    with opened(path) as (target, within):
-        root, sources, ops_infos = find_files(target)
-        tree.add_definitions(root, sources, within, progress=progress)
-        for name, file in ops_infos.items():
-            tree.add_ops_info(file, name)
-    if not tree.files:
-        raise InputError(say("holds no operator definition"), str(path))
+    root, sources, ops_infos = find_files(path.path)
+    tree.add_definitions(root, sources, path.within, progress=progress)
+    for name, file in ops_infos.items():
+        tree.add_ops_info(file, name)
     return tree

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, SOURCE_ENCODINGS, decode, read_bytes
 from ops_app.catalogue.engine.api_docs.dtypes import parameters_of
@@ -35,15 +34,14 @@ class Section(NamedTuple):
     line: int
 
 
-def read_docs(root: Path) -> Docs:
+def read_docs(root: Path, files: Iterable[str]) -> Docs:
     docs = Docs([], [])
-    for name, entry in walk(root, (".md",)):
-        if entry.name.startswith("aclnn") and PurePosixPath(name).parent.name in ("docs", "doc"):
-            try:
-                content = read_bytes(Path(entry.path), MAX_DOC_BYTES, name)
-                docs.apis.extend(read_doc(decode(content, name, SOURCE_ENCODINGS), name))
-            except InputError as error:
-                docs.problems.extend(error.problems)
+    for name in files:
+        try:
+            content = read_bytes(root / name, MAX_DOC_BYTES, name)
+            docs.apis.extend(read_doc(decode(content, name, SOURCE_ENCODINGS), name))
+        except InputError as error:
+            docs.problems.extend(error.problems)
     return docs
 
 

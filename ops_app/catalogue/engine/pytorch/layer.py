@@ -5,9 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from ops_app.catalogue.engine.pytorch import aten
 from ops_app.catalogue.engine.pytorch.evaluation import Setting, evaluate, truth
-from ops_app.catalogue.engine.pytorch.values import Call, Checkout, Overload, Source, Step
+from ops_app.catalogue.engine.pytorch.values import (
+    Call,
+    Checkout,
+    Overload,
+    Retirement,
+    Source,
+    Step,
+)
 
 # What people put before a name, longest first, with the namespace and the start of the name.
 _PREFIXES = {
@@ -56,12 +65,35 @@ class Layer:
 
     def version_for(self, wanted: str | None) -> str | None:
         """ "2.6.0+cpu" is "2.6". The newest stands in for none, and for one that is not listed."""
-        short = ".".join((wanted or "").lstrip("v").split(".")[:2])
+        short = _short(wanted or "")
         return short if short in self.versions else next(reversed(self.versions), None)
+
+    def check_version(self, wanted: str) -> None:
+        if self.versions and self.version_for(wanted) != _short(wanted):
+            listed = ", ".join(self.versions)
+            raise InputError(
+                say(
+                    "op-plugin has no torch {version}; it has {listed}",
+                    version=wanted,
+                    listed=listed,
+                )
+            )
 
     def overloads(self, name: str, version: str | None) -> list[Overload]:
         found = self.calls[name].overloads if name in self.calls else ()
         return [each for each in found if not each.versions or version in each.versions]
+
+    def retirement(self, name: str) -> Retirement | None:
+        return self.calls[name].retirement if name in self.calls else None
+
+    def has_backward(self, name: str, version: str | None = None) -> bool | None:
+        """None where PyTorch decides: for its own operators, and for what only wraps them."""
+        call, version = self.calls.get(name, Call(name)), self.version_for(version)
+        if any(version in each.versions for each in call.backwards):
+            return True
+        steps = [step for each in self.overloads(name, version) for step in each.steps]
+        launches = any(step.kind in ("api", "acl_op") for step in steps)
+        return False if launches and name.startswith("npu::") else None
 
     @cached_property
     def names(self) -> list[str]:
@@ -160,6 +192,10 @@ class Layer:
 
 
 COPY_API, CAST_API = "aclnnInplaceCopy", "aclnnCast"
+
+
+def _short(version: str) -> str:
+    return ".".join(version.lstrip("v").split(".")[:2])
 
 
 def _merged(first: Call, second: Call) -> Call:

@@ -76,9 +76,12 @@ class Planner:
         return self._candidates[name]
 
     def ask(self, named: Named, dtypes: Mapping[str, str]) -> list[Plan]:
-        """A plan for each overload that has these parameters, the plainest first.
+        return [self.plan(named.name, each) for each in self.fitting(named, dtypes)]
 
-        Empty if none has them. Overloads with `out` count only if the question needs one.
+    def fitting(self, named: Named, dtypes: Mapping[str, str]) -> list[Bound]:
+        """The overloads that have these parameters, the plainest first.
+
+        Overloads with `out` count only if the question needs one.
         """
         fitting = [
             Bound(each, arguments)
@@ -88,8 +91,7 @@ class Planner:
             and (arguments := bind_named(each.schema, dtypes)) is not None
         ]
         plain = [each for each in fitting if not each.candidate.schema.has_out] or fitting
-        plain.sort(key=lambda each: _unasked(each, dtypes))
-        return [self.plan(named.name, each) for each in plain]
+        return sorted(plain, key=lambda each: _unasked(each, dtypes))
 
     def bind(self, name: str, inputs: Sequence[Input] | None) -> Bound | None:
         """The overload that a traced call used. Without inputs, the plainest, with all unknown."""

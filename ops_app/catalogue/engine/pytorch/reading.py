@@ -13,13 +13,20 @@ from dashboard.files.problems import InputError
 from dashboard.files.yaml_nodes import as_list
 from dashboard.phrases import say
 from ops_app.catalogue.engine.pytorch import aten, generated
-from ops_app.catalogue.engine.pytorch.annotations import read_backwards, read_retirements
+from ops_app.catalogue.engine.pytorch.annotations import (
+    DEPRECATED,
+    DERIVATIVES,
+    RETIRED_DOC,
+    read_backwards,
+    read_retirements,
+)
 from ops_app.catalogue.engine.pytorch.evaluation import Setting, evaluate, truth
 from ops_app.catalogue.engine.pytorch.files import Files, fields, versions_of, word
 from ops_app.catalogue.engine.pytorch.functions import Function, Functions, best_fits, parse_file
 from ops_app.catalogue.engine.pytorch.schemas import Schema, parse_schema
 from ops_app.catalogue.engine.pytorch.steps import Scope, StepReader, TooLongError
 from ops_app.catalogue.engine.pytorch.values import (
+    FUNCTION_LISTS,
     Call,
     Checkout,
     Overload,
@@ -28,10 +35,6 @@ from ops_app.catalogue.engine.pytorch.values import (
     Step,
 )
 
-FUNCTION_LISTS: dict[Repository, str] = {
-    "op-plugin": "op_plugin/config/op_plugin_functions.yaml",
-    "pytorch": "torch_npu/csrc/aten/npu_native_functions.yaml",
-}
 _SOURCE_FOLDERS = {
     "op-plugin": ("op_plugin/ops/opapi/", "op_plugin/ops/aclops/", "op_plugin/utils/"),
     "pytorch": ("torch_npu/csrc/aten/",),
@@ -54,6 +57,17 @@ def read_checkout(root: Path) -> Checkout:
     return _Reader(Files(root, repository)).read()
 
 
+def input_files(files: Files) -> list[str]:
+    """All that `read_checkout` reads."""
+    lists = (FUNCTION_LISTS[files.repository], *DERIVATIVES, DEPRECATED, RETIRED_DOC)
+    return [*filter(files.has, lists), *_source_files(files)]
+
+
+def _source_files(files: Files) -> Iterator[str]:
+    for folder in filter(files.has, _SOURCE_FOLDERS[files.repository]):
+        yield from (folder + name for name, _ in walk(files.root / folder, (".cpp", ".h")))
+
+
 class _Reader:
     def __init__(self, files: Files) -> None:
         self.files = files
@@ -62,17 +76,11 @@ class _Reader:
         self.versions = tuple(
             word(each).lstrip("v") for each in as_list(self.sections.get("all_version"))
         )
-        self.functions = Functions(dict(self._sources()))
+        self.functions = Functions({name: files.text(name) for name in _source_files(files)})
         self.custom = {
             re.split(r"\W", word(fields(entry).get("func")))[0]
             for entry in as_list(self.sections.get("custom"))
         }
-
-    def _sources(self) -> Iterator[tuple[str, str]]:
-        for folder in _SOURCE_FOLDERS[self.files.repository]:
-            if self.files.has(folder):
-                for name, _ in walk(self.files.root / folder, (".cpp", ".h")):
-                    yield folder + name, self.files.text(folder + name)
 
     def read(self) -> Checkout:
         overloads: dict[str, list[Overload]] = {}

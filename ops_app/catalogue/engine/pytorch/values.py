@@ -10,6 +10,10 @@ from ops_app.catalogue.engine.pytorch.schemas import Schema
 from ops_app.catalogue.engine.pytorch.terms import Term, arguments_in, casts_in, describe
 
 Repository = Literal["op-plugin", "pytorch"]
+FUNCTION_LISTS: dict[Repository, str] = {
+    "op-plugin": "op_plugin/config/op_plugin_functions.yaml",
+    "pytorch": "torch_npu/csrc/aten/npu_native_functions.yaml",
+}
 StepKind = Literal[
     "api",  # calls an aclnn API
     "call",  # calls another PyTorch operator; a cast is a call of aten::_to_copy

@@ -4,6 +4,7 @@ import pytest
 from dashboard.dtypes import dtype_label
 from ops_app.catalogue.engine.api_docs.reading import distinct_docs, read_doc, read_docs
 from ops_app.catalogue.engine.api_docs.values import ApiDoc
+from ops_app.catalogue.engine.checkouts import find_checkouts
 
 A2 = "<term>Atlas A2 训练系列产品/Atlas A2 推理系列产品</term>"
 P310 = "<term>Atlas 推理系列产品</term>"
@@ -109,7 +110,7 @@ def test_a_folder_with_an_experimental_copy_gbk_and_a_file_too_large(tmp_path):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_bytes(content)
-    docs = read_docs(tmp_path)
+    docs = read_docs(tmp_path, files)
     assert [each.file for each in docs.problems] == ["math/big/docs/aclnnBig.md"]
     assert taken(distinct_docs(docs.apis)["aclnnPick"], "self") == ALL
 
@@ -117,7 +118,10 @@ def test_a_folder_with_an_experimental_copy_gbk_and_a_file_too_large(tmp_path):
 @pytest.mark.slow
 def test_the_vendors_docs(corpus):
     apis = distinct_docs(
-        api for name in ("ops-nn", "ops-math") for api in read_docs(corpus / name).apis
+        api
+        for name in ("ops-nn", "ops-math")
+        for each in find_checkouts(corpus / name)
+        for api in each.docs
     )
     with_dtypes = [
         api for api in apis.values() if any(p.general or p.by_chip for p in api.parameters)

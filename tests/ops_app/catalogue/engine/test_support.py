@@ -1,7 +1,7 @@
 import pytest
 
 from dashboard.files.problems import InputError
-from ops_app.catalogue.engine.request import parse_dtypes
+from ops_app.catalogue.engine.request import parameter_labels, parse_dtypes
 from ops_app.catalogue.engine.support import known_chip, will_it_run
 from tests.ops_app.catalogue.trees import defined, entry, experimental, installed, on_aicpu, support
 
@@ -57,7 +57,9 @@ TICK, CROSS = {"ascend910b": True}, {"ascend910b": False}
 )
 def test_the_verdict_and_what_it_rests_on(definitions, dtype, expected):
     operator = entry(*definitions)
-    answer = will_it_run(operator, "Atlas A2", parse_dtypes(operator, "A2", [dtype]))
+    answer = will_it_run(
+        operator, "Atlas A2", parse_dtypes("Op", parameter_labels(operator, "A2"), [dtype])
+    )
     assert (answer.verdict, answer.basis) == expected
 
 
@@ -88,7 +90,7 @@ NORM = entry(
 
 
 def casts(*words):
-    answer = will_it_run(NORM, "950", parse_dtypes(NORM, "950", words))
+    answer = will_it_run(NORM, "950", parse_dtypes("Norm", parameter_labels(NORM, "950"), words))
     return [(each.column, *map(str, each.casts)) for each in answer.nearest]
 
 

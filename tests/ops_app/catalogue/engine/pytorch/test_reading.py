@@ -86,7 +86,7 @@ def test_what_cannot_be_read_is_named_and_the_rest_goes_in(tmp_path):
 
 
 def test_code_nested_too_deeply_is_a_problem(tmp_path):
-    deep = OP_API.replace("return product;", f"return {'(' * 2000}product{')' * 2000};", 1)
+    deep = OP_API.replace("return product;", f"return {'(' * 7000}product{')' * 7000};", 1)
     (problem,) = read_checkout(write(tmp_path, PLUGIN | {CODE: deep})).problems
     assert str(problem) == f"{CODE}:9: mul is too long or too deeply nested to follow"
 

@@ -1,0 +1,165 @@
+"""What the layers know of one aclnn API: its code, its doc, or the definition that generates it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from dashboard.files.problems import Problem
+from dashboard.names import normalise
+from dashboard.phrases import Phrase
+from ops_app.catalogue.engine.aclnn.answers import Support, supported_dtypes
+from ops_app.catalogue.engine.aclnn.values import TENSOR_DTYPES, Api, Place
+from ops_app.catalogue.engine.api_docs.values import ApiDoc
+from ops_app.catalogue.engine.catalogue import Entry
+from ops_app.catalogue.engine.matrix import slots_of
+from ops_app.catalogue.engine.support import Basis, Evidence, Verdict
+
+_FIRST_NAMES = ("self", "input", "x")
+_SUFFIX = re.compile(r"(?<=.)(Optional|Out|Ref)+$")
+
+
+class Origin(NamedTuple):
+    """Where a checkout lies in a release."""
+
+    tree: str = ""
+    folder: str = ""
+
+    def evidence(
+        self, name: str, basis: Basis, verdict: Verdict, message: Phrase, place: Place
+    ) -> Evidence:
+        return Evidence(
+            basis, verdict, message, self.tree, self.folder + place.file, place.line, name
+        )
+
+
+class Code(NamedTuple):
+    origin: Origin
+    file: str
+    api: Api | None  # None if it could not be evaluated
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
+class ApiEntry:
+    name: str
+    codes: tuple[Code, ...] = ()  # several if a repository and its fork both have it
+    doc: ApiDoc | None = None
+    doc_origin: Origin = Origin()  # noqa: RUF009 (immutable)
+    generated_from: Entry | None = None
+    _supports: dict[str, dict[str, Support]] = field(default_factory=dict, compare=False)
+
+    @property
+    def code(self) -> Api | None:
+        return self.codes[0].api if self.codes else None
+
+    @cached_property
+    def parameters(self) -> list[str | None]:
+        """By position. None stands for a parameter that has no dtype."""
+        if self.code:
+            return [each.name if each.has_dtype else None for each in self.code.parameters]
+        if self.generated_from:
+            generated = generated_parameters(self.generated_from)
+            names = [each.name for each in (self.doc.parameters if self.doc else generated)]
+            return [
+                name if each.label else None for name, each in zip(names, generated, strict=True)
+            ]
+        listed = self.doc.parameters if self.doc else ()
+        return [each.name if each.general or each.by_chip else None for each in listed]
+
+    @cached_property
+    def typed_parameters(self) -> list[str]:
+        return list(filter(None, self.parameters))
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The tensors that it reads, as far as that is known."""
+        if self.code:
+            tensors = [each for each in self.code.parameters if each.kind.startswith("tensor")]
+            return [t.name for t in tensors if not t.is_output or t.name.endswith("Ref")]
+        count = len(self.generated_from.main.operator.inputs) if self.generated_from else 0
+        return list(filter(None, self.parameters[:count]))
+
+    @cached_property
+    def outputs(self) -> list[str]:
+        if self.code:
+            tensors = [each.name for each in self.code.parameters if each.kind.startswith("tensor")]
+        else:
+            tensors = self.typed_parameters if self.generated_from else []
+        return [name for name in tensors if name not in self.inputs]
+
+    @cached_property
+    def operator_labels(self) -> dict[str, str]:
+        """For a generated API, what its definition calls each parameter."""
+        generated = generated_parameters(self.generated_from) if self.generated_from else []
+        pairs = zip(self.parameters, generated, strict=False)
+        return {name: each.label for name, each in pairs if name}
+
+    @cached_property
+    def doc_names(self) -> dict[str, str]:
+        """What its doc calls each parameter: the same, or else what stands in the same place."""
+        listed = [each.name for each in self.doc.parameters] if self.doc else []
+        renamed = zip(self.parameters, listed, strict=False)
+        placed = dict(renamed) if len(listed) == len(self.parameters) else {}
+        names = {
+            name: name if name in listed else placed.get(name) for name in self.typed_parameters
+        }
+        return {name: other for name, other in names.items() if other}
+
+    def doc_takes(self, parameter: str, chip: str, dtype: str) -> bool | None:
+        name = self.doc_names.get(parameter, "")
+        return self.doc.takes(name, chip, dtype) if self.doc else None
+
+    def support(self, chip: str) -> dict[str, Support]:
+        """By parameter, the dtypes that its code accepts."""
+        if chip not in self._supports:
+            self._supports[chip] = supported_dtypes(self.code, chip) if self.code else {}
+        return self._supports[chip]
+
+    def is_unchecked(self, parameter: str, chip: str) -> bool:
+        support = self.support(chip).get(parameter)
+        return support is not None and len(support.accepted) == len(TENSOR_DTYPES)
+
+    def parameter_named(self, name: str) -> str | None:
+        """Also by its name in the doc, in the definition or in a device's message."""
+        if name in self.typed_parameters:
+            return name
+        return self._by_key.get(normalise(name)) or self._by_key.get(bare_key(name))
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {normalise(other): name for name, other in reversed(list(self._other_names()))}
+
+    def _other_names(self) -> Iterator[tuple[str, str]]:
+        """The surest first."""
+        names = self.typed_parameters
+        yield from ((name, name) for name in names)
+        yield from self.doc_names.items()
+        yield from self.operator_labels.items()
+        for check in self.code.checks if self.code else ():
+            if check.alias and len(check.parameters) == 1:
+                yield check.parameters[0], check.alias
+        yield from ((name, bare_key(name)) for name in names)
+        yield from ((name, usual) for name in names[:1] for usual in _FIRST_NAMES)
+
+
+def bare_key(parameter: str) -> str:
+    """Makes biasOptional and bias, or selfRef and self, one name."""
+    return normalise(_SUFFIX.sub("", parameter))
+
+
+class GeneratedParameter(NamedTuple):
+    name: str
+    label: str  # in the definition; "" for an attribute
+
+
+def generated_parameters(entry: Entry) -> list[GeneratedParameter]:
+    """Inputs, attributes and outputs. An output that has an input's name is that input."""
+    operator = entry.main.operator
+    slots = slots_of(operator.inputs, operator.outputs)
+    inputs = [GeneratedParameter(s.label, s.label) for s in slots if not s.is_output]
+    attributes = [GeneratedParameter(each.name, "") for each in operator.attrs]
+    labels = [s.label for s in slots if s.is_output and s.label == s.parameter.name]
+    outputs = [GeneratedParameter("out" if len(labels) == 1 else each, each) for each in labels]
+    return inputs + attributes + outputs

@@ -1,0 +1,64 @@
+"""The casts that would make an API or a call run, found by asking again with other dtypes."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+
+from dashboard.dtypes import dtype_distance, is_lossless
+from ops_app.catalogue.engine.request import Cast, Casting
+
+CASTS_SHOWN = 2
+
+_FLOATS = ("DT_FLOAT", "DT_FLOAT16", "DT_BF16", "DT_DOUBLE")
+_INTEGERS = ("DT_INT32", "DT_INT64", "DT_INT8", "DT_UINT8", "DT_INT16")
+
+
+def nearest_casts(
+    dtypes: Mapping[str, str],
+    runs: Callable[[dict[str, str]], bool],
+    outputs: Collection[str] = (),
+) -> list[Casting]:
+    """Each casts some parameters to one dtype. A cast that keeps the kind of number comes first."""
+    tried = (dict(dtypes) | dict.fromkeys(names, target) for names, target in _changes(dtypes))
+    distinct = {tuple(each.values()): each for each in tried if each != dtypes}
+    return [
+        Casting("", None, changed, tuple(_casts(dtypes, changed, outputs)))
+        for changed in islice(filter(runs, distinct.values()), CASTS_SHOWN)
+    ]
+
+
+def _changes(dtypes: Mapping[str, str]) -> list[tuple[tuple[str, ...], str]]:
+    """Of one parameter, of all that share a dtype, or of all."""
+    sharing = (tuple(n for n in dtypes if dtypes[n] == dtype) for dtype in dtypes.values())
+    groups = dict.fromkeys((*sharing, *zip(dtypes), tuple(dtypes)))
+    changes = [
+        (names, target)
+        for names in groups
+        for target in (*_FLOATS, *_INTEGERS, "DT_COMPLEX64")
+        if all(_is_sensible(dtypes[name], target) for name in names)
+    ]
+    return sorted(changes, key=lambda each: max(_cost(dtypes[n], each[1]) for n in each[0]))
+
+
+def _is_sensible(source: str, target: str) -> bool:
+    """A float is never cast to an integer, nor a complex number to a real one."""
+    if "COMPLEX" in source or "COMPLEX" in target:
+        return "COMPLEX" in source and "COMPLEX" in target
+    return target in _FLOATS or "INT" in source or source == "DT_BOOL"
+
+
+@lru_cache(1024)
+def _cost(source: str, target: str) -> tuple[bool, bool, int]:
+    if source == target:
+        return False, False, 0
+    is_other_kind, bits = dtype_distance(source, target)
+    return is_other_kind, not is_lossless(source, target), bits
+
+
+def _casts(
+    before: Mapping[str, str], after: Mapping[str, str], outputs: Collection[str]
+) -> Iterator[Cast]:
+    for name, have in before.items():
+        if have != after[name]:
+            source, target = (after[name], have) if name in outputs else (have, after[name])
+            yield Cast(name, source, target, is_lossless(source, target))
