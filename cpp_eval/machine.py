@@ -140,7 +140,7 @@ class Machine:
     def in_open_order(self, operands: list[Node], scope: Scope) -> list[object]:
         """Evaluates operands that a compiler may take in any order."""
         if len(operands) < 2:
-            return [self.evaluate(each, scope) for each in operands]
+            return [self.evaluate(operands[0], scope)] if operands else []
         before = self.actions
         step = -1 if self.backwards and row_of(operands[0]) in self.backwards else 1
         results, values = [], []

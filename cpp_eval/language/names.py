@@ -150,12 +150,28 @@ def instantiate(run: Machine, template: object, arguments: Node, scope: Scope) -
     return template.instantiate(run, [load(each) for each in evaluate_all(run, arguments, scope)])
 
 
+def _entries(run: Machine, nodes: list[Node], scope: Scope) -> list[object]:
+    """Long lists repeat a few enumerators, so each is looked up once."""
+    enumerators: dict[bytes | None, object] = {}
+    values = []
+    for node in nodes:
+        spelling = node.text if node.type == "qualified_identifier" else None
+        value = enumerators.get(spelling)
+        if value is None:
+            value = run.evaluate(node, scope)
+            if spelling and isinstance(value, int):
+                enumerators[spelling] = value
+            value = load(value)
+        values.append(value)
+    return values
+
+
 def evaluate_all(run: Machine, node: Node, scope: Scope) -> list[object]:
     """What each entry of a list of arguments gives, with packs spread out."""
     results: list[object] = []
     entries = node.named_children
     if node.type == "initializer_list":
-        evaluated = [run.value(each, scope) for each in entries]
+        evaluated = _entries(run, entries, scope)
     else:
         evaluated = run.in_open_order(entries, scope)
     for result in evaluated:

@@ -1,5 +1,6 @@
 """Lines without comments, and the tokens of a line. The text is UTF-8, kept as bytes."""
 
+import re
 import string
 from collections.abc import Iterator
 from operator import length_hint
@@ -13,14 +14,21 @@ from dashboard.phrases import say
 
 WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode())
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
-_PUNCTUATORS = frozenset(
-    b"<<= >>= ... ->* <=> :: -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ##".split()
+_TOKEN = re.compile(
+    rb"""([ \t\f\v]*+)(
+        [A-Za-z_]\w*
+      | \.?\d(?:[eEpP][+-]|[\w.'])*+
+      | "(?:\\.|[^"])*+"? | '(?:\\.|[^'])*+'?
+      | <<= | >>= | \.\.\. | ->\* | <=> | :: | -> | \+\+ | -- | << | >> | && | \|\| | \#\#
+      | [-<>=!+*/%&|^]= | .
+    )""",
+    re.VERBOSE | re.DOTALL,
 )
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # what a web page leaves in pasted code
 _MARKS = bytes(ord("!" if byte in b"/\"'" + _NO_BREAK_SPACE[:1] else " ") for byte in range(256))
 _HEX_DIGITS = frozenset(digit.encode() for digit in string.hexdigits)
 _SPECIAL = b"/\\" + _NO_BREAK_SPACE[:1]
-_BACKSLASH, _STAR = b"\\*"
+_STAR = ord("*")
 
 
 class Token(NamedTuple):
@@ -46,39 +54,15 @@ def too_many_tokens() -> BudgetError:
 
 
 def tokens(line: bytes) -> list[Token]:
-    found: list[Token] = []
-    start, spaced = 0, True
-    while start < len(line):
-        if len(found) > MAX_MACRO_TOKENS:
-            raise too_many_tokens()
-        if line[start] in b" \t\f\v":
-            start, spaced = start + 1, True
-            continue
-        end = _token_end(line, start)
-        found.append(Token(line[start:end], spaced))
-        start, spaced = end, False
-    return found
+    found = _TOKEN.findall(b" " + line.rstrip())
+    if len(found) > MAX_MACRO_TOKENS:
+        raise too_many_tokens()
+    return [Token(text, bool(space)) for space, text in found]
 
 
 def _token_end(line: bytes, start: int) -> int:
-    first, end = line[start], start + 1
-    if first in b"\"'":
-        while end < len(line) and line[end] != first:
-            end += 2 if line[end] == _BACKSLASH else 1
-        return end + 1
-    if line[start : start + 2].removeprefix(b".")[:1].isdigit():
-        while end < len(line) and (
-            line[end] in WORD_BYTES
-            or line[end] in b".'"
-            or (line[end] in b"+-" and line[end - 1] in b"eEpP")
-        ):
-            end += 1
-        return end
-    if first in WORD_BYTES:
-        while end < len(line) and line[end] in WORD_BYTES:
-            end += 1
-        return end
-    return start + next((n for n in (3, 2) if line[start : start + n] in _PUNCTUATORS), 1)
+    token = _TOKEN.match(line, start)
+    return token.end() if token else len(line)
 
 
 def code_lines(content: bytes, file: str) -> list[bytes]:

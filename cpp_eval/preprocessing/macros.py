@@ -1,6 +1,7 @@
 """Macro definition and expansion, by the standard's hide-set algorithm."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Macro(NamedTuple):
     body: tuple[Token, ...]
 
 
+@lru_cache(maxsize=1024)  # many files include the same few headers
 def parse_macro(definition: bytes) -> Macro:
     """`definition` is what follows `#define`."""
     parts = tokens(definition)

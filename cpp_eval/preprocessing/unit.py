@@ -1,11 +1,14 @@
 """The preprocessed text of one file, and the way back from its rows to files and lines."""
 
 from bisect import bisect_right
+from operator import attrgetter
 from typing import NamedTuple
 
 from cpp_eval.errors import CppError
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
+
+_FIRST_ROW = attrgetter("row")
 
 
 class Place(NamedTuple):
@@ -32,7 +35,7 @@ class Unit:
         self.build_flags: dict[str, int] = {}
 
     def _stretch(self, row: int) -> Stretch:
-        return self.stretches[bisect_right(self.stretches, row, key=lambda each: each.row) - 1]
+        return self.stretches[bisect_right(self.stretches, row, key=_FIRST_ROW) - 1]
 
     def place(self, row: int) -> Place:
         first_row, (file, first_line), _ = self._stretch(row)
@@ -40,8 +43,8 @@ class Unit:
 
     def own_line(self, row: int) -> int | None:
         """The row's line in the main file, if it is from there."""
-        file, line = self.place(row)
-        return line if file == self.file else None
+        first_row, (file, first_line), _ = self._stretch(row)
+        return first_line + row - first_row if file == self.file else None
 
     def explain(self, error: CppError) -> InputError:
         """Blames the main file's innermost line, and names the header if the cause is in one."""

@@ -54,8 +54,11 @@ def _evaluate(project: Project, entry: Function, files: set[str], run: Run) -> A
             kind := _KINDS.get(each.type.name, "other"),
             is_output=kind in ("tensor", "tensor_list") and not each.type.is_const,
         )
-        for each in declared[:-2]  # the last two receive the workspace's size and the executor
+        for each in declared
     ]
+    for result_type in ("aclOpExecutor*", "uint64_t*"):  # the executor, and the workspace's size
+        if parameters and parameters[-1].type == result_type:
+            parameters.pop()
     return summarise(entry.name.removesuffix(ENTRY_SUFFIX), entry.place, parameters, run, status)
 
 
