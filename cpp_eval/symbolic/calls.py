@@ -91,7 +91,7 @@ def _call(scope: Scope, node: Node) -> Expression:
         return _indirect_call(scope, callee, given)
     if (label := scope.library.error_label(names[-1], given)) is not None:
         return _report(Failure(place, label))
-    if special := scope.library.special_form(names[-1], given, place):
+    if special := scope.library.special_form(names[-1], given, place, scope.expression):
         return special
     if "numeric_limits" in names:
         return fixed(FREE)

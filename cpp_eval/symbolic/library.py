@@ -58,8 +58,14 @@ class Library:
         """Whether to ignore a project's own definition of it."""
         return False
 
-    def special_form(self, name: str, arguments: list[Node], place: Place) -> Expression | None:
-        """For a call whose arguments are not to be evaluated, such as one that logs."""
+    def special_form(
+        self,
+        name: str,
+        arguments: list[Node],
+        place: Place,
+        compile_operand: Callable[[Node], Expression],
+    ) -> Expression | None:
+        """For a call whose arguments are not all to be evaluated, such as one that logs."""
         return None
 
     def error_label(self, name: str, arguments: list[Node]) -> str | None:

@@ -36,6 +36,7 @@ class Answer(msgspec.Struct, frozen=True):
     launches: tuple[Launch, ...] = ()  # shapes and attributes choose among them
     core: Core | None = None
     dtypes: dict[str, str] = {}  # the whole call that was judged
+    kernel_dtypes: dict[str, str] = {}  # of each kernel's first input, where that is certain
 
 
 class Support(msgspec.Struct, frozen=True):
@@ -69,10 +70,16 @@ def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
         for check in api.checks
         if check.passing[chip_index] is not None and not dtypes.keys().isdisjoint(check.parameters)
     )
-    roots = zip(api.launches, api.launch_roots, strict=True)
-    launches = tuple(launch for launch, root in roots if _follow(api, root, call))
+    launches, kernel_dtypes = _launches(api, call)
     core = CORES[_follow(api, api.core_root, call)]
-    return Answer(True, passed=passed, launches=launches, core=core, dtypes=judged)
+    return Answer(
+        True,
+        passed=passed,
+        launches=launches,
+        core=core,
+        dtypes=judged,
+        kernel_dtypes=kernel_dtypes,
+    )
 
 
 def supported_dtypes(api: Api, chip: str) -> dict[str, Support]:
@@ -90,6 +97,17 @@ def supported_dtypes(api: Api, chip: str) -> dict[str, Support]:
 
 def _variables(api: Api) -> dict[str, int]:
     return {each.name: n for n, each in enumerate(api.parameters, 1) if each.has_dtype}
+
+
+def _launches(api: Api, call: Call) -> tuple[tuple[Launch, ...], dict[str, str]]:
+    launches = []
+    masks: dict[str, int] = {}
+    for launch, root in zip(api.launches, api.launch_roots, strict=True):
+        if bit := _follow(api, root, call):
+            launches.append(launch)
+            masks[launch.kernel] = masks.get(launch.kernel, 0) | bit
+    dtypes = {kernel: _DTYPE_OF[mask] for kernel, mask in masks.items() if mask in _DTYPE_OF}
+    return tuple(launches), dtypes
 
 
 def _follow(api: Api, target: int, call: Call) -> int:

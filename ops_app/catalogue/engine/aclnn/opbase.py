@@ -1,6 +1,7 @@
 """Stands in for CANN's headers: the platform, names, logging, and the launching of kernels."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -88,11 +89,12 @@ class Launched(NamedTuple):
     core: Core | None
     place: Place
     chosen_at: Place | None
+    first_input: Value
 
 
-def _launch(run: Run, kernel: str, core: Core | None, place: Place) -> None:
+def _launch(run: Run, kernel: str, core: Core | None, place: Place, tensor: Value = FREE) -> None:
     run.note(CheckPassed())
-    run.note(Launched(kernel, core, place, run.chosen_at if core else None))
+    run.note(Launched(kernel, core, place, run.chosen_at if core else None, tensor))
     _note_core(run, core)
 
 
@@ -147,12 +149,21 @@ class Opbase(Library):
     def owns_macro(self, name: str) -> bool:
         return name in _LAUNCHERS or bool(_LOGGING.fullmatch(name))
 
-    def special_form(self, name: str, arguments: list[Node], place: Place) -> Expression | None:
+    def special_form(
+        self,
+        name: str,
+        arguments: list[Node],
+        place: Place,
+        compile_operand: Callable[[Node], Expression],
+    ) -> Expression | None:
         if name.startswith("ADD_TO_LAUNCHER_LIST_") and arguments:
             kernel = text(arguments[0])
+            listed = (each for each in arguments if text(each).startswith("OP_INPUT"))
+            inputs = [node for each in listed for node in each.children[-1].named_children]
+            first = compile_operand(inputs[0]) if inputs else fixed(FREE)
 
             def launch(run: Run) -> Value:
-                _launch(run, kernel, _LAUNCHERS.get(name), place)
+                _launch(run, kernel, _LAUNCHERS.get(name), place, entry(first(run), FREE))
                 return FALSE
 
             return launch

@@ -34,18 +34,44 @@ def read_apis(
     root: Path, earlier: Iterable[ApiFile] = (), progress: Progress = no_progress
 ) -> list[ApiFile]:
     """One result for each file that defines an API. Those of `earlier` that still hold are kept."""
-    checkout = Checkout(root)
-    kept = {each.file: each for each in earlier if checkout.is_current(each)}
-    pending = [file for file in checkout.api_files if file not in kept]
-    for start in range(0, len(pending), _BATCH):
-        with _collector_paused():
-            project = Project(SourceTree(root), checkout.index, Opbase(), _may_use)
-            for done, file in enumerate(pending[start : start + _BATCH], start):
+    reader = ApiReader(root)
+    kept = {each.file: each for each in earlier if reader.checkout.is_current(each)}
+    pending = [file for file in reader.api_files if file not in kept]
+    with _collector_paused():
+        try:
+            for done, file in enumerate(pending):
                 progress(done, len(pending), basename(file))
-                kept[file] = read_file(project, file, checkout.api_files[file])
-            del project
+                kept[file] = reader.read(file)
+        finally:
+            reader.release_memory()
     progress(len(pending), len(pending))
-    return [kept[file] for file in checkout.api_files]
+    return [kept[file] for file in reader.api_files]
+
+
+class ApiReader:
+    """Reads a checkout's API files one by one, as they are asked for."""
+
+    def __init__(self, root: Path) -> None:
+        self.checkout = Checkout(root)
+        self.api_files = self.checkout.api_files
+        self._project: Project | None = None
+        self._files_read = 0
+
+    def read(self, file: str) -> ApiFile:
+        with _collector_paused():
+            if self._files_read == _BATCH:
+                self.release_memory()
+            if self._project is None:
+                tree = SourceTree(self.checkout.root)
+                self._project = Project(tree, self.checkout.index, Opbase(), _may_use)
+            self._files_read += 1
+            return read_file(self._project, file, self.api_files[file])
+
+    def release_memory(self) -> None:
+        if self._project is not None:
+            self._project, self._files_read = None, 0
+            Operation.clear_caches()
+            gc.collect()
 
 
 @contextmanager
@@ -56,8 +82,6 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        Operation.clear_caches()
-        gc.collect(0)  # all that was made meanwhile is still in the youngest generation
         if was_enabled:
             gc.enable()
 

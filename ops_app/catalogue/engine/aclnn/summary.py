@@ -29,7 +29,7 @@ from ops_app.catalogue.engine.aclnn.opbase import (
     Launched,
     WrapperRefused,
 )
-from ops_app.catalogue.engine.aclnn.tensors import Prepared
+from ops_app.catalogue.engine.aclnn.tensors import Prepared, Tensor
 from ops_app.catalogue.engine.aclnn.values import (
     ABSENT,
     BITS,
@@ -71,14 +71,10 @@ def summarise(
 ) -> Api:
     ranking = _Ranking(parameters)
     runs = _rank(ranking, run, status, place)
-    launches: dict[Launched, Value] = {}
-    for reach, what in run.events:
-        if isinstance(what, Launched):
-            launches[what] = either[launches.get(what, NEVER), both[possibly[reach,], runs]]
-    launches = {what: reach for what, reach in launches.items() if reach is not NEVER}
+    launches = _launches(run.events, runs)
     table = _Table()
     outcome_root = table.add(ranking.diagram)
-    launch_roots = [table.add(_indicator(reach, runs)) for reach in launches.values()]
+    launch_roots = tuple(map(table.add, launches.values()))
     core = _core[atoms.FALSE if run.stop_at else run.cells.get(SLOWEST, atoms.FALSE),]
     return Api(
         name,
@@ -89,13 +85,10 @@ def summarise(
         ),
         tuple(PLATFORMS),
         tuple(ranking.checks),
-        tuple(
-            Launch(kernel, core, Place(*at), Place(*chosen_at) if chosen_at else None)
-            for kernel, core, at, chosen_at in launches
-        ),
+        tuple(launches),
         tuple(ranking.outcomes),
         outcome_root=outcome_root,
-        launch_roots=tuple(launch_roots),
+        launch_roots=launch_roots,
         core_root=table.add(core),
         decisions=tuple(table.decisions),
     )
@@ -129,9 +122,29 @@ def _anywhere(events: list[Event], kind: type) -> Value:
     return reduce(lambda a, b: either[a, b], reaches, NEVER)
 
 
-def _indicator(reach: Value, among: Value) -> Value:
-    """1 inside `reach` and 0 in the rest of `among`. Elsewhere, whatever keeps it small."""
-    return merge(selector[reach, both[among, never[reach,]]], atoms.TRUE, atoms.FALSE)
+def _launches(events: list[Event], runs: Value) -> dict[Launch, Value]:
+    """For each, the diagram that `Api.launch_roots` describes."""
+    found: dict[Launch, tuple[Value, Value]] = {}
+    for reach, what in events:
+        if isinstance(what, Launched) and (where := both[possibly[reach,], runs]) is not NEVER:
+            chosen_at = Place(*what.chosen_at) if what.chosen_at else None
+            launch = Launch(what.kernel, what.core, Place(*what.place), chosen_at)
+            before, tensor = found.get(launch, (NEVER, what.first_input))
+            merged = merge(selector[before, where], tensor, what.first_input)
+            found[launch] = either[before, where], merged
+    return {
+        launch: merge(selector[where, both[runs, never[where,]]], _input[tensor,], atoms.FALSE)
+        for launch, (where, tensor) in found.items()
+    }
+
+
+def _input_of(tensor: Value) -> Value:
+    dtypes = {each.dtype if isinstance(each, Tensor) else None for each in tensor.atoms}
+    only = dtypes.pop() if len(dtypes) == 1 else None
+    return constant(BITS.get(only.name, ABSENT) if isinstance(only, atoms.Symbol) else ABSENT)
+
+
+_input = Operation(_input_of)
 
 
 def _allows_null(reach: Value, level: int) -> bool:

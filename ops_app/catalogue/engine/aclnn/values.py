@@ -121,7 +121,9 @@ class Api(msgspec.Struct, frozen=True):
     outcomes: tuple[Outcome, ...]  # the further a call gets, the later its outcome stands
     decisions: tuple[Decision, ...]  # shared by the diagrams below, each given by its root
     outcome_root: int  # gives an index into `outcomes`
-    launch_roots: tuple[int, ...]  # for each launch, gives 1 if the call may make it
+    # For each launch, gives 0 if the call never makes it. Else it gives the bit of the dtype of
+    # the kernel's first input, or `ABSENT` if that is not certain.
+    launch_roots: tuple[int, ...]
     core_root: int  # gives an index into `CORES`
 
 

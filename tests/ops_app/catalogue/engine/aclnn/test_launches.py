@@ -36,7 +36,15 @@ def test_the_wrapper_in_another_file_chooses_the_core(tmp_path):
 
 def test_the_core_is_that_of_the_dtype_after_a_cast(tmp_path):
     api = with_wrapper(tmp_path, work=f"self = l0op::Cast(self, DT_FLOAT, e.get()); {WORK}")
-    assert ask(api, self="float64").core == "ai_core"
+    result = ask(api, self="float64")
+    assert (result.core, result.kernel_dtypes) == ("ai_core", {"DemoV2": "DT_FLOAT"})
+
+
+def test_a_kernels_dtype_is_left_out_where_shapes_decide(tmp_path):
+    cast = "if (self->GetViewShape().GetDimNum() > 1) self = l0op::Cast(self, DT_FLOAT, e.get());"
+    api = with_wrapper(tmp_path, "true", f"{cast} {WORK}")
+    assert ask(api, self="float32").kernel_dtypes == {"DemoV2": "DT_FLOAT"}
+    assert ask(api, self="float16").kernel_dtypes == {}
 
 
 def test_no_core_is_named_where_shapes_decide(tmp_path):

@@ -1,8 +1,10 @@
 import gc
 
+import msgspec
 import pytest
 
 from ops_app.catalogue.engine.aclnn.reading import distinct_apis, read_apis
+from ops_app.catalogue.engine.aclnn.values import ApiFile
 from tests.ops_app.catalogue.engine.aclnn.sources import FAIL, FILE, accepted, api_source, ask
 from tests.ops_app.catalogue.trees import write
 
@@ -54,7 +56,7 @@ def test_a_file_reads_the_same_as_people_save_it(tmp_path, encoding):
 def test_a_bad_file_is_named_with_line_and_cause_and_the_rest_are_read(tmp_path, body, cause):
     write(tmp_path, {"a/op_api/aclnn_a.cpp": api_source(body), FILE: api_source("")})
     bad, good = read_apis(tmp_path)
-    [problem] = bad.problems
+    [problem] = msgspec.msgpack.decode(msgspec.msgpack.encode(bad), type=ApiFile).problems
     assert (problem.file, problem.line) == ("a/op_api/aclnn_a.cpp", 4)
     assert cause in problem.message
     assert all(ask(api).accepts is None for api in bad.apis)
