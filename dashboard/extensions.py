@@ -42,6 +42,7 @@ class Hit:
 class Searcher:
     find: Callable[[str, int], Iterable[Hit]]  # takes the query and the most hits wanted
     public: bool = False  # also for anonymous visitors, under OPATLAS_PUBLIC_READ
+    reads_pasted_text: bool = False  # it gets all of a long text, and its hits come alone
 
 
 @dataclass(frozen=True)

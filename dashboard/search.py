@@ -16,16 +16,18 @@ FEW_HITS, MANY_HITS = 8, 200  # from each searcher
 
 def search(request: HttpRequest, query: str, limit: int = FEW_HITS) -> list[Hit]:
     """With no query, every page that the reader can go to."""
-    query = query.strip()[:MAX_QUERY_LENGTH]
+    asked = [each for each in searchers if each.public or request.user.is_authenticated]
+    text = query.strip()
+    if hits := [hit for each in asked if each.reads_pasted_text for hit in each.find(text, limit)]:
+        return hits
+    query = text[:MAX_QUERY_LENGTH]
     wanted = normalise(query)
     hits = [hit for hit in _pages(request) if wanted in normalise(hit.title + hit.detail)]
     if not query:
         return hits
     if not wanted:
         hits = []
-    for searcher in searchers:
-        if searcher.public or request.user.is_authenticated:
-            hits += searcher.find(query, limit)
+    hits += [hit for each in asked if not each.reads_pasted_text for hit in each.find(query, limit)]
     return sorted(hits, key=lambda hit: _closeness(wanted, normalise(hit.title)), reverse=True)
 
 

@@ -4,10 +4,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from dashboard.accounts.access import open_to_anyone, public_read
+from dashboard.accounts.access import open_to_anyone, public_query, public_read
 from dashboard.jobs.models import Job
 from dashboard.news import ROWS, latest_news
-from dashboard.search import search, search_by_kind
+from dashboard.search import MAX_QUERY_LENGTH, search, search_by_kind
 from dashboard.server.health import health
 from dashboard.server.metrics import exposition
 
@@ -21,14 +21,15 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "dashboard/home.html", context)
 
 
-@public_read
-@require_safe
+@public_query
 def search_results(request: HttpRequest) -> HttpResponse:
-    query = request.GET.get("q", "")
+    """The search box posts, as a pasted log is too long for a URL."""
+    text = (request.POST or request.GET).get("q", "")
+    query = text[:MAX_QUERY_LENGTH]
     if "HX-Request" in request.headers:
-        hits = search(request, query)
-        return render(request, "dashboard/palette.html", {"query": query, "hits": hits})
-    kinds = search_by_kind(request, query)
+        context = {"query": query, "hits": search(request, text), "is_cut": query != text}
+        return render(request, "dashboard/palette.html", context)
+    kinds = search_by_kind(request, text)
     return render(request, "dashboard/search.html", {"query": query, "kinds": kinds})
 
 

@@ -13,10 +13,12 @@ from dashboard.chips import soc_name
 from dashboard.phrases import in_english
 from ops_app.catalogue import releases, schemas, storing
 from ops_app.catalogue.changes import diff_releases
+from ops_app.catalogue.engine.explaining import read_errors
 from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.reports import entry_json, porting_json
 from ops_app.catalogue.engine.support import known_chip
+from ops_app.catalogue.explaining import explain_log
 from ops_app.catalogue.filters import ChangeFilters, FindingFilters
 from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.forms import RenameForm, UsageForm, parse_query
@@ -118,6 +120,13 @@ def port_profile(
 ) -> HttpResponse:
     """For the operators of op_statistic.csv, kernel_details.csv or a list. Nothing is stored."""
     return _port(UsageForm({}, request.FILES), asked)
+
+
+@router.post("/operator-errors", response=schemas.ExplainedOut, auth=ApiAuth(public_query))
+def explain_errors(request: HttpRequest, asked: schemas.LogIn) -> dict[str, Any]:
+    """What to do about the dtype errors and CPU fallbacks in a device's log. Nothing is stored."""
+    release, explanations, _ = explain_log(read_errors(asked.log, "log"), asked.release)
+    return {"release": release and release.name, "errors": in_english(explanations)}
 
 
 @router.get("/operator-changes", response=list[schemas.ChangeOut])

@@ -10,7 +10,9 @@ from dashboard.chips import FAMILIES, soc_name
 from dashboard.dtypes import dtype_label, dtype_order, parse_dtype
 from dashboard.importing.importers import STARTER
 from dashboard.ui.forms import read_upload, showing_errors
+from ops_app.catalogue.engine.device_log import DeviceLog
 from ops_app.catalogue.engine.enums import format_name
+from ops_app.catalogue.engine.explaining import read_errors
 from ops_app.catalogue.engine.index import Counts, Facet, Query
 from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
 from ops_app.catalogue.models import Release
@@ -97,6 +99,22 @@ class UsageForm(forms.Form):
                 self.usage = read_usage(read_upload(profile, MAX_USAGE_BYTES), profile.name)
             elif typed:
                 self.usage = read_usage(typed, "list")
+
+
+class LogForm(forms.Form):
+    log = forms.CharField(
+        label=_("The device's log"),
+        widget=forms.Textarea({"rows": 5, "placeholder": "RuntimeError: call aclnnCast failed, …"}),
+        help_text=_(
+            "Paste it whole, here or into the search box. Only its errors go into the link."
+        ),
+    )
+
+    errors_found = DeviceLog()
+
+    def clean_log(self) -> None:
+        with showing_errors(self, "log"):
+            self.errors_found = read_errors(self.cleaned_data["log"], "log")
 
 
 class RenameForm(forms.ModelForm[Release]):

@@ -8,8 +8,11 @@ from dashboard import extensions
 from dashboard.accounts.access import preferred_chip
 from dashboard.calls import call_sources
 from dashboard.chips import soc_name
+from dashboard.dtypes import dtype_labels
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
+from ops_app.catalogue.engine.device_log import read_log
+from ops_app.catalogue.explaining import explanation_url
 from ops_app.catalogue.forms import chip_choices
 from ops_app.catalogue.fused import facts_of_call, find_implementations
 from ops_app.catalogue.links import url_with
@@ -26,6 +29,13 @@ def find_operators(query: str, limit: int) -> Iterator[Hit]:
             entry, release = found
             detail = " · ".join(filter(None, (release.name, chip_names(entry.offers))))
             yield Hit(name, url_with("detail", name), _("Operator"), detail)
+
+
+def find_errors(text: str, limit: int) -> Iterator[Hit]:
+    if log := read_log(text):
+        title = ", ".join(dict.fromkeys(log.names[:limit])) or str(_("An API"))
+        detail = ", ".join(dtype_labels({each.dtype for each in log.refusals}))
+        yield Hit(title, explanation_url(log), _("Explain an error"), detail)
 
 
 def recent_releases(limit: int) -> Iterator[News]:
@@ -67,12 +77,14 @@ extensions.areas.add(
 extensions.pages.add(
     Page("operators", _("Catalogue"), "operators:list", 0),
     Page("operators", _("Porting"), "operators:porting", 1),
+    Page("operators", _("Errors"), "operators:explain", 1),
     Page("operators", _("Coverage"), "operators:coverage", 2),
     Page("operators", _("Release diff"), "operators:diff", 3),
     Page("operators", _("Lint"), "operators:lint", 4),
     Page("operators", _("Releases"), "operators:releases", 5),
 )
 extensions.searchers.add(Searcher(find_operators, public=True))
+extensions.searchers.add(Searcher(find_errors, public=True, reads_pasted_text=True))
 call_sources.add(facts_of_call)
 extensions.news_sources.add(recent_releases)
 extensions.panels.add(

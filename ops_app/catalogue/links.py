@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from dashboard.dtypes import dtype_label
+from ops_app.catalogue.engine.layers import is_api_name
 from ops_app.catalogue.engine.support import Kind
 
 DTYPE_PREFIX = "dtype."
@@ -29,6 +30,11 @@ def page_url(
     """The page of a call, an API or an operator, opened on a question."""
     asked = {DTYPE_PREFIX + key: dtype_label(dtype) for key, dtype in (dtypes or {}).items()}
     return url_with(_PAGES[kind], name, release=release, chip=chip, **asked)
+
+
+def subject_url(name: str, release: object = "", chip: str = "") -> str:
+    """The page of a call or an API, which its name tells apart."""
+    return page_url("api" if is_api_name(name) else "call", name, release, chip)
 
 
 def source_url(release: object, tree: str, file: str, line: int | None = None) -> str:

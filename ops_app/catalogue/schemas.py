@@ -13,6 +13,7 @@ from pydantic import BaseModel, create_model
 from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.catalogue import Role
 from ops_app.catalogue.engine.diff import Change
+from ops_app.catalogue.engine.explaining import Explanation
 from ops_app.catalogue.engine.lint import Finding
 from ops_app.catalogue.engine.porting import Outcome, Ported
 from ops_app.catalogue.engine.support import Answer, Basis, Verdict
@@ -91,6 +92,7 @@ PortingOut = _model(
     count=int,
     operators=list[Ported],
 )
+ExplainedOut = _model("ExplainedOut", BaseModel, release=str | None, errors=list[Explanation])
 ChangeOut = json_type(Change)
 CheckOut = _model("CheckOut", Answer, release=str)
 FindingOut = _model("OperatorFindingOut", Finding, tree=str)
@@ -108,6 +110,11 @@ class PortingQuery(Schema):
     @property
     def page(self) -> slice:
         return slice(self.offset, self.offset + self.limit if self.limit else None)
+
+
+class LogIn(Schema):
+    log: str
+    release: str = ""
 
 
 class ImplementationQuery(Schema):

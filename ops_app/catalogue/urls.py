@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ops_app.catalogue.views import browsing, operator, porting, releases
+from ops_app.catalogue.views import browsing, explaining, operator, porting, releases
 
 app_name = "operators"
 
@@ -10,6 +10,7 @@ urlpatterns = [
     path("operators/source/", operator.source, name="source"),
     path("operators/coverage/", browsing.coverage_maps, name="coverage"),
     path("operators/porting/", porting.porting, name="porting"),
+    path("operators/explain/", explaining.explain, name="explain"),
     path("operators/diff/", releases.release_diff, name="diff"),
     path("operators/lint/", releases.lint, name="lint"),
     path("operators/releases/", releases.release_list, name="releases"),

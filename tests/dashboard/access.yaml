@@ -27,9 +27,10 @@ pages:
     - /admin/password_change/
     - /admin/password_change/done/
     - /admin/r/<path:content_type_id>/<path:object_id>/
+  public public:
+    - /search/
   public engineers:
     - /
-    - /search/
   viewers engineers:
     - /import/
     - /import/<int:pk>/

@@ -16,6 +16,11 @@ SUBCOMMANDS = [
         "Print operator definitions as JSON lines.",
         "ops_app.catalogue.commands.dump:dump",
     ),
+    Subcommand(
+        "ops explain",
+        "Say what to do about the dtype errors in a device's log.",
+        "ops_app.catalogue.commands.explain:run",
+    ),
     Subcommand("ops lint", "Check operator definitions.", "ops_app.catalogue.commands.lint:lint"),
     Subcommand(
         "ops port",

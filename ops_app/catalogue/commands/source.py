@@ -85,3 +85,16 @@ def chosen_source(
         raise InputError.of(source.unread.values())
     print_problems(source.unread.values(), "warning")
     return source
+
+
+def optional_source(paths: tuple[Path, ...], release: str, names: Collection[str]) -> Source:
+    """As `chosen_source`, but a home with no release gives an empty source."""
+    if not (paths or release):
+        from dashboard.home import open_home
+
+        open_home()
+        from ops_app.catalogue.models import Release
+
+        if not Release.objects.exists():
+            return Source(Catalogue(()), Index(()), {}, Layers(lambda name: None))
+    return chosen_source(paths, release, names)

@@ -79,6 +79,12 @@ class DeviceLog(msgspec.Struct, frozen=True):
     def __bool__(self) -> bool:
         return bool(self.refusals or self.failures or self.fallbacks)
 
+    @property
+    def names(self) -> list[str]:
+        """Of the APIs and the calls."""
+        apis = [each.api for each in self.refusals] + [each.api for each in self.failures]
+        return [*filter(None, apis), *(each.name for each in self.fallbacks)]
+
 
 Finding = TypeVar("Finding", Refusal, Failure, Fallback)
 
@@ -94,6 +100,21 @@ def read_log(text: str) -> DeviceLog:
         _counted([f for f in found if isinstance(f, Failure) and f.api not in explained]),
         _counted([each for each in found if isinstance(each, Fallback)]),
     )
+
+
+def write_log(log: DeviceLog, most: int) -> str:
+    """Only the errors, in the words that `read_log` takes: short enough for a link."""
+    lines = []
+    # Those with no API go first, or they would be read as part of the call before them.
+    for each in sorted(log.refusals[:most], key=lambda each: each.api is not None):
+        lines += [f"call {each.api} failed"] if each.api else []
+        refused = f"Tensor {each.parameter} not implemented for" if each.parameter else "promoted"
+        listed = "..." if each.supported is None else f"[{','.join(each.supported)}]"
+        lines.append(f": {refused} {each.dtype}, should be in dtype support list {listed}.")
+    lines += [f"call {each.api} failed." for each in log.failures[:most]]
+    fallback = "The operator '{}' is not currently supported on the NPU backend."
+    lines += [fallback.format(each.name) for each in log.fallbacks[:most]]
+    return "\n".join(lines).replace("\n:", ":").removeprefix(": ")
 
 
 def _lines_by_worker(text: str) -> list[list[tuple[int, str]]]:

@@ -18,6 +18,7 @@ register.filter("dtypes", wording.dtypes)
 register.filter("readme", render_readme)
 register.simple_tag(links.url_with)
 register.simple_tag(links.source_url)
+register.simple_tag(links.subject_url)
 
 
 @register.filter

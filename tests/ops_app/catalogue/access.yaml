@@ -10,6 +10,7 @@ pages:
     - /operators/releases/
     - /operators/source/
   public public:
+    - /operators/explain/
     - /operators/porting/
   viewers engineers:
     - /operators/releases/<int:pk>/delete/
@@ -34,4 +35,5 @@ api:
     - GET /api/v1/operators/{name}
     - GET /api/v1/operators/{name}/check
     - GET /api/v1/releases
+    - POST /api/v1/operator-errors
     - POST /api/v1/operator-porting
