@@ -46,7 +46,7 @@ def api_support(layers: Layers, entry: ApiEntry, chip: str, dtypes: Mapping[str,
     verdict, basis = answer.verdict, answer.basis
     if verdict == "yes" and any(each.verdict != "yes" for each in by_doc):
         verdict, basis = "unknown", "doc"
-    elif verdict == "unknown" and not dtypes and not entry.code and is_ticked(entry, chip):
+    elif verdict == "unknown" and not dtypes and not entry.code and entry.is_ticked(chip):
         verdict, basis = "yes", "doc"
     return replace(answer, verdict=verdict, basis=basis, evidence=answer.evidence + by_doc)
 
@@ -58,10 +58,6 @@ def _answer(
 
 
 # The doc
-
-
-def is_ticked(entry: ApiEntry, chip: str) -> bool:
-    return bool(entry.doc and (mark := entry.doc.products.get(chip)) and mark.supported)
 
 
 def doc_evidence(entry: ApiEntry, chip: str, dtypes: Mapping[str, str]) -> Iterator[Evidence]:

@@ -1,7 +1,7 @@
 """What the layers know of one aclnn API: its code, its doc, or the definition that generates it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -116,6 +116,21 @@ class ApiEntry:
         if chip not in self._supports:
             self._supports[chip] = supported_dtypes(self.code, chip) if self.code else {}
         return self._supports[chip]
+
+    def may_take(self, chip: str, dtypes: Mapping[str, str]) -> bool:
+        """A quick test, of each parameter alone."""
+        support = self.support(chip)
+        return all(
+            dtype in support[name].accepted or dtype in support[name].unknown
+            for name, dtype in dtypes.items()
+            if name in support
+        )
+
+    def is_ticked(self, chip: str) -> bool:
+        return bool(self.doc and chip in self.doc.products and self.doc.products[chip].supported)
+
+    def is_crossed_out(self, chip: str) -> bool:
+        return bool(self.doc and chip in self.doc.products) and not self.is_ticked(chip)
 
     def is_unchecked(self, parameter: str, chip: str) -> bool:
         support = self.support(chip).get(parameter)

@@ -42,24 +42,20 @@ class Judge:
         subject = self.layers.find(name) if isinstance(name, str) else name
         if subject is None:
             return unanswered(str(name), chip, say("Nothing that is imported has this name."))
-        outputs: list[str] = []
-        if subject.kind == "operator":
+        if subject.kind == "api":
+            return self._api_answer(self._api(subject), chip, dtypes, nearest)
+        if subject.kind == "call":
+            answer = self._call(subject, chip, dtypes)
+        else:
             entry = self._operator(subject)
             answer = operator_support(self.layers, self._ask_api, entry, chip, dtypes)
-        elif subject.kind == "api":
-            api = self._api(subject)
-            dtypes = _by_own_names(api, dtypes)
-            answer = self._ask_api(api, chip, dtypes)
-            outputs = api.outputs
-        else:
-            answer = self._call(subject, chip, dtypes)
         if not nearest or answer.verdict != "no" or answer.nearest:
             return answer
 
         def runs(changed: Dtypes) -> bool:
             return _is_on_device(self.answer(subject, chip, changed, nearest=False))
 
-        return replace(answer, nearest=nearest_casts(dtypes, runs, outputs))
+        return replace(answer, nearest=nearest_casts(dtypes, runs))
 
     def traced(self, call: TracedCall, plan: Plan, chip: str, nearest: bool = True) -> Answer:
         """For what `walk` picked. The cast is also looked for if it runs, but slowly."""
@@ -105,6 +101,17 @@ class Judge:
         if entry := self.layers.api(subject.name):
             return entry
         raise LookupError(subject)
+
+    def _api_answer(self, api: ApiEntry, chip: str, dtypes: Dtypes, nearest: bool) -> Answer:
+        dtypes = _by_own_names(api, dtypes)
+        answer = self._ask_api(api, chip, dtypes)
+        if not nearest or answer.verdict != "no" or api.is_crossed_out(chip):
+            return answer
+
+        def runs(changed: Dtypes) -> bool:
+            return api.may_take(chip, changed) and _is_on_device(self._ask_api(api, chip, changed))
+
+        return replace(answer, nearest=nearest_casts(dtypes, runs, api.outputs))
 
     def _ask_api(self, entry: ApiEntry, chip: str, dtypes: Dtypes) -> Answer:
         key = entry.name, chip, *dtypes.items()

@@ -19,25 +19,26 @@ def nearest_casts(
     outputs: Collection[str] = (),
 ) -> list[Casting]:
     """Each casts some parameters to one dtype. A cast that keeps the kind of number comes first."""
-    tried = (dict(dtypes) | dict.fromkeys(names, target) for names, target in _changes(dtypes))
-    distinct = {tuple(each.values()): each for each in tried if each != dtypes}
+    tried = (dict(zip(dtypes, each, strict=True)) for each in _changes(tuple(dtypes.values())))
     return [
         Casting("", None, changed, tuple(_casts(dtypes, changed, outputs)))
-        for changed in islice(filter(runs, distinct.values()), CASTS_SHOWN)
+        for changed in islice(filter(runs, tried), CASTS_SHOWN)
     ]
 
 
-def _changes(dtypes: Mapping[str, str]) -> list[tuple[tuple[str, ...], str]]:
-    """Of one parameter, of all that share a dtype, or of all."""
-    sharing = (tuple(n for n in dtypes if dtypes[n] == dtype) for dtype in dtypes.values())
-    groups = dict.fromkeys((*sharing, *zip(dtypes), tuple(dtypes)))
-    changes = [
-        (names, target)
-        for names in groups
+@lru_cache(1024)  # a file of questions asks about the same few lists of dtypes
+def _changes(dtypes: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Of all that share a dtype, of one, or of all; the gentlest first."""
+    places = range(len(dtypes))
+    sharing = (tuple(at for at in places if dtypes[at] == dtype) for dtype in dtypes)
+    changes = dict.fromkeys(
+        tuple(target if at in group else dtypes[at] for at in places)
+        for group in dict.fromkeys((*sharing, *zip(places), tuple(places)))
         for target in (*_FLOATS, *_INTEGERS, "DT_COMPLEX64")
-        if all(_is_sensible(dtypes[name], target) for name in names)
-    ]
-    return sorted(changes, key=lambda each: max(_cost(dtypes[n], each[1]) for n in each[0]))
+        if all(_is_sensible(dtypes[at], target) for at in group)
+    )
+    changes.pop(dtypes, None)
+    return sorted(changes, key=lambda changed: max(map(_cost, dtypes, changed)))
 
 
 def _is_sensible(source: str, target: str) -> bool:
@@ -47,7 +48,6 @@ def _is_sensible(source: str, target: str) -> bool:
     return target in _FLOATS or "INT" in source or source == "DT_BOOL"
 
 
-@lru_cache(1024)
 def _cost(source: str, target: str) -> tuple[bool, bool, int]:
     if source == target:
         return False, False, 0
