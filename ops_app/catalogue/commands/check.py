@@ -149,4 +149,4 @@ def _print_answer(answer: Answer, release: str | None) -> None:
         print_table(["Column", "Casts", "Signature"], rows, "\nNearest signatures")
     else:
         for text in casts:
-            click.echo(f"  It runs with {text}")
+            click.echo(f"  Nearest that it accepts: {text}")

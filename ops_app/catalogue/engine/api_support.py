@@ -174,11 +174,41 @@ def _acceptance(
     narrowest = min(lists, key=itemgetter(0), default=(0, api.place))[1]
     yield said("yes", ACCEPTED if dtypes else ACCEPTS_SOME, narrowest)
     for name, dtype in dtypes.items():
-        if entry.is_unchecked(name, chip) and not entry.doc_takes(name, chip, dtype):
+        if not _is_vouched_for(entry, chip, name, dtype):
             message = say("Its check lets any dtype through for {name}.", name=name)
             yield said("unknown", message)
     if not (entry.doc and chip in entry.doc.products):
         yield _by_kernels(layers, found.launches, chip) or said("unknown", NOT_SHOWN)
+    if dtypes and (lacking := _kernel_that_lacks_the_dtype(layers, found, chip)):
+        yield said("unknown", lacking, found.launches[0].chosen_at or api.place)
+
+
+def _kernel_that_lacks_the_dtype(layers: Layers, found: answers.Answer, chip: str) -> Phrase | None:
+    """A wrapper may send a dtype to the AI Core for which no kernel is built."""
+    (kernel, core), *others = {(each.kernel, each.core) for each in found.launches} or [("", None)]
+    dtype = found.kernel_dtypes.get(kernel)
+    entry = layers.operator(kernel) if dtype and core == "ai_core" and not others else None
+    lists = (
+        [m.parameters[0].dtypes for m in entry.stable_matrices(chip) if m.width] if entry else []
+    )
+    if not dtype or not lists or any(dtype in each or not each for each in lists):
+        return None
+    return say(
+        "It launches {kernel} with {dtype}, which that operator's definition lacks on this chip.",
+        kernel=kernel,
+        dtype=dtype_label(dtype),
+    )
+
+
+def _is_vouched_for(entry: ApiEntry, chip: str, name: str, dtype: str) -> bool:
+    """By a check or by the doc. An output may also have any dtype that the input may."""
+    if not entry.is_unchecked(name, chip) or entry.doc_takes(name, chip, dtype):
+        return True
+    inputs = entry.inputs[:1] if name in entry.outputs else []
+    return any(
+        entry.may_take(chip, {each: dtype}) and _is_vouched_for(entry, chip, each, dtype)
+        for each in inputs
+    )
 
 
 def _by_kernels(layers: Layers, launches: Iterable[Launch], chip: str) -> Evidence | None:

@@ -60,13 +60,15 @@ class ApiEntry:
         if self.code:
             return [each.name if each.has_dtype else None for each in self.code.parameters]
         if self.generated_from:
-            generated = generated_parameters(self.generated_from)
-            names = [each.name for each in (self.doc.parameters if self.doc else generated)]
-            return [
-                name if each.label else None for name, each in zip(names, generated, strict=True)
-            ]
+            return [each.name if each.label else None for each in self._generated]
         listed = self.doc.parameters if self.doc else ()
         return [each.name if each.general or each.by_chip else None for each in listed]
+
+    @cached_property
+    def _generated(self) -> list["GeneratedParameter"]:
+        if not (entry := self.generated_from):
+            return []
+        return documented_parameters(entry, self.doc) if self.doc else generated_parameters(entry)
 
     @cached_property
     def typed_parameters(self) -> list[str]:
@@ -78,8 +80,7 @@ class ApiEntry:
         if self.code:
             tensors = [each for each in self.code.parameters if each.kind.startswith("tensor")]
             return [t.name for t in tensors if not t.is_output or t.name.endswith("Ref")]
-        count = len(self.generated_from.main.operator.inputs) if self.generated_from else 0
-        return list(filter(None, self.parameters[:count]))
+        return [each.name for each in self._generated if each.label and not each.is_output]
 
     @cached_property
     def outputs(self) -> list[str]:
@@ -92,9 +93,7 @@ class ApiEntry:
     @cached_property
     def operator_labels(self) -> dict[str, str]:
         """For a generated API, what its definition calls each parameter."""
-        generated = generated_parameters(self.generated_from) if self.generated_from else []
-        pairs = zip(self.parameters, generated, strict=False)
-        return {name: each.label for name, each in pairs if name}
+        return {each.name: each.label for each in self._generated if each.label}
 
     @cached_property
     def doc_names(self) -> dict[str, str]:
@@ -128,9 +127,6 @@ class ApiEntry:
 
     def is_ticked(self, chip: str) -> bool:
         return bool(self.doc and chip in self.doc.products and self.doc.products[chip].supported)
-
-    def is_crossed_out(self, chip: str) -> bool:
-        return bool(self.doc and chip in self.doc.products) and not self.is_ticked(chip)
 
     def is_unchecked(self, parameter: str, chip: str) -> bool:
         support = self.support(chip).get(parameter)
@@ -166,7 +162,8 @@ def bare_key(parameter: str) -> str:
 
 class GeneratedParameter(NamedTuple):
     name: str
-    label: str  # in the definition; "" for an attribute
+    label: str = ""  # in the definition; "" for an attribute
+    is_output: bool = False
 
 
 def generated_parameters(entry: Entry) -> list[GeneratedParameter]:
@@ -174,7 +171,24 @@ def generated_parameters(entry: Entry) -> list[GeneratedParameter]:
     operator = entry.main.operator
     slots = slots_of(operator.inputs, operator.outputs)
     inputs = [GeneratedParameter(s.label, s.label) for s in slots if not s.is_output]
-    attributes = [GeneratedParameter(each.name, "") for each in operator.attrs]
+    attributes = [GeneratedParameter(each.name) for each in operator.attrs]
     labels = [s.label for s in slots if s.is_output and s.label == s.parameter.name]
-    outputs = [GeneratedParameter("out" if len(labels) == 1 else each, each) for each in labels]
+    names = ["out"] if len(labels) == 1 else labels
+    outputs = [GeneratedParameter(*pair, True) for pair in zip(names, labels, strict=True)]
     return inputs + attributes + outputs
+
+
+def documented_parameters(entry: Entry, doc: ApiDoc) -> list[GeneratedParameter]:
+    """With the doc's names. Empty if the doc is of an API that this definition does not generate.
+
+    An older version of the API lacks the last attributes.
+    """
+    generated, names = generated_parameters(entry), [each.name for each in doc.parameters]
+    attributes = [each for each in generated if not each.label]
+    if not 0 <= (lacking := len(generated) - len(names)) <= len(attributes):
+        return []
+    kept = [each for each in generated if each not in attributes[len(attributes) - lacking :]]
+    pairs = list(zip(kept, names, strict=True))
+    is_exact = not lacking and normalise(doc.name) == normalise(f"aclnn{entry.name}")
+    is_alike = all(bare_key(name) == bare_key(each.name) for each, name in pairs if each.label)
+    return [each._replace(name=name) for each, name in pairs] if is_exact or is_alike else []

@@ -132,6 +132,9 @@ class Entry:
     def matrices(self, chip: str) -> list[Matrix]:
         return [matrix for _, matrix in self.declarations.get(soc_name(chip), ())]
 
+    def stable_matrices(self, chip: str) -> list[Matrix]:
+        return [m for d, m in self.declarations.get(chip, ()) if d.role != EXPERIMENTAL]
+
     @cached_property
     def offers(self) -> dict[str, Offer]:
         """By chip. The key `AICPU` has those of the AI CPU definitions."""

@@ -26,8 +26,8 @@ from ops_app.catalogue.engine.pytorch.values import FUNCTION_LISTS, Checkout
 from ops_app.catalogue.engine.repositories import Kind, PackedRepository, packed
 
 if TYPE_CHECKING:
+    from ops_app.catalogue.engine.aclnn.reading import ApiReader
     from ops_app.catalogue.engine.api_docs.reading import Docs
-    from ops_app.catalogue.engine.api_reader import ApiReader
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".md", ".yaml")
 
@@ -92,7 +92,7 @@ class OpenRepository:
 
     @cached_property
     def _api_reader(self) -> "ApiReader":
-        from ops_app.catalogue.engine.api_reader import ApiReader
+        from ops_app.catalogue.engine.aclnn.reading import ApiReader
 
         return ApiReader(self.root)
 
@@ -145,7 +145,7 @@ class OpenRepository:
         files = self._read_apis(earlier, progress) if self.kind == "aclnn" else []
         return replace(
             rest,
-            api_names=self.api_names,
+            api_names={each.file: self._names_in(each) for each in files},
             texts=inputs | self._keep(sorted(set().union(*map(_cited_by, files))), texts),
             packed_apis={each.file: packed(each) for each in files},
         )
@@ -157,8 +157,13 @@ class OpenRepository:
         return [] if self.kind == "aclnn" else input_files(Files(self.root, self.kind))
 
     def _read_apis(self, earlier: PackedRepository | None, progress: Progress) -> list[ApiFile]:
+        from ops_app.catalogue.engine.aclnn.reading import read_apis
+
         known = map(earlier.api_file, earlier.api_names) if earlier else ()
-        return self._api_reader.read_all(known, progress)
+        return read_apis(self.root, known, progress)
+
+    def _names_in(self, file: ApiFile) -> tuple[str, ...]:
+        return self.api_names[file.file] if file.problems else tuple(a.name for a in file.apis)
 
     def _keep(self, files: Iterable[str], texts: dict[str, bytes]) -> dict[str, str]:
         """The digest of each file. One that cannot be read has that of no text."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from dashboard.chips import soc_name
+from dashboard.dtypes import dtype_distance
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine import request
-from ops_app.catalogue.engine.api_support import api_support
+from ops_app.catalogue.engine.api_support import DOC_CROSSES, api_support
 from ops_app.catalogue.engine.apis import ApiEntry
 from ops_app.catalogue.engine.call_support import call_support
 from ops_app.catalogue.engine.catalogue import Entry
@@ -65,13 +66,17 @@ class Judge:
         bound = planner.bind(call.name, call.inputs) if nearest and is_poor else None
         if not bound:
             return answer
+        dtypes = _dtypes_of(bound, plan)
 
         def runs(changed: Dtypes) -> bool:
             other = planner.plan(call.name, _with_dtypes(bound, changed))
             found = call_support(self.layers, self._ask_api, other, chip)
-            return _is_on_device(found) and found.outcome != answer.outcome
+            if answer.verdict == "no":
+                return _is_on_device(found)
+            keeps_kind = not any(dtype_distance(dtypes[n], changed[n])[0] for n in dtypes)
+            return keeps_kind and found.outcome == "runs"
 
-        return replace(answer, nearest=nearest_casts(_dtypes_of(bound), runs))
+        return replace(answer, nearest=nearest_casts(dtypes, runs))
 
     def planner(self, chip: str) -> Planner:
         if chip not in self._planners:
@@ -105,7 +110,7 @@ class Judge:
     def _api_answer(self, api: ApiEntry, chip: str, dtypes: Dtypes, nearest: bool) -> Answer:
         dtypes = _by_own_names(api, dtypes)
         answer = self._ask_api(api, chip, dtypes)
-        if not nearest or answer.verdict != "no" or api.is_crossed_out(chip):
+        if not nearest or answer.verdict != "no":
             return answer
 
         def runs(changed: Dtypes) -> bool:
@@ -140,6 +145,9 @@ def unanswered(name: str, chip: str, why: Phrase) -> Answer:
 
 
 def _is_on_device(answer: Answer) -> bool:
+    """Or at least accepted: docs rule out 310P even for aclnnAdd, and a cast is still the cure."""
+    if answer.verdict == "unknown":
+        return bool(answer.accepts and answer.reason and answer.reason.message == DOC_CROSSES)
     return answer.outcome in ("runs", "ai_cpu")
 
 
@@ -154,13 +162,17 @@ def _by_own_names(api: ApiEntry, dtypes: Dtypes) -> dict[str, str]:
     return renamed
 
 
-def _dtypes_of(bound: Bound) -> dict[str, str]:
-    """Of the tensors that a traced call got, and of its arguments that are a dtype."""
+def _dtypes_of(bound: Bound, plan: Plan) -> dict[str, str]:
+    """Of a traced call's tensors and dtype arguments. Only its plan may know that of a list."""
+    passed = {name: q.dtypes.get(at) for q in plan.questions for at, name in q.origins.items()}
     found = {}
     for parameter in bound.candidate.schema.parameters:
         value = bound.arguments.get(parameter.name)
-        if parameter.kind in _TYPED_KINDS and not getattr(value, "is_number", False):
-            found[parameter.name] = value if isinstance(value, str) else getattr(value, "dtype", "")
+        if parameter.kind == "dtype":
+            found[parameter.name] = value if isinstance(value, str) else None
+        elif parameter.kind in _TYPED_KINDS and value and not value.is_number:
+            is_list = value.kind == "tensors"
+            found[parameter.name] = value.dtype or (passed.get(parameter.name) if is_list else None)
     return {name: dtype for name, dtype in found.items() if dtype}
 
 

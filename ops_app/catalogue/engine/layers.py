@@ -11,7 +11,7 @@ from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.aclnn.values import ApiFile
 from ops_app.catalogue.engine.api_docs.reading import distinct_docs
 from ops_app.catalogue.engine.api_docs.values import ApiDoc
-from ops_app.catalogue.engine.apis import ApiEntry, Code, Origin, generated_parameters
+from ops_app.catalogue.engine.apis import ApiEntry, Code, Origin, documented_parameters
 from ops_app.catalogue.engine.catalogue import EXPERIMENTAL, Entry
 from ops_app.catalogue.engine.names import rank_names
 from ops_app.catalogue.engine.pytorch.layer import Layer
@@ -26,6 +26,8 @@ NO_APIS = say("No aclnn API is imported. Import ops-nn and ops-math.")
 NO_PLUGIN = say("op-plugin is not imported. Import it for answers about PyTorch calls.")
 NO_TORCH_NPU = say("Ascend/pytorch is not imported. It has casts and copies, and tells fallbacks.")
 ONLY_STARTER = say("The starter set is made up. Import the vendor's repositories for real answers.")
+
+_VERSION = re.compile(r"V\d+$")
 
 
 class Subject(NamedTuple):
@@ -132,6 +134,13 @@ class Layers:
             self._apis[name] = self._assemble(name)
         return self._apis[name]
 
+    def apis_beside(self, entry: Entry) -> list[ApiEntry]:
+        """Those that are written in the operator's folder."""
+        stable = [d for d in entry.definitions if not d.is_experimental] or entry.definitions
+        folders = dict.fromkeys((d.tree, operator_folder(d.operator.file)) for d in stable)
+        names = (name for folder in folders for name in self._apis_by_folder.get(folder, ()))
+        return [api for name in dict.fromkeys(names) if (api := self.api(name)) and api.codes]
+
     def api_file(self, part: Part, file: str) -> ApiFile:
         if (part.origin, file) not in self._api_files:
             self._api_files[part.origin, file] = part.repository.api_file(file)
@@ -153,14 +162,18 @@ class Layers:
         return Code(part.origin, file, api, None if api else next(iter(read.problems), None))
 
     def _generator(self, api: str, doc: ApiDoc | None) -> Entry | None:
-        """The build generates an API from a C++ definition, unless its folder has one written."""
-        entry = None if self.predates_apis else self.operator(api[len("aclnn") :])
-        if not entry or entry.main.role not in ("aicore", EXPERIMENTAL):
+        """The build generates an API from a C++ definition, unless its folder has one written.
+
+        A definition whose attributes have versions also gives aclnnFooV2 and so on.
+        """
+        name = api[len("aclnn") :]
+        entry = self.operator(name) or (self.operator(_VERSION.sub("", name)) if doc else None)
+        if self.predates_apis or not entry or entry.main.role not in ("aicore", EXPERIMENTAL):
             return None
         if doc:
-            return entry if len(doc.parameters) == len(generated_parameters(entry)) else None
+            return entry if documented_parameters(entry, doc) else None
         folder = operator_folder(entry.main.operator.file)
-        return None if (entry.main.tree, folder) in self._folders_with_apis else entry
+        return None if (entry.main.tree, folder) in self._apis_by_folder else entry
 
     @cached_property
     def _files_by_api(self) -> dict[str, list[tuple[Part, str]]]:
@@ -172,12 +185,12 @@ class Layers:
         return dict(files)
 
     @cached_property
-    def _folders_with_apis(self) -> set[tuple[str, str]]:
-        return {
-            (tree, operator_folder(repository.folder + file))
-            for tree, repository in self.parts
-            for file in repository.api_names
-        }
+    def _apis_by_folder(self) -> dict[tuple[str, str], list[str]]:
+        names: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for tree, repository in self.parts:
+            for file, own in repository.api_names.items():
+                names[tree, operator_folder(repository.folder + file)] += own
+        return {folder: sorted(own, key=len) for folder, own in names.items()}
 
     @cached_property
     def _docs(self) -> dict[str, tuple[Origin, ApiDoc]]:

@@ -42,10 +42,12 @@ def _changes(dtypes: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 
 def _is_sensible(source: str, target: str) -> bool:
-    """A float is never cast to an integer, nor a complex number to a real one."""
+    """Never a float to an integer, a complex number to a real one, or down to a few bits."""
     if "COMPLEX" in source or "COMPLEX" in target:
         return "COMPLEX" in source and "COMPLEX" in target
-    return target in _FLOATS or "INT" in source or source == "DT_BOOL"
+    if target in _FLOATS or is_lossless(source, target):
+        return True
+    return "INT" in source and target in ("DT_INT32", "DT_INT64")
 
 
 def _cost(source: str, target: str) -> tuple[bool, bool, int]:
