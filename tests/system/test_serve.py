@@ -54,6 +54,7 @@ def test_no_other_program_can_take_the_port_while_it_starts(tmp_path):
         wait_for(lambda: "Starting OpAtlas" in installation.log.read_text(), "the first line")
         with pytest.raises(OSError, match="in use"):
             socket.create_server(("127.0.0.1", installation.port))
+        installation.wait_until_healthy()  # until then, a background job ignores Ctrl-C
 
 
 def test_doctor_names_a_database_and_a_broker_that_are_down(postgres, redis, tmp_path):
