@@ -11,7 +11,6 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -21,8 +20,9 @@ from dashboard.files.text import GIB, read_text
 from dashboard.names import normalise
 from ops_app.validation.engine.case_files import MAX_CASE_FILE_BYTES, read_cases
 from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.external.calls import Interpreter
 from ops_app.validation.engine.external.discovery import Script, find_scripts
-from ops_app.validation.engine.external.goldens import Checkout, VendorGolden
+from ops_app.validation.engine.external.goldens import VendorGolden
 from ops_app.validation.engine.external.processes import Limits
 from ops_app.validation.engine.runner import make_inputs
 
@@ -52,18 +52,17 @@ def smallest(cases: list[Case]) -> list[Case]:
     return sorted(cases, key=cost)[:CASES_TRIED]
 
 
-def first_fault(checkout: Checkout, script: Script, cases: list[Case]) -> str:
+def first_fault(checkout: Interpreter, script: Script, cases: list[Case]) -> str:
     """Empty if a case gives goldens."""
     faults = []
     for case in cases:
-        with TemporaryDirectory() as scratch:
-            reference = VendorGolden(checkout, script, Path(scratch))
-            try:
-                reference.expect(case, make_inputs(case, reference))
-            except InputError as error:
-                faults.append(error.problems[0].message.splitlines()[0])
-            else:
-                return ""
+        reference = VendorGolden(checkout, script)
+        try:
+            reference.expect(case, make_inputs(case, reference))
+        except InputError as error:
+            faults.append(error.problems[0].message.splitlines()[0])
+        else:
+            return ""
     return faults[0]
 
 
@@ -84,7 +83,7 @@ def main(corpus: Path, python: str, jobs: int, only: str) -> None:
     scripts = [each for each in scripts if re.search(only, each.op)]
     tried = [script for script in scripts if normalise(script.op) in cases]
     tried.sort(key=lambda script: script.frameworks)  # so that each is imported once
-    checkout = Checkout(corpus.resolve(), python, LIMITS)
+    checkout = Interpreter(corpus.resolve(), python, LIMITS)
     chosen = [smallest(cases[normalise(script.op)]) for script in tried]
     with ProcessPoolExecutor(jobs) as pool:
         results = pool.map(first_fault, [checkout] * len(tried), tried, chosen)

@@ -39,16 +39,15 @@ def golden_script(op: str) -> GoldenScript | None:
     return GoldenScript.objects.select_related("tree").filter(op_key=normalise(op)).last()
 
 
-def script_reference(
-    op: str, chip: str, progress: Progress, scratch: Path | None = None
-) -> "Reference | None":
-    from ops_app.validation.engine.external.goldens import Checkout, VendorGolden
+def script_reference(op: str, chip: str, progress: Progress) -> "Reference | None":
+    from ops_app.validation.engine.external.calls import Interpreter
+    from ops_app.validation.engine.external.goldens import VendorGolden
 
     found = golden_script(op)
     if found is None:
         return None
-    checkout = Checkout(Path(found.tree.folder), found.tree.python, found.tree.limits)
-    return VendorGolden(checkout, msgspec.convert(found.script, Script), scratch, chip, progress)
+    checkout = Interpreter(Path(found.tree.folder), found.tree.python, found.tree.limits)
+    return VendorGolden(checkout, msgspec.convert(found.script, Script), chip, progress)
 
 
 def find_command(name: str) -> Command:

@@ -6,9 +6,11 @@ from typing import Protocol
 
 from dashboard.phrases import Message
 from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.external.host import Stack
 from ops_app.validation.engine.tensors import Tensor
 
 Inputs = Sequence[Tensor | None]
+Layered = Sequence[Tensor | Stack | None]  # the inputs of several calls at once
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def _check_case(
     from ops_app.validation.engine.candidates import Dumps, Simulation
     from ops_app.validation.engine.folders import folder_name
 
-    bench = Bench(lambda op: script_reference(op, run.chip, progress, scratch), run.chip)
+    bench = Bench(lambda op: script_reference(op, run.chip, progress), run.chip)
     keep = kept if case.memory_bytes <= MAX_KEPT_BYTES else None
     root = scratch / "cases"
     if run.is_simulation:

@@ -40,8 +40,8 @@ class DataJob(JobKind[Data]):
         from ops_app.validation.engine.bench import Bench  # it imports NumPy
 
         cases = _chosen_cases(job.params["suite"], job.params["case"])
-        with scratch_folder() as root, scratch_folder() as scratch:
-            bench = Bench(lambda op: script_reference(op, "", progress, scratch))
+        with scratch_folder() as root:
+            bench = Bench(lambda op: script_reference(op, "", progress))
             written, left_out = bench.prepare(cases, root, progress)
             file = store_archive(job.params["folder"], root)
         return Data(file, default_storage.size(file), len(written), left_out)

@@ -1,1 +1,1 @@
-"""Runs registered golden scripts and device commands in child processes."""
+"""Runs users' functions, golden scripts and device commands in child processes."""

@@ -1,5 +1,6 @@
 """A child process with time and memory limits and no secrets. It dies with its parent."""
 
+import fcntl
 import os
 import select
 import signal
@@ -7,10 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Message, Phrase, join, say
@@ -18,6 +19,7 @@ from dashboard.progress import Progress
 
 POLL_SECONDS = 0.2
 LOG_TAIL_BYTES = 2000
+PIPE_BYTES = 2**20
 SERVER_VARIABLES = ("OPATLAS_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PG")
 
 # Sets the limits and execs the command. Popen's preexec_fn is not safe in a threaded process.
@@ -78,6 +80,11 @@ class Child:
             stderr=self._log,
             start_new_session=True,
         )
+        if self._process.stdin and self._process.stdout:
+            os.set_blocking(self._process.stdin.fileno(), False)
+            for pipe in (self._process.stdin, self._process.stdout):
+                with suppress(AttributeError, OSError):  # it only saves time, and only on Linux
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", WATCHDOG, str(self._process.pid)],
             stdin=subprocess.PIPE,
@@ -93,26 +100,38 @@ class Child:
     def finish(self, progress: Progress) -> None:
         """Waits for it to exit, and raises `InputError` unless its status is 0."""
         try:
-            self._wait(self._ends_soon, progress)
+            self._wait(self._ends_soon, progress, time.monotonic() + self.limits.seconds)
             if self._process.returncode:
                 raise self._failure()
         finally:
             self.stop()
 
-    def ask(self, line: str, progress: Progress) -> bytes:
-        """Sends one line, and returns the reply."""
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert answers is not None
+    @contextmanager
+    def talking(
+        self, request: Sequence[Any], progress: Progress
+    ) -> Iterator[Callable[[memoryview], None]]:
+        """Sends some buffers, and gives a function that fills a buffer from the reply."""
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        requests, answers = self._process.stdin.fileno(), self._process.stdout.fileno()
+        deadline = time.monotonic() + self.limits.seconds
+
+        def fill(buffer: memoryview) -> None:
+            while buffer:
+                self._wait(lambda: _is_ready(answers, select.POLLIN), progress, deadline)
+                if not (count := os.readv(answers, [buffer])):
+                    self._wait(self._ends_soon, progress, deadline)
+                    raise self._failure()
+                buffer = buffer[count:]
+
         try:
+            is_small = sum(map(len, request)) <= PIPE_BYTES
             with suppress(BrokenPipeError):
-                requests.write(f"{line}\n".encode())
-                requests.flush()
-            self._wait(lambda: select.select([answers], [], [], POLL_SECONDS)[0], progress)
-            if answer := answers.readline():
-                return answer
-            self._wait(self._ends_soon, progress)
-            raise self._failure()
+                for buffer in map(memoryview, [b"".join(request)] if is_small else request):
+                    while buffer:
+                        self._wait(lambda: _is_ready(requests, select.POLLOUT), progress, deadline)
+                        buffer = buffer[os.write(requests, buffer) :]
+            yield fill
         except BaseException:
             self.stop()
             raise
@@ -129,8 +148,7 @@ class Child:
         with suppress(BrokenPipeError), self._process:  # closes the pipes, and reaps it
             pass
 
-    def _wait(self, is_ready: Callable[[], object], progress: Progress) -> None:
-        deadline = time.monotonic() + self.limits.seconds
+    def _wait(self, is_ready: Callable[[], object], progress: Progress, deadline: float) -> None:
         while not is_ready():
             progress(0, 0, str(self.name))
             if time.monotonic() > deadline:
@@ -164,3 +182,9 @@ class Child:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
         tail = self._log.read().decode(errors="replace").replace("\0", "").strip()
         return InputError(join("\n", filter(None, (what, tail))))
+
+
+def _is_ready(pipe: int, event: int) -> bool:
+    poll = select.poll()
+    poll.register(pipe, event)
+    return bool(poll.poll(1000 * POLL_SECONDS))

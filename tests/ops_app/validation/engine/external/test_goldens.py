@@ -9,8 +9,9 @@ from dashboard.files.problems import InputError
 from dashboard.files.text import GIB
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.external import discovery
+from ops_app.validation.engine.external.calls import Interpreter, hosts
 from ops_app.validation.engine.external.discovery import Target, find_scripts
-from ops_app.validation.engine.external.goldens import Checkout, VendorGolden, last_host
+from ops_app.validation.engine.external.goldens import VendorGolden
 from ops_app.validation.engine.external.processes import Limits
 from ops_app.validation.engine.runner import make_inputs
 from ops_app.validation.engine.tensors import format_of, to_bytes
@@ -24,11 +25,11 @@ def golden(tmp_path):
         for name, text in {"golden": HEAD + dedent(source), **siblings}.items():
             (tmp_path / f"{name}.py").write_text(dedent(text))
         [script], _ = find_scripts(tmp_path)
-        checkout = Checkout(tmp_path, sys.executable, Limits(seconds, 4 * GIB))
-        return VendorGolden(checkout, script, tmp_path)
+        checkout = Interpreter(tmp_path, sys.executable, Limits(seconds, 4 * GIB))
+        return VendorGolden(checkout, script)
 
     yield reference
-    last_host.stop()
+    hosts.stop()
 
 
 def case_of(dtype="float32", output=None, **fields):
