@@ -3,11 +3,12 @@
 Equal diagrams are one object, so `is` compares them, and operations on them can be cached.
 """
 
+import gc
 from collections.abc import Callable, Hashable, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import ClassVar
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 from cpp_eval.errors import too_many_combinations
 from cpp_eval.limits import MAX_DIAGRAM_RESULTS
@@ -133,6 +134,24 @@ class Operation(dict[tuple[Value, ...], Value]):
         if sum(map(len, cls._all)) > if_over:
             for operation in cls._all:
                 operation.clear()
+
+
+def free_unused(generation: int) -> None:
+    """Frees the diagrams that nothing uses, with the syntax trees that their atoms refer to.
+
+    An atom can lead back to its own leaf, which the key in `_leaves` would then keep for ever.
+    """
+    Operation.clear_caches()
+    known = list(map(ref, chain(_leaves.values(), _branches.values())))
+    _leaves.clear()
+    _branches.clear()
+    gc.collect(generation)
+    for each in known:
+        if value := each():
+            if value.level == LEAF:
+                _leaves[value.atoms] = value
+            else:
+                _branches[value.level, value.children] = value
 
 
 def _picked(index: Value, *options: Value) -> Value | None:

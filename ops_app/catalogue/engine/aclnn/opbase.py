@@ -11,6 +11,8 @@ from cpp_eval.symbolic.atoms import (
     FALSE,
     FREE,
     TRUE,
+    Items,
+    Several,
     Unknown,
 )
 from cpp_eval.symbolic.containers import entry
@@ -163,7 +165,10 @@ class Opbase(Library):
             first = compile_operand(inputs[0]) if inputs else fixed(FREE)
 
             def launch(run: Run) -> Value:
-                _launch(run, kernel, _LAUNCHERS.get(name), place, entry(first(run), FREE))
+                given = first(run)
+                is_list = holds(given, Several) or holds(given, Items)
+                tensor = entry(given, FREE) if is_list else given
+                _launch(run, kernel, _LAUNCHERS.get(name), place, tensor)
                 return FALSE
 
             return launch

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from posixpath import basename
+from threading import RLock
 
 from cpp_eval.errors import CppError, too_deep
 from cpp_eval.limits import MAX_FILE_BYTES
 from cpp_eval.preprocessing.sources import SourceTree
 from cpp_eval.symbolic.declarations import Function
-from cpp_eval.symbolic.diagrams import Operation
+from cpp_eval.symbolic.diagrams import free_unused
 from cpp_eval.symbolic.project import Project, defined_names
 from cpp_eval.syntax import first_fault
 from dashboard.files.folders import walk
@@ -26,7 +27,8 @@ from ops_app.catalogue.engine.aclnn.values import Api, ApiFile
 
 _SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
 _NOT_SHIPPED = frozenset({"tests", "test", "examples", "op_kernel", "op_kernel_aicpu"})
-_BATCH = 40  # files that share parsed headers and cached results; this bounds the memory
+_BATCH = 80  # files that share parsed headers and cached results; this bounds the memory
+_LOCK = RLock()  # all diagrams share their tables
 _ENTRY = re.compile(rf"aclnn(?!Inner)\w+{ENTRY_SUFFIX}")
 
 
@@ -37,7 +39,7 @@ def read_apis(
     reader = ApiReader(root)
     kept = {each.file: each for each in earlier if reader.checkout.is_current(each)}
     pending = [file for file in reader.api_files if file not in kept]
-    with _collector_paused():
+    with _evaluating():
         try:
             for done, file in enumerate(pending):
                 progress(done, len(pending), basename(file))
@@ -58,9 +60,9 @@ class ApiReader:
         self._files_read = 0
 
     def read(self, file: str) -> ApiFile:
-        with _collector_paused():
-            if self._files_read == _BATCH:
-                self.release_memory()
+        if self._files_read == _BATCH:
+            self.release_memory()
+        with _evaluating():
             if self._project is None:
                 tree = SourceTree(self.checkout.root)
                 self._project = Project(tree, self.checkout.index, Opbase(), _may_use)
@@ -70,20 +72,22 @@ class ApiReader:
     def release_memory(self) -> None:
         if self._project is not None:
             self._project, self._files_read = None, 0
-            Operation.clear_caches()
-            gc.collect()
+            generation = 2 if gc.isenabled() else 0  # while it is paused, no object grows old
+            with _evaluating():
+                free_unused(generation)
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Evaluation makes millions of live objects. Scanning them for cycles would triple its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _evaluating() -> Iterator[None]:
+    """Pauses the garbage collector, whose scans of millions of live objects triple the time."""
+    with _LOCK:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 def distinct_apis(files: Iterable[ApiFile]) -> dict[str, Api]:

@@ -19,7 +19,7 @@ from cpp_eval.symbolic.atoms import (
     Unknown,
 )
 from cpp_eval.symbolic.containers import contains, size
-from cpp_eval.symbolic.diagrams import NOTHING, Atom, Value, constant
+from cpp_eval.symbolic.diagrams import NOTHING, Atom, Operation, Value, constant
 from cpp_eval.symbolic.library import Builtins, Call
 from cpp_eval.symbolic.logic import lifted, project, select
 from dashboard.dtypes import DTYPES
@@ -127,20 +127,25 @@ def _size(call: Call) -> Value:
     return POSITIVE if is_tensor else size(call.arguments[0])
 
 
-_dtype_of = lifted(lambda atom: atom.dtype if isinstance(atom, Tensor) else None)
 _tensor_of = lifted(lambda dtype: Tensor(_BY_NUMBER.get(dtype, dtype)))
+
+
+def _dtypes_or(tensors: Value, unknown: Value) -> Value:
+    def of(atom: Atom) -> Value:
+        return constant(atom.dtype) if isinstance(atom, Tensor) else unknown if atom else NOTHING
+
+    return project(tensors, of)
+
+
+_dtype_of = Operation(_dtypes_or)
 
 
 @METHODS.add("GetDataType", 1)
 def _dtype(call: Call) -> Value:
-    tensor = call.arguments[0]
-    if all(isinstance(atom, (Tensor, int, Unknown)) for atom in tensor.atoms):
-        return _dtype_of[tensor,]
-    unknown = constant(Unknown("GetDataType", call.place))
-    return project(
-        tensor,
-        lambda a: constant(a.dtype) if isinstance(a, Tensor) else NOTHING if a == 0 else unknown,
-    )
+    tensor, unknown = call.arguments[0], NOTHING  # without a place, results are shared more widely
+    if not all(isinstance(atom, Tensor) or atom == 0 for atom in tensor.atoms):
+        unknown = constant(Unknown("GetDataType", call.place))
+    return _dtype_of[tensor, unknown]
 
 
 @FUNCTIONS.add("aclGetDataType", 2)

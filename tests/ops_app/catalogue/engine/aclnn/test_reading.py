@@ -3,6 +3,7 @@ import gc
 import msgspec
 import pytest
 
+from cpp_eval.symbolic.declarations import Module
 from ops_app.catalogue.engine.aclnn.reading import distinct_apis, read_apis
 from ops_app.catalogue.engine.aclnn.values import ApiFile
 from tests.ops_app.catalogue.engine.aclnn.sources import FAIL, FILE, accepted, api_source, ask
@@ -75,3 +76,11 @@ def test_a_header_outside_the_checkout_is_not_read(tmp_path):
     source = SOURCE.replace("op_api/lists.h", "../../../../lists.h")
     write(tmp_path, {"lists.h": listing("DT_INT8"), f"checkout/{FILE}": source})
     assert ask(read_apis(tmp_path / "checkout")[0].apis[0]).unknown.name == "SHARED"
+
+
+def test_nothing_of_a_checkout_stays_in_memory(tmp_path):
+    before = "struct Rule { bool Ok() { return true; } }; const Rule RULE;"
+    write(tmp_path, {"own/op_api/aclnn_kept.cpp": api_source(f"if (!RULE.Ok()) {FAIL};", before)})
+    assert ask(read_apis(tmp_path)[0].apis[0]).accepts is True
+    modules = [each.name for each in gc.get_objects() if type(each) is Module]
+    assert "own/op_api/aclnn_kept.cpp" not in modules
