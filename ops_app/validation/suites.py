@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -33,7 +33,10 @@ from ops_app.validation.engine.suites import generate_cases
 from ops_app.validation.models import PackedCases, Suite, SuiteCase
 
 MAX_SUITE_CASES = 10_000
+MAX_SAMPLES = 1000
+# How the `source` of a suite that was made here begins.
 GENERATED = "dtype matrix"
+TRACED = "trace"
 
 
 def as_rows(cases: Sequence[Case]) -> list[SuiteCase]:
@@ -84,7 +87,7 @@ def find_matrix(operator: str, chip: str, release: str = "") -> tuple[Entry, str
 def generate_suite(operator: str, chip: str = "", release: str = "") -> Suite:
     """The same matrix gives the same suite again. Any other, as of another release, a new one."""
     entry, _soc, defined, matrix = find_matrix(operator, chip, release)
-    cases = generate_cases(defined, matrix)
+    cases = generate_cases(defined, matrix, _imported_cases(entry.name))
     if not cases:
         raise InputError(
             say("no column of {operator}'s matrix has only numeric dtypes", operator=entry.name)
@@ -101,6 +104,16 @@ def generate_suite(operator: str, chip: str = "", release: str = "") -> Suite:
             suite = Suite(name=free_name(name, Suite.objects.all()), source=source, digest=digest)
             store_cases(suite, as_rows(cases))
     return suite
+
+
+def _imported_cases(operator: str) -> list[Case]:
+    made_here = (
+        Q(suite__source="")
+        | Q(suite__source__startswith=f"{GENERATED}:")
+        | Q(suite__source__startswith=f"{TRACED}:")
+    )
+    rows = SuiteCase.objects.filter(op_key=normalise(operator)).exclude(made_here)
+    return [row.case for row in rows.order_by("suite", "position")[:MAX_SAMPLES]]
 
 
 def free_name(name: str, among: QuerySet[Suite]) -> str:

@@ -37,6 +37,20 @@ def as_kernel_row(cells: Cells) -> dict[str, str]:
     return row
 
 
+def in_call_order(
+    cells: Cells, inputs: Sequence[object], outputs: Sequence[object]
+) -> list[object]:
+    """Undoes the split. With no indexes in the cells, the outputs come last."""
+    count = len(inputs) + len(outputs) - len(_entries(cells, INPLACE_INDEXES))
+    in_place = read_indexes(cells, INPLACE_INDEXES, count)
+    places = dict(zip(read_indexes(cells, OUTPUT_INDEXES, count), outputs, strict=False))
+    rest = iter([*inputs, *outputs[len(places) :]])
+    return [
+        places[index] if index in places and index not in in_place else next(rest, None)
+        for index in range(count)
+    ]
+
+
 def read_indexes(cells: Cells, column: str, count: int) -> list[int]:
     """Places among a call's `count` tensors. A negative one counts from the end."""
     with in_column(column):

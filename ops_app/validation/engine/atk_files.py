@@ -19,7 +19,7 @@ from ops_app.validation.engine.cases import Case, Input, unnamed
 from ops_app.validation.engine.formats import check_shape, find_format, format_named
 
 EXACT_STANDARDS = ("md5", "equal")
-ABSENT = ("null", "default")
+ABSENT, EMPTY = "default", "null"  # in place of a range
 TEXT_DTYPES = ("string", "non_param", "torch_dtype")
 TRUTHS = {"true": 1, "false": 0}
 UNBOUNDED = 100  # stands for infinity at the end of a range from which one number is drawn
@@ -149,15 +149,13 @@ def _choices(argument: Argument) -> list[Value]:
     return values if isinstance(values, list) else [values]
 
 
-def _is_absent(argument: Argument) -> bool:
-    return any(each in ABSENT for each in _choices(argument))
-
-
 def _tensor(argument: Argument, rng: random.Random) -> Input:
     dtype = format_named(argument.dtype).name
-    if argument.shape is None or _is_absent(argument):
+    if argument.shape is None or ABSENT in _choices(argument):
         return Input(dtype, None)
     check_shape(argument.shape)
+    if EMPTY in _choices(argument):
+        return Input(dtype, argument.shape if 0 in argument.shape else (0,))
     layout = argument.format or "ND"
     numbers = _numbers(argument, rng)
     return Input(
@@ -170,7 +168,7 @@ def _tensor(argument: Argument, rng: random.Random) -> Input:
 
 def _value(argument: Argument, rng: random.Random) -> Value | None:
     """One value from the argument's range."""
-    if argument.range_values is None or _is_absent(argument):
+    if argument.range_values is None or {ABSENT, EMPTY} & set(_choices(argument)):
         return None
     if argument.dtype in TEXT_DTYPES:
         text = str(rng.choice(_choices(argument) or [""]))

@@ -1,48 +1,78 @@
 """A case's data folder in TTK's form: `<case>/<role>_<index>_<dtype>[__shape_AxB].{bin,npy}`."""
 
-import re
 import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePath
 from typing import Literal
 
 from dashboard.files.problems import InputError
-from dashboard.files.text import digest_of
 from dashboard.phrases import say
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.dump_names import (
+    NO_CASE,
+    DumpName,
+    by_case,
+    labels_of,
+    read_name,
+)
+from ops_app.validation.engine.dump_names import folder_name as folder_name
 from ops_app.validation.engine.formats import check_size, shape_text
 from ops_app.validation.engine.tensor_files import is_npy, open_tensor, read_label
 from ops_app.validation.engine.tensors import Tensor, format_of, to_bytes
 
 Role = Literal["input", "golden", "output", "third"]
 
-MAX_FOLDER_NAME = 120
-_FILE_NAME = re.compile(r"([a-z]+)_(\d{1,4})(?:_.*)?\.(?:bin|npy)", re.IGNORECASE)
-
-
-def folder_name(case_name: str) -> str:
-    """The name itself where that is safe; otherwise a safe form of it, with a hash."""
-    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", case_name)[:MAX_FOLDER_NAME]
-    if safe == case_name and safe.strip("."):
-        return safe
-    digest = digest_of(case_name.encode())[:12]
-    return f"{safe[: MAX_FOLDER_NAME - 13]}-{digest}"
-
 
 def find_files(folder: Path, role: Role) -> dict[int, Path]:
+    """By index. Where TTK ran a kernel in several modes, all are from the first of these."""
+    listing = _listing(folder, role)
+    first_mode = min((name.rank for name, _path in listing), default=0)
     found: dict[int, Path] = {}
-    for index, path in _listing(folder, role):
-        if index in found:
+    for name, path in listing:
+        if name.rank == first_mode and found.setdefault(name.index, path) != path:
             raise InputError(
                 say(
                     "{first} and {second} are both {role} {index}",
-                    first=found[index].name,
+                    first=found[name.index].name,
                     second=path.name,
                     role=role,
-                    index=index,
+                    index=name.index,
                 )
             )
-        found[index] = path
     return found
+
+
+@contextmanager
+def case_folders(root: Path, cases: Sequence[Case]) -> Iterator[Path]:
+    """A folder with a data folder for each case: `root` itself, or else links to TTK's dumps."""
+    prefixes = {case.name: case.other_cells.get("dump_file_prefix", "") for case in cases}
+    labels = labels_of(prefixes)
+    loose = [(PurePath(path.name), path) for path in root.iterdir() if path.is_file()]
+    files = {case: found for case, found in by_case(loose, labels).items() if case != NO_CASE}
+    if not files and not any(prefixes.values()):
+        yield root
+        return
+    for folder in root.iterdir():
+        if folder.name in labels and folder.is_dir():
+            inside = [(path.name, path) for path in folder.iterdir()]
+            files[labels[folder.name]] = inside + files.get(labels[folder.name], [])
+    with tempfile.TemporaryDirectory() as links:
+        for case, found in files.items():
+            folder = Path(links, folder_name(case))
+            folder.mkdir()
+            for name, path in found:
+                if (folder / name).is_symlink():
+                    raise InputError(
+                        say(
+                            "there are two files named {file} for the case {name}",
+                            file=name,
+                            name=case,
+                        ),
+                        str(root),
+                    )
+                (folder / name).symlink_to(path.absolute())
+        yield Path(links)
 
 
 def marks_absence(path: Path) -> bool:
@@ -94,7 +124,7 @@ def _description(tensor: Tensor | None, shaped: bool) -> str:
     return f"{dtype}__shape_{shape_text(tensor.shape)}" if shaped else dtype
 
 
-def _listing(folder: Path, role: Role) -> list[tuple[int, Path]]:
+def _listing(folder: Path, role: Role) -> list[tuple[DumpName, Path]]:
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    matches = ((_FILE_NAME.fullmatch(path.name), path) for path in paths if path.is_file())
-    return [(int(name[2]), path) for name, path in matches if name and name[1].casefold() == role]
+    named = ((read_name(path.name), path) for path in paths if path.is_file())
+    return [(name, path) for name, path in named if name and name.role == role]

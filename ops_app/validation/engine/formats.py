@@ -1,7 +1,6 @@
 """The dtypes that a tensor can have here, and the limits on its shape and size."""
 
 import math
-import re
 from typing import Literal, NamedTuple
 
 from dashboard.dtypes import dtype_label, find_dtype
@@ -11,7 +10,6 @@ from dashboard.phrases import Message, say
 
 MAX_CASE_BYTES = 8 * GIB
 MAX_RANK = 32
-TENSOR_FILE = re.compile(r"(input|output|golden|third)_\d.*\.(bin|npy)", re.IGNORECASE)
 
 Shape = tuple[int, ...]
 

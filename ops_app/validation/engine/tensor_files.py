@@ -161,7 +161,8 @@ def _open_npy(path: Path, dtype: str | None, expected: Shape | None) -> StoredTe
     held = dtype_named(number.name)
     _check_length(path.stat().st_size - offset, number.memory_bytes(shape), number, shape)
     packed = number.bits < 8 and not column_order and _is_packed(number, shape, expected)
-    shape = expected if packed and expected else shape
+    is_flat = expected and shape == (math.prod(expected),)  # as TTK saves a device's output
+    shape = expected if (packed or is_flat) and expected else shape
     return StoredTensor(path, held, shape, offset, packed, descr[0] == ">", column_order)
 
 

@@ -7,7 +7,7 @@ from django_stubs_ext import StrOrPromise
 from dashboard.chips import FAMILIES, soc_name
 from dashboard.ui.forms import FilesField
 from ops_app.validation.engine.cases import STANDARDS
-from ops_app.validation.engine.formats import TENSOR_FILE
+from ops_app.validation.engine.dump_names import read_name
 from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.models import DUMPS, SIMULATION, Command, Suite
 
@@ -101,5 +101,5 @@ class RunForm(CandidateForm):
         is_of_many = self.cleaned_data.get("case") == "" and self.suite.case_count > 1
         if not uploads:
             self.add_error("uploads", _("Choose the files that the device wrote."))
-        elif is_of_many and all(TENSOR_FILE.fullmatch(each.name) for each in uploads):
+        elif is_of_many and all(read_name(each.name) for each in uploads):
             self.add_error("case", _("Name the case that these files belong to."))

@@ -1,7 +1,7 @@
 """Sorts an upload of device outputs into one stored folder for each case."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from django.core.files import File
@@ -13,12 +13,17 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from dashboard.progress import Progress
 from dashboard.storage import delete_folder, local_folder, scratch_folder
-from ops_app.validation.engine.formats import TENSOR_FILE
+from ops_app.validation.engine.dump_names import (
+    NO_CASE,
+    FilesByCase,
+    by_case,
+    folder_name,
+    labels_of,
+    read_name,
+)
 from ops_app.validation.models import Run
 
-NO_CASE = ""
-
-FilesByCase = dict[str, list[Path]]  # files, by the name of their case
+SUFFIXES = (".bin", ".npy")
 
 
 def dumps_folder(run: Run, case_folder: str = "") -> str:
@@ -27,21 +32,20 @@ def dumps_folder(run: Run, case_folder: str = "") -> str:
 
 def sort_dumps(run: Run, upload: str, progress: Progress) -> set[str]:
     """Returns the names of the cases that have outputs."""
-    from ops_app.validation.engine.folders import folder_name  # it imports NumPy
-
     names = list(run.results.values_list("name", flat=True))
     # The suite's other cases too, so that their outputs are never taken for the chosen case's.
-    known = [*run.suite.cases.values_list("name", flat=True), *names]
-    by_folder = {folder: name for name in known for folder in (folder_name(name), name)}
+    rows = (run.suite.cases.all(), run.results.all())
+    known = (pair for each in rows for pair in each.values_list("name", "cells__dump_file_prefix"))
+    labels = labels_of({name: str(prefix or "") for name, prefix in known})
     delete_folder(dumps_folder(run))  # left by an earlier attempt
     with local_folder(upload) as uploaded, scratch_folder() as scratch:
-        found = _select_for_run(_by_case(_tensor_files(uploaded, scratch), by_folder), names)
-        for done, (name, paths) in enumerate(found.items()):
+        found = _select_for_run(by_case(_tensor_files(uploaded, scratch), labels), names)
+        for done, (name, files) in enumerate(found.items()):
             progress(done, len(found), name)
-            for path in paths:
+            for file, path in files:
                 with path.open("rb") as content:
                     folder = dumps_folder(run, folder_name(name))
-                    default_storage.save(f"{folder}/{path.name}", File(content))
+                    default_storage.save(f"{folder}/{file}", File(content))
     return set(found)
 
 
@@ -49,33 +53,23 @@ def _tensor_files(uploaded: Path, scratch: Path) -> Iterator[tuple[PurePath, Pat
     """Yields each file's path within the upload, and on disk. An archive counts as a folder."""
     for number, path in enumerate(sorted(uploaded.glob("*"))):
         # By name first: a tensor of zeros looks like an empty tar archive.
-        if TENSOR_FILE.fullmatch(path.name):
+        if path.suffix.lower() in SUFFIXES:
             yield PurePath(path.name), path
         elif is_archive(path):
             unpacked = scratch / str(number)
             unpack(path, unpacked, path.name)
-            for name, entry in walk(unpacked, (".bin", ".npy")):
-                if TENSOR_FILE.fullmatch(entry.name):
-                    yield PurePath(archive_stem(path.name), name), Path(entry)
-
-
-def _by_case(files: Iterable[tuple[PurePath, Path]], by_folder: dict[str, str]) -> FilesByCase:
-    """A file belongs to the nearest folder above it that is named after a case."""
-    found: FilesByCase = defaultdict(list)
-    for place, path in files:
-        above = (by_folder[folder.name] for folder in place.parents if folder.name in by_folder)
-        found[next(above, NO_CASE)].append(path)
-    return found
+            for name, entry in walk(unpacked, SUFFIXES):
+                yield PurePath(archive_stem(path.name), name), Path(entry)
 
 
 def _select_for_run(found: FilesByCase, names: list[str]) -> FilesByCase:
-    with_outputs = [name for name, paths in found.items() if _outputs(paths)]
+    with_outputs = [name for name, files in found.items() if _has_outputs(files)]
     if not with_outputs:
         raise InputError(say("the upload has no file named like output_0_float16.bin (or .npy)"))
     if len(names) == 1 and with_outputs == [NO_CASE]:
         chosen = {names[0]: found[names[0]] + found[NO_CASE]}
     else:
-        chosen = {name: found[name] for name in names if _outputs(found[name])}
+        chosen = {name: found[name] for name in names if _has_outputs(found[name])}
     if not chosen:
         raise InputError(
             say(
@@ -85,8 +79,8 @@ def _select_for_run(found: FilesByCase, names: list[str]) -> FilesByCase:
                 name=names[0],
             )
         )
-    for name, paths in chosen.items():
-        [(file, count)] = Counter(path.name for path in paths).most_common(1)
+    for name, files in chosen.items():
+        [(file, count)] = Counter(file for file, _path in files).most_common(1)
         if count > 1:
             raise InputError(
                 say(
@@ -99,5 +93,5 @@ def _select_for_run(found: FilesByCase, names: list[str]) -> FilesByCase:
     return chosen
 
 
-def _outputs(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if path.name.casefold().startswith("output")]
+def _has_outputs(files: list[tuple[str, Path]]) -> bool:
+    return any((name := read_name(file)) and name.role == "output" for file, _path in files)
