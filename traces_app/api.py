@@ -6,6 +6,7 @@ from ninja import Field, ModelSchema, Router, Schema
 from ninja.pagination import paginate
 
 from dashboard.api.forms import filtered, validated
+from traces_app.engine.kernels import KernelGroup
 from traces_app.filters import TraceFilters
 from traces_app.forms import TraceForm
 from traces_app.models import StoredTrace
@@ -20,6 +21,26 @@ class TraceOut(ModelSchema):
     class Meta:
         model = StoredTrace
         exclude = ["digest", "created_by"]
+
+
+class TensorOut(Schema):
+    shape: list[int] | None
+    dtype: str | None
+    format: str
+
+
+class KernelOut(Schema):
+    type: str
+    name: str
+    core: str
+    inputs: list[TensorOut]
+    outputs: list[TensorOut]
+    count: int
+    time_us: float
+
+    @staticmethod
+    def resolve_time_us(group: KernelGroup) -> float:
+        return group.duration / 1000
 
 
 class TraceChange(Schema):
@@ -39,6 +60,13 @@ def list_traces(request: HttpRequest, q: str = "") -> QuerySet[StoredTrace]:
 @router.get("/traces/{int:pk}", response=TraceOut)
 def get_trace(request: HttpRequest, pk: int) -> StoredTrace:
     return get_object_or_404(StoredTrace, pk=pk)
+
+
+@router.get("/traces/{int:pk}/kernels", response=list[KernelOut])
+@paginate
+def list_kernels(request: HttpRequest, pk: int) -> list[KernelGroup]:
+    """Grouped by type, core and tensors, the longest in total first."""
+    return get_trace(request, pk).kernels()
 
 
 @router.patch("/traces/{int:pk}", response=TraceOut)

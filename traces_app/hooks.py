@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from dashboard import extensions
 from dashboard.extensions import Hit, News, Page, Searcher
 from traces_app.models import StoredTrace
+from traces_app.tabs import TraceTab, trace_tabs
 
 
 def find_traces(query: str, limit: int) -> Iterator[Hit]:
@@ -17,6 +18,7 @@ def imported_traces(limit: int) -> Iterator[News]:
         yield News(trace.name, trace.get_absolute_url(), trace.created_at, _("Trace imported"))
 
 
+trace_tabs.add(TraceTab(_("Kernels"), "traces:kernels", 90, lambda trace: trace.kernel_count > 0))
 extensions.pages.add(Page("rules", _("Traces"), "traces:list", order=50))
 extensions.searchers.add(Searcher(find_traces))
 extensions.news_sources.add(imported_traces)

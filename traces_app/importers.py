@@ -14,11 +14,18 @@ from dashboard.files.text import printable
 from dashboard.importing.importers import Batch, Changes, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
 from dashboard.storage import store_content
-from traces_app.engine.companions import is_companion
-from traces_app.engine.digest import Trace, dump_trace, fingerprint
-from traces_app.engine.discovery import into_runs, is_trace, one_for_each_rank, output_of
+from traces_app.engine.companions import is_companion, is_info
+from traces_app.engine.details import Details
+from traces_app.engine.digest import Trace, dump_trace, fingerprint, is_same_run
+from traces_app.engine.discovery import (
+    into_runs,
+    is_trace,
+    one_for_each_rank,
+    output_of,
+    without_companions,
+)
 from traces_app.engine.reader import read_ranks
-from traces_app.models import MAX_NAME_LENGTH, StoredTrace
+from traces_app.models import MAX_NAME_LENGTH, Evidence, StoredTrace
 
 
 class Run(NamedTuple):
@@ -26,19 +33,24 @@ class Run(NamedTuple):
     ranks: list[SourceFile]
 
 
-class TraceImporter(Importer[StoredTrace]):
+class Parsed(NamedTuple):
+    unsaved: StoredTrace  # with no digest if that is stored already
+    outdated_pk: int | None  # the row that holds less of the same run
+
+
+class TraceImporter(Importer[Parsed]):
     kind = "traces"
     label = _("Traces")
     description = _(
-        "Ascend trace_view.json or a PyTorch trace, gzipped or not; the profiler's .db; or a whole"
-        " profiler folder with its ranks."
+        "Ascend trace_view.json or a PyTorch trace, gzipped or not; the profiler's .db or"
+        " kernel_details.csv; a whole profiler folder with its ranks; or what opatlas record wrote."
     )
     suffixes = (".json", ".gz", ".db", ".csv")
 
     def claims(self, file: SourceFile) -> bool:
         return is_companion(file.path) or is_trace(file.path)
 
-    def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[StoredTrace]:
+    def parse(self, files: Sequence[SourceFile], batch: Batch) -> Iterator[Parsed]:
         runs = list(_runs(files))
         if not runs:
             message = say("is of no use without a trace: trace_view.json or the profiler's .db")
@@ -47,25 +59,31 @@ class TraceImporter(Importer[StoredTrace]):
             with batch.noting_problems():
                 trace = read_ranks([(file.path, file.name) for file in run.ranks], batch.progress)
                 batch.warnings += [Problem(notice) for notice in trace.notices]
-                yield _unsaved(run.name, trace, batch)
+                yield _parsed(run, trace, batch)
 
-    def store(self, parsed: StoredTrace, batch: Batch) -> Imported:
-        known = StoredTrace.objects.filter(fingerprint=parsed.fingerprint).first()
-        if not known and not parsed.digest:
-            raise InputError(say("was deleted during this import; import it again"), parsed.name)
-        if not known:
-            parsed.name = _free_name(parsed.name)
-            parsed.save()
-        stored = known or parsed
-        return Imported(
-            stored.name, stored.get_absolute_url(), 1, Changes([] if known else [stored.name])
-        )
+    def store(self, parsed: Parsed, batch: Batch) -> Imported:
+        new = parsed.unsaved
+        known = StoredTrace.objects.filter(fingerprint=new.fingerprint).first()
+        if not known and not new.digest:
+            raise InputError(say("was deleted during this import; import it again"), new.name)
+        stored = known or StoredTrace.objects.filter(pk=parsed.outdated_pk).first() or new
+        if stored is new:
+            new.name = _free_name(new.name)
+            new.save()
+            changes = Changes(added=[new.name])
+        elif _holds_less(stored, new):
+            stored.take_content_of(new)
+            changes = Changes(updated=[stored.name])
+        else:
+            changes = Changes()
+        return Imported(stored.name, stored.get_absolute_url(), 1, changes)
 
 
 def _runs(files: Sequence[SourceFile]) -> Iterator[Run]:
     """The only run of a folder or an archive takes its name. Others are named by their own."""
-    traces = [file for file in files if not is_companion(file.path)]
-    yield from (Run(output_of(file.path).name, [file]) for file in traces if not file.origin)
+    traces = [file for file in files if not is_info(file.path)]
+    loose = {file.path: file for file in traces if not file.origin}
+    yield from (Run(output_of(path).name, [loose[path]]) for path in without_companions([*loose]))
     by_folder: dict[tuple[str, Path], dict[Path, SourceFile]] = defaultdict(dict)
     for file in traces:
         if file.origin and file.root:
@@ -91,22 +109,41 @@ def _free_name(name: str) -> str:
     return next(each for each in chain([name], numbered) if each not in taken)
 
 
-def _unsaved(name: str, trace: Trace, batch: Batch) -> StoredTrace:
+def _parsed(run: Run, trace: Trace, batch: Batch) -> Parsed:
+    assert trace.details
     family = find_family(trace.setup.chip)
-    stored = StoredTrace(
-        name=printable(name)[-MAX_NAME_LENGTH:],
+    new = StoredTrace(
+        name=printable(run.name)[-MAX_NAME_LENGTH:],
         fingerprint=fingerprint(trace),
         cann=trace.setup.cann,
         torch=trace.setup.torch,
         chip=family.soc if family else "",
+        evidence=_evidence(trace.details),
+        kernel_count=sum(group.count for group in trace.details.kernels),
         operator_count=trace.operator_count,
         step_count=len(trace.step_numbers),
-        rank_count=len(trace.ranks),
+        rank_count=len(trace.ranks or run.ranks),
         created_by=batch.user,
     )
-    if not StoredTrace.objects.filter(fingerprint=stored.fingerprint).exists():
-        stored.digest = store_content("traces", BytesIO(dump_trace(trace)), ".msgpack")
-    return stored
+    known = StoredTrace.objects.filter(fingerprint=new.fingerprint).first()
+    if not known or _holds_less(known, new):
+        new.digest = store_content("traces", BytesIO(dump_trace(trace)), ".msgpack")
+    outdated = StoredTrace.objects.filter(
+        evidence=Evidence.OUTDATED, operator_count=new.operator_count, rank_count=new.rank_count
+    )
+    return Parsed(new, next((old.pk for old in outdated if is_same_run(old.load(), trace)), None))
+
+
+def _evidence(details: Details) -> Evidence:
+    if not details.logs:
+        return Evidence.KERNELS
+    if details.has_dataflow:
+        return Evidence.DATAFLOW
+    return Evidence.SHAPES if details.has_shapes else Evidence.NAMES
+
+
+def _holds_less(stored: StoredTrace, new: StoredTrace) -> bool:
+    return stored.evidence == Evidence.OUTDATED or stored.kernel_count == 0 < new.kernel_count
 
 
 importers.add(TraceImporter())

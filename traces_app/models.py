@@ -17,6 +17,7 @@ from traces_app.validators import validate_version
 
 if TYPE_CHECKING:
     from traces_app.engine.digest import Trace
+    from traces_app.engine.kernels import KernelGroup
 
 MAX_NAME_LENGTH = 200
 
@@ -25,6 +26,16 @@ def version_field(label: str) -> "models.CharField[str, str]":
     return models.CharField(
         label, max_length=MAX_VERSION_LENGTH, blank=True, validators=[validate_version]
     )
+
+
+class Evidence(models.TextChoices):
+    """The most that a trace shows of what ran."""
+
+    OUTDATED = "", _("Names; import again for more")  # 0.2.0 kept no more than the names
+    KERNELS = "kernels", _("Kernels")
+    NAMES = "names", _("Names")
+    SHAPES = "shapes", _("Shapes and dtypes")
+    DATAFLOW = "dataflow", _("Dataflow")
 
 
 class StoredTrace(models.Model):
@@ -38,6 +49,8 @@ class StoredTrace(models.Model):
     torch = version_field("torch")
     chip = models.CharField(_("chip"), max_length=50, blank=True)
 
+    evidence = models.CharField(_("shows"), max_length=20, blank=True, choices=Evidence)
+    kernel_count = models.PositiveBigIntegerField(_("kernels"), default=0)
     operator_count = models.PositiveBigIntegerField(_("operators"))
     step_count = models.PositiveIntegerField(_("steps"))
     rank_count = models.PositiveIntegerField(_("ranks"))
@@ -67,6 +80,18 @@ class StoredTrace(models.Model):
 
         with default_storage.open(self.digest) as file:
             return load_trace(file.read())
+
+    def kernels(self) -> list["KernelGroup"]:
+        details = self.load().details
+        return list(details.kernels) if details else []
+
+    def take_content_of(self, fuller: "StoredTrace") -> None:
+        """For the same run, read again. Its URL, and all that users may have edited, stay."""
+        delete_digest(self)
+        fields = ["fingerprint", "digest", "evidence", "kernel_count", "step_count"]
+        for field in fields:
+            setattr(self, field, getattr(fuller, field))
+        self.save(update_fields=fields)
 
 
 @receiver(post_delete, sender=StoredTrace)

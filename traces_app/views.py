@@ -11,7 +11,8 @@ from dashboard.ui.tables import render_list
 from traces_app.filters import TraceFilters
 from traces_app.forms import TraceEditForm
 from traces_app.models import StoredTrace
-from traces_app.tables import TraceTable
+from traces_app.pages import trace_page
+from traces_app.tables import KernelTable, TraceTable
 
 
 def traces(request: HttpRequest) -> HttpResponse:
@@ -20,6 +21,12 @@ def traces(request: HttpRequest) -> HttpResponse:
     return render_list(
         request, "traces/list.html", TraceTable(filters.qs), "traces", context, StoredTrace.delete
     )
+
+
+@trace_page
+def kernels(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
+    table = KernelTable(trace.kernels())
+    return render_list(request, "traces/kernels.html", table, "kernels", {"trace": trace})
 
 
 @engineers_only

@@ -5,7 +5,7 @@ from dashboard.extensions import Panel
 from rules_app.engine.diff import CountChange
 from rules_app.engine.rules import RulesInEffect
 from rules_app.preview import finding_comparers
-from traces_app.models import StoredTrace
+from traces_app.models import Evidence, StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
 
 
@@ -18,5 +18,9 @@ def compare_findings(
 
 
 finding_comparers.add(compare_findings)
-trace_tabs.add(TraceTab(_("Fused APIs"), "advisor:report", order=10))
+trace_tabs.add(
+    TraceTab(
+        _("Fused APIs"), "advisor:report", 10, lambda trace: trace.evidence != Evidence.KERNELS
+    )
+)
 extensions.panels.add(Panel("traces.actions", "advisor/compare_button.html", lambda request: {}))

@@ -8,6 +8,7 @@ pages:
     - /traces/<int:pk>/
     - /traces/<int:pk>/delete/
     - /traces/<int:pk>/finding/
+    - /traces/<int:pk>/kernels/
     - /traces/compare/
 
 api:
@@ -19,4 +20,5 @@ api:
     - GET /api/v1/traces/{pk}
     - GET /api/v1/traces/{pk}/advice
     - GET /api/v1/traces/{pk}/comparison
+    - GET /api/v1/traces/{pk}/kernels
     - GET /api/v1/traces/{pk}/timeline

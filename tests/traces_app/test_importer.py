@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+from io import BytesIO
 from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,8 +10,19 @@ import rules_app
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.jobs.models import Job
-from dashboard.storage import stored_names
-from tests.traces_app.tracing import launch, names_of, operators, write, write_db, write_rank
+from dashboard.storage import store_content, stored_names
+from tests.traces_app.tracing import (
+    KERNELS,
+    launch,
+    names_of,
+    operators,
+    shaped,
+    write,
+    write_db,
+    write_rank,
+)
+from traces_app.engine.digest import dump_trace
+from traces_app.engine.reader import read_trace
 from traces_app.models import StoredTrace
 
 GELU = json.dumps(operators("gelu")).encode()
@@ -118,3 +130,38 @@ def test_the_real_databases_are_three_runs_of_two_ranks(imported, corpus):
     imported(corpus / "msinsight/test/data/pytorch/db")
     assert stored() == [("level0", 2), ("level1", 2), ("level2", 2)]
     assert set(StoredTrace.objects.values_list("chip", "operator_count")) == {("ascend910b", 350)}
+
+
+def test_importing_again_upgrades_a_trace_without_details(
+    imported, tmp_path, django_capture_on_commit_callbacks
+):
+    path = write(tmp_path / "t.json", [shaped("cos", 0, "double")])
+    digest = store_content("traces", BytesIO(dump_trace(read_trace(path))))
+    counts = {"operator_count": 1, "step_count": 0, "rank_count": 1}
+    old = StoredTrace.objects.create(name="mine", chip="ascend310p", digest=digest, **counts)
+    imported(write(tmp_path / "other.json", [shaped("cos", 5, "double")]))
+    with django_capture_on_commit_callbacks(execute=True):
+        assert imported(path)["items"][0]["updated"] == ["mine"]
+    old.refresh_from_db()
+    assert (old.chip, old.evidence) == ("ascend310p", "shapes")
+    assert old.load().details.calls[0].inputs[0].dtype == "DT_DOUBLE"
+    assert not imported(path)["changed"]
+    assert len(list(stored_names("traces"))) == StoredTrace.objects.count() == 2
+
+
+def test_kernels_join_their_trace_and_are_never_dropped(imported, tmp_path):
+    view = write(tmp_path / "run" / "trace_view.json", GELU)
+    imported(view)
+    table = write(view.with_name("kernel_details.csv"), KERNELS)
+    assert imported(view, table)["items"][0]["updated"] == ["trace_view.json"]
+    assert not imported(write(tmp_path / "copy.json", GELU))["changed"]
+    assert StoredTrace.objects.get().kernel_count == 3
+
+
+def test_a_table_of_kernels_is_a_trace_by_itself(imported, tmp_path, viewer):
+    imported(write(tmp_path / "renamed.csv", KERNELS))
+    trace = StoredTrace.objects.get()
+    assert trace.evidence == "kernels"
+    assert "bfloat16[8,16]" in viewer.get(trace.get_absolute_url()).text
+    first = viewer.get(f"/api/v1/traces/{trace.pk}/kernels").json()["items"][0]
+    assert (first["type"], first["count"], first["time_us"]) == ("MatMulV2", 2, 30)

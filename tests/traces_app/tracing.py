@@ -30,6 +30,11 @@ RULES = """
       add:
         fused.norm: [pow-mean]
 """
+KERNELS = b"""Name,Type,Accelerator Core,Start Time(us),Duration(us),Input Shapes,Input Data Types
+aclnnMm_MatMulV2,MatMulV2,AI_CORE,1,10,"8,16;16,4",DT_BF16;DT_BF16
+aclnnMm_MatMulV2,MatMulV2,AI_CORE,20,5,"4,16;16,4",DT_BF16;DT_BF16
+aclnnMm_MatMulV2,MatMulV2,AI_CORE,30,20,"8,16;16,4",DT_BF16;DT_BF16
+"""
 BOOK = parse_rulebook(RULES, "rules.yaml")
 
 
@@ -49,6 +54,11 @@ def operators(names, start=0, **fields):
         event(f"aten::{name}", start + 10 * at, 2, **fields)
         for at, name in enumerate(names.split())
     ]
+
+
+def shaped(name, start, dtype, shape=(2, 3)):
+    """An operator of one tensor, as profiled with record_shapes."""
+    return event(f"aten::{name}", start, 2, args={"Input type": [dtype], "Input Dims": [shape]})
 
 
 def stack(*frames):

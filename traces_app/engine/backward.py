@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from traces_app.engine.digest import NO_SITE, Track
 from traces_app.engine.origins import CallSite
-from traces_app.engine.spans import Integers, innermost, look_up
+from traces_app.engine.spans import Integers, Mask, innermost, look_up
 from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey
 
 GRADIENT_FLOW = "fwdbwd"
@@ -45,20 +45,25 @@ class BackwardPass:
             placed[thread] = replace(track, sites=np.where(is_placed, found, own).astype(np.int32))
         return placed
 
+    def covers(self, thread: ThreadKey, times: Integers) -> Mask:
+        """Whether the thread was in the backward pass at each time."""
+        starts, durations = self.nodes[thread].columns.values()
+        return innermost(starts, starts + durations, times) >= 0
+
     def _forward_sites(self, tracks: dict[ThreadKey, Track]) -> Columns:
         """The call site of each flow's forward operator. The column "starts" has the flow ids."""
         flows = Table(starts="q", sites="i")
         for thread, table in self.departures.items():
             if (track := tracks.get(thread)) and track.sites is not None:
-                times, ids = table.take().values()
+                times, ids = table.columns.values()
                 operators = innermost(track.starts, track.starts + track.host, times)
                 flows.extend(ids, np.append(track.sites, NO_SITE)[operators])
         return flows.take()
 
     def _node_sites(self, thread: ThreadKey, times: Integers, flows: Columns) -> Integers:
         """For each time, the forward call site of the autograd node that was running."""
-        starts, durations = self.nodes[thread].take().values()
-        arrived_at, ids = self.arrivals[thread].take().values()
+        starts, durations = self.nodes[thread].columns.values()
+        arrived_at, ids = self.arrivals[thread].columns.values()
         node_sites = np.full(len(starts) + 1, NO_SITE)
         reached = innermost(starts, starts + durations, arrived_at)
         node_sites[reached] = look_up(flows["starts"], flows["sites"], ids, default=NO_SITE)

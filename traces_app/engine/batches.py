@@ -1,7 +1,7 @@
 """Turns decoded events into arrays, which NumPy can then route all at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from typing import NamedTuple
 
@@ -29,12 +29,12 @@ class Batch(NamedTuple):
     flow_ids: Integers  # for each event that is a flow
 
 
-def to_batches(runs: Iterator[list[Event]]) -> Iterator[Batch]:
+def to_batches(runs: Iterator[Sequence[Event]]) -> Iterator[Batch]:
     for first in runs:
         yield to_batch(chain([first], islice(runs, BLOCKS_IN_A_BATCH - 1)))
 
 
-def to_batch(runs: Iterable[list[Event]]) -> Batch:
+def to_batch(runs: Iterable[Sequence[Event]]) -> Batch:
     numbers: dict[Signature, int] = defaultdict(count().__next__)
     parts = [_columns(events, numbers) for events in runs]
     kinds, starts, durations, flow_ids = map(np.concatenate, zip(*parts, strict=True))
@@ -46,7 +46,7 @@ def to_batch(runs: Iterable[list[Event]]) -> Batch:
     return Batch(list(merged), np.array(renumbered, np.int32)[kinds], starts, durations, flow_ids)
 
 
-def _columns(events: list[Event], numbers: dict[Signature, int]) -> tuple[Integers, ...]:
+def _columns(events: Sequence[Event], numbers: dict[Signature, int]) -> tuple[Integers, ...]:
     """Every event of the trace passes here, so each pass is a bare comprehension."""
     events = [event for event in events if event.ph == "X" or event.cat in FLOWS]
     return (

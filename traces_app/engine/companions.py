@@ -41,7 +41,11 @@ class ProfilerInfo(msgspec.Struct, frozen=True):
 
 
 def is_companion(path: Path) -> bool:
-    return path.name == KERNEL_DETAILS_NAME or bool(INFO_NAME.fullmatch(path.name))
+    return path.name == KERNEL_DETAILS_NAME or is_info(path)
+
+
+def is_info(path: Path) -> bool:
+    return bool(INFO_NAME.fullmatch(path.name))
 
 
 def info_files(trace: Path) -> list[Path]:
@@ -74,10 +78,14 @@ def read_kernel_details(trace: Path, notices: list[Phrase]) -> list[Kernel]:
     if not path.is_file():
         return []
     try:
-        return read_kernels(read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name), path.name)
+        return read_kernel_table(path)
     except InputError as error:
         notices.append(left_out(error.problems[0]))
         return []
+
+
+def read_kernel_table(path: Path) -> list[Kernel]:
+    return read_kernels(read_text(path, MAX_KERNEL_DETAILS_BYTES, path.name), path.name)
 
 
 def left_out(problem: Problem) -> Phrase:

@@ -5,6 +5,7 @@ import numpy as np
 
 from dashboard.files.text import digest_of
 from dashboard.phrases import Phrase
+from traces_app.engine.details import Details
 from traces_app.engine.origins import CallSite, Setup
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers
@@ -56,6 +57,7 @@ class Trace(msgspec.Struct, frozen=True):
     ranks: tuple[Rank, ...]
     setup: Setup
     notices: tuple[Phrase, ...]  # what was cut off, damaged or left out
+    details: Details | None = None  # None if it was read without them, as 0.2.0 did
 
     @property
     def tracks(self) -> list[tuple[Rank, Track]]:
@@ -87,10 +89,29 @@ class Trace(msgspec.Struct, frozen=True):
 
 
 def fingerprint(trace: Trace) -> str:
-    """The same for the same content, whatever its files were called."""
+    """The same for the same content, whatever its files were called.
+
+    A table of kernels beside a trace does not count: with it or without, it is the same trace.
+    """
     ranks = tuple(msgspec.structs.replace(rank, label="") for rank in trace.ranks)
-    unnamed = msgspec.structs.replace(trace, ranks=ranks, notices=())
+    details = trace.details
+    if details and ranks:
+        details = msgspec.structs.replace(details, kernels=())
+    unnamed = msgspec.structs.replace(trace, ranks=ranks, notices=(), details=details)
     return digest_of(dump_trace(unnamed))
+
+
+def is_same_run(one: Trace, other: Trace) -> bool:
+    """Whether they have the same operators at the same nanoseconds."""
+
+    def operators(trace: Trace) -> list[tuple[bytes, bytes, list[str]]]:
+        names = np.array(trace.names, object)
+        return sorted(
+            (track.starts.tobytes(), track.host.tobytes(), names[track.names].tolist())
+            for _, track in trace.tracks
+        )
+
+    return operators(one) == operators(other)
 
 
 def dump_trace(trace: Trace) -> bytes:

@@ -9,8 +9,9 @@ from pathlib import Path
 from dashboard.files.folders import walk
 from dashboard.files.text import KIB, decode_start
 from traces_app.engine.blocks import GZIP_MAGIC
-from traces_app.engine.companions import OUTPUT_FOLDER, info_files, read_info
+from traces_app.engine.companions import KERNEL_DETAILS_NAME, OUTPUT_FOLDER, info_files, read_info
 from traces_app.engine.json_trace import rank_in_head
+from traces_app.engine.kernels import is_kernel_details
 from traces_app.engine.profiler_db import SQLITE_MAGIC, is_profiler_db
 
 HEAD_BYTES = 64 * KIB
@@ -25,7 +26,20 @@ TIME_IN_NAME = re.compile(r"\d{13,}")  # both profilers name their output by whe
 def is_trace(path: Path) -> bool:
     if is_database(path):
         return is_profiler_db(path)
-    return bool(TRACE_HEAD.match(decode_start(_head(path))))
+    return bool(TRACE_HEAD.match(decode_start(_head(path)))) or is_kernel_file(path)
+
+
+def is_kernel_file(path: Path) -> bool:
+    """Whether it is a kernel_details.csv, under that name or another."""
+    if path.name == KERNEL_DETAILS_NAME:
+        return True
+    return path.suffix.lower() == ".csv" and is_kernel_details(decode_start(_head(path)))
+
+
+def without_companions(traces: list[Path]) -> list[Path]:
+    """A kernel_details.csv is read with the trace beside it, and alone only if there is none."""
+    folders = {path.parent for path in traces if not is_kernel_file(path)}
+    return [p for p in traces if p.name != KERNEL_DETAILS_NAME or p.parent not in folders]
 
 
 def is_database(path: Path) -> bool:
@@ -82,6 +96,7 @@ def _rank_of(trace: Path) -> str | None:
 
 def _without_copies(paths: list[Path]) -> list[Path]:
     """One rank may be there as JSON, gzipped and as a database; it must count once."""
+    paths = without_companions(paths)
     texts = [path for path in paths if not is_database(path)]
     is_one_rank = paths[0].absolute().parent.name == OUTPUT_FOLDER
     if views := [path for path in texts if path.name.startswith("trace_view.json")]:

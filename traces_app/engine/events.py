@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -15,11 +15,21 @@ LAST_SEAM = re.compile(f".*({BETWEEN_EVENTS})".encode(), re.DOTALL)
 UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 
 Bytes = bytes | bytearray
+Shapes = tuple[tuple[int | tuple[int, ...], ...], ...]
 
 
 class Args(msgspec.Struct, frozen=True, gc=False):
     stack: str | None = msgspec.field(name="Call stack", default=None)
     caller: str | None = msgspec.field(name="CallFrom", default=None)
+
+
+class ArgsWithInputs(Args, frozen=True, gc=False):
+    """PyTorch writes lists, and Ascend a text. A list of tensors has a list of shapes."""
+
+    types: str | tuple[str, ...] | None = msgspec.field(name="Input type", default=None)
+    dims: str | Shapes = msgspec.field(name="Input Dims", default=())
+    strides: Shapes = msgspec.field(name="Input Strides", default=())
+    values: tuple[str, ...] = msgspec.field(name="Concrete Inputs", default=())
 
 
 class Event(msgspec.Struct, gc=False):
@@ -34,17 +44,23 @@ class Event(msgspec.Struct, gc=False):
     args: Args | None = None
 
 
+class EventWithInputs(Event, gc=False):
+    args: ArgsWithInputs | None = None
+
+
 # Not strict, as a number may be quoted.
-decode_event = msgspec.json.Decoder(Event, strict=False).decode
+decode_event = msgspec.json.Decoder(EventWithInputs, strict=False).decode
 _decode_events = msgspec.json.Decoder(list[Event], strict=False).decode
+_decode_with_inputs = msgspec.json.Decoder(list[EventWithInputs], strict=False).decode
 # Takes control characters in strings, and keeps every digit of a time stamp.
 scan = json.JSONDecoder(strict=False, parse_float=str, parse_constant=str).raw_decode
 
 
-def decode_run(data: Bytes, start: int, end: int) -> list[Event] | None:
+def decode_run(data: Bytes, start: int, end: int, with_inputs: bool) -> Sequence[Event] | None:
     """Events with commas between them. None if that part of `data` is anything else."""
+    decode = _decode_with_inputs if with_inputs else _decode_events
     try:
-        return _decode_events(b"".join((b"[", memoryview(data)[start:end], b"]")))
+        return decode(b"".join((b"[", memoryview(data)[start:end], b"]")))
     except UNREADABLE:
         return None
 

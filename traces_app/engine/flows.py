@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dashboard.phrases import say
+from traces_app.engine.collector import Collector
 from traces_app.engine.kernels import Kernel
-from traces_app.engine.recording import Recording
 from traces_app.engine.spans import Integers, look_up
 from traces_app.engine.tables import Columns, PerThread, Table
 
@@ -19,7 +19,7 @@ class Flows:
         self.arrivals = PerThread(lambda: Table(starts="q", ids="q"))
         self.kernels = PerThread(lambda: Table(starts="q", durations="q"))
 
-    def link(self, recording: Recording, other_kernels: Callable[[], list[Kernel]]) -> None:
+    def link(self, collector: Collector, other_kernels: Callable[[], list[Kernel]]) -> None:
         """Gives each host thread its launches. `other_kernels` is for a trace with none."""
         if not self.launches:
             return
@@ -39,11 +39,11 @@ class Flows:
             launched = table.take()
             durations = _durations_at(by_id, launched["ids"])
             is_known = durations != UNKNOWN
-            launches = recording.threads[thread].launches
+            launches = collector.threads[thread].launches
             launches.extend(launched["starts"][is_known], durations[is_known])
             total, unlinked = total + len(is_known), unlinked + int((~is_known).sum())
         if unlinked:
-            recording.shared.notices.append(
+            collector.shared.notices.append(
                 say(
                     "Device time lacks {unlinked} of {total} launches: no kernel starts where they"
                     " point, in the trace or in kernel_details.csv. A spreadsheet that saves that"

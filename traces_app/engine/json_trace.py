@@ -8,9 +8,9 @@ from dashboard.files.text import MIB, format_size
 from dashboard.phrases import Phrase, say
 from traces_app.engine.batches import to_batches
 from traces_app.engine.blocks import Blocks
+from traces_app.engine.collector import Collector
 from traces_app.engine.flows import Flows
 from traces_app.engine.parallel import batches_in_parallel
-from traces_app.engine.recording import Recording
 from traces_app.engine.routing import Router
 from traces_app.engine.stream import EventStream
 
@@ -19,22 +19,23 @@ RANK_IN_HEAD = re.compile(rb'"distributedInfo"\s*:\s*\{[^{}]*?"rank"\s*:\s*(\d{1
 
 
 def read_json_trace(
-    path: Path, name: str, recording: Recording, on_read: Callable[[int], None], processes: int
+    path: Path, name: str, collector: Collector, on_read: Callable[[int], None], processes: int
 ) -> Flows:
-    """Fills `recording`. The caller links the flows, as their kernels may be in another file."""
+    """Fills `collector`. The caller links the flows, as their kernels may be in another file."""
     flows = Flows()
-    router = Router(recording, flows)
+    router = Router(collector, flows)
+    with_inputs = collector.shared.with_details
     with path.open("rb") as file:
         blocks = Blocks(file, on_read)
-        stream = EventStream(blocks)
+        stream = EventStream(blocks, with_inputs)
         if processes > 1 and not blocks.is_packed and path.stat().st_size >= PARALLEL_FROM:
-            for batch, end in batches_in_parallel(path, len(stream.head), processes):
+            for batch, end in batches_in_parallel(path, len(stream.head), processes, with_inputs):
                 router.add(batch)
                 stream.skip_to(end)
         for batch in to_batches(iter(stream)):
             router.add(batch)
-    recording.rank_id = rank_in_head(stream.head)
-    recording.shared.notices += _losses(name, stream, router.untimed)
+    collector.rank_id = rank_in_head(stream.head)
+    collector.shared.notices += _losses(name, stream, router.untimed)
     return flows
 
 

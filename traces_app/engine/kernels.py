@@ -1,12 +1,13 @@
 """The Ascend profiler's tables of kernels: kernel_details.csv, op_summary and op_statistic."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal, DecimalException
 from functools import cache
 
 import msgspec
 
-from dashboard.dtypes import find_dtype
+from dashboard.dtypes import dtype_label, find_dtype
 from dashboard.files.numbers import plain_column
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import Row, find_header, read_sheet
@@ -22,6 +23,7 @@ DURATION = ("total_time(us)", "task_duration(us)", "duration(us)")
 NOT_RECORDED = "N/A"
 COMMUNICATION_CORES = {"HCCL", "COMMUNICATION"}
 LARGEST_MICROSECONDS = 2**52  # the year 2112; a start plus a duration still fits an int64
+LONGEST_TOTAL = 2**63 - 1
 
 # Level 0 records no types, but CANN builds a kernel's name from its type, in one of these ways.
 NAMES_WITH_A_TYPE = re.compile(
@@ -44,6 +46,10 @@ class Tensor(msgspec.Struct, frozen=True):
     dtype: str | None  # as in dashboard.dtypes, such as DT_BF16 or DT_UNDEFINED; None if unknown
     format: str = ""
 
+    def __str__(self) -> str:
+        dtype = dtype_label(self.dtype) if self.dtype else "?"
+        return dtype if self.shape is None else f"{dtype}[{','.join(map(str, self.shape))}]"
+
 
 class Kernel(msgspec.Struct, frozen=True):
     """One row. Times are nanoseconds. Whatever the table does not record is empty or None."""
@@ -59,8 +65,42 @@ class Kernel(msgspec.Struct, frozen=True):
 
     @property
     def is_communication(self) -> bool:
-        """A collective of HCCL. It is no operator, so no catalogue lists it."""
-        return self.core in COMMUNICATION_CORES or (self.type or self.name).startswith("hcom_")
+        return _is_communication(self)
+
+
+class KernelGroup(msgspec.Struct, frozen=True):
+    """All the kernels of one type that ran on one kind of core, with the same tensors."""
+
+    type: str
+    core: str
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    count: int
+    duration: int  # in total
+    name: str  # of the first
+
+    @property
+    def is_communication(self) -> bool:
+        return _is_communication(self)
+
+
+def group_kernels(kernels: Iterable[Kernel]) -> tuple[KernelGroup, ...]:
+    """The longest first. Kernels whose time is not recorded are left out."""
+    groups: dict[tuple[object, ...], tuple[Kernel, int, int]] = {}
+    for kernel in kernels:
+        if kernel.duration is not None:
+            key = kernel.type or kernel.name, kernel.core, kernel.inputs, kernel.outputs
+            first, count, total = groups.get(key, (kernel, 0, 0))
+            groups[key] = first, count + 1, min(total + kernel.duration, LONGEST_TOTAL)
+    return tuple(
+        KernelGroup(first.type, first.core, first.inputs, first.outputs, count, total, first.name)
+        for first, count, total in sorted(groups.values(), key=lambda group: -group[2])
+    )
+
+
+def is_kernel_details(text: str) -> bool:
+    """Whether it has the columns of kernel_details.csv, which no other table does."""
+    return find_header(text, {"name", "accelerator_core", "duration(us)"}.issubset) is not None
 
 
 def is_kernel_table(text: str) -> bool:
@@ -74,14 +114,26 @@ def read_kernels(text: str, file: str) -> list[Kernel]:
     names, types, cores = (_column(rows, keys) for keys in (NAME, TYPE, CORE))
     starts, durations = (_times(rows, keys, file) for keys in (START, DURATION))
     inputs, outputs = (_tensor_column(rows, side) for side in ("input", "output"))
-    types = [
-        _type_in_name(name) if recorded.upper() == NOT_RECORDED else recorded
-        for name, recorded in zip(names, types, strict=True)
-    ]
-    cores = ["" if core == NOT_RECORDED else core for core in map(str.upper, cores)]
+    types, cores = list(map(kernel_type, names, types)), list(map(kernel_core, cores))
     lines = [row.line for row in rows]
     kernels = map(Kernel, names, types, cores, starts, durations, inputs, outputs, lines)
     return [kernel for kernel in kernels if kernel.name or kernel.type]  # not a row of totals
+
+
+def kernel_type(name: str, recorded: str) -> str:
+    if recorded.upper() != NOT_RECORDED:
+        return recorded
+    found = NAMES_WITH_A_TYPE.fullmatch(name)
+    return "".join(found.groups("")) if found else ""
+
+
+def kernel_core(recorded: str) -> str:
+    return "" if recorded.upper() == NOT_RECORDED else recorded.upper()
+
+
+def _is_communication(kernel: Kernel | KernelGroup) -> bool:
+    """A collective of HCCL. It is no operator, so no catalogue lists it."""
+    return kernel.core in COMMUNICATION_CORES or (kernel.type or kernel.name).startswith("hcom_")
 
 
 def _is_header(keys: set[str]) -> bool:
@@ -95,11 +147,6 @@ def _key_in(rows: list[Row], keys: tuple[str, ...]) -> str | None:
 def _column(rows: list[Row], keys: tuple[str, ...]) -> list[str]:
     key = _key_in(rows, keys)
     return [row.cells[key] if key else "" for row in rows]
-
-
-def _type_in_name(name: str) -> str:
-    found = NAMES_WITH_A_TYPE.fullmatch(name)
-    return "".join(found.groups("")) if found else ""
 
 
 def _times(rows: list[Row], keys: tuple[str, ...], file: str) -> list[int | None]:
@@ -123,10 +170,10 @@ def _nanoseconds(microseconds: str, file: str, line: int) -> int | None:
 
 def _tensor_column(rows: list[Row], side: str) -> list[tuple[Tensor, ...]]:
     columns = (_column(rows, (f"{side}_{part}",)) for part in ("shapes", "data_types", "formats"))
-    return list(map(cache(_tensors), *columns))  # every step repeats the same few
+    return list(map(cache(parse_tensors), *columns))  # every step repeats the same few
 
 
-def _tensors(shapes: str, dtypes: str, formats: str) -> tuple[Tensor, ...]:
+def parse_tensors(shapes: str, dtypes: str, formats: str) -> tuple[Tensor, ...]:
     """From cells such as "32,1000;;32", DT_BF16;FLOAT;INT32 and ND;ND;ND."""
     shape_list, dtype_list, format_list = map(_items, (shapes, dtypes, formats))
     return tuple(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from types import UnionType
 
 from traces_app.engine.events import NEARBY, UNREADABLE, Event, decode_event, scan
@@ -12,6 +13,7 @@ LAST_NAME_KEY = re.compile(r'.*"name"\s*:\s*"', re.DOTALL)
 NAME = re.compile(rf'(.{{0,4096}}?)"(?={NEXT_KEY}|{EVENT_END})', re.DOTALL)
 ARGS = re.compile(r',\s*"args"\s*:.*', re.DOTALL)
 LONGEST_TOKEN = len("-Infinity")
+SITE_KEYS = ("Call stack", "CallFrom")
 INESSENTIAL: dict[str, type | UnionType] = {"name": str, "cat": str, "id": int | str, "args": dict}
 
 Read = tuple[Event, int] | None  # an event, and the length of its text
@@ -59,10 +61,17 @@ def _read_leniently(text: str) -> Read:
         if not isinstance(fields, dict):
             return None
         fields = {k: v for k, v in fields.items() if isinstance(v, INESSENTIAL.get(k, object))}
-        fields["args"] = {k: v for k, v in fields.get("args", {}).items() if isinstance(v, str)}
-        return decode_event(json.dumps(fields, ensure_ascii=False).encode(errors="replace")), length
+        with suppress(*UNREADABLE):
+            return _as_event(fields), length
+        args = fields.get("args", {})
+        fields["args"] = {key: args[key] for key in SITE_KEYS if isinstance(args.get(key), str)}
+        return _as_event(fields), length
     except UNREADABLE:
         return None
+
+
+def _as_event(fields: dict[str, object]) -> Event:
+    return decode_event(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
 
 
 def _read_with_name_escaped(text: str) -> Read:

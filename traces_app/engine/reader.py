@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,13 +12,15 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from traces_app.engine.blocks import check_size
-from traces_app.engine.companions import left_out, read_info, read_kernel_details
+from traces_app.engine.collector import Collector, Shared
+from traces_app.engine.companions import left_out, read_info, read_kernel_details, read_kernel_table
+from traces_app.engine.details import CallLog, Details
 from traces_app.engine.digest import Rank, Trace
-from traces_app.engine.discovery import find_traces, is_database
+from traces_app.engine.discovery import find_traces, is_database, is_kernel_file
 from traces_app.engine.json_trace import read_json_trace
+from traces_app.engine.kernels import Kernel, group_kernels
 from traces_app.engine.origins import Setup
 from traces_app.engine.profiler_db import read_profiler_db
-from traces_app.engine.recording import Recording, Shared
 from traces_app.engine.sections import OPERATOR_SECTION
 
 NO_OPERATORS = say(
@@ -30,26 +33,55 @@ NO_TRACES = say(
     "ascend_pytorch_profiler.db or a PyTorch JSON trace; for raw profiler data, run "
     "torch_npu.profiler.profiler.analyse on the folder first"
 )
+ONLY_KERNELS = say(
+    "lists kernels, but not the calls that launched them; name trace_view.json or the .db"
+)
 REPEATED_RANK = say(
     "A rank is there more than once, and all are added up. If these are different runs, name the"
     " folder of one."
 )
 
 
-def read_trace(path: Path, progress: Progress = no_progress, processes: int = 1) -> Trace:
-    """`processes` is how many decode a large JSON file. It must be 1 in a Celery worker."""
+class _Read(NamedTuple):
+    """One rank. A table of kernels by itself has no operators, and so no `rank` or `log`."""
+
+    rank: Rank | None
+    log: CallLog | None
+    kernels: list[Kernel]
+    setup: Setup
+
+
+def read_trace(
+    path: Path,
+    progress: Progress = no_progress,
+    processes: int = 1,
+    *,
+    details: bool = False,
+    kernels: bool = True,
+) -> Trace:
+    """`processes` is how many decode a large JSON file. It must be 1 in a Celery worker.
+
+    `details` fills `Trace.details`, which takes longer; `kernels=False` leaves the kernels out of
+    them. Without kernels, the trace has at least one rank.
+    """
     files = find_traces(path) if path.is_dir() else [path]
     if not files:
         raise InputError(NO_TRACES, str(path))
-    return read_ranks([(file, str(file)) for file in files], progress, processes)
+    shared = Shared(details, details and kernels)
+    return _read_files([(file, str(file)) for file in files], shared, progress, processes)
 
 
-def read_ranks(
-    files: Sequence[tuple[Path, str]], progress: Progress = no_progress, processes: int = 1
+def read_ranks(files: Sequence[tuple[Path, str]], progress: Progress = no_progress) -> Trace:
+    """All that there is to keep of the files of one run, each given with its name."""
+    return _read_files(files, Shared(with_details=True, with_kernels=True), progress, processes=1)
+
+
+def _read_files(
+    files: Sequence[tuple[Path, str]], shared: Shared, progress: Progress, processes: int
 ) -> Trace:
-    """Each file, given with its name, is one rank. A bad one among good ones becomes a notice."""
-    shared = Shared()
-    ranks, setups, problems = [], [], []
+    """A bad file among good ones becomes a notice."""
+    reads: list[_Read] = []
+    problems = []
     sizes = [path.stat().st_size for path, _ in files]
 
     def report(index: int, read: int) -> None:
@@ -57,44 +89,55 @@ def read_ranks(
 
     for index, (path, name) in enumerate(files):
         try:
-            rank, setup = _read_rank(path, name, shared, partial(report, index), processes)
+            reads.append(_read_rank(path, name, shared, partial(report, index), processes))
         except InputError as error:
             problems += [problem._replace(file=name) for problem in error.problems]
-        else:
-            ranks.append(rank)
-            setups.append(setup)
-    if not ranks:
+    if not reads:
         raise InputError.of(problems)
     shared.notices += [left_out(problem) for problem in problems]
+    ranks = [read.rank for read in reads if read.rank]
     if len({rank.label for rank in ranks}) < len(ranks):
         shared.notices.append(REPEATED_RANK)
-    setup = _common_setup(setups, shared.notices)
+    setup = _common_setup([read.setup for read in reads], shared.notices)
+    sites, details = tuple(shared.sites), None
+    if shared.with_details:
+        logs = tuple(read.log for read in reads if read.log)
+        kernels = group_kernels(kernel for read in reads for kernel in read.kernels)
+        details = Details(tuple(shared.trees.calls), sites, logs, kernels)
     return Trace(
         tuple(shared.names),
-        tuple(shared.sites),
+        sites,
         _with_unique_labels(ranks),
         setup,
         tuple(shared.notices),
+        details,
     )
 
 
 def _read_rank(
     path: Path, name: str, shared: Shared, on_read: Callable[[int], None], processes: int
-) -> tuple[Rank, Setup]:
-    recording = Recording(shared)
+) -> _Read:
+    collector = Collector(shared)
     earlier_notices = len(shared.notices)
     if not path.is_file():
         raise InputError(
             say("is a pipe or a device; a trace is read from a file, which may be gzipped")
         )
     check_size(path.stat().st_size)
-    if is_database(path):
-        read_profiler_db(path, recording, on_read)
+    if is_kernel_file(path):
+        collector.kernels = _read_kernels_alone(path, shared)
+    elif is_database(path):
+        read_profiler_db(path, collector, on_read)
     else:
-        flows = read_json_trace(path, name, recording, on_read, processes)
-        flows.link(recording, partial(read_kernel_details, path, shared.notices))
+        flows = read_json_trace(path, name, collector, on_read, processes)
+        kernels_beside = cache(partial(read_kernel_details, path, shared.notices))
+        flows.link(collector, kernels_beside)
+        collector.kernels = kernels_beside() if shared.with_kernels else []
     info = read_info(path, shared.notices)
-    rank = recording.finish(recording.rank_id or info.rank or Path(name).name)
+    setup = Setup(info.cann, info.torch, collector.chip)
+    rank, log = collector.finish(collector.rank_id or info.rank or Path(name).name)
+    if not rank.tracks and collector.kernels:
+        return _Read(None, None, collector.kernels, setup)
     if not rank.tracks:
         cause = NO_OPERATORS
         for notice in shared.notices[earlier_notices:]:
@@ -108,7 +151,16 @@ def _read_rank(
                 file=name,
             )
         )
-    return rank, Setup(info.cann, info.torch, recording.chip)
+    return _Read(rank, log, collector.kernels, setup)
+
+
+def _read_kernels_alone(path: Path, shared: Shared) -> list[Kernel]:
+    if not shared.with_kernels:
+        raise InputError(ONLY_KERNELS)
+    kernels = [kernel for kernel in read_kernel_table(path) if kernel.duration is not None]
+    if not kernels:
+        raise InputError(say("lists no kernel with its duration"))
+    return kernels
 
 
 def _with_unique_labels(ranks: list[Rank]) -> tuple[Rank, ...]:

@@ -44,6 +44,13 @@ def innermost(starts: Integers, ends: Integers, points: Integers) -> Integers:
     return found
 
 
+def parents_of(starts: Integers, ends: Integers) -> Integers:
+    """For each span, the latest earlier one that it starts in, or -1. They are sorted by start."""
+    parents = np.arange(-1, len(starts), dtype=np.int32)
+    _climb(parents[:-1], parents, np.append(ends, np.iinfo(np.int64).max), starts + 1)
+    return parents[:-1]
+
+
 def _climb(nodes: Integers, parents: Integers, ends: Integers, needed: Integers) -> None:
     """Replaces each node, in place, by its nearest ancestor that ends at `needed` or later."""
     short = np.flatnonzero(ends[nodes] < needed)

@@ -1,7 +1,7 @@
 """Streams the events of a JSON trace, a block at a time, however damaged or cut off it is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB, format_size
@@ -24,8 +24,9 @@ SEPARATOR = re.compile(r"[\s,]*")
 class EventStream:
     """Iterate over it for batches of events; afterwards, its attributes say what was lost."""
 
-    def __init__(self, blocks: Blocks) -> None:
+    def __init__(self, blocks: Blocks, with_inputs: bool = False) -> None:
         self.blocks = blocks
+        self._with_inputs = with_inputs
         self.head, self._pending = self._find_array()  # the head ends with the opening bracket
         self.is_complete = False
         self.obstacle: Phrase | None = None  # why it stopped before the end of the file
@@ -33,7 +34,7 @@ class EventStream:
         self._unreadable = 0  # in a row
         self._is_lost = False  # the last piece was unreadable, so this may be the middle of one
 
-    def __iter__(self) -> Iterator[list[Event]]:
+    def __iter__(self) -> Iterator[Sequence[Event]]:
         pending = self._pending
         while not self.is_complete and not self.obstacle:
             more = self._read_after(pending)
@@ -73,10 +74,10 @@ class EventStream:
         )
         raise InputError(message)
 
-    def _decode(self, data: bytes, is_last: bool) -> tuple[list[Event], bytes]:
+    def _decode(self, data: bytes, is_last: bool) -> tuple[Sequence[Event], bytes]:
         """The events in `data`, and the bytes that must wait for the next block."""
         boundary = None if is_last else last_boundary(data)
-        if boundary and (events := decode_run(data, 0, boundary[0])):
+        if boundary and (events := decode_run(data, 0, boundary[0], self._with_inputs)):
             self._unreadable = 0
             return events, data[boundary[1] :]
         events, rest = self._salvage(data.decode(errors="surrogateescape"), is_last)

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -36,7 +37,7 @@ class Numbering(dict[Key, int]):
         if len(self) >= MAX_DISTINCT:
             raise InputError(
                 say(
-                    "has more than {limit:,} different names, steps or call sites",
+                    "has more than {limit:,} different names, calls, steps or call sites",
                     limit=MAX_DISTINCT,
                 )
             )
@@ -53,6 +54,11 @@ class Table:
     def extend(self, *columns: Integers) -> None:
         for stored, added in zip(self._arrays, columns, strict=True):
             stored.frombytes(added.astype(stored.typecode, copy=False).tobytes())
+
+    @cached_property
+    def columns(self) -> Columns:
+        """As `take`, for a finished table that is read more than once."""
+        return self.take()
 
     def take(self) -> Columns:
         """Empties the table, and returns its columns sorted by start, longer first."""

@@ -7,20 +7,28 @@ import numpy as np
 
 from dashboard.phrases import Phrase
 from traces_app.engine.backward import BackwardPass
+from traces_app.engine.call_log import merge_threads
+from traces_app.engine.details import CallLog
 from traces_app.engine.digest import NO_SITE, Rank, Step, Track
+from traces_app.engine.kernels import Kernel
+from traces_app.engine.nesting import CallTrees
 from traces_app.engine.origins import CallSite, Frame
-from traces_app.engine.sections import OPERATOR_SECTION
+from traces_app.engine.sections import OPERATOR_SECTION, OPTIMIZER_SECTION
 from traces_app.engine.spans import Integers, innermost, leftmost_disjoint
 from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
 
 NO_FRAME = 0
+ALL_CALLS = "calls"  # the section of the tracks that a CallLog is made of
 STEP_NAME = re.compile(r"ProfilerStep#(\d{1,18})")
 
 
 class Shared:
     """What the ranks of one trace have in common."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_details: bool = False, with_kernels: bool = False) -> None:
+        self.with_details = with_details
+        self.with_kernels = with_kernels
+        self.trees = CallTrees()
         self.names: Numbering[str] = Numbering()
         self.steps: Numbering[int] = Numbering()
         self.frames: Numbering[Frame | None] = Numbering({None: NO_FRAME})
@@ -37,33 +45,45 @@ class Thread:
         self.operators: dict[str, Table] = defaultdict(
             lambda: Table(starts="q", durations="q", names="i", sites="i")
         )
+        # Operators of every namespace, at every depth. `names` are heads of `Shared.trees`.
+        self.nested = Table(starts="q", durations="q", names="i", sites="i")
         # Python calls. `frames` are outside PyTorch; `own_frames` are outside every library.
         self.calls = Table(starts="q", durations="q", frames="i", own_frames="i")
         self.launches = Table(starts="q", durations="q")  # host time, and the kernel's duration
 
 
-class Recording:
+class Collector:
     def __init__(self, shared: Shared) -> None:
         self.shared = shared
         self.rank_id = ""
         self.chip = ""
+        self.kernels: list[Kernel] = []
         self.threads = PerThread(Thread)
         self.backward = BackwardPass()
         self.steps = Table(starts="q", durations="q", steps="i")
 
-    def finish(self, label: str) -> Rank:
-        tracks = {(key, t.section): t for key in list(self.threads) for t in self._tracks(key)}
-        operators = {key: t for (key, section), t in tracks.items() if section == OPERATOR_SECTION}
-        for key, track in self.backward.place(operators, self.shared.sites).items():
-            tracks[key, OPERATOR_SECTION] = track
+    def finish(self, label: str) -> tuple[Rank, CallLog | None]:
+        by_section: dict[str, dict[ThreadKey, Track]] = defaultdict(dict)
+        for key in list(self.threads):
+            for track in self._tracks(key):
+                by_section[track.section][key] = track
+        for section in (OPERATOR_SECTION, ALL_CALLS):
+            by_section[section] |= self.backward.place(by_section[section], self.shared.sites)
+        log = None
+        if self.shared.with_details:
+            calls, optimizers = by_section.pop(ALL_CALLS), by_section[OPTIMIZER_SECTION]
+            log = merge_threads(calls, optimizers, self.backward, list(self.shared.names))
         numbers = list(self.shared.steps)
         rows = zip(*(column.tolist() for column in self.steps.take().values()), strict=True)
         steps = tuple(Step(numbers[step], start, duration) for start, duration, step in rows)
-        return Rank(label, tuple(track for track in tracks.values() if len(track.names)), steps)
+        tracks = tuple(track for by_thread in by_section.values() for track in by_thread.values())
+        return Rank(label, tracks, steps), log
 
     def _tracks(self, key: ThreadKey) -> list[Track]:
         thread = self.threads.pop(key)
         sections = {name: _kept_events(name, table) for name, table in thread.operators.items()}
+        if len((nested := thread.nested.take())["starts"]):
+            sections[ALL_CALLS] = self.shared.trees.outermost(nested)
         launches, calls = thread.launches.take(), thread.calls.take()
         tracks = []
         for section, operators in sections.items():
@@ -74,7 +94,7 @@ class Recording:
             known = sites if sites.any() else None
             label = "/".join(map(str, key))
             tracks.append(Track(label, section, names, starts, durations, device, known))
-        return tracks
+        return [track for track in tracks if len(track.names)]
 
     def _sites(self, times: Integers, calls: Columns) -> Integers:
         """The call site at each time, from the Python functions that were running."""
