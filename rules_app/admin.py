@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -31,13 +32,20 @@ class RuleSetAdmin(admin.ModelAdmin[RuleSet]):
     actions = ["make_default"]
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.merge_view)
-        return [path("<int:pk>/merge/", view, name="rules_app_ruleset_merge"), *super().get_urls()]
+        editors = {"merge": editing.merge_file, "dataflow": editing.edit_dataflow}
+        view = self.admin_site.admin_view(self.editor_view)
+        own = (
+            path(f"<int:pk>/{name}/", view, {"editor": editor}, f"rules_app_ruleset_{name}")
+            for name, editor in editors.items()
+        )
+        return [*own, *super().get_urls()]
 
-    def merge_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+    def editor_view(
+        self, request: HttpRequest, pk: int, editor: Callable[[HttpRequest, RuleSet], HttpResponse]
+    ) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        return editing.merge_file(request, get_object_or_404(RuleSet, pk=pk))
+        return editor(request, get_object_or_404(RuleSet, pk=pk))
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Context = None
@@ -97,7 +105,11 @@ class RuleEntryAdmin(admin.ModelAdmin[RuleEntry]):
     actions = None
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[RuleEntry]:
-        return super().get_queryset(request).defer("changed_in__content", "changed_in__upstream")
+        return (
+            super()
+            .get_queryset(request)
+            .defer("changed_in__content", "changed_in__upstream", "changed_in__dataflow")
+        )
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[RuleEntry], search_term: str

@@ -14,6 +14,7 @@ from rules_app.engine.operators import rules_for_operator
 from rules_app.models import Revision, RuleEntry, RuleSet
 
 PAGES_OF_A_SET = {
+    "rules:dataflow": _("Dataflow rules"),
     "rules:matrix": _("API × version"),
     "rules:compare": _("Compare versions"),
     "rules:playground": _("Playground"),

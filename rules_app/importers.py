@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 import msgspec
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
@@ -22,11 +23,15 @@ from dashboard.importing.importers import (
 from dashboard.names import unused_name
 from dashboard.phrases import say
 from rules_app import merging, revisions
+from rules_app.engine.dataflow.changes import by_api
+from rules_app.engine.dataflow.loading import parse_dataflow_rules
+from rules_app.engine.dataflow.reader import looks_like_dataflow_rules
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.loading import lint_text, parse_document
 from rules_app.engine.peer import is_peer_export
 from rules_app.engine.provenance import Document
 from rules_app.engine.reader import MAX_FILE_SIZE, looks_like_rules
-from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, RuleSet
+from rules_app.models import MAX_NAME_LENGTH, STARTER_SOURCE, Revision, RuleSet
 from rules_app.preview import Preview
 
 
@@ -81,7 +86,7 @@ class RuleImporter(Importer[ParsedFile]):
         elif rule_set:
             changes, needs_consent = _merge(rule_set, parsed, batch, is_namesake)
         else:
-            rule_set = _create(parsed, batch)
+            rule_set = _create(parsed, batch, is_first)
             changes = Changes(added=[entry.label for entry in parsed.document.entries])
         if parsed.location and takes_path:
             rule_set.location = parsed.location
@@ -105,10 +110,12 @@ def _find_duplicate(parsed: ParsedFile) -> RuleSet | None:
     return next((s for s in namesakes if s.head.merge_bases.latest_file == parsed.document), None)
 
 
-def _create(parsed: ParsedFile, batch: Batch) -> RuleSet:
+def _create(parsed: ParsedFile, batch: Batch, is_first: bool) -> RuleSet:
     name = "Starter rules" if parsed.source == STARTER_SOURCE else parsed.source
     name = unused_name(name, set(RuleSet.objects.values_list("name", flat=True)))
     proposal = merging.propose_new_set(parsed.document, PurePath(parsed.file.name).name, batch.user)
+    if is_first and (default := RuleSet.objects.default()):
+        proposal = proposal._replace(dataflow=default.head.dataflow_rules)  # they stay in effect
     return revisions.create(name[-MAX_NAME_LENGTH:], proposal, batch.user, parsed.source)
 
 
@@ -133,4 +140,42 @@ def _merge(
     return preview.changes, needs_consent
 
 
-importers.add(RuleImporter())
+class DataflowFile(NamedTuple):
+    rules: Sequence[DataflowRule]
+    location: str
+
+
+class DataflowImporter(Importer[DataflowFile]):
+    """Adds to the default rule set, or updates its rules for the same APIs. It removes none."""
+
+    kind = "dataflow_rules"
+    label = _("Dataflow rules")
+    description = _("Your own rules on what a fused API computes. They join the default rule set.")
+    suffixes = (".yaml", ".yml")
+
+    def claims(self, file: SourceFile) -> bool:
+        return looks_like_dataflow_rules(file.head_text)
+
+    def parse_file(self, file: SourceFile, batch: Batch) -> DataflowFile:
+        text = read_text(file.path, MAX_FILE_SIZE, file.name)
+        return DataflowFile(parse_dataflow_rules(text, file.name), file.location)
+
+    def store(self, parsed: DataflowFile, batch: Batch) -> Imported:
+        default = RuleSet.objects.default() or revisions.create_copy("Rules", None, batch.user)
+        with revisions.locked(default.slug) as rule_set:
+            head = rule_set.head
+            stored, new = by_api(head.dataflow_rules), by_api(parsed.rules)
+            # An API has one rule, so "keep both" can only keep the stored one.
+            rules = stored | new | (stored if batch.on_clash is OnClash.KEEP_BOTH else {})
+            proposal = revisions.propose_dataflow(head, [*rules.values()], Revision.Action.IMPORTED)
+            changes = Preview.of_proposal(head, proposal).changes
+            is_same_path = parsed.location and parsed.location == rule_set.dataflow_location
+            if revisions.commit(rule_set, proposal, batch.user) and stored.keys() <= new.keys():
+                rule_set.dataflow_location = parsed.location
+                rule_set.save(update_fields=["dataflow_location"])
+        url = reverse("rules:dataflow", args=[rule_set.slug])
+        needs_consent = bool(changes.updated) and not is_same_path
+        return Imported(rule_set.name, url, len(new), changes, needs_consent)
+
+
+importers.add(DataflowImporter(), RuleImporter())

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.provenance import Document, ExportMark, Upstream
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Entry
@@ -33,6 +34,8 @@ class RuleSet(models.Model):
     # The path that updates it, and the Document that was last read from there.
     location = models.TextField(blank=True, editable=False)
     location_content = models.JSONField(null=True, editable=False)
+    # The path that its dataflow rules came from, until someone edits them on a page.
+    dataflow_location = models.TextField(blank=True, editable=False)
     chosen_at = models.DateTimeField(null=True, editable=False)
 
     objects = RuleSetQuerySet.as_manager()
@@ -63,7 +66,7 @@ class RuleSet(models.Model):
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def without_content(self) -> "RevisionQuerySet":
-        return self.defer("content", "upstream")
+        return self.defer("content", "upstream", "dataflow")
 
     def heads(self) -> "RevisionQuerySet":
         numbers = Revision.objects.filter(rule_set=OuterRef("rule_set")).values("number")
@@ -94,6 +97,7 @@ class Revision(models.Model):
     notes = models.JSONField(default=list)  # phrases on the clashes of a merge
     content = models.JSONField()
     upstream = models.JSONField()
+    dataflow = models.JSONField(default=list)
 
     objects = RevisionQuerySet.as_manager()
 
@@ -112,6 +116,11 @@ class Revision(models.Model):
     @cached_property
     def rulebook(self) -> Rulebook:
         return Rulebook(msgspec.convert(self.content, list[Entry]))
+
+    @cached_property
+    def dataflow_rules(self) -> tuple[DataflowRule, ...]:
+        """The team's own. The built-in ones apply beside them."""
+        return msgspec.convert(self.dataflow, tuple[DataflowRule, ...])
 
     @cached_property
     def merge_bases(self) -> Upstream:

@@ -11,6 +11,8 @@ from django.shortcuts import get_object_or_404
 from dashboard.importing.importers import Changes
 from dashboard.registry import Registry
 from dashboard.ui.forms import is_id
+from rules_app.engine.dataflow.changes import diff_dataflow_rules
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.diff import CountChange, EntryDiff, VersionDiff, diff_entries, diff_rulebooks
 from rules_app.engine.lint import find_warnings
 from rules_app.engine.rulebook import Rulebook
@@ -23,9 +25,12 @@ from traces_app.models import StoredTrace
 VERSIONS_SHOWN = 8
 TRACES_OFFERED = 20
 
-# The advisor fills this, so that the rules need not import it.
+# The advisor fills these, so that the rules need not import it.
 finding_comparers: Registry[
     Callable[[StoredTrace, RulesInEffect | None, RulesInEffect | None], list[CountChange]]
+] = Registry("hooks")
+block_comparers: Registry[
+    Callable[[StoredTrace, Sequence[DataflowRule], Sequence[DataflowRule]], list[CountChange]]
 ] = Registry("hooks")
 
 
@@ -38,15 +43,20 @@ class FindingChanges(NamedTuple):
 class Preview:
     before: Rulebook
     after: Rulebook
+    dataflow_before: Sequence[DataflowRule] = ()
+    dataflow_after: Sequence[DataflowRule] = ()
 
     @classmethod
     def of_revision(cls, revision: Revision) -> "Preview":
-        previous = revision.previous
-        return cls(previous.rulebook if previous else Rulebook([]), revision.rulebook)
+        before = revision.previous or Revision(content=[])
+        return cls(
+            before.rulebook, revision.rulebook, before.dataflow_rules, revision.dataflow_rules
+        )
 
     @classmethod
     def of_proposal(cls, head: Revision, proposal: Proposal) -> "Preview":
-        return cls(head.rulebook, Rulebook(proposal.entries))
+        dataflow = head.dataflow_rules if proposal.dataflow is None else proposal.dataflow
+        return cls(head.rulebook, Rulebook(proposal.entries), head.dataflow_rules, dataflow)
 
     @cached_property
     def versions(self) -> list[VersionDiff]:
@@ -83,7 +93,11 @@ class Preview:
 
     @cached_property
     def entries(self) -> list[EntryDiff]:
-        return diff_entries(self.before.entries, self.after.entries)
+        return diff_entries(self.before.entries, self.after.entries) + self.dataflow
+
+    @cached_property
+    def dataflow(self) -> list[EntryDiff]:
+        return diff_dataflow_rules(self.dataflow_before, self.dataflow_after)
 
     @cached_property
     def new_warnings(self) -> list[RuleFinding]:
@@ -93,6 +107,11 @@ class Preview:
     def findings(self, trace_id: int) -> FindingChanges:
         """At the trace's own versions or, if nothing changes there, at the latest that change."""
         stored = get_object_or_404(StoredTrace, pk=trace_id)
+        if self.dataflow and not self.versions:
+            rules = self.dataflow_before, self.dataflow_after
+            return FindingChanges(
+                None, [c for each in block_comparers for c in each(stored, *rules)]
+            )
 
         def changes(cann: str, torch: str) -> list[CountChange]:
             before, after = (

@@ -16,6 +16,9 @@ from dashboard.files.problems import InputError, Problem
 from dashboard.names import normalise, unused_name
 from dashboard.phrases import Phrase, say
 from rules_app.engine.align import align
+from rules_app.engine.dataflow.changes import changed_apis, without_change
+from rules_app.engine.dataflow.rules import DataflowRule
+from rules_app.engine.dataflow.writer import canonical as canonical_rule
 from rules_app.engine.lint import find_errors
 from rules_app.engine.loading import checked
 from rules_app.engine.merge import merge, with_removed
@@ -38,6 +41,7 @@ class Proposal(NamedTuple):
     subject: str = ""
     comment: str = ""
     notes: Sequence[Phrase] = ()
+    dataflow: Sequence[DataflowRule] | None = None  # None leaves them as they are
 
 
 @contextmanager
@@ -51,7 +55,10 @@ def commit(rule_set: RuleSet, proposal: Proposal, user: User | None) -> Revision
     """Call it within `locked`. If nothing would change, there is no revision."""
     entries = tuple(map(canonical, checked(proposal.entries).entries))
     head = rule_set.revisions.first()
-    if head and (head.rulebook.entries, head.merge_bases) == (entries, proposal.upstream):
+    kept = head.dataflow_rules if head else ()
+    dataflow = kept if proposal.dataflow is None else tuple(proposal.dataflow)
+    proposed = entries, proposal.upstream, dataflow
+    if head and (head.rulebook.entries, head.merge_bases, kept) == proposed:
         return None
     rule_set.head = rule_set.revisions.create(
         number=head.number + 1 if head else 1,
@@ -62,7 +69,10 @@ def commit(rule_set: RuleSet, proposal: Proposal, user: User | None) -> Revision
         notes=msgspec.to_builtins(proposal.notes),
         content=msgspec.to_builtins(entries),
         upstream=msgspec.to_builtins(proposal.upstream),
+        dataflow=msgspec.to_builtins(dataflow),
     )
+    if dataflow != kept:  # importing their file again would now undo this, so it must ask
+        RuleSet.objects.filter(pk=rule_set.pk).update(dataflow_location="")
     _sync_entry_rows(rule_set.head)
     return rule_set.head
 
@@ -99,17 +109,26 @@ def create(name: str, proposal: Proposal, user: User | None, source: str = "") -
     return rule_set
 
 
-def create_copy(name: str, original: RuleSet | None, user: User) -> RuleSet:
+def create_copy(name: str, original: RuleSet | None, user: User | None) -> RuleSet:
     """A copy remembers the vendor's file too, so that a newer one can be merged into it."""
     if original is None:
         return create(name, Proposal((), Upstream(), Action.CREATED), user)
     head = original.head
     proposal = Proposal(head.rulebook.entries, head.merge_bases, Action.COPIED, str(head))
-    return create(name, proposal, user)
+    return create(name, proposal._replace(dataflow=head.dataflow_rules), user)
 
 
 def make_default(rule_set: RuleSet) -> None:
     RuleSet.objects.filter(pk=rule_set.pk).update(chosen_at=timezone.now())
+
+
+def propose_dataflow(
+    head: Revision, rules: Sequence[DataflowRule], action: Action, comment: str = ""
+) -> Proposal:
+    rules = list(map(canonical_rule, rules))
+    subject = ", ".join(changed_apis(head.dataflow_rules, rules))
+    entries = head.rulebook.entries
+    return Proposal(entries, head.merge_bases, action, subject, comment, dataflow=rules)
 
 
 def propose_deletion(head: Revision, row: RuleEntry) -> Proposal:
@@ -135,13 +154,21 @@ def revert(slug: str, number: int, user: User) -> Revision:
         now = head.rulebook.entries
         entries, notes = merge(undone.rulebook.entries, now, before.rulebook.entries)
         refusal = say("Later changes depend on this one. Revert those first.")
-        if notes.overruled:
+        dataflow = without_change(before.dataflow_rules, undone.dataflow_rules, head.dataflow_rules)
+        if notes.overruled or dataflow is None:
             raise InputError(refusal)
         refuse_errors(entries, refusal)
         if head != undone and _unordered(entries) == _unordered(now):
             entries = now  # the merge only reordered things, which reverts nothing
         upstream = _upstream_without(undone.merge_bases, before.merge_bases, head.merge_bases)
-        proposal = Proposal(entries, upstream, Action.REVERTED, f"r{number}", notes=notes.messages)
+        proposal = Proposal(
+            entries,
+            upstream,
+            Action.REVERTED,
+            f"r{number}",
+            notes=notes.messages,
+            dataflow=dataflow,
+        )
         if (revision := commit(rule_set, proposal, user)) is None:
             raise InputError(say("Later changes have already undone or replaced this one."))
         file = undone.merge_bases.latest_file

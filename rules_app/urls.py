@@ -1,6 +1,6 @@
 from django.urls import path
 
-from rules_app.views import browse, draft, history, playground
+from rules_app.views import browse, dataflow, draft, history, playground
 
 app_name = "rules"
 
@@ -8,6 +8,7 @@ urlpatterns = [
     path("rule-sets/", browse.rule_sets, name="sets"),
     path("rules/", browse.default_set, name="default"),
     path("rules/<slug:slug>/", browse.overview, name="overview"),
+    path("rules/<slug:slug>/dataflow/", dataflow.dataflow_rules, name="dataflow"),
     path("rules/<slug:slug>/matrix/", browse.matrix, name="matrix"),
     path("rules/<slug:slug>/compare/", browse.compare, name="compare"),
     path("rules/<slug:slug>/playground/", playground.playground, name="playground"),

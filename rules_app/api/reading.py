@@ -109,7 +109,7 @@ def rules_of_operator(request: HttpRequest, slug: str, name: str) -> list[Operat
 def export_rules(
     request: HttpRequest,
     slug: str,
-    format: Literal["opatlas", "peer"] = "opatlas",
+    format: Literal["opatlas", "peer", "dataflow"] = "opatlas",
     revision: int | None = None,
     cann: str = "",
     torch: str = "",
@@ -120,6 +120,8 @@ def export_rules(
     shown = find_revision(slug, revision)
     if format == "opatlas":
         return exports.download_rules(shown)
+    if format == "dataflow":
+        return exports.download_dataflow_rules(shown)
     return exports.download_for_peer(shown, request.GET)
 
 

@@ -59,6 +59,12 @@ class EntryIn(EntrySchema):
         return msgspec.convert(self.model_dump(), Entry)
 
 
+class DataflowIn(Schema):
+    text: str = Field(description="All of the set's dataflow rules, as the YAML of their file.")
+    revision: int = Field(description="The revision that you read. A later edit gives a 409.")
+    comment: str = ""
+
+
 class RuleDiffOut(Schema):
     section: str
     api: str

@@ -11,6 +11,7 @@ from rules_app import revisions
 from rules_app.api import schemas
 from rules_app.api.routing import router
 from rules_app.engine.reports import Json
+from rules_app.forms.dataflow import DataflowForm
 from rules_app.forms.entry import EntryForm, conflict_message, posted_data
 from rules_app.forms.rule_sets import MergeForm, NewRuleSetForm
 from rules_app.models import Revision, RuleEntry, RuleSet
@@ -71,6 +72,18 @@ def delete_rule_entry(
     with revisions.locked(slug) as rule_set:
         row = _unchanged_since(rule_set, pk, revision)
         return _apply(request, rule_set, revisions.propose_deletion(rule_set.head, row), options)
+
+
+@router.put("/rule-sets/{slug:slug}/dataflow", response=schemas.OutcomeOut)
+def replace_dataflow_rules(
+    request: HttpRequest, slug: str, body: schemas.DataflowIn, options: Query[Options]
+) -> Json:
+    """To read them, export with `format=dataflow`."""
+    with revisions.locked(slug) as rule_set:
+        form = DataflowForm(body.model_dump(), rule_set.head)
+        if not form.is_valid() and form.conflict:
+            raise HttpError(HTTPStatus.CONFLICT, str(form.non_field_errors()[0]))
+        return _apply(request, rule_set, validated(form).proposal, options)
 
 
 @router.post("/rule-sets/{slug:slug}/merge", response=schemas.OutcomeOut)

@@ -93,14 +93,22 @@ def diff_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[EntryD
     sides = [
         ([old.pop(matches[at])] if at in matches else [], [new]) for at, new in enumerate(after)
     ]
-    diffs = []
-    for was, now in [*sides, *(([entry], []) for entry in old.values())]:
-        if was != now:
-            old_lines, new_lines = (write_entries(side).splitlines() for side in (was, now))
-            if lines := list(unified_diff(old_lines, new_lines, lineterm=""))[HEADER_LINES:]:
-                kind: EntryChange = "updated" if was and now else "added" if now else "removed"
-                diffs.append(EntryDiff((now or was)[0].label, kind, lines))
-    return diffs
+    diffs = (
+        diff_text((now or was)[0].label, _written(was), _written(now))
+        for was, now in [*sides, *(([entry], []) for entry in old.values())]
+        if was != now
+    )
+    return [diff for diff in diffs if diff.lines]
+
+
+def diff_text(label: str, before: str, after: str) -> EntryDiff:
+    lines = unified_diff(before.splitlines(), after.splitlines(), lineterm="")
+    kind: EntryChange = "updated" if before and after else "added" if after else "removed"
+    return EntryDiff(label, kind, list(lines)[HEADER_LINES:])
+
+
+def _written(entries: Sequence[Entry]) -> str:
+    return write_entries(entries) if entries else ""
 
 
 def _by_api(sections: Sections) -> dict[tuple[str, str], tuple[str, ...]]:

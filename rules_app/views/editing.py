@@ -12,6 +12,7 @@ from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from rules_app import revisions
 from rules_app.engine.rules import Change
+from rules_app.forms.dataflow import DataflowForm
 from rules_app.forms.entry import EntryForm
 from rules_app.forms.rule_sets import MergeForm
 from rules_app.models import Revision, RuleEntry, RuleSet
@@ -41,6 +42,19 @@ def edit_entry(request: HttpRequest, rule_set: RuleSet, pk: int | None) -> HttpR
         form=form,
         row=row,
     )
+
+
+def edit_dataflow(request: HttpRequest, rule_set: RuleSet) -> HttpResponse:
+    with _current(request, rule_set) as rule_set:
+        head = rule_set.head
+        form = DataflowForm(posted(request), head, request.GET.get("api", ""))
+        if _is_saving(request) and form.is_valid():
+            _save(request, rule_set, form.proposal)
+            return redirect("rules:dataflow", rule_set.slug)
+    is_preview = "_preview" in request.POST
+    template = "rules/admin/entry_preview.html" if is_preview else "rules/admin/dataflow.html"
+    proposal = form.proposal if form.is_valid() else None
+    return _render(request, template, head, proposal, title=_("Dataflow rules"), form=form)
 
 
 def delete_entry(request: HttpRequest, rule_set: RuleSet, pk: int) -> HttpResponse:
@@ -123,7 +137,7 @@ def _render(
         "preview": preview,
         "traces": traces,
         "findings": preview.findings(int(trace))
-        if preview and preview.versions and trace
+        if preview and (preview.versions or preview.dataflow) and trace
         else None,
     }
     return render(request, template, context | extra)

@@ -9,6 +9,7 @@ pages:
     - /admin/rules_app/ruleentry/<path:object_id>/history/
     - /admin/rules_app/ruleentry/add/
     - /admin/rules_app/ruleset/
+    - /admin/rules_app/ruleset/<int:pk>/dataflow/
     - /admin/rules_app/ruleset/<int:pk>/merge/
     - /admin/rules_app/ruleset/<path:object_id>/
     - /admin/rules_app/ruleset/<path:object_id>/change/
@@ -21,6 +22,7 @@ pages:
     - /rules/
     - /rules/<slug:slug>/
     - /rules/<slug:slug>/compare/
+    - /rules/<slug:slug>/dataflow/
     - /rules/<slug:slug>/export/
     - /rules/<slug:slug>/matrix/
   public public:
@@ -42,6 +44,7 @@ api:
     - POST /api/v1/rule-sets/{slug}/merge
     - POST /api/v1/rule-sets/{slug}/revisions/{number}/restore
     - POST /api/v1/rule-sets/{slug}/revisions/{number}/revert
+    - PUT /api/v1/rule-sets/{slug}/dataflow
     - PUT /api/v1/rule-sets/{slug}/entries/{pk}
   public:
     - GET /api/v1/rule-sets
