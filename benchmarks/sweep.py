@@ -93,7 +93,7 @@ def main(large: int, seed: int | None) -> None:
     seed = random.randrange(10**6) if seed is None else seed
     draws = random.Random(seed)
     path = next(SHARED.glob("samples/ffn_modelinfo*"), ROOT / "tiling_app/starter/matmul.yaml")
-    model = load_model(path, "")
+    model = load_model(str(path), "")
     warm_up, big = draw_sizes(model, WARM_UP, draws), draw_sizes(model, large, draws)
     smalls = [draw_sizes(model, 1000, draws) for _ in range(ROUNDS)]
 

@@ -106,7 +106,7 @@ def timed(work: Callable[[], float], runs: int) -> tuple[float, float]:
 
 
 def compare(path: Path, shapes: list[Sizes], peers: dict[str, Callable[..., float]]) -> None:
-    model = load_model(path, "")
+    model = load_model(str(path), "")
     limits = inputs.limits_for(model, DEFAULT_CHIP)
     first, _ = timed(partial(solved, model, shapes[0], limits), 1)
 

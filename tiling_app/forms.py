@@ -17,11 +17,13 @@ from tiling_app.engine.model import MAX_SIZE, Model, ShapeAxis
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
 from tiling_app.engine.studies.measurements import MAX_SEED
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
+from tiling_app.engine.units import takes_dtype
 from tiling_app.library import known_chips
 from tiling_app.models import ChipStudy, ModelVersion
 
 MIN_TIME_LIMIT = 0.01
 MAX_NOTE_LENGTH = 200
+DTYPES = [(1, "1: int8, fp8"), (2, "2: fp16, bf16"), (4, "4: fp32, int32"), (8, "8: int64")]
 
 
 class SizeField(forms.IntegerField):
@@ -61,6 +63,12 @@ class ChipField(forms.ChoiceField):
     def prepare_value(self, value: str | None) -> str:
         name = self.to_python(value)
         return name if self.valid_value(name) else DEFAULT_CHIP.name
+
+
+class ChipForm(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["chip"] = ChipField()
 
 
 class SheetField(forms.FileField):
@@ -109,10 +117,14 @@ class SolveForm(GroupedForm):
         self.fields["chip"] = ChipField(initial=chip)
         for name in self.model.limit_names:
             self.add_field("limit", name, CapacityField(required=False))
-        for axis in self.model.shape:
+        for axis in self.model.given_axes:
             self.add_field("shape", axis.name, self.shape_field(axis))
 
     def shape_field(self, axis: ShapeAxis) -> forms.Field:
+        if takes_dtype(axis):
+            return forms.TypedChoiceField(
+                choices=DTYPES, coerce=int, initial=axis.default, required=axis.default is None
+            )
         widget = forms.NumberInput({"placeholder": axis.default or ""})
         return SizeField(required=axis.default is None, widget=widget)
 

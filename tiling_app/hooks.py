@@ -9,8 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.names import normalise
+from dashboard.ui.formats import phrase
+from tiling_app.engine.library import LIBRARY
 from tiling_app.filters import ChipFilters
 from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
+from traces_app.tabs import TraceTab, trace_tabs
 
 MODELS_ON_HOME = 3
 
@@ -19,8 +22,17 @@ def find_models(query: str, limit: int) -> Iterator[Hit]:
     matches = Q(name__icontains=query) | Q(description__icontains=query)
     if key := normalise(query):
         matches |= Q(operator_key__contains=key)
-    for model in CostModel.objects.filter(matches)[:limit]:
+    for model in CostModel.objects.filter(matches, built_in="")[:limit]:
         yield Hit(model.name, model.get_absolute_url(), _("Cost model"), model.description)
+
+
+def find_built_in_models(query: str, limit: int) -> list[Hit]:
+    key = normalise(query)
+    return [
+        Hit(name, reverse("tiling:model", args=[name]), _("Built-in model"), phrase(each.summary))
+        for name, each in LIBRARY.items()
+        if key and key in normalise(name)
+    ][:limit]
 
 
 def find_chips(query: str, limit: int) -> list[Hit]:
@@ -31,21 +43,23 @@ def find_chips(query: str, limit: int) -> list[Hit]:
 
 def home_card(request: HttpRequest) -> dict[str, object]:
     return {
-        "model_count": CostModel.objects.count(),
+        "model_count": CostModel.objects.filter(built_in="").count(),
         "solve_count": Solve.objects.count(),
         "sweep_count": Sweep.objects.count(),
-        "models": CostModel.objects.order_by("-changed_at")[:MODELS_ON_HOME],
+        "models": CostModel.objects.filter(built_in="").order_by("-changed_at")[:MODELS_ON_HOME],
     }
 
 
 def models_of_operator(request: HttpRequest, name: str, chip: str = "") -> dict[str, object] | None:
-    models = CostModel.objects.filter(operator_key=normalise(name))
-    return {"models": models, "chip": chip} if models else None
+    key = normalise(name)
+    models = CostModel.objects.filter(operator_key=key, built_in="")
+    built_in = [each for each in LIBRARY.values() if normalise(each.operator) == key]
+    return {"models": models, "built_in": built_in, "chip": chip} if models or built_in else None
 
 
 def new_versions(limit: int) -> Iterator[News]:
     versions = ModelVersion.objects.select_related("cost_model").defer("source", "definition")
-    for version in versions.order_by("-pk")[:limit]:
+    for version in versions.filter(cost_model__built_in="").order_by("-pk")[:limit]:
         title = _("Cost model %(name)s") % {"name": version}
         yield News(title, version.get_absolute_url(), version.created_at, version.note)
 
@@ -58,9 +72,12 @@ extensions.pages.add(
     Page("tiling", _("Calibrations"), "tiling:calibrations", order=3),
     Page("tiling", _("Chips"), "tiling:chips", order=4),
 )
-extensions.searchers.add(Searcher(find_models), Searcher(find_chips))
+extensions.searchers.add(
+    Searcher(find_models), Searcher(find_built_in_models), Searcher(find_chips)
+)
 extensions.panels.add(
     Panel("home.tiling", "tiling/home_card.html", home_card),
     Panel("operator", "tiling/operator_panel.html", models_of_operator, order=2),
 )
 extensions.news_sources.add(new_versions)
+trace_tabs.add(TraceTab(_("Headroom"), "tiling:headroom", 40, lambda trace: trace.kernel_count > 0))

@@ -18,6 +18,7 @@ from tiling_app.engine.chips import Chip
 from tiling_app.engine.model import Model, assignments
 from tiling_app.engine.studies.answers import Choice, Explanation, Fit
 from tiling_app.engine.studies.measurements import Measurement
+from tiling_app.engine.units import microseconds
 from tiling_app.engine.yaml_reader import read_yaml
 
 MAX_NAME_LENGTH = 200
@@ -40,6 +41,12 @@ class CostModel(models.Model):
     changed_at = models.DateTimeField(_("changed"), default=timezone.now)
     location = models.TextField(blank=True, default="", help_text="Of its file, with its name.")
     imported_digest = models.CharField(max_length=64, blank=True, default="")
+    built_in = models.CharField(
+        max_length=50,
+        blank=True,
+        default="",
+        help_text="Its name in the library. Such a row is made for the first study that needs it.",
+    )
 
     class Meta:
         ordering = ["name"]
@@ -48,7 +55,12 @@ class CostModel(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("tiling:model", args=[self.pk])
+        return reverse("tiling:model", args=[self.key])
+
+    @property
+    def key(self) -> int | str:
+        """What stands for it in a URL."""
+        return self.built_in or self.pk
 
     @property
     def latest(self) -> "ModelVersion":
@@ -94,9 +106,14 @@ class ModelVersion(models.Model):
         return self.definition
 
     @property
+    def siblings(self) -> models.QuerySet["ModelVersion"]:
+        """The stored versions of its model. A built-in model has none until it is studied."""
+        return ModelVersion.objects.filter(cost_model=self.cost_model.pk)
+
+    @property
     def changes(self) -> str:
         """From the version before, as a unified diff."""
-        earlier = self.cost_model.versions.filter(number__lt=self.number).first()
+        earlier = self.siblings.filter(number__lt=self.number).first()
         return earlier.diff_to(self) if earlier else ""
 
     @property
@@ -191,6 +208,10 @@ class Solve(ChipStudy):
     result = models.TextField(blank=True, help_text="An Explanation.")
     status = models.CharField(_("result"), max_length=10, blank=True)
     cost = models.FloatField(_("estimated cost"), null=True)
+
+    @property
+    def time_us(self) -> float | None:
+        return microseconds(self.version.model, self.cost, self.limits)
 
     @cached_property
     def explanation(self) -> Explanation:

@@ -17,12 +17,15 @@ from dashboard.caching import cached
 from dashboard.files.problems import InputError
 from dashboard.jobs.models import Job
 from tiling_app import library
+from tiling_app.engine.chips import find_chip
+from tiling_app.engine.library.headroom import NO_KERNELS, Headroom, headroom
 from tiling_app.engine.solution import Evaluation
 from tiling_app.engine.studies.answers import Choice, Landscape
-from tiling_app.engine.studies.exports import Export, export
+from tiling_app.engine.studies.exports import Export, Exporter
 from tiling_app.engine.studies.overview import Overview, overview
 from tiling_app.engine.studies.sweep import Point, Swept
 from tiling_app.models import Calibration, CostModel, ModelVersion, Selection, Solve, Study, Sweep
+from traces_app.models import StoredTrace
 
 S = TypeVar("S", bound=Study)
 
@@ -40,6 +43,11 @@ def with_context(studies: QuerySet[S]) -> QuerySet[S]:
 def recent(studies: QuerySet[S]) -> QuerySet[S]:
     """Picks the keys first, so that the database joins and sorts only a few rows."""
     return with_context(studies.filter(pk__in=list(studies.values_list("pk", flat=True)[:RECENT])))
+
+
+def of_model(kind: type[S], version: ModelVersion) -> QuerySet[S]:
+    """The studies of every version of its model."""
+    return kind._default_manager.filter(version__cost_model=version.cost_model.pk)
 
 
 def delete_study(study: Study) -> None:
@@ -87,14 +95,30 @@ def swept_of(sweep: Sweep, choice: Choice | None = None) -> Swept:
 
 
 def overview_of(sweep: Sweep, choice: Choice | None = None) -> Overview:
-    # A finished sweep never changes. The time is in the key because a restore can reuse an id.
-    key = ("sweep", sweep.pk, sweep.job.ended_at, sweep.version.digest, choice and choice.tilings)
-    return cached(key, lambda: overview(swept_of(sweep, choice)))
+    return cached(("sweep", *_identity(sweep, choice)), lambda: overview(swept_of(sweep, choice)))
+
+
+def _identity(sweep: Sweep, choice: Choice | None) -> tuple[object, ...]:
+    """A finished sweep never changes. The time is in it because a restore can reuse an id."""
+    return sweep.pk, sweep.job.ended_at, sweep.version.digest, choice and choice.tilings
 
 
 def export_sweep(sweep: Sweep, suffix: str, choice: Choice | None = None) -> Export:
-    provenance = sweep.provenance | (choice.summary if choice else {})
-    return export(swept_of(sweep, choice), provenance, suffix)
+    def write() -> Export:
+        if choice is None:
+            return Exporter(swept_of(sweep), sweep.provenance).export(suffix)
+        provenance = sweep.provenance | choice.summary
+        served = swept_of(sweep, choice)
+        return Exporter(served, provenance, swept_of(sweep), choice.count).export(suffix)
+
+    return cached(("export", *_identity(sweep, choice), choice and choice.count, suffix), write)
+
+
+def headroom_of(trace: StoredTrace, chip_name: str) -> Headroom:
+    if not trace.kernel_count:
+        raise InputError(NO_KERNELS, trace.name)
+    chip = find_chip(chip_name, library.known_chips())
+    return cached(("headroom", trace.digest, chip), lambda: headroom(trace.kernels(), chip))
 
 
 @transaction.atomic
@@ -107,6 +131,8 @@ def save_fit(pk: int, user: User, latest: int | str | None = None) -> ModelVersi
             raise InputError(fit.objection)
         base = library.find_version(version.cost_model_id, latest or version.number)
         note = f"v{version.number} calibrated on {calibration.subject}"
-        calibration.saved_as = library.save_typed(fit.definition, note, user, base)
+        is_built_in = version.cost_model.built_in
+        text = library.as_own_copy(fit.definition) if is_built_in else fit.definition
+        calibration.saved_as = library.save_typed(text, note, user, base)
         calibration.save(update_fields=["saved_as"])
     return calibration.saved_as

@@ -1,11 +1,18 @@
+from urllib.parse import urlencode
+
 import django_tables2 as tables
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.text import format_size
+from dashboard.ui.formats import link
 from dashboard.ui.tables import MomentColumn, NumberColumn, Table
 from tiling_app.engine.chips import CLOCK, PLATFORM_KEYS
+from tiling_app.engine.library.headroom import Gain
+from tiling_app.engine.model import assignments
+from tiling_app.forms import grouped
 from tiling_app.models import ImportedChip, Solve
 from tiling_app.templatetags.tiling import status_badge
 
@@ -18,6 +25,11 @@ class NamesColumn(tables.Column):
 class SizeColumn(NumberColumn):
     def render(self, value: float) -> str:
         return format_size(value)
+
+
+class TimeColumn(NumberColumn):
+    def render(self, value: float) -> str:
+        return f"{value:,.1f}"
 
 
 class ModelTable(Table):
@@ -53,6 +65,28 @@ class ChipTable(Table):
 
     def value_imported(self, value: ImportedChip | None) -> str:
         return value.file if value else ""
+
+
+class HeadroomTable(Table):
+    type = tables.Column(_("Kernel"))
+    gain_us = TimeColumn(_("Estimated gain (µs)"))
+    shape = tables.Column(_("Shape"), orderable=False, attrs={"td": {"class": "subject"}})
+    count = NumberColumn(_("Runs"))
+    measured_us = TimeColumn(_("Measured, each (µs)"))
+    estimate_us = TimeColumn(_("Estimate (µs)"))
+    bottleneck = tables.Column(_("Limited by"))
+
+    def __init__(self, rows: list[Gain], chip: str) -> None:
+        super().__init__(rows)
+        self.chip = chip
+
+    def render_shape(self, record: Gain) -> str:
+        query = urlencode({"chip": self.chip, **grouped("shape", record.shape)})
+        url = f"{reverse('tiling:model', args=[record.model])}?{query}"
+        return link(url, record.shape_label)
+
+    def value_shape(self, record: Gain) -> str:
+        return assignments(record.shape)
 
 
 class StudyTable(Table):

@@ -16,14 +16,16 @@ from dashboard.progress import Progress
 from tiling_app.engine import inputs
 from tiling_app.engine.chips import chips_to_compare, find_chip
 from tiling_app.engine.inputs import Target
+from tiling_app.engine.library.headroom import shapes_sheet
 from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.answers import Choice, Explanation, Fit, Split
 from tiling_app.engine.studies.measurements import read_measurements
 from tiling_app.engine.studies.shapes import Sizes, sweep_shapes
 from tiling_app.engine.studies.sheets import Sheet
-from tiling_app.library import known_chips
+from tiling_app.library import find_version, known_chips, stored
 from tiling_app.models import Calibration, ModelVersion, Selection, Solve, Sweep, SweepPart
 from tiling_app.studies import S, swept_of
+from traces_app.models import StoredTrace
 
 MAX_SUBJECT_LENGTH = 160
 FEW_ROWS = 1000  # with more measurements or shapes than this, a job goes to the long queue
@@ -47,15 +49,17 @@ class SolveJob(JobKind[Explanation]):
 
 
 def start_solve(
-    version: ModelVersion, target: Target, shape: Mapping[str, int], user: User
+    version: ModelVersion, target: Target, typed: Mapping[str, int | str], user: User
 ) -> Solve:
     from tiling_app.engine.ranges import search_ranges
 
     model = version.model
+    shape = inputs.parse_shape(model, typed)
     whole = inputs.complete_shape(model, shape, target.limits)
     search_ranges(model, whole)  # refuses a bound that this shape makes impossible
     given = {inputs.axis_name(model.shape, name): size for name, size in shape.items()}
-    solve = Solve(version=version, **target._asdict(), shape=given, subject=assignments(whole))
+    subject = assignments({name: whole[name] for name in model.given_names})
+    solve = Solve(version=version, **target._asdict(), shape=given, subject=subject)
     return _launch(solve, SolveJob, user, is_long=target.time_limit > inputs.DEFAULT_TIME_LIMIT)
 
 
@@ -116,6 +120,15 @@ def start_sweep(
     return _launch(sweep, SweepJob, user, is_long=False)
 
 
+def start_trace_sweep(trace: StoredTrace, name: str, chip: str, user: User) -> Sweep:
+    """Sweeps a built-in model over the shapes at which the trace ran it."""
+    sheet = Sheet(shapes_sheet(trace.kernels(), name), trace.name)
+    version = find_version(name)
+    found = find_chip(chip, known_chips())
+    target = inputs.target_of(version.model, found, {}, inputs.DEFAULT_TIME_LIMIT)
+    return start_sweep(version, target, {}, sheet, user)
+
+
 class SelectionJob(JobKind[list[Choice]]):
     name = "tiling.selection"
     label = _("Choice of tilings")
@@ -156,13 +169,13 @@ def start_calibration(
 ) -> Calibration:
     from tiling_app.engine.studies.calibration import find_time_scale
 
-    model = version.model
-    measured = read_measurements(model, sheet)
+    model, found = version.model, find_chip(chip, known_chips())
+    measured = read_measurements(model, sheet, found)
     calibration = Calibration(
         version=version,
         subject=sheet.file,
         measurements=_as_json(measured.rows),
-        time_scale=find_time_scale(model, measured, find_chip(chip, known_chips()), time_scale),
+        time_scale=find_time_scale(model, measured, found, time_scale),
         seed=seed,
     )
     return _launch(calibration, CalibrationJob, user, is_long=len(measured.rows) > FEW_ROWS)
@@ -170,6 +183,7 @@ def start_calibration(
 
 @transaction.atomic
 def _launch(study: S, kind: type[JobKind[Any]], user: User, is_long: bool) -> S:
+    study.version = stored(study.version)
     study.job = enqueue(kind, str(study), user=user, queue=LONG if is_long else SHORT)
     study.save()
     study.job.lead_to(study.get_absolute_url())

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tiling_app.models import Calibration, Selection, Solve, Sweep
-from tiling_app.views import calibrations, chips, cost_models, editor, solves, sweeps
+from tiling_app.views import calibrations, chips, cost_models, editor, headroom, solves, sweeps
 from tiling_app.views.shared import delete_study
 
 app_name = "tiling"
@@ -10,12 +10,13 @@ pages = [
     path("", cost_models.model_list, name="models"),
     path("models/new/", editor.edit_model, name="new-model"),
     path("models/check/", editor.check_model, name="check-model"),
-    path("models/<int:pk>/", cost_models.model_detail, name="model"),
-    path("models/<int:pk>/source/", cost_models.model_source, name="model-source"),
-    path("models/<int:pk>/edit/", editor.edit_model, name="edit-model"),
+    # A model's key is its id, or the name of a built-in one.
+    path("models/<slug:pk>/", cost_models.model_detail, name="model"),
+    path("models/<slug:pk>/source/", cost_models.model_source, name="model-source"),
+    path("models/<slug:pk>/edit/", editor.edit_model, name="edit-model"),
     path("models/<int:pk>/delete/", cost_models.delete_model, name="delete-model"),
-    path("models/<int:pk>/sweep/", sweeps.new_sweep, name="new-sweep"),
-    path("models/<int:pk>/calibrate/", calibrations.new_calibration, name="new-calibration"),
+    path("models/<slug:pk>/sweep/", sweeps.new_sweep, name="new-sweep"),
+    path("models/<slug:pk>/calibrate/", calibrations.new_calibration, name="new-calibration"),
     path("sweeps/", sweeps.sweep_list, name="sweeps"),
     path("sweeps/<int:pk>/", sweeps.sweep_detail, name="sweep"),
     path("sweeps/<int:pk>/delete/", delete_study, {"kind": Sweep}, name="delete-sweep"),
@@ -43,4 +44,8 @@ pages = [
     path("chips/<int:pk>/delete/", chips.delete_chip, name="delete-chip"),
 ]
 
-urlpatterns = [path("tiling/", include(pages))]
+urlpatterns = [
+    path("tiling/", include(pages)),
+    path("traces/<int:pk>/headroom/", headroom.trace_headroom, name="headroom"),
+    path("traces/<int:pk>/headroom/sweep/", headroom.sweep_trace, name="sweep-trace"),
+]

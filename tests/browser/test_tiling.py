@@ -10,7 +10,7 @@ CLIPPED_TABLES = (
 
 def open_starter_model(page):
     page.goto("/tiling/")
-    page.get_by_role("link", name="Matmul").click()
+    page.get_by_role("link", name="Matmul", exact=True).click()
 
 
 def fill(page, **values):

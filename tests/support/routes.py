@@ -37,6 +37,7 @@ ACTIONS = {
     "/operators/releases/<int:pk>/rename/",
     "/operators/releases/<int:pk>/remove-tree/",
     "/operators/releases/<int:pk>/delete/",
+    "/traces/<int:pk>/headroom/sweep/",
     "/tiling/models/check/",
     "/tiling/models/<int:pk>/delete/",
     "/tiling/sweeps/<int:pk>/select/",

@@ -2,7 +2,7 @@
 
 pages:
   engineers engineers:
-    - /tiling/models/<int:pk>/edit/
+    - /tiling/models/<slug:pk>/edit/
     - /tiling/models/new/
   viewers engineers:
     - /tiling/
@@ -12,11 +12,11 @@ pages:
     - /tiling/calibrations/<int:pk>/save/
     - /tiling/chips/
     - /tiling/chips/<int:pk>/delete/
-    - /tiling/models/<int:pk>/
-    - /tiling/models/<int:pk>/calibrate/
+    - /tiling/models/<slug:pk>/
+    - /tiling/models/<slug:pk>/calibrate/
     - /tiling/models/<int:pk>/delete/
-    - /tiling/models/<int:pk>/source/
-    - /tiling/models/<int:pk>/sweep/
+    - /tiling/models/<slug:pk>/source/
+    - /tiling/models/<slug:pk>/sweep/
     - /tiling/results/
     - /tiling/results/<int:pk>/
     - /tiling/results/<int:pk>/delete/
@@ -26,6 +26,8 @@ pages:
     - /tiling/sweeps/<int:pk>/select/
     - /tiling/sweeps/selections/<int:pk>/
     - /tiling/sweeps/selections/<int:pk>/delete/
+    - /traces/<int:pk>/headroom/
+    - /traces/<int:pk>/headroom/sweep/
   viewers viewers:
     - /tiling/models/check/
 
@@ -43,6 +45,7 @@ api:
     - POST /api/v1/tiling/models/{pk}/solves
     - POST /api/v1/tiling/models/{pk}/sweeps
     - POST /api/v1/tiling/models/{pk}/versions
+    - POST /api/v1/traces/{pk}/headroom/sweeps
     - POST /api/v1/tiling/sweeps/{pk}/selections
   viewers:
     - GET /api/v1/tiling/calibrations
@@ -51,6 +54,8 @@ api:
     - GET /api/v1/tiling/models
     - GET /api/v1/tiling/models/{pk}
     - GET /api/v1/tiling/models/{pk}/versions
+    - GET /api/v1/tiling/library
+    - GET /api/v1/traces/{pk}/headroom
     - GET /api/v1/tiling/selections/{pk}
     - GET /api/v1/tiling/selections/{pk}/changes
     - GET /api/v1/tiling/selections/{pk}/export

@@ -5,6 +5,7 @@ import re
 from html import unescape
 from itertools import product
 from math import ceil
+from types import ModuleType
 
 from tiling_app.engine.studies.shapes import sweep_shapes
 from tiling_app.engine.studies.sweep import Swept
@@ -50,6 +51,12 @@ def figures(response):
 
 def swept(model=COPY_MODEL, limits=SMALL_UB, **sizes):
     return Swept(model, limits, solve_shapes(model, sweep_shapes(model, sizes, limits), limits))
+
+
+def as_module(text):
+    module = ModuleType("exported")
+    exec(text, module.__dict__)
+    return module
 
 
 def timings(setup=100, per_element=1, unit=1.0):

@@ -42,10 +42,10 @@ class FittedCalibrationOut(CalibrationOut):
         return fit and in_english(asdict(fit) | {"objection": fit.objection})
 
 
-@router.post("/models/{int:pk}/calibrations", response={202: CalibrationOut})
+@router.post("/models/{slug:pk}/calibrations", response={202: CalibrationOut})
 def create_calibration(
     request: HttpRequest,
-    pk: int,
+    pk: str,
     sheet: File[UploadedFile],
     seed: Form[int] = 0,
     chip: Form[str] = "",

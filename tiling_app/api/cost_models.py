@@ -12,6 +12,8 @@ from dashboard.api.forms import filtered, validated
 from tiling_app import library, studies
 from tiling_app.api.schemas import OutlineOut
 from tiling_app.engine.chips import Chip
+from tiling_app.engine.library import LIBRARY
+from tiling_app.engine.model import Model
 from tiling_app.engine.studies.outline import Outline, outline
 from tiling_app.filters import ChipFilters, ModelFilters
 from tiling_app.forms import EditorForm
@@ -21,7 +23,7 @@ router = Router()
 
 
 class CostModelOut(Schema):
-    id: int
+    id: int | None = Field(description="A built-in model has none until it is studied.")
     name: str
     description: str
     operator: str
@@ -61,6 +63,14 @@ class ModelTextIn(Schema):
         return Status(201, library.save_typed(self.text, self.note, user, base))
 
 
+class BuiltInOut(Schema):
+    name: str
+    description: str = Field(description="What it models, and then its assumptions.")
+    operator: str
+    shape_names: list[str] = Field(alias="given_names")
+    searched_names: list[str]
+
+
 class ChipLimitsOut(Schema):
     name: str
     limits: dict[str, int]
@@ -70,7 +80,7 @@ class ChipLimitsOut(Schema):
 @router.get("/models", response=list[CostModelOut])
 @paginate
 def list_cost_models(request: HttpRequest, q: str = "") -> QuerySet[CostModel]:
-    return filtered(ModelFilters({"q": q}, CostModel.objects.all()))
+    return filtered(ModelFilters({"q": q}, CostModel.objects.filter(built_in="")))
 
 
 @router.post("/models", response={201: WholeModelOut})
@@ -84,15 +94,21 @@ def check_cost_model(request: HttpRequest, body: ModelTextIn) -> Outline:
     return outline(library.check_typed(body.text))
 
 
-@router.get("/models/{int:pk}", response=WholeModelOut)
-def get_cost_model(request: HttpRequest, pk: int, version: int | None = None) -> ModelVersion:
+@router.get("/library", response=list[BuiltInOut])
+def list_built_in_models(request: HttpRequest) -> list[Model]:
+    """Each name may stand for a model's id, to read, solve, sweep or calibrate it."""
+    return [each.model for each in LIBRARY.values()]
+
+
+@router.get("/models/{slug:pk}", response=WholeModelOut)
+def get_cost_model(request: HttpRequest, pk: str, version: int | None = None) -> ModelVersion:
     return library.find_version(pk, version)
 
 
-@router.delete("/models/{int:pk}", response={204: None})
-def delete_cost_model(request: HttpRequest, pk: int) -> None:
-    """With all its versions and results."""
-    studies.delete_model(get_object_or_404(CostModel, pk=pk))
+@router.delete("/models/{slug:pk}", response={204: None})
+def delete_cost_model(request: HttpRequest, pk: str) -> None:
+    """With all its versions and results. A built-in model stays in the library."""
+    studies.delete_model(get_object_or_404(CostModel, pk=library.find_version(pk).cost_model.pk))
 
 
 @router.get("/models/{int:pk}/versions", response=list[ModelVersionOut])

@@ -9,6 +9,8 @@ class BranchOut(Schema):
     align: int | None
     upper: str
     default: int | str | None
+    values: list[int]
+    is_power_of_two: bool
 
 
 class OutlineOut(Schema):
@@ -19,6 +21,8 @@ class OutlineOut(Schema):
     terms: dict[str, str]
     constants: dict[str, str]
     coefficients: dict[str, str]
+    chip: list[str]
+    unit: str
 
 
 class BreachOut(Schema):

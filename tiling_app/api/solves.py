@@ -2,7 +2,7 @@ import msgspec
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from dashboard.accounts.access import any_role, signed_in_user
@@ -19,7 +19,7 @@ router = Router()
 
 
 class SolveIn(TargetIn):
-    shape: dict[str, int] = {}
+    shape: dict[str, int | str] = Field({}, description='Sizes by axis. A dtype may be "bf16".')
 
 
 class TilingIn(Schema):
@@ -36,6 +36,7 @@ class SolveOut(StudyOut):
 
 
 class ExplainedSolveOut(SolveOut):
+    time_us: float | None = Field(description="The cost, if the model states its unit.")
     explanation: ExplanationOut | None
 
     @staticmethod
@@ -43,8 +44,8 @@ class ExplainedSolveOut(SolveOut):
         return in_english(solve.explanation) if solve.job.succeeded else None
 
 
-@router.post("/models/{int:pk}/solves", response={202: SolveOut})
-def create_solve(request: HttpRequest, pk: int, body: SolveIn) -> Status[Solve]:
+@router.post("/models/{slug:pk}/solves", response={202: SolveOut})
+def create_solve(request: HttpRequest, pk: str, body: SolveIn) -> Status[Solve]:
     return Status(202, start_solve(*body.resolved(pk), body.shape, signed_in_user(request)))
 
 

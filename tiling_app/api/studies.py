@@ -19,8 +19,8 @@ class TargetIn(Schema):
     limits: dict[str, int] = Field({}, description="In place of the chip's.")
     time_limit: float = Field(DEFAULT_TIME_LIMIT, gt=0, le=MAX_TIME_LIMIT)
 
-    def resolved(self, model_id: int) -> tuple[ModelVersion, Target]:
-        version = find_version(model_id, self.version)
+    def resolved(self, key: str) -> tuple[ModelVersion, Target]:
+        version = find_version(key, self.version)
         chip = find_chip(self.chip, known_chips())
         return version, target_of(version.model, chip, self.limits, self.time_limit)
 

@@ -10,7 +10,7 @@ from tiling_app import studies, tasks
 from tiling_app.api.schemas import ChoiceOut
 from tiling_app.api.studies import StudyOut, TargetIn, matching
 from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS
-from tiling_app.engine.studies.exports import FORMATS
+from tiling_app.engine.studies.exports import CONTENT_TYPES
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.models import Selection, Sweep
@@ -18,9 +18,7 @@ from tiling_app.models import Selection, Sweep
 router = Router()
 
 _FILE = {"schema": {"type": "string", "format": "binary"}}
-EXPORTED = {
-    "responses": {200: {"content": {each.content_type: _FILE for each in FORMATS.values()}}}
-}
+EXPORTED = {"responses": {200: {"content": dict.fromkeys(CONTENT_TYPES.values(), _FILE)}}}
 
 
 class SweepIn(TargetIn):
@@ -85,8 +83,8 @@ class SelectionOut(StudyOut):
         return row.choices if row.job.succeeded else None
 
 
-@router.post("/models/{int:pk}/sweeps", response={202: SweepOut})
-def create_sweep(request: HttpRequest, pk: int, body: SweepIn) -> Status[Sweep]:
+@router.post("/models/{slug:pk}/sweeps", response={202: SweepOut})
+def create_sweep(request: HttpRequest, pk: str, body: SweepIn) -> Status[Sweep]:
     sizes = {
         name: ", ".join(map(str, each)) if isinstance(each, list) else str(each)
         for name, each in body.shape.items()
@@ -115,7 +113,7 @@ def list_sweep_changes(request: HttpRequest, pk: int) -> list[dict[str, object]]
 
 @router.get("/sweeps/{int:pk}/export", openapi_extra=EXPORTED)
 def export_sweep(request: HttpRequest, pk: int, format: str = "json") -> HttpResponse:
-    """Every shape's tiling, as json, csv, or h for a C++ header."""
+    """Every shape's tiling, as json, csv, h for a C++ header, or py for a Python module."""
     return download(*studies.export_sweep(get_sweep(request, pk), format))
 
 

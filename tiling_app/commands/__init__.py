@@ -10,4 +10,9 @@ SUBCOMMANDS = [
         "Fit a cost model to measured times.",
         "tiling_app.commands.calibrate:calibrate",
     ),
+    Subcommand(
+        "headroom",
+        "Estimate what a profile's kernels could gain.",
+        "tiling_app.commands.headroom:headroom",
+    ),
 ]

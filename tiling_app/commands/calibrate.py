@@ -19,7 +19,7 @@ from tiling_app.engine.studies.measurements import MAX_SEED, read_measurements
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 
 
-@click.command()
+@click.command(epilog=options.LIBRARY_HELP)
 @options.model_argument
 @click.argument("times", type=EXISTING_FILE)
 @options.chip_option
@@ -36,7 +36,7 @@ from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
 @options.model_name_option
 @json_option
 def calibrate(
-    path: Path,
+    source: str,
     times: Path,
     chip_name: str,
     time_scale: float | None,
@@ -46,9 +46,10 @@ def calibrate(
     as_json: bool,
 ) -> None:
     """Fit MODEL to TIMES, a CSV with a column for each axis and one such as time_us."""
-    model = options.load_model(path, model_name)
-    measured = read_measurements(model, Sheet(read_text(times, MAX_SHEET_BYTES), str(times)))
-    scale = calibration.find_time_scale(model, measured, load_chip(chip_name), time_scale)
+    model = options.load_model(source, model_name)
+    chip = load_chip(chip_name)
+    measured = read_measurements(model, Sheet(read_text(times, MAX_SHEET_BYTES), str(times)), chip)
+    scale = calibration.find_time_scale(model, measured, chip, time_scale)
     with progress_bar() as progress:
         fit = calibration.calibrate(model, measured.rows, scale, seed, progress)
     if out and not fit.objection:

@@ -17,7 +17,7 @@ from tiling_app.commands.chips import chip_unless_limits
 from tiling_app.commands.options import amount
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.studies import exports
-from tiling_app.engine.studies.answers import MAX_TILINGS, Choice
+from tiling_app.engine.studies.answers import DEFAULT_TILINGS, MAX_TILINGS, Choice
 from tiling_app.engine.studies.selection import choose_tilings, served
 from tiling_app.engine.studies.shapes import sweep_shapes
 from tiling_app.engine.studies.sheets import MAX_SHEET_BYTES, Sheet
@@ -26,19 +26,23 @@ from tiling_app.engine.studies.sweeping import solve_shapes
 from tiling_app.engine.yaml_writer import write_yaml
 
 
+def format_of(path: Path) -> str:
+    return path.suffix[1:].lower()
+
+
 def check_outputs(
     ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]
 ) -> tuple[Path, ...]:
     """Refuses a bad path before the sweep, which may take minutes."""
     for path in paths:
-        if path.suffix[1:].lower() not in exports.FORMATS:
-            raise click.BadParameter(f"{path} must end in .{', .'.join(exports.FORMATS)}")
+        if format_of(path) not in exports.CONTENT_TYPES:
+            raise click.BadParameter(f"{path} must end in .{', .'.join(exports.CONTENT_TYPES)}")
         if not path.parent.is_dir():
             raise click.BadParameter(f"there is no folder {path.parent}")
     return paths
 
 
-@click.command()
+@click.command(epilog=options.LIBRARY_HELP)
 @options.model_argument
 @click.option(
     "--shape",
@@ -64,13 +68,13 @@ def check_outputs(
     multiple=True,
     type=OUTPUT_FILE,
     callback=check_outputs,
-    help="Write a C++ header (.h), a .csv or a .json. Repeats.",
+    help="Write a C++ header (.h), a Python module (.py), a .csv or a .json. Repeats.",
 )
 @options.time_limit_option
 @options.model_name_option
 @json_option
 def sweep(
-    path: Path,
+    source: str,
     sizes: dict[str, str],
     table: Path | None,
     chip_name: str,
@@ -82,7 +86,7 @@ def sweep(
     as_json: bool,
 ) -> None:
     """Find the best tiling of MODEL for each of many shapes, and where it changes."""
-    model = options.load_model(path, model_name)
+    model = options.load_model(source, model_name)
     chip = chip_unless_limits(chip_name, overrides)
     limits = limits_for(model, chip, overrides)
     sheet = Sheet(read_text(table, MAX_SHEET_BYTES), str(table)) if table else None
@@ -100,18 +104,22 @@ def sweep(
         "limits": limits,
         "time_limit": time_limit,
     }
+    best = swept
     if choices:
         swept = served(swept, choices[-1])
         provenance |= choices[-1].summary
-    if not swept.tilings:  # a header would have nothing to look up
-        outputs = tuple(each for each in outputs if each.suffix.lower() != ".h")
-    files = {each: exports.export(swept, provenance, each.suffix[1:].lower()) for each in outputs}
+    if not swept.tilings:  # code would have nothing to look up
+        outputs = tuple(each for each in outputs if format_of(each) not in exports.CODE)
+    exporter = exports.Exporter(swept, provenance, best, most or DEFAULT_TILINGS)
+    files = {each: exporter.export(format_of(each)) for each in outputs}
     for output, file in files.items():
         write_whole(output, file.text.encode())
     if as_json:
-        click.echo(exports.write_json(swept, provenance))
+        click.echo(exporter.json())
     else:
         print_sweep(swept, choices, outputs)
+        if any(format_of(each) in exports.CODE for each in outputs):
+            click.echo(exporter.lookup.coverage.statement)
         click.echo(f"chip: {chip.name if chip else 'the limits given'}")
     if not all(point.tiling for point in swept.points):
         sys.exit(FINDINGS)
@@ -120,9 +128,10 @@ def sweep(
 def print_sweep(swept: Swept, choices: list[Choice], outputs: Sequence[Path]) -> None:
     """If files were written, the table has only the shapes that have no tiling."""
     names = swept.model.searched_names
+    estimate = f"{swept.model.unit}, model estimate".removeprefix(", ")
     if stretches := [each for each in swept.stretches if not (outputs and each.tiling)]:
         print_table(
-            [*swept.other_names, swept.main_name, *names, "Cost at the last (model estimate)"],
+            [*swept.other_names, swept.main_name, *names, f"Cost at the last ({estimate})"],
             (
                 (
                     *each.others,

@@ -1,30 +1,31 @@
 import sys
-from pathlib import Path
 
 import click
 from msgspec.structs import asdict
 
 from dashboard.cli import FINDINGS
-from dashboard.cli.options import json_option
+from dashboard.cli.options import Assignments, json_option
 from dashboard.cli.output import print_json, print_table, progress_bar
 from dashboard.phrases import in_english
 from tiling_app.commands import options
 from tiling_app.commands.chips import chip_unless_limits
 from tiling_app.commands.options import amount
 from tiling_app.engine.evaluation import evaluate
-from tiling_app.engine.inputs import limits_for
+from tiling_app.engine.inputs import limits_for, parse_shape
 from tiling_app.engine.solution import Evaluation, Solution
 from tiling_app.engine.solver import solve
+from tiling_app.engine.units import microseconds
 
 
-@click.command()
+@click.command(epilog=options.LIBRARY_HELP)
 @options.model_argument
 @click.option(
     "--shape",
+    "sizes",
     multiple=True,
     metavar="NAME=N",
-    callback=options.whole_numbers,
-    help="The size of a shape axis. Repeats.",
+    callback=Assignments(str, "a size"),
+    help="The size of a shape axis, or for a built-in model also dtype=bf16. Repeats.",
 )
 @options.chip_option
 @options.limit_option
@@ -40,8 +41,8 @@ from tiling_app.engine.solver import solve
 @options.model_name_option
 @json_option
 def tile(
-    path: Path,
-    shape: dict[str, int],
+    source: str,
+    sizes: dict[str, str],
     chip_name: str,
     overrides: dict[str, int],
     current: dict[str, int],
@@ -50,10 +51,11 @@ def tile(
     model_name: str,
     as_json: bool,
 ) -> None:
-    """Find the tiling of lowest cost for MODEL, a YAML or ATT C++ file."""
-    model = options.load_model(path, model_name)
+    """Find the tiling of lowest cost for MODEL."""
+    model = options.load_model(source, model_name)
     chip = chip_unless_limits(chip_name, overrides)
     limits = limits_for(model, chip, overrides)
+    shape = parse_shape(model, sizes)
     yours = evaluate(model, shape, limits, current) if current else None
     with progress_bar() as progress:
         solution = solve(
@@ -64,19 +66,20 @@ def tile(
             time_limit=time_limit,
             progress=progress,
         )
+    time_us = microseconds(model, solution.cost, limits)
     if as_json:
         context = {"model": model.name, "chip": chip and chip.name, "current": yours}
-        print_json(in_english(asdict(solution) | context))
+        print_json(in_english(asdict(solution) | context | {"time_us": time_us}))
     else:
         click.secho(f"{model.name} on {chip.name if chip else 'the limits given'}", bold=True)
-        print_solution(solution)
+        print_solution(solution, model.unit, time_us)
         if yours:
             print_comparison(yours, solution)
     if solution.status == "infeasible":
         sys.exit(FINDINGS)
 
 
-def print_solution(solution: Solution) -> None:
+def print_solution(solution: Solution, unit: str, time_us: float | None) -> None:
     if solution.cost is None:
         click.echo("infeasible: no tiling fits")
         for obstacle in solution.obstacles:
@@ -85,8 +88,11 @@ def print_solution(solution: Solution) -> None:
     proof = "proven" if solution.status == "optimal" else "not proven"
     if solution.gap:
         proof += f", at most {solution.gap:.2%} from the best"
+    cost = f"{amount(solution.cost)} {unit}".rstrip()
+    if time_us is not None:
+        cost = f"{time_us:,.2f} µs" if unit == "us" else f"{cost}, or {time_us:,.2f} µs"
     click.echo(
-        f"{solution.status}: cost {amount(solution.cost)} (a model estimate), "
+        f"{solution.status}: cost {cost} (a model estimate), "
         f"{proof}, in {solution.solve_seconds:.3f} s\n"
     )
     print_table(["Size", "Value"], solution.tiling.items())

@@ -42,6 +42,11 @@ class Chip(msgspec.Struct, frozen=True):
     def facts(self) -> dict[str, int]:
         return self.limits | self.rates
 
+    @property
+    def offered(self) -> dict[str, int]:
+        """What a model may ask for. With no separate vector cores, each AI core is one."""
+        return ({"AIVNUM": self.limits["CORENUM"]} if "CORENUM" in self.limits else {}) | self.facts
+
 
 def _built_in_chips() -> Iterable[Chip]:
     lines = Path(__file__).with_name("chips.csv").read_text(encoding="ascii").splitlines()

@@ -8,8 +8,9 @@ from dashboard.files.numbers import plain_number
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import GIB, KIB, MIB
 from dashboard.phrases import Message, Phrase, say
-from tiling_app.engine.chips import PLATFORM_KEYS, Chip
+from tiling_app.engine.chips import CLOCK, DEFAULT_CHIP, PLATFORM_KEYS, Chip
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
+from tiling_app.engine.units import with_dtypes_as_bytes
 
 MAX_CAPACITY = 2**53  # doubles hold every whole number up to this exactly
 DEFAULT_TIME_LIMIT = 30.0
@@ -39,6 +40,17 @@ def parse_size(text: str) -> int:
     return int(plain_number(text))
 
 
+def parse_shape(model: Model, typed: Mapping[str, int | str]) -> dict[str, int]:
+    """Sizes as users write them. An axis that takes a dtype also takes a dtype's name."""
+    shape = {}
+    for name, text in typed.items():
+        try:
+            shape[name] = parse_size(with_dtypes_as_bytes(model, name, str(text)))
+        except ValueError:
+            raise InputError(not_a_size(name, text)) from None
+    return shape
+
+
 def parse_capacity(text: str) -> int:
     """Takes "196608", "196,608", "192K" and "192 KiB" alike. Raises ValueError."""
     number, unit = re.split(r"(?:([kmg])i?)?b?$", text.strip().lower(), maxsplit=1)[:2]
@@ -48,9 +60,18 @@ def parse_capacity(text: str) -> int:
 def limits_for(
     model: Model, chip: Chip | None, overrides: Mapping[str, int] | None = None
 ) -> dict[str, int]:
-    """The limits that the model needs, under its own names: the chip's, unless overridden."""
-    wanted = model.limit_names
-    offered = {name.upper(): size for name, size in (chip.limits if chip else {}).items()}
+    """The limits and rates that the model needs, under its own names, with any overrides.
+
+    With no chip, the facts under `chip` are the default chip's, but a buffer's capacity never is.
+    """
+    wanted = [*model.limit_names, *([CLOCK] if model.unit == "cycles" else [])]
+    facts = {axis.name.upper() for axis in model.shape if axis.is_chip_fact}
+    borrowed = facts - set(map(str.upper, model.buffers))
+    offered = {
+        name.upper(): size
+        for name, size in (chip or DEFAULT_CHIP).offered.items()
+        if chip or name.upper() in borrowed
+    }
     known = {*offered, *PLATFORM_KEYS, *map(str.upper, wanted)}
     overridden: set[str] = set()
     for name, size in (overrides or {}).items():
@@ -70,7 +91,8 @@ def limits_for(
 
 
 def check_limits(model: Model, limits: Mapping[str, int]) -> None:
-    if missing := [name for name in model.buffers if name not in limits]:
+    needed = [*model.buffers, *(axis.name for axis in model.shape if axis.is_chip_fact)]
+    if missing := [name for name in dict.fromkeys(needed) if name not in limits]:
         raise InputError(
             say("no limit for {names}: give one, or a chip that has it", names=_listed(missing))
         )
@@ -107,11 +129,11 @@ def complete_shape(
         axis.name: limits.get(axis.default) if isinstance(axis.default, str) else axis.default
         for axis in model.shape
     }
-    return _sizes(model.shape, shape, defaults, say("shape axis"))
+    return _sizes(model.shape, shape, defaults, say("shape axis"), model.given_names)
 
 
 def complete_tiling(model: Model, tiling: Mapping[str, int]) -> dict[str, int]:
-    return _sizes(model.searched, tiling, {}, say("searched size"))
+    return _sizes(model.searched, tiling, {}, say("searched size"), model.searched_names)
 
 
 def axis_name(axes: Sequence[ShapeAxis | SearchedAxis], typed: str) -> str | None:
@@ -149,6 +171,7 @@ def _sizes(
     given: Mapping[str, int],
     defaults: Mapping[str, int | None],
     kind: Phrase,
+    offered: Sequence[str],
 ) -> dict[str, int]:
     names = [axis.name for axis in axes]
     faults = []
@@ -161,7 +184,7 @@ def _sizes(
                     "{name} is not a {kind}; the model has {names}",
                     name=typed,
                     kind=kind,
-                    names=_listed(names),
+                    names=_listed(offered),
                 )
             )
         elif name in sizes:

@@ -36,7 +36,7 @@ def undefined_formulas(model: Model) -> Iterator[tuple[Place, Phrase]]:
 
 def unknown_limits(model: Model, chips: Iterable[Chip]) -> Iterator[tuple[Place, Phrase]]:
     """Limits that no chip has. Each is a slip, or one that its author means to give by hand."""
-    known = {name.upper(): None for chip in chips for name in chip.limits}
+    known = {name.upper(): name for chip in chips for name in chip.facts}
     places = {name: Place("buffers", name) for name in model.buffers}
     places |= {a.default: Place("shape", a.name) for a in model.shape if isinstance(a.default, str)}
     for name, place in places.items():
@@ -44,6 +44,6 @@ def unknown_limits(model: Model, chips: Iterable[Chip]) -> Iterator[tuple[Place,
             cause = say(
                 "no chip has a limit named {name}: use one of {known}, or give it with each solve",
                 name=name,
-                known=", ".join(known),
+                known=", ".join(known.values()),
             )
             yield place, cause

@@ -2,9 +2,10 @@ from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from django import template
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.ui.formats import MISSING
+from dashboard.ui.formats import MISSING, duration
 from dashboard.ui.templatetags.ui import badge
 from tiling_app.engine.model import assignments
 from tiling_app.engine.studies.loss import loss
@@ -31,9 +32,19 @@ def status_badge(status: str) -> str:
 @register.simple_tag
 def solve_url(sweep: Sweep, shape: Sizes) -> str:
     """The solve form, filled in with one shape of a sweep."""
-    sizes = dict(zip(sweep.version.model.shape_names, shape, strict=True))
+    sizes = dict(zip(sweep.version.model.given_names, shape, strict=False))
     query = urlencode(SolveForm.like(sweep, sizes))
     return f"{sweep.version.get_absolute_url()}&{query}"
+
+
+@register.filter
+def unit(name: str) -> str:
+    return {"us": "µs", "cycles": gettext("cycles")}.get(name, "")
+
+
+@register.filter
+def microseconds(time: float) -> str:
+    return duration(time / 1e6)
 
 
 @register.filter

@@ -23,9 +23,10 @@ def calibration_list(request: HttpRequest) -> HttpResponse:
 
 
 @page_with_form
-def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
+def new_calibration(request: HttpRequest, pk: str) -> HttpResponse:
     version = asked_version(request, pk)
-    columns = [*version.model.shape_names, *version.model.searched_names, "time"]
+    model = version.model
+    columns = [*model.given_names, *model.searched_names, "time_us" if model.unit else "time"]
     if request.GET.get("export") == "csv":
         return download_sheet(columns, [], "measurements")
     form = CalibrationForm(posted(request), request.FILES or None, chip=preferred_chip(request))
@@ -34,7 +35,7 @@ def new_calibration(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(
                 start_calibration(version, signed_in_user(request), **form.cleaned_data)
             )
-    earlier = recent(Calibration.objects.filter(version__cost_model=pk))
+    earlier = recent(studies.of_model(Calibration, version))
     context = {"form": form, "columns": columns, "earlier": earlier}
     return render(request, "tiling/calibration_form.html", {"version": version, **context})
 

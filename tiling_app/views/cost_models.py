@@ -10,6 +10,7 @@ from dashboard.ui.downloads import download
 from dashboard.ui.forms import showing_errors
 from dashboard.ui.tables import render_list
 from tiling_app import studies
+from tiling_app.engine.library import LIBRARY
 from tiling_app.engine.studies.outline import outline
 from tiling_app.filters import ModelFilters
 from tiling_app.forms import SolveForm
@@ -21,15 +22,16 @@ from tiling_app.views.shared import asked_version, page_with_form
 
 @require_safe
 def model_list(request: HttpRequest) -> HttpResponse:
-    filters = ModelFilters(request.GET, CostModel.objects.all())
+    filters = ModelFilters(request.GET, CostModel.objects.filter(built_in=""))
     table = ModelTable(filters.qs)
-    return render_list(request, "tiling/model_list.html", table, "models", {"filters": filters})
+    context = {"filters": filters, "library": LIBRARY.values()}
+    return render_list(request, "tiling/model_list.html", table, "models", context)
 
 
 @page_with_form
-def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
+def model_detail(request: HttpRequest, pk: str) -> HttpResponse:
     version = asked_version(request, pk)
-    solves = Solve.objects.filter(version__cost_model=pk)
+    solves = studies.of_model(Solve, version)
     if request.method == "POST":
         form = SolveForm(version, request.POST)
         if form.is_valid():
@@ -55,11 +57,11 @@ def _filled_form(request: HttpRequest, version: ModelVersion, solves: QuerySet[S
 
 
 @require_safe
-def model_source(request: HttpRequest, pk: int) -> HttpResponse:
+def model_source(request: HttpRequest, pk: str) -> HttpResponse:
     version = asked_version(request, pk)
     if request.GET.get("export") == "yaml":
-        return download(version.yaml, f"{version.cost_model}.yaml", "application/yaml")
-    versions = version.cost_model.versions.select_related("created_by")
+        return download(version.yaml, f"{version.model.name}.yaml", "application/yaml")
+    versions = version.siblings.select_related("created_by")
     context = {"version": version, "versions": versions.defer("source", "definition")}
     return render(request, "tiling/model_source.html", context)
 

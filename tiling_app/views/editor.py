@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import any_role, engineers_only, signed_in_user
 from dashboard.files.problems import InputError
-from dashboard.ui.forms import posted, showing_errors
+from dashboard.ui.forms import is_id, posted, showing_errors
 from tiling_app import library
 from tiling_app.engine.studies.outline import outline
 from tiling_app.forms import EditorForm
@@ -43,11 +43,14 @@ def _verdict(text: str) -> dict[str, object]:
 
 @engineers_only
 @page_with_form
-def edit_model(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    if pk and request.method == "POST" and not CostModel.objects.filter(pk=pk).exists():
-        pk = None  # it was deleted during the edit, so the text makes a new model
-    version = None if pk is None else asked_version(request, pk)
+def edit_model(request: HttpRequest, pk: str = "") -> HttpResponse:
+    if is_id(pk) and request.method == "POST" and not CostModel.objects.filter(pk=pk).exists():
+        pk = ""  # it was deleted during the edit, so the text makes a new model
+    version = asked_version(request, pk) if pk else None
     initial = {"text": version.yaml, "latest": version.number} if version else {"text": FIRST_TEXT}
+    if version and version.cost_model.built_in:
+        initial = {"text": library.as_own_copy(version.yaml)}
+        version = None
     form, base = EditorForm(posted(request), initial=initial), version
     if form.is_valid():
         typed, user = form.cleaned_data, signed_in_user(request)

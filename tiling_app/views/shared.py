@@ -16,7 +16,7 @@ from tiling_app.models import ModelVersion, Selection, Study
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-def asked_version(request: HttpRequest, pk: int) -> ModelVersion:
+def asked_version(request: HttpRequest, pk: str) -> ModelVersion:
     return find_version(pk, request.GET.get("version"))
 
 

@@ -11,8 +11,8 @@ from dashboard.ui.forms import is_id, showing_errors
 from tiling_app.charts.sweeps import cost_chart, loss_chart, sizes_chart
 from tiling_app.engine.studies.overview import Overview
 from tiling_app.forms import SelectionForm, SweepForm
-from tiling_app.models import Selection, Solve, Sweep
-from tiling_app.studies import RECENT, export_sweep, overview_of, recent, with_context
+from tiling_app.models import ModelVersion, Selection, Solve, Sweep
+from tiling_app.studies import RECENT, export_sweep, of_model, overview_of, recent, with_context
 from tiling_app.tables import SweepTable
 from tiling_app.tasks import start_selection, start_sweep
 from tiling_app.views.shared import asked_version, page_with_form, study_list
@@ -25,7 +25,7 @@ def sweep_list(request: HttpRequest) -> HttpResponse:
 
 
 @page_with_form
-def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
+def new_sweep(request: HttpRequest, pk: str) -> HttpResponse:
     version = asked_version(request, pk)
     if request.method == "POST":
         form = SweepForm(version, request.POST, request.FILES)
@@ -35,18 +35,19 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
                 user = signed_in_user(request)
                 return redirect(start_sweep(version, form.target(), sizes, sheet, user))
     else:
-        form = SweepForm(version, initial=_earlier_input(request, pk), chip=preferred_chip(request))
-    sweeps = recent(Sweep.objects.filter(version__cost_model=pk))
+        initial = _earlier_input(request, version)
+        form = SweepForm(version, initial=initial, chip=preferred_chip(request))
+    sweeps = recent(of_model(Sweep, version))
     context = {"version": version, "form": form, "sweeps": sweeps}
     return render(request, "tiling/sweep_form.html", context)
 
 
-def _earlier_input(request: HttpRequest, pk: int) -> dict[str, object]:
+def _earlier_input(request: HttpRequest, version: ModelVersion) -> dict[str, object]:
     """Initial values from the solve or sweep whose job `?like=` names, or the reader's last."""
     job = request.GET.get("like", "")
     whose = {"job": job} if is_id(job) else {"job__created_by": request.user}
-    solve = recent(Solve.objects.filter(version__cost_model=pk, **whose)).first()
-    sweep = recent(Sweep.objects.filter(version__cost_model=pk, **whose)).first()
+    solve = recent(of_model(Solve, version).filter(**whose)).first()
+    sweep = recent(of_model(Sweep, version).filter(**whose)).first()
     if sweep and (not solve or sweep.job_id > solve.job_id):
         return SweepForm.like(sweep, sweep.sizes)
     return SweepForm.like(solve, solve.shape) if solve else {}

@@ -47,7 +47,7 @@ def test_a_shape_with_no_tiling_is_a_finding(sweep, tmp_path):
     [
         (["--shape", "rows=0..4"], "rows: a size must be from 1"),
         ([], "no value for the shape axis rows"),
-        (["--shape", "rows=4", "--out", "t.txt"], "must end in .h, .csv, .json"),
+        (["--shape", "rows=4", "--out", "t.txt"], "must end in .h, .py, .csv, .json"),
         (["--shape", "rows=4", "--out", "nowhere/t.h"], "there is no folder nowhere"),
         (["--shape", "rows=4", "--time-limit", "0"], "the time limit must be above 0"),
     ],

@@ -1,5 +1,6 @@
 """What the studies answer. Kept apart from the computing, so that a page loads no NumPy."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -60,6 +61,29 @@ class Choice(msgspec.Struct, frozen=True):
     @property
     def summary(self) -> dict[str, object]:
         return {"k": self.count, "worst_loss": self.worst_loss, "mean_loss": self.mean_loss}
+
+
+class Coverage(NamedTuple):
+    """What an exported lookup loses over its whole range, against each shape's best tiling."""
+
+    worst_loss: float
+    checked: int  # shapes
+    unanswered: int  # those of them that have a tiling, but none in the lookup
+    is_exact: bool  # whether the checked shapes stand for every shape in the range
+
+    @property
+    def stated_loss(self) -> float:
+        return math.ceil(round(self.worst_loss * 1000, 6)) / 1000
+
+    @property
+    def statement(self) -> str:
+        scope = "every shape" if self.is_exact else f"a sample of {self.checked:,} shapes"
+        text = (
+            f"Worst estimated loss against the best tiling: {self.stated_loss:.1%}, over {scope}."
+        )
+        if self.unanswered:
+            text += f" No tiling here fits {self.unanswered:,} of the {self.checked:,} checked."
+        return text
 
 
 class Coefficient(msgspec.Struct, frozen=True):

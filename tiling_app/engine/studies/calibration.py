@@ -45,7 +45,10 @@ def find_time_scale(model: Model, measured: Measurements, chip: Chip, given: flo
             raise InputError(say("the time scale must be a number above 0"))
         return given
     scales = [earlier]
-    if measured.unit == "cycles":
+    if model.unit == "us" and measured.unit:
+        per_unit = MICROSECONDS.get(measured.unit) or 1 / chip.rates.get(CLOCK, math.nan)
+        scales.insert(0, 1 / per_unit)
+    elif measured.unit == "cycles":
         scales.insert(0, 1.0)
     elif measured.unit and CLOCK in chip.rates:
         scales.insert(0, 1 / (chip.rates[CLOCK] * MICROSECONDS[measured.unit]))
@@ -98,7 +101,8 @@ def calibrate(
         for part in (~is_held, is_held)
         for predicted in (before, after)
     )
-    fitted = msgspec.structs.replace(model, coefficients=model.coefficients | values)
+    unit = model.unit if scale == 1 else ""  # the costs are now in the unit of the times
+    fitted = msgspec.structs.replace(model, coefficients=model.coefficients | values, unit=unit)
     return Fit(write_yaml(fitted), coefficients, after.tolist(), is_held.tolist(), *errors)
 
 

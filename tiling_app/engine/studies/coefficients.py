@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from dashboard.names import unused_name
-from tiling_app.engine.expressions import Expr, Op, substitute, symbol, walk
+from tiling_app.engine.expressions import Expr, Op, number, substitute, symbol, walk
 from tiling_app.engine.model import Model
 
 SCALE = "time_scale"
@@ -42,8 +42,8 @@ def fittable(model: Model) -> Model:
         nodes = walk(model.pipes.values())
         rates = [node for node in nodes if node.op is Op.NUMBER and not node.value.is_integer()]
         named: dict[Expr, Expr] = {}
-        for number, rate in enumerate(rates[:MAX_FITTED_NUMBERS], 1):
-            model, named[rate] = _with_coefficient(model, f"c{number}", rate.value)
+        for count, rate in enumerate(rates[:MAX_FITTED_NUMBERS], 1):
+            model, named[rate] = _with_coefficient(model, f"c{count}", rate.value)
         model = replace(
             model,
             pipes={name: substitute(cost, named) for name, cost in model.pipes.items()},
@@ -82,5 +82,5 @@ def _has_factor(cost: Expr, free: set[str]) -> bool:
         elif node.op in (Op.ADD, Op.SUBTRACT, Op.MIN, Op.MAX):
             has[node] = all(args)
         else:
-            has[node] = node.name in free
+            has[node] = node.name in free or node is number(0)
     return has[cost]

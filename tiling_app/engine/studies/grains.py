@@ -14,11 +14,11 @@ from tiling_app.engine.studies.shapes import Sizes
 
 def problem_keys(model: Model, shapes: Sequence[Sizes]) -> list[Sizes]:
     """Shapes with equal keys have the same feasible tilings, at exactly the same costs."""
-    grains = _grains(model)
+    grains = grains_of(model)
     return [tuple(-(-n // grain) for n, grain in zip(each, grains, strict=True)) for each in shapes]
 
 
-def _grains(model: Model) -> list[int]:
+def grains_of(model: Model) -> list[int]:
     aligns = {axis.name: axis.align for axis in model.searched}
     steps: dict[str, list[int]] = {name: [] for name in model.shape_names}
 

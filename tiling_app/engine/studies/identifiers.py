@@ -1,7 +1,9 @@
-"""Turns any name into a valid C++ identifier."""
+"""Turns any name into an identifier that is valid in C++."""
 
 import re
 from collections.abc import Iterable
+
+from tiling_app.engine.model import Model
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -13,7 +15,13 @@ _KEYWORDS = """
     switch template this thread_local throw true try typedef typeid typename typeof union unsigned
     using virtual void volatile wchar_t while xor xor_eq
 """
-_COMMON_MACROS = "EOF NAN NULL assert errno i386 linux stderr stdin stdout unix"
+_COMMON_MACROS = """
+    EOF HUGE HUGE_VAL INFINITY M_E M_PI NAN NULL assert errno i386 linux stderr stdin stdout unix
+"""
+_HEADER_NAMES = """
+    Blocks Find Run Tiling TilingKey Tilings cheapest cost detail high kRuns kTilingCount kWorstLoss
+    least low middle run shape std tiling
+"""
 
 
 class Identifiers:
@@ -32,3 +40,18 @@ class Identifiers:
             identifier = f"{stem}_{number}"
         self.taken.add(identifier)
         return identifier
+
+    def each(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self(name) for name in names}
+
+
+def namespace_of(model: Model) -> str:
+    return Identifiers()(model.name.lower())
+
+
+def cpp_parameters(names: Iterable[str]) -> dict[str, str]:
+    return Identifiers(_HEADER_NAMES.split()).each(names)
+
+
+def cpp_fields(model: Model) -> dict[str, str]:
+    return Identifiers(["Tiling"]).each(model.searched_names)

@@ -11,6 +11,7 @@ import msgspec
 from dashboard.files.numbers import plain_column
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
+from tiling_app.engine.chips import DEFAULT_CHIP, Chip
 from tiling_app.engine.model import Model
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size
@@ -35,12 +36,18 @@ class Measurements(NamedTuple):
     unit: str  # "cycles" or a key of MICROSECONDS, if the column's name has one; otherwise ""
 
 
-def read_measurements(model: Model, sheet: Sheet) -> Measurements:
-    """An axis whose default is a number may go without a column."""
+def read_measurements(model: Model, sheet: Sheet, chip: Chip = DEFAULT_CHIP) -> Measurements:
+    """An axis whose default is a number or a fact of the chip may go without a column."""
     names = [*model.shape_names, *model.searched_names]
-    expected = say("{names} and time", names=", ".join(names))
+    expected = say("{names} and time", names=", ".join([*model.given_names, *model.searched_names]))
     rows, columns = read_rows(sheet, model, names, expected, MAX_MEASUREMENTS)
     defaults = {axis.name: axis.default for axis in model.shape if isinstance(axis.default, int)}
+    facts = {name.upper(): size for name, size in chip.offered.items()}
+    defaults |= {
+        axis.name: facts[axis.name.upper()]
+        for axis in model.shape
+        if axis.is_chip_fact and axis.name.upper() in facts
+    }
     if missing := [name for name in names if name not in columns and name not in defaults]:
         raise InputError(
             say("has no column for {missing}", missing=", ".join(missing)), sheet.file, 1
@@ -49,7 +56,9 @@ def read_measurements(model: Model, sheet: Sheet) -> Measurements:
 
     measurements = []
     for (line, cells), time in zip(rows, plain_column(rows, column, sheet.file), strict=True):
-        given = {name: read_size(cells[k], name, sheet.file, line) for name, k in columns.items()}
+        given = {
+            name: read_size(model, cells[k], name, sheet.file, line) for name, k in columns.items()
+        }
         sizes = tuple((defaults | given)[name] for name in names)
         measurements.append(Measurement(line, sizes, _read_time(time, column, sheet.file, line)))
     if (count := len({each.sizes for each in measurements})) < MIN_CONFIGURATIONS:

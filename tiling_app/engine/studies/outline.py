@@ -13,6 +13,8 @@ class Branch(msgspec.Struct, frozen=True):
     align: int | None = None  # only a searched size has these two
     upper: str = ""
     default: int | str | None = None
+    values: list[int] = []  # if it takes only these
+    is_power_of_two: bool = False
 
 
 class Outline(msgspec.Struct, frozen=True):
@@ -23,6 +25,8 @@ class Outline(msgspec.Struct, frozen=True):
     terms: dict[str, str]
     constants: dict[str, str]
     coefficients: dict[str, str]
+    chip: list[str]  # the chip's facts that the formulas use
+    unit: str
 
 
 def outline(model: Model) -> Outline:
@@ -31,7 +35,14 @@ def outline(model: Model) -> Outline:
 
     def below(parent: str) -> list[Branch]:
         return [
-            Branch(axis.name, below(axis.name), axis.align, formulas.text(axis.upper))
+            Branch(
+                axis.name,
+                below(axis.name),
+                axis.align,
+                formulas.text(axis.upper),
+                values=[] if axis.is_power_of_two else list(axis.values),
+                is_power_of_two=axis.is_power_of_two,
+            )
             for axis in model.searched
             if parent == (axis.parent if axis.parent in axes else "")
         ]
@@ -41,7 +52,7 @@ def outline(model: Model) -> Outline:
         text = formulas.text(formula)
         return formulas.terms.get(text, text)
 
-    roots = [Branch(axis.name, below(axis.name), default=axis.default) for axis in model.shape]
+    roots = [Branch(axis.name, below(axis.name), default=axis.default) for axis in model.given_axes]
     return Outline(
         axes=[*roots, *below("")],
         pipes={name: spelled(cost) for name, cost in model.pipes.items()},
@@ -50,4 +61,6 @@ def outline(model: Model) -> Outline:
         terms=formulas.terms,
         constants={name: number_text(float(n)) for name, n in model.constants.items()},
         coefficients={name: number_text(float(n)) for name, n in model.coefficients.items()},
+        chip=[axis.name for axis in model.shape if axis.is_chip_fact],
+        unit=model.unit,
     )

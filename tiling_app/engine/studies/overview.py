@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from tiling_app.engine.studies.header import usage
+from tiling_app.engine.studies.identifiers import cpp_fields, cpp_parameters, namespace_of
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Point, Stretch, Swept
 
@@ -17,7 +17,7 @@ MAX_DRAWN = 2400  # points in a chart: more than a screen has pixels across
 class Overview(NamedTuple):
     main: int
     main_name: str
-    main_range: tuple[int, int]
+    ranges: dict[str, tuple[int, int]]  # of the axes that vary
     other_names: list[str]
     searched_names: list[str]
     stretches: list[Stretch]
@@ -27,6 +27,7 @@ class Overview(NamedTuple):
     uses: list[tuple[Sizes, int]]  # each tiling with its number of shapes, the most first
     seconds: float
     usage: str
+    unit: str
 
     def others_of(self, others: Sizes) -> dict[str, int]:
         return dict(zip(self.other_names, others, strict=True))
@@ -41,7 +42,7 @@ def overview(swept: Swept) -> Overview:
     return Overview(
         swept.main,
         swept.main_name,
-        swept.main_range,
+        {name: ends for name, ends in swept.ranges.items() if name not in swept.fixed},
         swept.other_names,
         swept.model.searched_names,
         swept.stretches,
@@ -51,6 +52,19 @@ def overview(swept: Swept) -> Overview:
         uses=uses.most_common(),
         seconds=sum([point.seconds for point in swept.points]),
         usage=usage(swept),
+        unit=swept.model.unit,
+    )
+
+
+def usage(swept: Swept) -> str:
+    """How a caller would use the C++ header."""
+    parameters = cpp_parameters(swept.parameters)
+    arguments = ", ".join(str(swept.fixed.get(name, each)) for name, each in parameters.items())
+    namespace, (field, *_) = namespace_of(swept.model), cpp_fields(swept.model).values()
+    return (
+        f'#include "{namespace}_tiling.h"\n\n'
+        f"const auto* tiling = opatlas::{namespace}::Find(\n    {arguments});\n"
+        f"if (tiling) Launch(tiling->{field}, ...);"
     )
 
 

@@ -31,13 +31,15 @@ NEW_WITNESSES = 4
 TIE = 1e-9
 
 
-def choose_tilings(swept: Swept, most: int, progress: Progress = no_progress) -> list[Choice]:
+def choose_tilings(
+    swept: Swept, most: int, progress: Progress = no_progress, among: list[Sizes] | None = None
+) -> list[Choice]:
     """A choice for each count up to `most`, or up to the first that loses nothing."""
     if not 1 <= most <= MAX_TILINGS:
         raise InputError(say("the number of tilings must be from 1 to {limit}", limit=MAX_TILINGS))
     if not swept.solved:
         raise InputError(say("no shape of the sweep has a tiling"))
-    search = _Search(candidates(swept.model, swept.solved), Losses(swept))
+    search = _Search(among or candidates(swept.model, swept.solved), Losses(swept))
     choices: list[Choice] = []
     while len(choices) < most and search.worst > TIE:
         choices.append(search.best_of(len(choices) + 1, most, progress))

@@ -11,6 +11,7 @@ from dashboard.phrases import say
 from tiling_app.engine.inputs import axis_name, complete_shape
 from tiling_app.engine.model import MAX_SIZE, Model
 from tiling_app.engine.studies.sheets import Sheet, read_rows, read_size
+from tiling_app.engine.units import with_dtypes_as_bytes
 
 Sizes: TypeAlias = tuple[int, ...]  # a shape or a tiling, in its model's order
 
@@ -89,7 +90,7 @@ def sweep_shapes(
     sheet: Sheet | None = None,
 ) -> list[Sizes]:
     """Every row of the sheet with every combination of the typed sizes. Sorted, and each once."""
-    if not model.shape:
+    if not model.given_axes:
         raise InputError(say("the model has no shape axis to sweep"))
     if len(model.shape) > MAX_SWEPT_AXES:
         raise InputError(
@@ -102,7 +103,7 @@ def sweep_shapes(
         )
     # Check the names and fill in the defaults on one shape, before any range is expanded.
     sample = complete_shape(model, dict.fromkeys(typed, 1) | rows[0], limits)
-    sizes = {name: _sizes_of(name, text) for name, text in typed.items()}
+    sizes = {name: _sizes_of(model, name, text) for name, text in typed.items()}
     _check_count(len(rows) * math.prod(map(len, sizes.values())))
     lists = {name: [size] for name, size in sample.items()}
     lists |= {axis_name(model.shape, name) or name: list(each) for name, each in sizes.items()}
@@ -110,15 +111,18 @@ def sweep_shapes(
     return sorted({shape for each in choices for shape in product(*each)})
 
 
-def _sizes_of(name: str, text: str) -> list[int]:
+def _sizes_of(model: Model, name: str, text: str) -> list[int]:
     try:
-        return parse_sizes(text)
+        return parse_sizes(with_dtypes_as_bytes(model, name, text))
     except InputError as error:
         raise InputError(say("{name}: {cause}", name=name, cause=error)) from None
 
 
 def _rows(model: Model, sheet: Sheet) -> Iterator[dict[str, int]]:
-    expected = say("any of {names}", names=", ".join(model.shape_names))
+    expected = say("any of {names}", names=", ".join(model.given_names))
     rows, columns = read_rows(sheet, model, model.shape_names, expected, MAX_SHAPES)
     for line, cells in rows:
-        yield {name: read_size(cells[key], name, sheet.file, line) for name, key in columns.items()}
+        yield {
+            name: read_size(model, cells[key], name, sheet.file, line)
+            for name, key in columns.items()
+        }

@@ -14,6 +14,7 @@ from dashboard.files.text import MIB
 from dashboard.phrases import Phrase, say
 from tiling_app.engine.inputs import not_a_size
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
+from tiling_app.engine.units import with_dtypes_as_bytes
 
 MAX_SHEET_BYTES = 8 * MIB
 
@@ -58,7 +59,8 @@ def read_rows(
     return rows, {name: key for name, key in columns if key in rows[0].cells}
 
 
-def read_size(cell: str, name: str, file: str, line: int) -> int:
+def read_size(model: Model, cell: str, name: str, file: str, line: int) -> int:
+    cell = with_dtypes_as_bytes(model, name, cell)
     if _WHOLE_OR_FRACTION.fullmatch(cell):
         message = say(
             "{name} is {cell}, which may be {whole} or {decimal:g}; write one of those",

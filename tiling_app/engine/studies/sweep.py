@@ -74,17 +74,24 @@ class Swept:
     def main_name(self) -> str:
         return self.model.shape_names[self.main]
 
+    @cached_property
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        """The smallest and the largest size of each axis."""
+        columns = zip(*[point.shape for point in self.points], strict=True)
+        axes = zip(self.model.shape_names, columns, strict=True)
+        return {name: (min(sizes), max(sizes)) for name, sizes in axes}
+
     @property
-    def main_range(self) -> tuple[int, int]:
-        curves = self.curves.values()
-        ends = [point.shape[self.main] for curve in curves for point in (curve[0], curve[-1])]
-        return min(ends), max(ends)
+    def parameters(self) -> list[str]:
+        """The axes that tell the shapes apart for a user: a chip's fact only if it was swept."""
+        axes = self.model.shape
+        return [a.name for a in axes if not (a.is_chip_fact and a.name in self.fixed)]
 
     @property
     def other_names(self) -> list[str]:
         return [self.model.shape_names[at] for at in self.others]
 
-    @property
+    @cached_property
     def fixed(self) -> dict[str, int]:
         axes = zip(self.model.shape_names, self.points[0].shape, self._size_counts, strict=True)
         return {name: size for name, size, count in axes if count == 1 and name != self.main_name}

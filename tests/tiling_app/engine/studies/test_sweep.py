@@ -3,7 +3,7 @@ import json
 from dashboard.files.sheets import read_sheet
 from tests.tiling_app.stored import COPY, COPY_MODEL, SMALL_UB, swept
 from tiling_app.engine.solver import solve
-from tiling_app.engine.studies.exports import export
+from tiling_app.engine.studies.exports import Exporter
 from tiling_app.engine.yaml_reader import read_yaml
 
 
@@ -34,7 +34,7 @@ def test_a_shape_with_no_answer_costs_the_others_nothing():
 
 
 def test_json_has_every_point_and_what_it_came_from():
-    exported = json.loads(export(swept(rows="4", columns="8"), {"chip": "X"}, "json").text)
+    exported = json.loads(Exporter(swept(rows="4", columns="8"), {"chip": "X"}).json())
     assert exported["chip"] == "X"
     assert exported["points"][0]["tiling"] == {"tile_r": 4, "tile_c": 8}
     assert exported["points"][0]["estimated_cost"] == 132
@@ -42,7 +42,7 @@ def test_json_has_every_point_and_what_it_came_from():
 
 def test_a_pipe_s_name_is_no_formula_in_csv():
     model = read_yaml(COPY.replace("MOVE", '"=1+1"'), "")
-    text = export(swept(model, rows="4", columns="8"), {}, "csv").text.removeprefix("\ufeff")
+    text = Exporter(swept(model, rows="4", columns="8"), {}).csv().removeprefix("\ufeff")
     assert ",'=1+1," in text
     (row,) = read_sheet(text, "", lambda keys: "rows" in keys, "")
     assert (row.cells["tile_c"], row.cells["estimated_cost"]) == ("8", "132.0")
