@@ -27,7 +27,6 @@ from tiling_app.engine.model import (
     faults,
     powers_of_two,
 )
-from tiling_app.engine.solver.ranking import rounded
 
 COMPARISONS = [Op.LESS, Op.AT_MOST, Op.EQUAL, Op.UNEQUAL]
 OPERATIONS = {
@@ -149,6 +148,12 @@ def random_problem(rng, risky=False):
     shape = {"M": rng.choice([12, 36, 60, 97]), "N": rng.randint(1, 50)}
     assert not faults(model)
     return model, shape, limits
+
+
+def rounded(costs):
+    """To 37 significant bits, with halves away from zero."""
+    fractions, exponents = np.frexp(costs)
+    return np.ldexp(np.sign(fractions) * np.floor(abs(fractions) * 2**37 + 0.5), exponents - 37)
 
 
 def sizes_of(axis, upper):

@@ -121,7 +121,7 @@ def test_the_starter_model_is_solved_without_heavy_imports():
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env=env, check=True)
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["status"] == "optimal"
-    assert imported.isdisjoint({"django", "numba", "scipy", "rich", "tree_sitter"})
+    assert imported.isdisjoint({"django", "numba", "numpy", "scipy", "rich", "tree_sitter"})
 
 
 def test_the_vendor_sample_reaches_every_known_optimum(opatlas, shared):

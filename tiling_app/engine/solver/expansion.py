@@ -6,21 +6,21 @@ cost of one. Only factors that are never negative are rearranged, so no digits c
 forms differ by a known number of roundings, which the bound gives away.
 """
 
-import math
 from collections import Counter, defaultdict
 from functools import reduce
 from operator import mul
 
 from tiling_app.engine.expressions import Expr, Op, apply, maximum, number, walk
-from tiling_app.engine.solver.groups import connected
 from tiling_app.engine.solver.intervals import Intervals
+from tiling_app.engine.solver.separation import connected
 from tiling_app.engine.solver.whole_sums import without_minus
 
 ROUNDING = 2.0**-52
 MAX_PRODUCTS = 300  # for each product as written; what is left then stays as it is
 MAX_PRODUCTS_IN_ALL = 1500
 MAX_FACTORS = 200
-SPREADING = (Op.ADD, Op.MAX, Op.MIN, Op.CEIL)  # sums first: a sum of maxima is the tighter
+# Sums come first, as a sum of maxima is the tighter bound.
+SPREADING = (Op.ADD, Op.MAX, Op.MIN, Op.IF, Op.CEIL)
 
 
 class LowerBounds:
@@ -32,7 +32,7 @@ class LowerBounds:
         self._products_left = MAX_PRODUCTS_IN_ALL
 
     def __call__(self, formula: Expr) -> Expr:
-        if math.isnan(self._intervals[formula].least):
+        if not self._intervals.is_defined(formula):
             return self._intervals[formula].low
         for node in walk([formula], self._ends_descent):
             if node.op is Op.SUBTRACT:
@@ -42,11 +42,8 @@ class LowerBounds:
         return self._of(formula)
 
     def _ends_descent(self, node: Expr) -> bool:
-        is_monotone = node.op in (*SPREADING, Op.SUBTRACT)
-        return node in self._known or not is_monotone or self._is_fixed(node)
-
-    def _is_fixed(self, node: Expr) -> bool:
-        return self._intervals.varying.isdisjoint(node.symbols)
+        is_monotone = node.op in (Op.ADD, Op.SUBTRACT, Op.MAX, Op.MIN, Op.CEIL)
+        return node in self._known or not is_monotone or self._intervals.is_fixed(node)
 
     def _of(self, node: Expr) -> Expr:
         if node not in self._known:
@@ -55,17 +52,19 @@ class LowerBounds:
 
     def _expanded(self, node: Expr) -> Expr | None:
         is_product = node.op in (Op.MULTIPLY, Op.DIVIDE)
-        if not is_product or self._is_fixed(node) or self._products_left <= 0:
+        if not is_product or self._intervals.is_fixed(node) or self._products_left <= 0:
             return None
         expansion = _Expansion(self._intervals)
         expanded = expansion.product(Counter(), node)
         self._products_left -= expansion.products
         if not expansion.has_gained:
             return None
-        written, ends = self._intervals[node], self._intervals[expanded]
-        if not ends.non_negative or ends.may_underflow or written.may_underflow:
+        intervals = self._intervals
+        if not intervals.non_negative(expanded) or any(
+            map(intervals.may_underflow, (node, expanded))
+        ):
             return None
-        return ends.low * (1 - ROUNDING * _roundings(node, expanded))
+        return intervals[expanded].low * (1 - ROUNDING * _roundings(node, expanded))
 
 
 def _roundings(*formulas: Expr) -> float:
@@ -101,11 +100,12 @@ class _Expansion:
         self.products += 1
         others = powers.copy()
         del others[factor]
-        opened = [self.product(others, arg, kept) for arg in factor.args]
+        conditions = factor.args[:1] if factor.op is Op.IF else ()
+        opened = [self.product(others, arg, kept) for arg in factor.args[len(conditions) :]]
         if factor.op is Op.CEIL:  # ceil(x) is max(ceil(x), x), and x may cancel
             self.done[key] = maximum(*opened, self.spread(powers, kept | {factor}))
         else:
-            self.done[key] = apply(factor.op, *opened)
+            self.done[key] = apply(factor.op, *conditions, *opened)
         return self.done[key]
 
     def clusters(self, powers: Counter[Expr]) -> list[Counter[Expr]]:
@@ -123,7 +123,7 @@ class _Expansion:
         while pending:
             node, power = pending.pop()
             room -= 1
-            if equal := self.intervals.deciding(node) or without_minus(node, self.intervals):
+            if equal := without_minus(node, self.intervals):
                 pending.append((equal, power))
             elif node.op in (Op.MULTIPLY, Op.DIVIDE) and self.can_open(node) and room > 0:
                 left, right = node.args
@@ -148,7 +148,7 @@ class _Expansion:
         return min(candidates, key=lambda factor: SPREADING.index(factor.op), default=None)
 
     def can_open(self, node: Expr) -> bool:
-        return bool(self.sizes(node)) and all(self.intervals[arg].non_negative for arg in node.args)
+        return bool(self.sizes(node)) and all(map(self.intervals.non_negative, node.args))
 
     def sizes(self, node: Expr) -> frozenset[str]:
         return node.symbols & self.intervals.varying

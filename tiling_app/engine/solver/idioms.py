@@ -33,9 +33,11 @@ class Respelling:
         return self._known[formula]
 
     def _plainer(self, node: Expr) -> Iterator[Expr]:
-        if self._intervals.varying.isdisjoint(node.symbols):
+        if self._intervals.is_fixed(node):
             return
-        if node.op in (Op.ADD, Op.SUBTRACT):
+        if decided := self._intervals.deciding(node):
+            yield decided
+        elif node.op in (Op.ADD, Op.SUBTRACT):
             for total, tile in filter(None, map(_division, _pieces(node))):
                 for spelling, plainer in _sums(total, tile):
                     if _are_equal(node, spelling) and self._is_exact(node, total, tile):
@@ -48,9 +50,8 @@ class Respelling:
 
     def _is_exact(self, formula: Expr, total: Expr, tile: Expr) -> bool:
         ends = self._intervals
-        return all(is_whole(each, ends, MAX_EXACT) for each in (formula, total, tile)) and all(
-            1 <= ends[each].least <= ends[each].most < MAX_EXACT for each in (total, tile)
-        )
+        are_whole = all(is_whole(each, ends, MAX_EXACT) for each in (formula, total, tile))
+        return are_whole and ends.stays_within(tile, 1, MAX_EXACT)
 
 
 def _sums(total: Expr, tile: Expr) -> list[tuple[Expr, Expr]]:

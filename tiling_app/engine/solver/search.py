@@ -1,28 +1,44 @@
-"""Branch and bound over all the parts of a model, and then the choice of one tiling from each."""
+"""Sets the kernel's memory up for one question, and runs it for as long as time allows."""
 
 import math
+import mmap
 import time
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from ctypes import addressof, c_double, sizeof
 from typing import NamedTuple
 
-import numpy as np
-
 from dashboard.progress import Progress
-from tiling_app.engine import inputs
+from tiling_app.engine.evaluation import undefined_error
+from tiling_app.engine.inputs import fixed_values
 from tiling_app.engine.model import Model
-from tiling_app.engine.program import Floats
-from tiling_app.engine.ranges import search_ranges
-from tiling_app.engine.solver.layout import pairs
-from tiling_app.engine.solver.parts import limit_name
-from tiling_app.engine.solver.pools import SHORTLIST, Pool
-from tiling_app.engine.solver.ranking import TIE, Floor, Ranking, rounded
-from tiling_app.engine.solver.separation import parts_of
+from tiling_app.engine.solver.domains import domains_of
+from tiling_app.engine.solver.intervals import high_name, low_name
+from tiling_app.engine.solver.kernel.loading import compiled_search
+from tiling_app.engine.solver.kernel.state import (
+    FINISHED,
+    PART,
+    PAUSED,
+    TAIL_FIELDS,
+    TIE,
+    UNDEFINED,
+    WRONG_PLAN,
+    State,
+    doubles,
+    integers,
+)
+from tiling_app.engine.solver.plans import Plan, known_plans
+from tiling_app.engine.solver.separation import limit_name
 
-PAIRS_AT_ONCE = 2**14
-WORTH_WEIGHING = 2**10  # boxes
 SECONDS_FOR_A_FIRST_TILING = 2.0  # even past a shorter time limit
 MAX_NUMBERS_HELD = 2**25  # 256 MiB of doubles
+CROWDED = 2**23  # numbers held in boxes, past which the search goes depth first
+SMALL_BOX = 128  # trying so many tilings takes about as long as ruling them out
+WORK_BETWEEN_LOOKS = 2**26  # at the clock; about a hundredth of a second
+MAX_PLANS = 32  # for one model
+CELL_BITS = (0, 8, 5, 3, 2)  # by the number of shared capacities
+CACHE_LINE = 64
+
+Domains = Mapping[str, Sequence[int]]
 
 
 class Clock:
@@ -50,131 +66,112 @@ def search(
     model: Model, shape: Mapping[str, int], limits: Mapping[str, int], count: int, clock: Clock
 ) -> Outcome:
     """The `count` best tilings, for a complete shape."""
-    fixed = known_values(model, shape, limits)
-    ranges = search_ranges(model, shape)
-    parts = parts_of(model)
-    layout = parts[0].layout
-    capacities = [fixed.get(each.name, each.value) for each in layout.capacities]
-    ranking = Ranking(layout, count, np.array(capacities, dtype=float)[:, None])
-    state = _Search([Pool(part, ranges, fixed) for part in parts], ranking, clock)
-    is_finished = state.narrow() and state.choose()
-    tilings = [dict(zip(model.searched_names, sizes, strict=True)) for sizes in ranking.tilings]
-    is_tight = bool(tilings) and state.bound >= ranking.best[0][0]
-    return Outcome(tilings, is_finished or is_tight, state.bound - abs(state.bound) * TIE)
+    domains = domains_of(model, shape)
+    if not all(domains.values()):
+        return Outcome([], True, math.inf)
+    values = {**fixed_values(model), **shape}
+    values |= {limit_name(name): limits[name] for name in model.buffers}
+    for name, sizes in domains.items():
+        values[low_name(name)], values[high_name(name)] = sizes[0], sizes[-1]
+    plan, s = _planned(model, values)
+    s.capacities = doubles([values.get(each.name, each.value) for each in plan.capacities])
+    _set_domains(s, domains)
+    _lay_out_rows(s)
+    _set_start(s, plan, domains, count)
+
+    advance = compiled_search()
+    while (status := advance(s)) == PAUSED and _has_time(s, clock):
+        pass
+    if status == UNDEFINED:
+        part = plan.parts[int(s.rows[s.picks + s.tail + PART])]
+        tiling = _tiling(domains, s.rows[s.picks + s.lows : s.picks + s.highs])
+        raise undefined_error(plan.subjects(part)[s.faulty_output - 1], tiling)
+    places = (s.best[at * (2 + s.sizes) : (at + 1) * (2 + s.sizes)] for at in range(count))
+    tilings = [_tiling(domains, counts) for cost, _, *counts in places if cost < math.inf]
+    is_tight = bool(tilings) and s.bound >= s.best[0]
+    return Outcome(tilings, status == FINISHED or is_tight, s.bound - abs(s.bound) * TIE)
 
 
-def known_values(
-    model: Model, shape: Mapping[str, int], limits: Mapping[str, int]
-) -> dict[str, float]:
-    capacities = {limit_name(name): limits[name] for name in model.buffers}
-    return {**inputs.fixed_values(model), **shape, **capacities}
+def _planned(model: Model, values: Mapping[str, float]) -> tuple[Plan, State]:
+    """A known plan if the kernel finds that its facts hold, and else a new one."""
+    plans = known_plans(model)
+    for plan in plans.copy():
+        if compiled_search()(s := _state(plan, values)) != WRONG_PLAN:
+            return plan, s
+    plan = Plan(model, values)
+    plans[:] = [plan, *plans[: MAX_PLANS - 1]]
+    s = _state(plan, values)
+    s.fact_count = 0
+    compiled_search()(s)
+    return plan, s
 
 
-class _Search:
-    def __init__(self, pools: list[Pool], ranking: Ranking, clock: Clock) -> None:
-        self.pools = pools
-        self.ranking = ranking
-        self.clock = clock
-        self.bound = -math.inf
+def _state(plan: Plan, values: Mapping[str, float]) -> State:
+    memory = (c_double * (plan.tapes.register_count + CACHE_LINE))()
+    skipped = -addressof(memory) % CACHE_LINE  # vector loads are faster from the start of one
+    registers = (c_double * plan.tapes.register_count).from_buffer(memory, skipped)
+    for register, leaf in plan.tapes.leaves:
+        registers[register] = values[leaf.name] if leaf.name else leaf.value
+    return State(**plan.fields, registers=registers)
 
-    def narrow(self) -> bool:
-        """Until no box is left. False if time or memory ends first."""
-        while all(pool.width for pool in self.pools):
-            self._prune()
-            if not any(pool.boxes.width for pool in self.pools):
-                break
-            held = sum(pool.width * pool.part.layout.height for pool in self.pools)
-            if not self._has_time() or held > MAX_NUMBERS_HELD:
-                return False
-            for pool, rest in zip(self.pools, self._rests(), strict=False):
-                if pool.boxes.width:
-                    pool.advance(self.ranking, rest)
-        return True
 
-    def choose(self) -> bool:
-        """Tries every promising choice of one tiling from each part. False if time ends first."""
-        if self._choices() > PAIRS_AT_ONCE:
-            self._prune()
-        if self._choices() > PAIRS_AT_ONCE and len(self.pools) > 1:
-            self.ranking.weigh([pool.tilings for pool in self.pools])
-            self._prune()
-        before = math.inf  # fewer candidates give finer stairs, which may drop yet more
-        while self.ranking.capacities.size and PAIRS_AT_ONCE < self._choices() < before / 2:
-            if not self._has_time():
-                return False
-            before = self._choices()
-            self.ranking.weigh([pool.tilings for pool in self.pools])
-            self._prune()
-        if not self._choices():
-            return True
-        tables = sorted((pool.tilings for pool in self.pools), key=lambda table: table.size)
-        return self._extend(self.ranking.nothing.column, tables, self._followers(tables))
+def _set_domains(s: State, domains: Domains) -> None:
+    steps, starts, listed = [], [], list[int]()
+    for sizes in domains.values():
+        steps.append(sizes.step if isinstance(sizes, range) else 0)
+        starts.append(len(listed))
+        listed += () if steps[-1] else sizes
+    s.steps, s.list_starts, s.listed = doubles(steps), integers(starts), doubles(listed)
 
-    def _prune(self) -> None:
-        if not self._choices():
-            return
-        if len(self.pools) > 1 and sum(pool.boxes.width for pool in self.pools) > WORTH_WEIGHING:
-            self.ranking.weigh([np.hstack(pool.tables) for pool in self.pools])
-        with_rests = list(zip(self.pools, self._rests(), strict=True))
-        self._guess([pool.shortlist(self.ranking, rest) for pool, rest in with_rests])
-        for pool, rest in with_rests:
-            pool.prune(self.ranking, rest)
-            costs = (self.ranking.costs(table, rest).min(initial=math.inf) for table in pool.tables)
-            self.bound = max(self.bound, float(min(costs)))
-        if self.ranking.blend and self._choices():
-            blend = sum(self.ranking.floor(*pool.tables).blend for pool in self.pools)
-            blend -= self.ranking.blend.allowance + abs(self.ranking.blend.allowance) * TIE
-            self.bound = max(self.bound, float(rounded(np.array([blend]))[0]))
 
-    def _guess(self, shortlists: list[Floats]) -> None:
-        """A beam search, for good tilings to prune by."""
-        if all(shortlist.size for shortlist in shortlists):
-            beam = self.ranking.nothing.column
-            for shortlist, rest in zip(shortlists, self._followers(shortlists), strict=True):
-                kept = SHORTLIST + self.ranking.count
-                beam = pairs(beam, shortlist)
-                if shortlist is not shortlists[-1] and beam.shape[1] > 2 * kept:
-                    beam = self.ranking.shortlist(beam, rest, kept)
-            self.ranking.offer(beam)
+def _lay_out_rows(s: State) -> None:
+    s.amounts = s.lanes + 1 + s.loads
+    s.lows = s.amounts + 1
+    s.highs = s.lows + s.sizes
+    s.tail = s.highs + s.sizes
+    s.width = s.tail + TAIL_FIELDS
+    s.cell_bits = CELL_BITS[s.loads]
+    s.cells = 1 << (s.cell_bits * s.loads)
+    tables = dict.fromkeys(["floors", "leaders", "followers", "rests"], s.parts * s.cells)
+    for name, count in {
+        "zero": 1,
+        "spare": 3,
+        "picks": s.parts,
+        "partials": s.parts + 1,
+        **tables,
+    }.items():
+        setattr(s, name, s.pool)
+        s.pool += count * s.width
+    s.end, s.crowded, s.capacity = s.pool, CROWDED // s.width, s.pool + MAX_NUMBERS_HELD
+    # Mapped memory costs nothing until it is touched.
+    size = sizeof(c_double)
+    memory = mmap.mmap(-1, (s.capacity + s.capacity // s.width) * size, mmap.MAP_PRIVATE)
+    s.rows = (c_double * s.capacity).from_buffer(memory)
+    s.scores = (c_double * (s.capacity // s.width)).from_buffer(memory, s.capacity * size)
 
-    def _extend(self, partial: Floats, tables: Sequence[Floats], rests: Sequence[Floor]) -> bool:
-        if not tables:
-            self.ranking.offer(partial)
-            return True
-        step = max(1, PAIRS_AT_ONCE // tables[0].shape[1])
-        for start in range(0, partial.shape[1], step):
-            if start and not self._has_time():
-                return False
-            longer = pairs(partial[:, start : start + step], tables[0])
-            longer = longer.compress(self.ranking.promising(longer, rests[0]), axis=1)
-            if longer.size and not self._extend(longer, tables[1:], rests[1:]):
-                return False
-        return True
 
-    def _rests(self) -> list[Floor]:
-        """For each pool, the floor of all the others. Empty if any pool is."""
-        if not self._choices():
-            return []
-        if len(self.pools) == 1:
-            return [self.ranking.nothing]
-        floors = [self.ranking.floor(*pool.tables) for pool in self.pools]
-        before = list(accumulate(floors[:-1], Floor.plus))
-        after = list(accumulate(floors[:0:-1], Floor.plus))[::-1]
-        return self._in_any_order([after[0], *map(Floor.plus, before, after[1:]), before[-1]])
+def _set_start(s: State, plan: Plan, domains: Domains, count: int) -> None:
+    """Each part begins as one box, with no bound on its costs."""
+    for number, part in enumerate(plan.parts):
+        counts = [len(sizes) * (name in part.names) for name, sizes in domains.items()]
+        bounds = [-math.inf] * (s.lanes + 1) + [0] * s.loads + [-math.inf]
+        for at, value in enumerate([*bounds, *map(bool, counts), *counts, number], s.end):
+            s.rows[at] = value
+        s.end += s.width
+    s.wanted, s.budget, s.small_box, s.bound = count, WORK_BETWEEN_LOOKS, SMALL_BOX, -math.inf
+    s.best = doubles([math.inf, -math.inf, *[0] * s.sizes] * count)
+    s.weights = doubles([1 / s.lanes] * s.lanes + [0] * (2 * s.amounts - s.lanes))
+    s.pressures = doubles([0] * s.lanes)
+    s.firsts, s.cursors = integers([0] * s.parts), integers([0] * s.parts)
 
-    def _followers(self, tables: Sequence[Floats]) -> list[Floor]:
-        """For each table, the floor of those after it."""
-        after = list(accumulate(map(self.ranking.floor, tables[:0:-1]), Floor.plus))[::-1]
-        return [*self._in_any_order(after), self.ranking.nothing]
 
-    def _in_any_order(self, floors: list[Floor]) -> list[Floor]:
-        costs = slice(self.ranking.lanes + 1)
-        return [floor.lowered(costs) for floor in floors] if len(self.pools) > 2 else floors
+def _has_time(s: State, clock: Clock) -> bool:
+    if s.best[0] == math.inf:
+        return clock.has_time("") or clock.elapsed < SECONDS_FOR_A_FIRST_TILING
+    return clock.has_time(f"{s.bound:.6g} ≤ {s.best[0]:.6g}")
 
-    def _choices(self) -> int:
-        return math.prod(pool.width for pool in self.pools)
 
-    def _has_time(self) -> bool:
-        if not self.ranking.best:
-            return self.clock.has_time("") or self.clock.elapsed < SECONDS_FOR_A_FIRST_TILING
-        return self.clock.has_time(f"{self.bound:.6g} ≤ {self.ranking.best[0][0]:.6g}")
+def _tiling(domains: Domains, counts: Sequence[float]) -> dict[str, int]:
+    """Sizes of other parts, whose counts are 0, are left out."""
+    pairs = zip(domains.items(), counts, strict=True)
+    return {name: sizes[int(count) - 1] for (name, sizes), count in pairs if count}

@@ -1,46 +1,103 @@
-"""Splits a model into parts that share no searched size, and whose costs only add up."""
+"""Splits a model into parts that share no searched size, and whose costs only add up.
+
+A lane is a pipe, or one argument of a pipe that is a max. A load is a part's use of a capacity
+that several parts share.
+"""
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache, reduce
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import product
 from operator import add
+from typing import NamedTuple
 
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from tiling_app.engine.evaluation import as_inequality
-from tiling_app.engine.expressions import Expr, Op, apply, number, symbol
+from tiling_app.engine.expressions import Expr, Op, apply, ceil, floor, number, symbol, walk
 from tiling_app.engine.model import Divides, Model
-from tiling_app.engine.solver.groups import connected
 from tiling_app.engine.solver.intervals import Intervals
-from tiling_app.engine.solver.layout import Layout, maximands
-from tiling_app.engine.solver.parts import (
-    Condition,
-    Link,
-    Part,
-    intervals_for_any_shape,
-    limit_name,
-)
 from tiling_app.engine.solver.whole_sums import is_whole
 
+MAX_LANES = 8  # of one pipe
 MAX_TERMS = 256  # of one sum
 MAX_SHARED = 4  # capacities; each is an axis of a grid
 
 
-def parts_of(model: Model) -> list[Part]:
-    # Models that differ only in the order of their pipes are equal, but their columns are not.
-    return _parts_of(model, tuple(model.pipes))
+class Lane(NamedTuple):
+    pipe: str
+    cost: Expr
+    fork: int  # 0 if it is a whole pipe, or else a number shared by its pipe's lanes
 
 
-@lru_cache(maxsize=32)
-def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
-    searched = frozenset(model.searched_names)
-    intervals = intervals_for_any_shape(model)
-    lanes = {lane: _terms(lane, intervals, searched) for lane in Layout(model).lanes}
-    conditions = list(_conditions(model, searched))
-    sums = _shareable(model, conditions, intervals)
+class Condition(NamedTuple):
+    """`left <= right`."""
 
-    def grouped() -> dict[str, frozenset[str]]:
+    subject: Message
+    left: Expr
+    right: Expr
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        return self.left.symbols | self.right.symbols
+
+
+class Part(NamedTuple):
+    names: list[str]
+    lanes: list[Expr]  # its share of each
+    loads: list[Expr]
+    conditions: list[Condition]
+
+
+def limit_name(buffer: str) -> str:
+    return f"limit {buffer}"
+
+
+def lanes_of(model: Model) -> Iterator[Lane]:
+    for fork, (pipe, cost) in enumerate(model.pipes.items(), 1):
+        if 1 < len(costs := _maximands(cost)) <= MAX_LANES:
+            yield from (Lane(pipe, each, fork) for each in costs)
+        else:
+            yield Lane(pipe, cost, 0)
+
+
+def conditions_of(model: Model) -> Iterator[Condition]:
+    for buffer, use in model.buffers.items():
+        yield from (Condition(buffer, each, symbol(limit_name(buffer))) for each in _maximands(use))
+    axes = {*model.shape_names, *model.searched_names}
+    for position, constraint in enumerate(model.constraints, 1):
+        subject = say("constraint {number}", number=position)
+        left, right = constraint.operands
+        if isinstance(constraint, Divides) and {left.name, right.name} <= axes:
+            # The same as a remainder of 0, and far cheaper to bound.
+            yield Condition(subject, left, right)
+            yield Condition(subject, ceil(right / left), floor(right / left))
+        else:
+            left, right = as_inequality(constraint).operands
+            yield from (Condition(subject, each, right) for each in _maximands(left))
+
+
+def ordered_pairs(model: Model, conditions: list[Condition]) -> set[tuple[Expr, ...]]:
+    """Pairs that have `left <= right` at every feasible tiling."""
+    pairs = {
+        left.args if left.op is Op.SUBTRACT and right is number(0) else (left, right)
+        for _, left, right in conditions
+    }
+    for middle in map(symbol, model.searched_names):
+        below = [left for left, right in pairs if right is middle]
+        pairs.update(product(below, [right for left, right in pairs if left is middle]))
+    return pairs
+
+
+def separate(
+    model: Model, lanes: list[Lane], conditions: list[Condition], intervals: Intervals
+) -> tuple[list[Part], list[Expr]]:
+    """The parts, and the capacities that they share."""
+    searched = intervals.varying
+    terms = [_terms(lane.cost, intervals) for lane in lanes]
+
+    def grouped(sums: dict[Condition, list[Expr]]) -> dict[str, frozenset[str]]:
         pieces: list[Expr | Condition] = [*map(symbol, model.searched_names)]
-        pieces += [term for terms in (*lanes.values(), *sums.values()) for term in terms]
+        pieces += [term for each in (*terms, *sums.values()) for term in each]
         pieces += [condition for condition in conditions if condition not in sums]
         return connected(piece.symbols & searched for piece in pieces)
 
@@ -51,25 +108,39 @@ def _parts_of(model: Model, pipes: tuple[str, ...]) -> list[Part]:
         own = [term for term in terms if group_of(term) == group]
         return whole if own == terms else reduce(add, own or [number(0)])
 
-    groups = grouped()
+    sums = _shareable(model, conditions, intervals)
+    groups = grouped(sums)
     spanning = [each for each in sums if not each.symbols & searched <= group_of(each)]
     sums = {each: sums[each] for each in spanning[:MAX_SHARED]}
-    groups = grouped()
-    layout = Layout(model, [each.right for each in sums])
+    groups = grouped(sums)
 
     def part(group: frozenset[str]) -> Part:
         loads = {each: share(each.left, terms, group) for each, terms in sums.items()}
         own = [each for each in conditions if each not in sums and group_of(each) == group]
         return Part(
-            model,
-            layout,
             [name for name in model.searched_names if name in group],
-            [share(lane, lanes[lane], group) for lane in layout.lanes],
+            [share(lane.cost, each, group) for lane, each in zip(lanes, terms, strict=True)],
             list(loads.values()),
             [*own, *(each._replace(left=load) for each, load in loads.items())],
         )
 
-    return [part(group) for group in dict.fromkeys(groups.values())]
+    return [part(group) for group in dict.fromkeys(groups.values())], [each.right for each in sums]
+
+
+def connected(meetings: Iterable[frozenset[str]]) -> dict[str, frozenset[str]]:
+    """The group of each name, where names that meet, directly or not, are in one group."""
+    groups: dict[str, frozenset[str]] = {}
+    for names in meetings:
+        joined = names.union(*(groups.get(name, ()) for name in names))
+        groups |= dict.fromkeys(joined, joined)
+    return groups
+
+
+def _maximands(formula: Expr) -> list[Expr]:
+    """What a formula is the maximum of: itself, unless it is a max."""
+    inner = walk([formula], lambda node: node.op is not Op.MAX)
+    found = [arg for node in inner for arg in node.args if arg.op is not Op.MAX]
+    return list(dict.fromkeys(found or [formula]))
 
 
 def _shareable(
@@ -80,46 +151,30 @@ def _shareable(
     A part reports a NaN as soon as it meets one, so where there may be one, it must know alone
     whether a tiling is feasible.
     """
-    searched = frozenset(model.searched_names)
     capacities = {*map(limit_name, model.buffers)}
     sums = {
         each: terms
         for each in conditions
         if each.right.op is Op.NUMBER or each.right.name in capacities
-        if len(terms := _terms(each.left, intervals, searched)) > 1
-        if is_whole(each.left, intervals, below=math.inf)
+        if len(terms := _terms(each.left, intervals)) > 1
+        if is_whole(each.left, intervals, most=math.inf)
     }
-    if sums and any(math.isnan(intervals[each].least) for each in _formulas(model, conditions)):
-        return {}
-    return sums
-
-
-def _formulas(model: Model, conditions: list[Condition]) -> list[Expr]:
     sides = (side for each in conditions for side in (each.left, each.right))
-    return [reduce(add, model.pipes.values()), *sides]
+    formulas = [reduce(add, model.pipes.values()), *sides]
+    return sums if sums and all(map(intervals.is_defined, formulas)) else {}
 
 
-def _conditions(model: Model, searched: frozenset[str]) -> Iterator[Condition]:
-    for buffer, use in model.buffers.items():
-        yield from (Condition(buffer, each, symbol(limit_name(buffer))) for each in maximands(use))
-    for position, constraint in enumerate(model.constraints, 1):
-        names = [operand.name for operand in constraint.operands]
-        is_link = isinstance(constraint, Divides) and len(searched.intersection(names)) == 2
-        left, right = as_inequality(constraint).operands
-        subject = say("constraint {number}", number=position)
-        for each in maximands(left):
-            yield Condition(subject, each, right, Link(*names) if is_link else None)
-
-
-def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[Expr]:
+def _terms(lane: Expr, intervals: Intervals) -> list[Expr]:
     """Terms that add up to the lane. None is negative, so their order moves only the last bits."""
     terms: list[Expr] = []
     pending: list[tuple[Expr, Expr | None]] = [(lane, None)]
     while pending:
         node, scale = pending.pop()
-        varying = [arg for arg in node.args if not searched.isdisjoint(arg.symbols)]
-        can_open = len(terms) + len(pending) < MAX_TERMS and len(node.symbols & searched) > 1
-        can_open = can_open and all(intervals[arg].non_negative for arg in node.args)
+        varying = [arg for arg in node.args if not intervals.is_fixed(arg)]
+        can_open = (
+            len(terms) + len(pending) < MAX_TERMS and len(node.symbols & intervals.varying) > 1
+        )
+        can_open = can_open and all(map(intervals.non_negative, node.args))
         if can_open and node.op is Op.ADD:
             pending += [(arg, scale) for arg in reversed(node.args)]
         elif can_open and node.op in (Op.MULTIPLY, Op.DIVIDE) and varying == [node.args[0]]:
@@ -128,4 +183,4 @@ def _terms(lane: Expr, intervals: Intervals, searched: frozenset[str]) -> list[E
             pending.append((varying[0], (scale or number(1)) * node.args[0]))
         else:
             terms.append(node * scale if scale else node)
-    return [lane] if any(intervals[each].may_underflow for each in [lane, *terms]) else terms
+    return [lane] if len(terms) == 1 or any(map(intervals.may_underflow, [lane, *terms])) else terms

@@ -10,6 +10,7 @@ from tiling_app.engine import inputs
 from tiling_app.engine.evaluation import measure
 from tiling_app.engine.model import Model
 from tiling_app.engine.solution import Solution
+from tiling_app.engine.solver.kernel.loading import compiled_search
 from tiling_app.engine.solver.obstacles import find_obstacles
 from tiling_app.engine.solver.search import Clock, search
 
@@ -25,6 +26,7 @@ def solve(
 ) -> Solution:
     """`time_limit` is in seconds. What depends only on the model is kept between calls."""
     inputs.check_effort(time_limit, alternatives)
+    compiled_search()  # a first run compiles it, which is not part of the time limit
     clock = Clock(time_limit, progress)
     inputs.check_limits(model, limits)
     shape = inputs.complete_shape(model, shape, limits)

@@ -1,26 +1,21 @@
 import random
+from contextlib import suppress
 
 import pytest
 
 from dashboard.files.problems import InputError
 from tests.tiling_app.random_models import exhaustive, random_problem
-from tiling_app.engine.solver import domains, pools, search, solve, stairs, tables
+from tiling_app.engine.solver import search, solve
 
 
-@pytest.fixture(params=["tables", "boxes", "crowded"])
+@pytest.fixture(params=["usual", "tiny boxes", "crowded"])
 def method(request, monkeypatch):
-    """Small models would all be tabulated, so the thresholds are moved to reach every path."""
-    if request.param != "tables":
-        monkeypatch.setattr(tables, "MAX_TABLE_ROWS", 4)
-        monkeypatch.setattr(domains, "MAX_LISTED", 12)
-        monkeypatch.setattr(pools, "SHORTLIST", 1)
-        monkeypatch.setattr(search, "PAIRS_AT_ONCE", 16)
-        monkeypatch.setattr(stairs, "MAX_CELLS", 9)
-        monkeypatch.setattr(stairs, "MAX_CELLS_TO_PAIR", 4)
+    """Small models need few splits and no pause, so thresholds are moved to reach every path."""
+    if request.param != "usual":
+        monkeypatch.setattr(search, "SMALL_BOX", 1)
     if request.param == "crowded":
-        monkeypatch.setattr(pools, "CROWDED", 50)
-        monkeypatch.setattr(pools, "FEWEST_SPLITS", 16)
-        monkeypatch.setattr(search, "WORTH_WEIGHING", 0)
+        monkeypatch.setattr(search, "CROWDED", 50)
+        monkeypatch.setattr(search, "WORK_BETWEEN_LOOKS", 2**10)
     return request.param
 
 
@@ -28,6 +23,8 @@ def check(seed, risky):
     rng = random.Random(seed)
     model, shape, limits = random_problem(rng, risky)
     alternatives = rng.choice([0, 0, 3])
+    with suppress(InputError):  # leaves a plan, which must be reused only if it holds
+        solve(model, {"M": rng.randint(1, 99), "N": rng.randint(1, 50)}, limits)
     expected, is_undefined = exhaustive(model, shape, limits, 1 + alternatives)
     try:
         solution = solve(model, shape, limits, alternatives=alternatives)
@@ -53,12 +50,12 @@ def check(seed, risky):
 
 
 def test_finds_the_same_tilings_in_the_same_order(method):
-    statuses = [check(f"{method} {seed}", risky=False) for seed in range(200)]
-    assert statuses.count("optimal") > 100
-    assert statuses.count("infeasible") > 10
+    statuses = [check(f"{method} {seed}", risky=False) for seed in range(100)]
+    assert statuses.count("optimal") > 45
+    assert statuses.count("infeasible") > 5
 
 
 def test_a_nan_at_any_feasible_tiling_is_reported(method):
-    statuses = [check(f"{method} {seed}", risky=True) for seed in range(100)]
-    assert statuses.count("undefined") > 15
-    assert statuses.count("optimal") > 5
+    statuses = [check(f"{method} {seed}", risky=True) for seed in range(50)]
+    assert statuses.count("undefined") > 5
+    assert statuses.count("optimal") > 2

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
+from tests.tiling_app.engine.solver.helpers import intervals_over
 from tiling_app.engine.formula_parser import parse_formula
 from tiling_app.engine.program import Program
 from tiling_app.engine.solver.idioms import Respelling
-from tiling_app.engine.solver.intervals import Intervals
 
 SHAPE = {"M": 97.0}
 
 
 def respelled(text, most=60):
-    return Respelling(Intervals({"n": (1, most), "t": (1, most)}, SHAPE))(parse_formula(text))
+    return Respelling(intervals_over({"n": (1, most), "t": (1, most)}, SHAPE))(parse_formula(text))
 
 
 @pytest.mark.parametrize(

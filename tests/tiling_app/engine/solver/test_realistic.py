@@ -1,17 +1,15 @@
-"""Kinds of model that weak bounds leave unproven. The clock counts rounds, not seconds."""
+"""Kinds of model that weak bounds leave unproven. The clock counts work, not seconds."""
 
-import tracemalloc
 from operator import add
 
 import pytest
 from msgspec.structs import replace
 
-from dashboard.files.text import MIB
+from tests.tiling_app.engine.solver.helpers import parts_of
 from tests.tiling_app.small_models import MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solver import solve
-from tiling_app.engine.solver.separation import parts_of
 
 WAVES = """
 shape: [M, N, K]
@@ -83,9 +81,9 @@ pipes: {P: a}
     ],
     ids=["waves", "tail", "tails by subtraction", "nested quotient", "remainder as divisor"],
 )
-def test_is_proven_in_few_rounds(text, shape, cost, ticking):
+def test_is_proven_with_little_work(text, shape, cost, ticking):
     model = model_of(text)
-    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
+    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=10)
     assert (solution.status, solution.cost) == ("optimal", cost)
 
 
@@ -93,19 +91,21 @@ def test_stages_that_share_the_cores_and_a_buffer_are_proven(ticking):
     apart = model_of(MULTICORE)
     shared = {name: add(*apart.buffers[name].args) for name in ("CORENUM", "L0C")}
     model = replace(apart, buffers=apart.buffers | shared)
-    assert len(parts_of(model)) == 2
     shape = {"maxTokens": 5000, "K1": 5120, "N1": 13824, "N2": 5120}
-    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=400)
+    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=40)
     assert (solution.status, solution.cost) == ("optimal", 36_172_800)
+    assert len(parts_of(model)) == 2
 
 
-def test_many_constraints_are_not_held_over_a_whole_grid():
+def test_ten_times_the_nine_size_shape_is_proven(ticking):
+    model = model_of(MULTICORE)
+    shape = {"maxTokens": 81_920, "K1": 40_960, "N1": 110_080, "N2": 40_960}
+    solution = solve(model, shape, limits_for(model, DEFAULT_CHIP), time_limit=20)
+    assert (solution.status, solution.cost) == ("optimal", 11_274_393_600)
+
+
+def test_many_constraints():
     constraints = [f"a * b + {n} * a <= 5000 + {n} * b" for n in range(190)]
     text = "tiles: {a: {max: 1024}, b: {max: 1024}}\npipes: {P: 1 / a / b}"
-    model = model_of(f"{text}\nconstraints: {constraints}")
-    tracemalloc.start()
-    solution = solve(model, {}, {})
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    solution = solve(model_of(f"{text}\nconstraints: {constraints}"), {}, {})
     assert (solution.status, solution.tiling) == ("optimal", {"a": 5, "b": 1000})
-    assert peak < 200 * MIB

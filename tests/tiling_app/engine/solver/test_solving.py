@@ -2,13 +2,14 @@ import msgspec
 import pytest
 
 from dashboard.files.problems import InputError
+from tests.tiling_app.engine.solver.helpers import parts_of
 from tests.tiling_app.small_models import COPY, COPY_LIMITS, COPY_SHAPE, MULTICORE, model_of
 from tiling_app.engine.chips import DEFAULT_CHIP
 from tiling_app.engine.evaluation import evaluate
 from tiling_app.engine.inputs import limits_for
 from tiling_app.engine.solution import Solution
 from tiling_app.engine.solver import search, solve
-from tiling_app.engine.solver.separation import parts_of
+from tiling_app.engine.solver.plans import known_plans
 
 LLM_SHAPE = {"maxTokens": 8192, "K1": 4096, "N1": 11008, "N2": 4096}
 LOWEST_COST = 11_294_208
@@ -24,6 +25,22 @@ def two_sizes(pipes, rest=""):
     return model_of(f"tiles: {{a: {{max: 10}}, b: {{max: 10}}}}\npipes: {pipes}\n{rest}")
 
 
+def parts(model):
+    solve(model, {}, {"UB": 5})
+    return parts_of(model)
+
+
+def test_a_plan_serves_each_shape_for_which_its_facts_hold():
+    model = model_of("shape: [N]\ntiles: {a: {max: 999}}\npipes: {P: (N - 5) * (a + 1) * a}")
+    assert [solve(model, {"N": n}, {}).tiling["a"] for n in (9, 70, 2, 8, 1)] == [1, 1, 999, 1, 999]
+    assert len(known_plans(model)) == 2
+
+
+def test_models_that_differ_only_in_the_order_of_their_pipes_get_the_same_answer():
+    for pipes in ("{P: a + 9 / b, Q: 'max(b, 7 / a)'}", "{Q: 'max(b, 7 / a)', P: a + 9 / b}"):
+        assert solve(two_sizes(pipes), {}, {}).tiling == {"a": 2, "b": 4}
+
+
 def test_nine_sizes_are_proven_optimal(multicore):
     solution = solve(*multicore)
     assert (solution.status, solution.gap) == ("optimal", 0)
@@ -33,22 +50,22 @@ def test_nine_sizes_are_proven_optimal(multicore):
 
 def test_parts_are_found_through_scaled_sums():
     model = two_sizes("{P: 3 * (a + 7 / b) / 2, Q: a * a}", "buffers: {UB: 'max(a, b)'}")
-    assert [part.names for part in parts_of(model)] == [["a"], ["b"]]
-    assert [part.names for part in parts_of(two_sizes("{P: a * b}"))] == [["a", "b"]]
+    assert parts(model) == [["a"], ["b"]]
+    assert parts(two_sizes("{P: a * b}")) == [["a", "b"]]
 
 
 @pytest.mark.parametrize(
-    ("pipe", "use", "parts"),
+    ("pipe", "use", "count"),
     [("a + b", "2 * (a + b)", 2), ("a + b", "0.1 * a + b", 1), ("b + 1 / (a - 7)", "a + b", 1)],
     ids=["whole", "rounded", "may be NaN"],
 )
-def test_parts_share_a_buffer_only_where_that_is_exact(pipe, use, parts):
-    assert len(parts_of(two_sizes(f"{{P: {pipe}}}", f"buffers: {{UB: {use}}}"))) == parts
+def test_parts_share_a_buffer_only_where_that_is_exact(pipe, use, count):
+    assert len(parts(two_sizes(f"{{P: {pipe}}}", f"buffers: {{UB: {use}}}"))) == count
 
 
 def test_parts_that_meet_only_in_a_max_stay_apart():
     model = two_sizes("{P: 'max(a + 9 / a, b + 16 / b)'}")
-    assert len(parts_of(model)) == 2
+    assert len(parts(model)) == 2
     assert solve(model, {}, {}).tiling == {"a": 2, "b": 4}
 
 
@@ -81,7 +98,7 @@ def test_a_divisor_of_a_large_prime_is_found_at_once(ticking):
     assert (solution.status, solution.tiling) == ("optimal", {"a": 1, "b": 1})
 
 
-def test_out_of_time_gives_a_feasible_tiling_and_a_true_bound(multicore, ticking):
+def test_out_of_time_gives_a_feasible_tiling_and_a_true_bound(multicore, ticking, short_rounds):
     solution = solve(*multicore, time_limit=30)
     assert solution.status == "feasible"
     assert 0 < solution.lower_bound <= LOWEST_COST <= solution.cost
@@ -89,17 +106,17 @@ def test_out_of_time_gives_a_feasible_tiling_and_a_true_bound(multicore, ticking
     assert not evaluate(*multicore, solution.tiling).broken
 
 
-def test_no_tiling_in_time_is_not_called_infeasible(multicore, ticking):
+def test_no_tiling_in_time_is_not_called_infeasible(multicore, ticking, short_rounds):
     with pytest.raises(InputError, match="no feasible tiling was found, nor proof"):
         solve(*multicore, time_limit=0.5)
 
 
 def test_the_search_stops_at_its_memory_limit(multicore, monkeypatch):
-    monkeypatch.setattr(search, "MAX_NUMBERS_HELD", 3000)
+    monkeypatch.setattr(search, "MAX_NUMBERS_HELD", 30_000)
     assert solve(*multicore).status == "feasible"
 
 
-def test_progress_can_cancel(multicore):
+def test_progress_can_cancel(multicore, short_rounds):
     def cancel(done, total, note=""):
         if note:
             raise InterruptedError

@@ -1,0 +1,88 @@
+"""All that the search needs to know of a model. One plan serves many shapes."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from dashboard.phrases import Message, say
+from tiling_app.engine.expressions import Expr, ceil, number
+from tiling_app.engine.model import Model
+from tiling_app.engine.solver.expansion import LowerBounds
+from tiling_app.engine.solver.facts import Facts
+from tiling_app.engine.solver.idioms import Respelling
+from tiling_app.engine.solver.intervals import Intervals
+from tiling_app.engine.solver.kernel.state import doubles, integers
+from tiling_app.engine.solver.separation import (
+    Part,
+    conditions_of,
+    lanes_of,
+    ordered_pairs,
+    separate,
+)
+from tiling_app.engine.solver.tapes import Tapes
+
+
+class Plan:
+    """`values` has the shape, the constants, the limits, and the ends of each size's domain."""
+
+    def __init__(self, model: Model, values: Mapping[str, float]) -> None:
+        facts = Facts(values)
+        conditions = list(conditions_of(model))
+        intervals = Intervals(model.searched_names, facts, ordered_pairs(model, conditions))
+        self.lanes = list(lanes_of(model))
+        self.parts, self.capacities = separate(model, self.lanes, conditions, intervals)
+        batches = [
+            formulas
+            for part in self.parts
+            for formulas in (self._exact(part), self._bounds(part, intervals))
+        ]
+        self.tapes = Tapes(model.searched_names, (each for each, *_ in facts.answers), batches)
+        checks = [
+            number
+            for (formula, least, most), answer in facts.answers.items()
+            for number in (self.tapes.scalars[formula], least, most, answer)
+        ]
+        self.fields = {  # of `State`
+            "parts": len(self.parts),
+            "sizes": len(model.searched),
+            "lanes": len(self.lanes),
+            "loads": len(self.capacities),
+            "forks": integers([*(lane.fork for lane in self.lanes), 0]),
+            "code": integers(self.tapes.code),
+            "tapes": integers(self.tapes.tapes),
+            "outputs": integers(self.tapes.outputs),
+            "facts": doubles(checks),
+            "fact_count": len(facts.answers),
+        }
+
+    def subjects(self, part: Part) -> list[Message]:
+        """What each output of a part's tapes stands for."""
+        return [
+            *(lane.pipe for lane in self.lanes),
+            say("the sum of the pipes"),
+            *(say("a shared buffer") for _ in part.loads),
+            *(each.subject for each in part.conditions for _ in range(2)),
+        ]
+
+    def _exact(self, part: Part) -> list[Expr]:
+        sides = (side for each in part.conditions for side in (each.left, each.right))
+        return [*self._with_subtotal(part.lanes), *part.loads, *sides]
+
+    def _bounds(self, part: Part, intervals: Intervals) -> list[Expr]:
+        respelled, lower_bound = Respelling(intervals), LowerBounds(intervals)
+        bounds = self._with_subtotal([lower_bound(respelled(lane)) for lane in part.lanes])
+        bounds += [ceil(lower_bound(respelled(load))) for load in part.loads]
+        for _, left, right in part.conditions:
+            bounds += [lower_bound(respelled(left)), intervals[respelled(right)].high]
+        return bounds
+
+    def _with_subtotal(self, costs: list[Expr]) -> list[Expr]:
+        """The subtotal adds up the pipes that are one lane each."""
+        plain = [cost for cost, lane in zip(costs, self.lanes, strict=True) if not lane.fork]
+        first, *others = plain or [number(0)]
+        return [*costs, sum(others, first)]
+
+
+@lru_cache(maxsize=32)
+def known_plans(model: Model) -> list[Plan]:
+    """For the caller to add to."""
+    return []
