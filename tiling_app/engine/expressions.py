@@ -165,14 +165,18 @@ def align_up(operand: Operand, alignment: Operand) -> Expr:
 def walk(roots: Iterable[Expr], skip: Callable[[Expr], bool] | None = None) -> list[Expr]:
     """Each node once, after its arguments. No recursion, as graphs can be deep."""
     order: dict[Expr, None] = {}
-    stack = [(root, False) for root in roots][::-1]
-    while stack:
-        node, arguments_done = stack.pop()
-        if arguments_done:
-            order[node] = None
-        elif node not in order and not (skip and skip(node)):
-            stack.append((node, True))
-            stack.extend((arg, False) for arg in reversed(node.args))
+    path: list[Expr] = []
+    unvisited = [iter(roots)]  # the roots, and then the arguments of each node on the path
+    while unvisited:
+        for node in unvisited[-1]:
+            if node not in order and not (skip and skip(node)):
+                path.append(node)
+                unvisited.append(iter(node.args))
+                break
+        else:
+            unvisited.pop()
+            if path:
+                order[path.pop()] = None
     return list(order)
 
 

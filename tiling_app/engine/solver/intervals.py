@@ -82,7 +82,7 @@ class Intervals:
         for node in walk([formula], self._underflows.__contains__):
             can_shrink = node.op in (Op.MULTIPLY, Op.DIVIDE, Op.POWER) or not node.args
             self._underflows[node] = any(self._underflows[arg] for arg in node.args) or (
-                can_shrink and any(map(self._is_tiny, self[node]))
+                can_shrink and self._is_tiny(self[node])
             )
         return self._underflows[formula]
 
@@ -99,9 +99,11 @@ class Intervals:
                     return other
         return None
 
-    def _is_tiny(self, end: Expr) -> bool:
+    def _is_tiny(self, ends: Interval) -> bool:
         lies = self.facts.lies
-        return lies(end, TINIEST, NEAR_UNDERFLOW) or lies(end, -NEAR_UNDERFLOW, -TINIEST)
+        return not lies(ends.low, NEAR_UNDERFLOW) and any(
+            lies(end, TINIEST, NEAR_UNDERFLOW) or lies(end, -NEAR_UNDERFLOW, -TINIEST) for end in ends
+        )
 
     def _enclose(self, node: Expr) -> Interval:
         if self.is_fixed(node):
