@@ -1,21 +1,24 @@
-"""The tiling solver beside NumPy enumeration and SciPy's differential evolution.
+"""The tiling solver beside a NumPy brute force and SciPy's differential evolution.
 
-Shapes are drawn from the seed. Times are CPU seconds, except for the whole command. The vendor's
-sample is read from OPATLAS_SHARED; without it, only the project's own models are run.
+The FFNs' shapes are drawn from the seed. Times are CPU seconds, except for the whole command. The
+vendor's sample, the brute force and seven models are read from OPATLAS_SHARED, if it has them.
 """
 
+import json
 import os
 import random
+import runpy
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
 import click
 import numpy as np
+import yaml
 from scipy.optimize import NonlinearConstraint, differential_evolution
 
 from dashboard.cli.output import print_table
@@ -28,17 +31,20 @@ from tiling_app.engine.model import Model
 from tiling_app.engine.program import Floats, Program
 from tiling_app.engine.ranges import search_ranges
 from tiling_app.engine.solver import solve
-from tiling_app.engine.solver.pools import Pool
-from tiling_app.engine.solver.search import known_values
-from tiling_app.engine.solver.separation import parts_of
+from tiling_app.engine.solver.kernel.loading import compiled_search
+from tiling_app.engine.solver.plans import known_plans
+from tiling_app.engine.solver.separation import limit_name
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("OPATLAS_SHARED", ROOT.parent / "shared"))
-MULTICORE = ROOT / "benchmarks" / "models" / "multicore_ffn.yaml"
+MODELS = ROOT / "benchmarks" / "models"
+MULTICORE = MODELS / "multicore_ffn.yaml"
 STRESS_SHAPE = {"maxTokens": 8192, "K1": 4096, "N1": 11008, "N2": 4096}
 ROWS_AT_ONCE = 32  # keeps the enumeration's arrays in the cache, where it is quickest
 
 Sizes = dict[str, int]
+Pairs = tuple[tuple[str, int], ...]
+Cases = dict[Path, list[list[int]]]  # the shapes of each model
 
 
 def llm_shapes(rng: random.Random, count: int) -> list[Sizes]:
@@ -57,16 +63,34 @@ def solved(model: Model, shape: Sizes, limits: Sizes) -> float:
 
 
 def enumerated(model: Model, shape: Sizes, limits: Sizes) -> float:
-    """Takes the maximum over pipes at every feasible tiling of a model in two parts.
-
-    It is handed the solver's own tables of each part's costs, so it pays for little else.
-    """
-    ranges, fixed = search_ranges(model, shape), known_values(model, shape, limits)
-    left, right = (Pool(part, ranges, fixed).tilings[: len(part.lanes)] for part in parts_of(model))
+    """Takes the maximum over pipes at every feasible tiling of a model in two parts."""
+    left, right = part_costs(model, tuple(shape.items()), tuple(limits.items()))
     return min(
         float(reduce(np.maximum, map(np.add.outer, left[:, at : at + ROWS_AT_ONCE], right)).min())
         for at in range(0, left.shape[1], ROWS_AT_ONCE)
     )
+
+
+@cache
+def part_costs(model: Model, shape: Pairs, limits: Pairs) -> list[Floats]:
+    """Each pipe's cost at each feasible tiling of each part. Cached, so it is not timed."""
+    ranges = search_ranges(model, dict(shape))
+    fixed = inputs.fixed_values(model) | dict(shape) | {limit_name(k): v for k, v in limits}
+    tables = []
+    for part in known_plans(model)[0].parts:
+        sizes: dict[str, Floats] = {}
+        for name in part.names:
+            values = np.array(ranges[name], dtype=float)
+            grid = {known: each[:, None] for known, each in sizes.items()} | {name: values}
+            fits = np.ones(
+                np.broadcast_shapes((1, 1), *(each.shape for each in grid.values())), bool
+            )
+            for each in part.conditions:
+                if each.symbols <= {*fixed, *grid}:
+                    fits &= np.less_equal(*Program([each.left, each.right])({**fixed, **grid}))
+            sizes = {known: np.broadcast_to(each, fits.shape)[fits] for known, each in grid.items()}
+        tables.append(Program(part.lanes).table({**fixed, **sizes}, int(fits.sum())))
+    return tables
 
 
 def evolved(model: Model, shape: Sizes, limits: Sizes) -> float:
@@ -125,6 +149,43 @@ def compare(path: Path, shapes: list[Sizes], peers: dict[str, Callable[..., floa
     print(f"First call: {first * 1e3:.0f} ms. Whole command: {command_seconds(path):.2f} s.\n")
 
 
+def against_brute_force(title: str, cases: Cases) -> None:
+    """As in a sweep, the solver has met the model before. The first solve is shown apart."""
+    brute = runpy.run_path(str(SHARED / "tiling" / "brute_force.py"))["brute"]
+
+    def brute_cost(source: object, shape: Sizes, limits: Sizes) -> float:
+        return float(brute(source, shape, limits)[0][0])
+
+    rows, every_ratio = [], []
+    for path, shapes in cases.items():
+        model, source = load_model(path, ""), yaml.safe_load(path.read_text())
+        limits = inputs.limits_for(model, DEFAULT_CHIP)
+        firsts, times, ratios = [], [], []
+        for sizes in shapes:
+            shape = dict(zip(model.shape_names, sizes, strict=True))
+            firsts.append(timed(partial(solved, model, shape, limits), 1)[0])
+            seconds, cost = timed(partial(solved, model, shape, limits), 3)
+            peer_seconds, peer_cost = timed(partial(brute_cost, source, shape, limits), 3)
+            assert abs(cost / peer_cost - 1) < 1e-9
+            times.append(seconds)
+            ratios.append(peer_seconds / seconds)
+        every_ratio += ratios
+        milliseconds = (f"{each * 1e3:.2f}" for each in (firsts[0], median(times), max(times)))
+        rows.append(
+            [path.stem, *milliseconds, f"{geometric_mean(ratios):.0f}×", f"{min(ratios):.1f}×"]
+        )
+    print_table(["Model", "First ms", "Median ms", "Slowest ms", "Ratio", "Worst"], rows, title)
+    print(f"Geometric mean of {len(every_ratio)} ratios: {geometric_mean(every_ratio):.0f}×\n")
+
+
+def shared_cases() -> Cases:
+    cases: Cases = {}
+    folder = SHARED / "tiling" / "models"
+    for case in json.loads((folder / "optima.json").read_text()):
+        cases.setdefault(folder / case["model"], []).append(list(case["shape"].values()))
+    return cases
+
+
 def command_seconds(path: Path) -> float:
     shape = [f"--shape={name}={size}" for name, size in STRESS_SHAPE.items()]
     command = [sys.executable, "-m", "dashboard", "tile", str(path), *shape, "--json"]
@@ -141,6 +202,11 @@ def command_seconds(path: Path) -> float:
 @click.option("--shapes", default=5, help="How many to draw for each model.")
 def main(seed: int, shapes: int) -> None:
     rng = random.Random(seed)
+    compiled_search()
+    if (SHARED / "tiling").is_dir():
+        against_brute_force("Models that the solver was tuned on", shared_cases())
+        own = json.loads((MODELS / "shapes.json").read_text())
+        against_brute_force("Models written afterwards", {MODELS / name: own[name] for name in own})
     if sample := next(SHARED.glob("samples/ffn_modelinfo*"), None):
         compare(sample, llm_shapes(rng, shapes), {"Enumeration": enumerated, "Evolution": evolved})
     else:

@@ -1,3 +1,4 @@
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -92,7 +93,8 @@ def sweep(
     sheet = Sheet(read_text(table, MAX_SHEET_BYTES), str(table)) if table else None
     shapes = sweep_shapes(model, sizes, limits, sheet)
     with progress_bar() as progress:
-        swept = Swept(model, limits, solve_shapes(model, shapes, limits, time_limit, progress))
+        points = solve_shapes(model, shapes, limits, time_limit, progress, os.cpu_count() or 1)
+        swept = Swept(model, limits, points)
         if all(point.status == "error" for point in swept.points):
             raise InputError(swept.points[0].problem)
         choices = choose_tilings(swept, most, progress) if most and swept.tilings else []

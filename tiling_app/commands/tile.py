@@ -65,6 +65,7 @@ def tile(
             alternatives=alternatives,
             time_limit=time_limit,
             progress=progress,
+            is_one_off=True,
         )
     time_us = microseconds(model, solution.cost, limits)
     if as_json:

@@ -102,7 +102,8 @@ class Intervals:
     def _is_tiny(self, ends: Interval) -> bool:
         lies = self.facts.lies
         return not lies(ends.low, NEAR_UNDERFLOW) and any(
-            lies(end, TINIEST, NEAR_UNDERFLOW) or lies(end, -NEAR_UNDERFLOW, -TINIEST) for end in ends
+            lies(end, TINIEST, NEAR_UNDERFLOW) or lies(end, -NEAR_UNDERFLOW, -TINIEST)
+            for end in ends
         )
 
     def _enclose(self, node: Expr) -> Interval:

@@ -22,9 +22,14 @@ from tiling_app.engine.solver.tapes import Tapes
 
 
 class Plan:
-    """`values` has the shape, the constants, the limits, and the ends of each size's domain."""
+    """`values` has the shape, the constants, the limits, and the ends of each size's domain.
 
-    def __init__(self, model: Model, values: Mapping[str, float]) -> None:
+    A rough plan multiplies nothing out, so it is quick to make and its bounds are weaker. It
+    serves one shape only.
+    """
+
+    def __init__(self, model: Model, values: Mapping[str, float], is_rough: bool) -> None:
+        self.is_rough = is_rough
         facts = Facts(values)
         conditions = list(conditions_of(model))
         intervals = Intervals(model.searched_names, facts, ordered_pairs(model, conditions))
@@ -35,11 +40,12 @@ class Plan:
             for part in self.parts
             for formulas in (self._exact(part), self._bounds(part, intervals))
         ]
-        self.tapes = Tapes(model.searched_names, (each for each, *_ in facts.answers), batches)
+        answers = {} if is_rough else facts.answers
+        self.tapes = Tapes(model.searched_names, (each for each, *_ in answers), batches)
         checks = [
-            number
-            for (formula, least, most), answer in facts.answers.items()
-            for number in (self.tapes.scalars[formula], least, most, answer)
+            entry
+            for (formula, least, most), answer in answers.items()
+            for entry in (self.tapes.scalars[formula], least, most, answer)
         ]
         self.fields = {  # of `State`
             "parts": len(self.parts),
@@ -51,7 +57,7 @@ class Plan:
             "tapes": integers(self.tapes.tapes),
             "outputs": integers(self.tapes.outputs),
             "facts": doubles(checks),
-            "fact_count": len(facts.answers),
+            "fact_count": len(answers),
         }
 
     def subjects(self, part: Part) -> list[Message]:
@@ -68,11 +74,15 @@ class Plan:
         return [*self._with_subtotal(part.lanes), *part.loads, *sides]
 
     def _bounds(self, part: Part, intervals: Intervals) -> list[Expr]:
-        respelled, lower_bound = Respelling(intervals), LowerBounds(intervals)
-        bounds = self._with_subtotal([lower_bound(respelled(lane)) for lane in part.lanes])
-        bounds += [ceil(lower_bound(respelled(load))) for load in part.loads]
+        respelled, multiplied_out = Respelling(intervals), LowerBounds(intervals)
+
+        def low(formula: Expr) -> Expr:
+            return intervals[formula].low if self.is_rough else multiplied_out(respelled(formula))
+
+        bounds = self._with_subtotal(list(map(low, part.lanes)))
+        bounds += [ceil(low(load)) for load in part.loads]
         for _, left, right in part.conditions:
-            bounds += [lower_bound(respelled(left)), intervals[respelled(right)].high]
+            bounds += [low(left), intervals[respelled(right)].high]
         return bounds
 
     def _with_subtotal(self, costs: list[Expr]) -> list[Expr]:

@@ -34,6 +34,7 @@ MAX_NUMBERS_HELD = 2**25  # 256 MiB of doubles
 CROWDED = 2**23  # numbers held in boxes, past which the search goes depth first
 SMALL_BOX = 128  # trying so many tilings takes about as long as ruling them out
 WORK_BETWEEN_LOOKS = 2**26  # at the clock; about a hundredth of a second
+WORK_FOR_A_ROUGH_PLAN = 2**23
 MAX_PLANS = 32  # for one model
 CELL_BITS = (0, 8, 5, 3, 2)  # by the number of shared capacities
 CACHE_LINE = 64
@@ -63,9 +64,14 @@ class Outcome(NamedTuple):
 
 
 def search(
-    model: Model, shape: Mapping[str, int], limits: Mapping[str, int], count: int, clock: Clock
+    model: Model,
+    shape: Mapping[str, int],
+    limits: Mapping[str, int],
+    count: int,
+    clock: Clock,
+    starts_rough: bool = False,
 ) -> Outcome:
-    """The `count` best tilings, for a complete shape."""
+    """The `count` best tilings, for a complete shape. A rough plan gets only a short try."""
     domains = domains_of(model, shape)
     if not all(domains.values()):
         return Outcome([], True, math.inf)
@@ -73,15 +79,19 @@ def search(
     values |= {limit_name(name): limits[name] for name in model.buffers}
     for name, sizes in domains.items():
         values[low_name(name)], values[high_name(name)] = sizes[0], sizes[-1]
-    plan, s = _planned(model, values)
+    plan, s = _planned(model, values, starts_rough)
     s.capacities = doubles([values.get(each.name, each.value) for each in plan.capacities])
     _set_domains(s, domains)
     _lay_out_rows(s)
     _set_start(s, plan, domains, count)
 
     advance = compiled_search()
-    while (status := advance(s)) == PAUSED and _has_time(s, clock):
-        pass
+    s.budget = WORK_FOR_A_ROUGH_PLAN if starts_rough else WORK_BETWEEN_LOOKS
+    status = advance(s)
+    if starts_rough and status != FINISHED:
+        return search(model, shape, limits, count, clock)
+    while status == PAUSED and _has_time(s, clock):
+        status = advance(s)
     if status == UNDEFINED:
         part = plan.parts[int(s.rows[s.picks + s.tail + PART])]
         tiling = _tiling(domains, s.rows[s.picks + s.lows : s.picks + s.highs])
@@ -92,16 +102,16 @@ def search(
     return Outcome(tilings, status == FINISHED or is_tight, s.bound - abs(s.bound) * TIE)
 
 
-def _planned(model: Model, values: Mapping[str, float]) -> tuple[Plan, State]:
+def _planned(model: Model, values: Mapping[str, float], is_rough: bool) -> tuple[Plan, State]:
     """A known plan if the kernel finds that its facts hold, and else a new one."""
-    plans = known_plans(model)
+    plans = [] if is_rough else known_plans(model)
     for plan in plans.copy():
         if compiled_search()(s := _state(plan, values)) != WRONG_PLAN:
             return plan, s
-    plan = Plan(model, values)
+    plan = Plan(model, values, is_rough)
     plans[:] = [plan, *plans[: MAX_PLANS - 1]]
     s = _state(plan, values)
-    s.fact_count = 0
+    s.fact_count = 0  # they were found at this very shape
     compiled_search()(s)
     return plan, s
 
@@ -158,7 +168,7 @@ def _set_start(s: State, plan: Plan, domains: Domains, count: int) -> None:
         for at, value in enumerate([*bounds, *map(bool, counts), *counts, number], s.end):
             s.rows[at] = value
         s.end += s.width
-    s.wanted, s.budget, s.small_box, s.bound = count, WORK_BETWEEN_LOOKS, SMALL_BOX, -math.inf
+    s.wanted, s.small_box, s.bound = count, SMALL_BOX, -math.inf
     s.best = doubles([math.inf, -math.inf, *[0] * s.sizes] * count)
     s.weights = doubles([1 / s.lanes] * s.lanes + [0] * (2 * s.amounts - s.lanes))
     s.pressures = doubles([0] * s.lanes)

@@ -23,15 +23,20 @@ def solve(
     alternatives: int = 0,
     time_limit: float = inputs.DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
+    is_one_off: bool = False,
 ) -> Solution:
-    """`time_limit` is in seconds. What depends only on the model is kept between calls."""
+    """`time_limit` is in seconds.
+
+    What depends only on the model is kept between calls. `is_one_off` says that no call will
+    follow, so that less is prepared. The answer is the same.
+    """
     inputs.check_effort(time_limit, alternatives)
     compiled_search()  # a first run compiles it, which is not part of the time limit
     clock = Clock(time_limit, progress)
     inputs.check_limits(model, limits)
     shape = inputs.complete_shape(model, shape, limits)
     progress(0, time_limit)
-    outcome = search(model, shape, limits, 1, clock)
+    outcome = search(model, shape, limits, 1, clock, is_one_off)
 
     if not outcome.tilings:
         if not outcome.is_proven:
@@ -54,7 +59,7 @@ def solve(
     best = measure(model, shape, outcome.tilings[0])
     others = []
     if alternatives and outcome.is_proven:  # searched for apart, so that they never delay the proof
-        tilings = search(model, shape, limits, 1 + alternatives, clock).tilings
+        tilings = search(model, shape, limits, 1 + alternatives, clock, is_one_off).tilings
         others = [measure(model, shape, tiling) for tiling in tilings if tiling != best.tiling]
     bound = best.cost if outcome.is_proven else outcome.lower_bound
     is_bounded = math.isfinite(bound)

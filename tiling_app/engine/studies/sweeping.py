@@ -1,7 +1,11 @@
 """Solves the shapes of a sweep."""
 
+import math
+import os
+import signal
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,6 +19,10 @@ from tiling_app.engine.studies.grains import problem_keys
 from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Point
 
+SECONDS_ALONE = 0.05  # a sweep that ends sooner would gain nothing from more processes
+
+_jobs: list[Callable[[Sizes], Point]] = []
+
 
 def solve_shapes(
     model: Model,
@@ -22,20 +30,64 @@ def solve_shapes(
     limits: Mapping[str, int],
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
+    processes: int = 1,
 ) -> list[Point]:
-    points: list[Point] = []
-    known: dict[Sizes, Point] = {}
+    """Shapes that the model cannot tell apart are solved once."""
+    keys = problem_keys(model, shapes)
+    different = dict(zip(keys, shapes, strict=True))
+    pending = list(different.values())
+    solved: list[Point] = []
 
-    def report(done: float, total: float, note: str = "") -> None:
-        progress(len(points), len(shapes))
+    def report(done: float = 0, total: float = 0, note: str = "") -> None:
+        progress(len(solved) * len(shapes) // len(pending), len(shapes))
 
-    for shape, key in zip(shapes, problem_keys(model, shapes), strict=True):
-        if key in known:
-            points.append(replace(known[key], shape=shape, seconds=0.0))
-        else:
-            known[key] = solve_shape(model, shape, limits, time_limit, report)
-            points.append(known[key])
-    return points
+    started = time.perf_counter()
+    for shape in pending:
+        solved.append(solve_shape(model, shape, limits, time_limit, report))
+        if processes > 1 and time.perf_counter() - started > SECONDS_ALONE:
+            break
+    if rest := pending[len(solved) :]:
+        chunk = math.ceil(len(solved) / 4)  # a few milliseconds' work, or one shape
+        job = partial(solve_shape, model, limits=limits, time_limit=time_limit)
+        for point in _in_processes(job, rest, min(processes, len(rest)), chunk):
+            solved.append(point)
+            report()
+
+    points = dict(zip(different, solved, strict=True))
+    return [
+        point if point.shape == shape else replace(point, shape=shape, seconds=0.0)
+        for shape, point in zip(shapes, map(points.__getitem__, keys), strict=True)
+    ]
+
+
+def _in_processes(
+    job: Callable[[Sizes], Point], shapes: list[Sizes], processes: int, chunk: int
+) -> Iterator[Point]:
+    """Forked, so that each starts with the solver loaded and the model planned."""
+    from concurrent.futures import ProcessPoolExecutor  # slow to import
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(processes, get_context("fork"), _adopt, (job,)) as pool:
+        yield from pool.map(_run_job, shapes, chunksize=chunk)
+
+
+def _adopt(job: Callable[[Sizes], Point]) -> None:
+    """In a worker. The job is inherited, as a model can be too deep to pickle."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    _jobs.append(job)
+    Thread(target=end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
+
+
+def _run_job(shape: Sizes) -> Point:
+    return _jobs[0](shape)
 
 
 def solve_shape(

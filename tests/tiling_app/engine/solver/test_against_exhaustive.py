@@ -27,7 +27,9 @@ def check(seed, risky):
         solve(model, {"M": rng.randint(1, 99), "N": rng.randint(1, 50)}, limits)
     expected, is_undefined = exhaustive(model, shape, limits, 1 + alternatives)
     try:
-        solution = solve(model, shape, limits, alternatives=alternatives)
+        solution = solve(
+            model, shape, limits, alternatives=alternatives, is_one_off=rng.random() < 0.2
+        )
     except InputError:
         # With no feasible tiling, a NaN in one part may be met before another is found empty.
         assert risky, seed

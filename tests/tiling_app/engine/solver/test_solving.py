@@ -41,8 +41,9 @@ def test_models_that_differ_only_in_the_order_of_their_pipes_get_the_same_answer
         assert solve(two_sizes(pipes), {}, {}).tiling == {"a": 2, "b": 4}
 
 
-def test_nine_sizes_are_proven_optimal(multicore):
-    solution = solve(*multicore)
+@pytest.mark.parametrize("is_one_off", [False, True])
+def test_nine_sizes_are_proven_optimal(multicore, is_one_off):
+    solution = solve(*multicore, is_one_off=is_one_off)
     assert (solution.status, solution.gap) == ("optimal", 0)
     assert solution.cost == solution.lower_bound == LOWEST_COST
     assert list(solution.tiling.values()) == [2736, 1376, 128, 256, 16, 2736, 512, 128, 256]

@@ -14,7 +14,7 @@ from tiling_app.engine.solver.kernel.state import Doubles, Integers, State
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Code that neither allocates nor raises calls nothing in Numba's runtime.
-OPTIONS = {"error_model": "numpy", "_nrt": False}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
 class StateType(types.Record):
@@ -32,7 +32,7 @@ TYPES = {
     Doubles: types.CPointer(types.float64),
     Integers: types.CPointer(types.int64),
 }
-FIELDS = [
+FIELDS: list[Any] = [
     (name, {"type": TYPES[kind], "offset": getattr(State, name).offset})
     for name, kind in State.__annotations__.items()
 ]

@@ -15,6 +15,7 @@ from array import array
 from collections.abc import Sequence
 from ctypes import POINTER, Array, Structure, c_double, c_int64
 from enum import IntEnum
+from typing import Any
 
 BATCH = 128  # tilings or boxes that one run of a tape computes
 
@@ -120,5 +121,10 @@ class State(Structure):
     faulty_output: int  # counted from 1; the tiling is in `picks`
 
 
-C_TYPES = {int: c_int64, float: c_double, Doubles: POINTER(c_double), Integers: POINTER(c_int64)}
+C_TYPES: dict[type, Any] = {
+    int: c_int64,
+    float: c_double,
+    Doubles: POINTER(c_double),
+    Integers: POINTER(c_int64),
+}
 State._fields_ = [(name, C_TYPES[kind]) for name, kind in State.__annotations__.items()]
