@@ -13,7 +13,7 @@ from dashboard.files.problems import InputError
 from dashboard.names import normalise
 from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress
-from ops_app.validation.engine.external.discovery import Script
+from ops_app.validation.engine.external.discovery import ApiScript, Script, is_api
 from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.models import Command, GoldenScript
 
@@ -40,6 +40,7 @@ def golden_script(op: str) -> GoldenScript | None:
 
 
 def script_reference(op: str, chip: str, progress: Progress) -> "Reference | None":
+    from ops_app.validation.engine.external.api_goldens import ApiGolden
     from ops_app.validation.engine.external.calls import Interpreter
     from ops_app.validation.engine.external.goldens import VendorGolden
 
@@ -47,6 +48,8 @@ def script_reference(op: str, chip: str, progress: Progress) -> "Reference | Non
     if found is None:
         return None
     checkout = Interpreter(Path(found.tree.folder), found.tree.python, found.tree.limits)
+    if is_api(found.script["op"]):
+        return ApiGolden.of(checkout, msgspec.convert(found.script, ApiScript), chip, progress)
     return VendorGolden(checkout, msgspec.convert(found.script, Script), chip, progress)
 
 

@@ -84,12 +84,7 @@ class Case(msgspec.Struct, frozen=True):
         )
 
     def arguments(self, inputs: Sequence[object]) -> tuple[list[object], dict[str, object]]:
-        """The positional and the keyword arguments of a function that computes the case.
-
-        An API's parameters go by position up to its last tensor or unnamed value.
-        """
-        if not self.parameters:
-            return list(regroup(inputs, self.input_groups)), dict(self.attributes)
+        """Its `parameters` go by position up to the last tensor or unnamed one, then by name."""
         named = list(self.by_parameter(inputs).items())
         positional = (
             count

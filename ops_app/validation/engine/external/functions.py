@@ -30,6 +30,8 @@ class Function:
 
     def bind(self, case: Case, inputs: Layered) -> tuple[Sequence[Any], dict[str, Any]]:
         """The arguments and keywords of a call. It must pass the inputs on without reading them."""
+        if case.parameters:
+            return case.arguments(inputs)
         arguments = regroup(inputs, case.input_groups)
         supplied = self.parameters[: len(arguments)]
         return arguments, {k: value for k, value in case.attributes.items() if k not in supplied}
@@ -55,7 +57,7 @@ class FunctionReference(Function):
         )
 
     def prepare(self, case: Case, inputs: Inputs) -> Inputs:
-        return with_attribute_values(case, inputs, self.parameters)
+        return inputs if case.parameters else with_attribute_values(case, inputs, self.parameters)
 
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
         return stated_goldens(case, self.evaluate(case, inputs))

@@ -60,7 +60,7 @@ class VendorGolden:
                 stated=len(inputs),
             )
             raise InputError(message, target.file)
-        return [_as_stated(*pair) for pair in zip(prepared, case.inputs, strict=False)]
+        return [as_stated(*pair) for pair in zip(prepared, case.inputs, strict=False)]
 
     def expect(self, case: Case, inputs: Inputs) -> list[Golden | None]:
         results = self._call(self.script.golden, case, inputs)
@@ -104,14 +104,18 @@ def stated_goldens(case: Case, results: Sequence[Tensor | None]) -> list[Golden 
         # Among outputs that have shapes, one with none is an optional output left out.
         has_shapes = any(each.shape is not None for each in case.outputs)
         results = [
-            None if has_shapes and output.shape is None else _as_stated(result, output)
+            None if has_shapes and output.shape is None else as_stated(result, output)
             for result, output in zip(padded, case.outputs, strict=False)
         ]
     return [None if result is None else Golden(result) for result in results]
 
 
+def soc_version(chip: str) -> str:
+    return "Ascend" + soc_name(chip or DEFAULT_CHIP).removeprefix("ascend").upper()
+
+
 def _context(case: Case, chip: str) -> dict[str, object]:
-    soc = "Ascend" + soc_name(chip or DEFAULT_CHIP).removeprefix("ascend").upper()
+    soc = soc_version(chip)
     ranges = [each.data_range or (None, None) for each in case.inputs]
     context: dict[str, object] = {
         "testcase_name": case.name,
@@ -135,7 +139,7 @@ def _in_ttk_layout(tensor: Tensor | None) -> Tensor | None:
     return to_bytes(tensor) if name == "uint1" else tensor
 
 
-def _as_stated(tensor: Tensor | None, stated: Operand) -> Tensor | None:
+def as_stated(tensor: Tensor | None, stated: Operand) -> Tensor | None:
     """Casts to the stated dtype, and reshapes if the number of elements agrees."""
     if tensor is None or not stated.dtype:
         return tensor

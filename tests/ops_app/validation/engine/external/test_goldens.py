@@ -124,7 +124,8 @@ def test_discovery_runs_nothing_and_names_what_it_leaves_out(tmp_path, monkeypat
     for name, source in sources.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(source)
-    [script], left_out = find_scripts(tmp_path)
+    [script, api], left_out = find_scripts(tmp_path)
+    assert (api.op, api.golden.name) == ("aclnnAdd", "Api.golden")
     assert (script.op, script.golden) == ("add", Target("math/add/golden.py", "AddSpec.golden"))
     assert [(each.file, each.line) for each in left_out] == [
         ("broken.py", 1),
