@@ -26,6 +26,8 @@ from ops_app.catalogue.fused import Implementation, find_implementations
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.porting import port_release
 from ops_app.catalogue.releases import index_of, pick_release
+from ops_app.catalogue.trace_porting import port_stored_trace, release_for_calls
+from traces_app.models import StoredTrace
 
 router = Router(tags=["operators"], auth=ApiAuth(public_read))
 
@@ -120,6 +122,14 @@ def port_profile(
 ) -> HttpResponse:
     """For the operators of op_statistic.csv, kernel_details.csv or a list. Nothing is stored."""
     return _port(UsageForm({}, request.FILES), asked)
+
+
+@router.get("/traces/{int:pk}/porting", response=schemas.TracePortOut, auth=ApiAuth())
+def port_trace(request: HttpRequest, pk: int, chip: str, release: str = "") -> dict[str, Any]:
+    """Which of a stored trace's calls fail on `chip`, fall back to the CPU or run on the AI CPU."""
+    trace, chosen = get_object_or_404(StoredTrace, pk=pk), release_for_calls(release)
+    report = port_stored_trace(trace, chosen, known_chip(chip, index_of(chosen).chips))
+    return {"release": chosen.name, **in_english(report)}
 
 
 @router.post("/operator-errors", response=schemas.ExplainedOut, auth=ApiAuth(public_query))

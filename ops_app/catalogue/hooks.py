@@ -19,6 +19,7 @@ from ops_app.catalogue.links import url_with
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import find_entries, search_names
 from ops_app.catalogue.wording import chip_names
+from traces_app.tabs import TraceTab, trace_tabs
 
 
 def find_operators(query: str, limit: int) -> Iterator[Hit]:
@@ -85,6 +86,9 @@ extensions.pages.add(
 )
 extensions.searchers.add(Searcher(find_operators, public=True))
 extensions.searchers.add(Searcher(find_errors, public=True, reads_pasted_text=True))
+trace_tabs.add(
+    TraceTab(_("On my chip"), "operators:trace", 20, lambda trace: trace.operator_count > 0)
+)
 call_sources.add(facts_of_call)
 extensions.news_sources.add(recent_releases)
 extensions.panels.add(

@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from dashboard.files.text import digest_of
 from ops_app.catalogue.caching import cached_by_content
-from ops_app.catalogue.engine.porting import Ported, port_all, port_listed
+from ops_app.catalogue.engine.ported import Ported
+from ops_app.catalogue.engine.porting import port_all, port_listed
 from ops_app.catalogue.engine.usage import Usage
 from ops_app.catalogue.models import OperatorList, Release
-from ops_app.catalogue.releases import catalogue_of
+from ops_app.catalogue.releases import catalogue_of, layers_of
 
 ANONYMOUS_LIST_LIFETIME = timedelta(days=14)
 
@@ -20,7 +21,7 @@ def port_release(
     """For the operators of `usage`, or else for all that are known to run on `source`."""
     if usage is None:
         return _port_all(release, source, target)
-    return port_listed(catalogue_of(release, usage), source, target, usage)
+    return port_listed(catalogue_of(release, usage), layers_of(release), source, target, usage)
 
 
 @cached_by_content

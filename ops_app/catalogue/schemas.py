@@ -15,7 +15,7 @@ from ops_app.catalogue.engine.catalogue import Role
 from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.explaining import Explanation
 from ops_app.catalogue.engine.lint import Finding
-from ops_app.catalogue.engine.porting import Outcome, Ported
+from ops_app.catalogue.engine.ported import Outcome, Ported, TracePort
 from ops_app.catalogue.engine.support import Answer, Basis, Verdict
 from ops_app.catalogue.engine.values import Operator
 
@@ -93,6 +93,7 @@ PortingOut = _model(
     operators=list[Ported],
 )
 ExplainedOut = _model("ExplainedOut", BaseModel, release=str | None, errors=list[Explanation])
+TracePortOut = _model("TracePortOut", TracePort, release=str)
 ChangeOut = json_type(Change)
 CheckOut = _model("CheckOut", Answer, release=str)
 FindingOut = _model("OperatorFindingOut", Finding, tree=str)

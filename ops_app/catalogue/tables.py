@@ -11,16 +11,16 @@ from django.utils.translation import ngettext
 from dashboard.dtypes import dtype_label
 from dashboard.phrases import Phrase
 from dashboard.ui.formats import breakable, link, phrase
-from dashboard.ui.tables import NOWRAP, NUMERIC, Table
+from dashboard.ui.tables import NOWRAP, NUMERIC, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.catalogue import wording
 from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.index import Summary
 from ops_app.catalogue.engine.losses import Loss
-from ops_app.catalogue.engine.porting import Ported
+from ops_app.catalogue.engine.ported import Ported, PortedCall
 from ops_app.catalogue.engine.support import Answer
 from ops_app.catalogue.findings import FileFinding
-from ops_app.catalogue.links import source_url, url_with
+from ops_app.catalogue.links import page_url, source_url, url_with
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.templatetags.operators import verdict
 from ops_app.catalogue.wording import chip_names, dtypes
@@ -107,6 +107,8 @@ class PortingTable(ReleaseTable):
     def render_operator(self, value: str, record: Ported) -> str:
         if record.outcome == "unlisted":
             return link(url_with("list", release=self.release, q=value), value)
+        if record.kind != "operator":
+            return link(page_url(record.kind, value, self.release, self.chip), breakable(value))
         if record.listed_as:
             note = escape(_("for %(api)s")) % {"api": breakable(record.listed_as)}
             return format_html(
@@ -127,7 +129,7 @@ class PortingTable(ReleaseTable):
         if record.target_dtypes:
             taken = _("The target's AI Core takes %s") % dtypes(record.target_dtypes)
             return format_html("<small>{}</small>", taken)
-        lines = [self._loss(record.operator, loss) for loss in record.losses]
+        lines = [self._loss(record, loss) for loss in record.losses]
         if names := record.lost_parameters:
             lines.append(_("Parameters that the target lacks: %s") % ", ".join(names))
         if count := len(record.lost_signatures):
@@ -136,14 +138,14 @@ class PortingTable(ReleaseTable):
             lines.append(_folded(summary % count, record.lost_signatures, is_open))
         return format_html_join("", "<div>{}</div>", ((line,) for line in lines))
 
-    def _loss(self, operator: str, loss: Loss) -> str:
+    def _loss(self, row: Ported, loss: Loss) -> str:
         """Each lost dtype links to the casts that would replace it."""
         parameters = ", ".join(loss.parameters)
         if loss.formats:
             return format_html('<span class="muted">{} ({})</span>', loss.what, parameters)
         if not parameters:
             return _("No parameter takes %s") % loss.what
-        page = url_with("detail", operator, release=self.release, chip=self.chip)
+        page = page_url(row.kind, row.operator, self.release, self.chip)
         choices = (
             (page, urlencode({f"dtype.{loss.parameters[0]}": label}), label)
             for label in map(dtype_label, loss.dtypes)
@@ -156,7 +158,7 @@ class PortingTable(ReleaseTable):
 
     def render_source(self, value: Answer) -> str:
         basis = wording.BASES.get(value.basis or "", _("not declared"))
-        url = url_with("detail", value.operator, release=self.release, chip=value.chip)
+        url = page_url(value.kind or "operator", value.operator, self.release, value.chip)
         return format_html("{} <small>{}</small>", verdict(value), link(url, basis))
 
     def value_source(self, value: Answer) -> str:
@@ -219,3 +221,38 @@ class FindingTable(ReleaseTable):
 
     def value_file(self, value: str, record: FileFinding) -> str:
         return f"{value}:{record.finding.line}" if record.finding.line else value
+
+
+class TraceCallTable(ReleaseTable):
+    name = tables.TemplateColumn(template_name="operators/traced_call.html", verbose_name=_("Call"))
+    outcome = tables.Column(_("Outcome"), orderable=False)
+    count = NumberColumn(_("Count"))
+    reason = tables.TemplateColumn(
+        template_name="operators/traced_reason.html",
+        verbose_name=_("Why"),
+        orderable=False,
+        attrs=PROSE,
+    )
+    sites = tables.TemplateColumn(
+        template_name="operators/traced_sites.html",
+        verbose_name=_("Called from"),
+        orderable=False,
+        attrs=PROSE,
+    )
+
+    value_outcome = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("No call here.")
+
+    def render_outcome(self, value: str) -> str:
+        return badge(*wording.CALL_OUTCOMES[value])
+
+    def value_name(self, record: PortedCall) -> str:
+        return record.signature
+
+    def value_reason(self, record: PortedCall) -> str:
+        return record.advice
+
+    def value_sites(self, record: PortedCall) -> str:
+        return "; ".join(str(site.via or site.frame) for site in record.sites)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ops_app.catalogue.views import browsing, explaining, operator, porting, releases
+from ops_app.catalogue.views import browsing, explaining, operator, porting, releases, trace_porting
 
 app_name = "operators"
 
@@ -11,6 +11,7 @@ urlpatterns = [
     path("operators/coverage/", browsing.coverage_maps, name="coverage"),
     path("operators/porting/", porting.porting, name="porting"),
     path("operators/explain/", explaining.explain, name="explain"),
+    path("traces/<int:pk>/chip/", trace_porting.trace_on_chip, name="trace"),
     path("operators/diff/", releases.release_diff, name="diff"),
     path("operators/lint/", releases.lint, name="lint"),
     path("operators/releases/", releases.release_list, name="releases"),

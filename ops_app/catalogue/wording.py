@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from dashboard.chips import chip_label
@@ -20,6 +21,13 @@ OUTCOMES = {
     "uncompared": (_("Runs, not compared"), "plain"),
     "unused": (_("Keeps those you use"), "good"),
     "kept": (_("Keeps all"), "good"),
+}
+CALL_OUTCOMES = {
+    "fails": (_("Fails"), "bad"),
+    "cpu": (_("Falls back to the CPU"), "warn"),
+    "ai_cpu": (_("Runs on the AI CPU"), "warn"),
+    "unknown": (_("Unknown"), "plain"),
+    "runs": (pgettext_lazy("a call does", "Runs"), "good"),
 }
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
 

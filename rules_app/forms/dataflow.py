@@ -45,7 +45,7 @@ class DataflowForm(forms.Form):
             check_size(len(text), MAX_FILE_SIZE, FILE_NAME)
             self.rules = parse_dataflow_rules(text, FILE_NAME) if text.strip() else ()
         opened = self.head.rule_set.revisions.filter(
-            number=self.cleaned_data.get("revision")
+            number=self.cleaned_data.get("revision", 0)
         ).first()
         if opened and self.proposal.dataflow != list(self.head.dataflow_rules):
             self.conflict = diff_dataflow_rules(opened.dataflow_rules, self.head.dataflow_rules)

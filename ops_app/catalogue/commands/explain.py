@@ -14,6 +14,7 @@ from dashboard.phrases import in_english
 from ops_app.catalogue.commands.source import optional_source, path_option, release_option
 from ops_app.catalogue.engine.explaining import MAX_LOG_BYTES, Explanation, explain, read_errors
 from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.nearest import CAST_API, CAST_ON_HOST
 
 CALLS_SHOWN = 8
 
@@ -57,7 +58,7 @@ def _advice(error: Explanation) -> Iterator[str]:
     if error.kind == "fallback":
         yield "It gives the right result, but copies its tensors to the host and back."
     if error.cast:
-        yield f"Cast {error.cast}"
+        yield f"Cast {error.cast}" + f". {CAST_ON_HOST}" * (error.name == CAST_API)
     if error.supported:
         yield f"It takes: {', '.join(dtype_labels(error.supported))}"
     if error.chips or error.refusals:

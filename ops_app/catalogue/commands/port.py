@@ -5,48 +5,65 @@ from pathlib import Path
 import click
 
 from dashboard.cli import FINDINGS
-from dashboard.cli.options import EXISTING_FILE, json_option
+from dashboard.cli.options import EXISTING_FILE, EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_table
 from dashboard.files.text import read_text
 from ops_app.catalogue.commands.source import chosen_source, path_option, release_option
-from ops_app.catalogue.engine.porting import COMPARED, Ported, port_all, port_listed
+from ops_app.catalogue.engine.ported import COMPARED, Ported
+from ops_app.catalogue.engine.porting import port_all, port_listed
 from ops_app.catalogue.engine.reports import porting_json
 from ops_app.catalogue.engine.support import known_chip
 from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
 
+PLAINEST_CALL = "aten::add"  # a release that knows it has the PyTorch layer
+
 
 @click.command()
 @click.argument("operators", nargs=-1)
-@click.option("--from", "source", required=True, metavar="CHIP", help="Such as 910b.")
+@click.option("--from", "source", metavar="CHIP", help="Such as 910b. A trace needs none.")
 @click.option("--to", "target", required=True, metavar="CHIP", help="Such as 950.")
 @click.option(
     "--file",
     type=EXISTING_FILE,
     help="A list of operators, op_statistic.csv or kernel_details.csv.",
 )
+@click.option(
+    "--trace", type=EXISTING_PATH, help="A profiler trace or a recording, from any machine."
+)
 @release_option
 @path_option
 @json_option
 def port(
     operators: tuple[str, ...],
-    source: str,
+    source: str | None,
     target: str,
     file: Path | None,
+    trace: Path | None,
     release: str,
     paths: tuple[Path, ...],
     as_json: bool,
 ) -> None:
-    """Show what OPERATORS lose in a move to another chip; with none, all that run on the first.
+    """Show which calls of a trace fail on a chip, or what OPERATORS lose in a move to it.
 
-    Name the dtypes that one is used with as in RmsNorm:bf16+fp32.
-    Exits with 1 if one loses dtypes, if its README crosses the target out, or if none could be
-    compared.
+    With --trace, it lists the calls that fail, fall back to the CPU or run on the AI CPU, and
+    exits with 1 if one fails.
+
+    OPERATORS may also be aclnn APIs and PyTorch calls; with none, all that run on the first chip.
+    Name the dtypes that one is used with as in RmsNorm:bf16+fp32. Exits with 1 if one loses dtypes,
+    if its README crosses the target out, or if none could be compared.
     """
+    if trace and not (operators or file):
+        from ops_app.catalogue.commands.port_trace import port_trace_file  # it loads NumPy
+
+        port_trace_file(trace, target, chosen_source(paths, release, [PLAINEST_CALL]), as_json)
+        return
+    if trace or not source:
+        raise click.UsageError("give --trace alone, or else --from")
     usage = _usage(operators, file)
     chosen = chosen_source(paths, release, usage)
     source, target = (known_chip(chip, chosen.index.chips) for chip in (source, target))
     if usage:
-        rows = port_listed(chosen.catalogue, source, target, usage)
+        rows = port_listed(chosen.catalogue, chosen.layers, source, target, usage)
     else:
         rows = port_all(chosen.catalogue.entries.values(), source, target)
     counts = Counter(row.outcome for row in rows)

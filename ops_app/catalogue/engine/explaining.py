@@ -61,7 +61,14 @@ def _failure(judge: Judge, error: Failure | Refusal) -> Explanation:
     entry = judge.layers.api(error.api) if error.api else None
     name = entry.name if entry else error.api
     calls = [python_name(each.name) for each in judge.layers.pytorch.callers(name or "")]
+    calls.sort(key=_obscurity)
     return Explanation("failure", name, error.line, error.count, bool(entry), calls=calls)
+
+
+def _obscurity(call: str) -> tuple[bool, bool]:
+    """PyTorch's public calls are the likeliest to be in a user's code, then torch_npu's."""
+    is_internal = "::" in call or "._" in call or call.endswith("_backward")
+    return is_internal, call.startswith("torch_npu.")
 
 
 def _fallback(judge: Judge, error: Fallback) -> Explanation:

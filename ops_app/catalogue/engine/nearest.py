@@ -5,9 +5,12 @@ from functools import lru_cache
 from itertools import islice
 
 from dashboard.dtypes import dtype_distance, is_lossless
+from dashboard.phrases import say
 from ops_app.catalogue.engine.request import Cast, Casting
 
 CASTS_SHOWN = 2
+CAST_API = "aclnnCast"
+CAST_ON_HOST = say("The chip cannot make this cast itself, so make it on the CPU.")
 
 _FLOATS = ("DT_FLOAT", "DT_FLOAT16", "DT_BF16", "DT_DOUBLE")
 _INTEGERS = ("DT_INT32", "DT_INT64", "DT_INT8", "DT_UINT8", "DT_INT16")

@@ -1,13 +1,16 @@
 """What runs on one chip and not on another."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, get_args
+from collections.abc import Iterable
 
-import msgspec
 from msgspec.structs import replace
 
 from dashboard.dtypes import dtype_order
+from dashboard.files.problems import InputError
+from dashboard.phrases import say
+from ops_app.catalogue.engine.asked_porting import port_by_asking
 from ops_app.catalogue.engine.catalogue import Catalogue, Entry
+from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.layers import Layers, Subject, is_api_name, is_call_name
 from ops_app.catalogue.engine.losses import (
     Loss,
     find_losses,
@@ -18,47 +21,12 @@ from ops_app.catalogue.engine.losses import (
 )
 from ops_app.catalogue.engine.matrix import Matrix
 from ops_app.catalogue.engine.names import key_inside
+from ops_app.catalogue.engine.ported import COMPARED, OUTCOMES, Outcome, Ported
 from ops_app.catalogue.engine.support import Answer, will_it_run
 from ops_app.catalogue.engine.usage import Usage
 
-Outcome = Literal[
-    "loses",  # the target lacks a dtype, a combination of dtypes, or a parameter
-    "crossed",  # the target is not declared, and the README crosses it out
-    "formats",  # the target takes every dtype, but lacks a format
-    "unknown",  # nothing says whether the target has the operator, or takes a dtype in use
-    "unlisted",  # the release has no operator of this name
-    "uncompared",  # the target has it, but one of the two chips has no matrix
-    "unused",  # the target lacks signatures, but each needs a dtype that the model does not use
-    "kept",
-]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # in the order of a report
-COMPARED: tuple[Outcome, ...] = ("loses", "formats", "unused", "kept")
-
 USUAL_MOVE = ("ascend910b", "ascend950")
-
-
-class Ported(msgspec.Struct, frozen=True, gc=False):
-    operator: str
-    outcome: Outcome
-    share: float | None = None  # of the device time in a profile, from 0 to 1
-    source: Answer | None = None
-    target: Answer | None = None
-    losses: Sequence[Loss] = ()
-    lost_signatures: Sequence[str] = ()  # of dtypes alone, each written out
-    lost_parameters: Sequence[str] = ()
-    target_dtypes: Sequence[str] = ()  # shown where the source has no matrix to compare
-    used_dtypes: Sequence[str] = ()  # none, if the list does not say
-    listed_as: str | None = None  # the API or kernel that was taken to stand for it
-
-    @property
-    def loses_only_combinations(self) -> bool:
-        return bool(self.lost_signatures) and not any(loss.dtypes for loss in self.losses)
-
-    @property
-    def lost_text(self) -> str:
-        parameters = (f"no parameter {name}" for name in self.lost_parameters)
-        combinations = self.lost_signatures if self.loses_only_combinations else ()
-        return "; ".join((*map(str, self.losses), *parameters, *combinations))
+MAX_CALLS = 1000  # in one list; each is asked some forty questions
 
 
 def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]:
@@ -69,18 +37,37 @@ def port_all(entries: Iterable[Entry], source: str, target: str) -> list[Ported]
     )
 
 
-def port_listed(catalogue: Catalogue, source: str, target: str, usage: Usage) -> list[Ported]:
+def port_listed(
+    catalogue: Catalogue, layers: Layers, source: str, target: str, usage: Usage
+) -> list[Ported]:
+    """For operators, aclnn APIs and PyTorch calls."""
+    if sum(is_api_name(name) or is_call_name(name) for name in usage) > MAX_CALLS:
+        raise InputError(
+            say("names more than the limit of {limit:,} calls and APIs", limit=MAX_CALLS)
+        )
     total = sum(use.time for use in usage.values())
-    rows = []
+    judge, rows = Judge(layers), []
     for name, (time, used) in usage.items():
-        named = catalogue.get(name)
-        row = Ported(name, "unlisted")
-        if entry := named or catalogue.get(key_inside(name)):
-            row = _port(entry, will_it_run(entry, source), target, used)
-            row = replace(row, listed_as=None if named else name)
+        row = _port_name(catalogue, judge, name, source, target, used)
         share = time / total if total else None
         rows.append(replace(row, share=share, used_dtypes=sorted(used, key=dtype_order)))
     return _worst_first(rows)
+
+
+def _port_name(
+    catalogue: Catalogue, judge: Judge, name: str, source: str, target: str, used: frozenset[str]
+) -> Ported:
+    if (is_api_name(name) or is_call_name(name)) and (subject := judge.layers.find(name)):
+        return port_by_asking(judge, subject, source, target, used)
+    named = catalogue.get(name)
+    if not (entry := named or catalogue.get(key_inside(name))):
+        return Ported(name, "unlisted")
+    row = _port(entry, will_it_run(entry, source), target, used)
+    if row.outcome not in COMPARED:
+        asked = port_by_asking(judge, Subject("operator", entry.name), source, target, used)
+        runs_after_all = row.outcome == "crossed" and asked.outcome == "uncompared"
+        row = asked if asked.outcome in COMPARED or runs_after_all else row
+    return replace(row, listed_as=None if named else name)
 
 
 def with_outcome(rows: Iterable[Ported], outcome: str | None) -> list[Ported]:

@@ -7,7 +7,8 @@ from typing import Any
 from dashboard.phrases import in_english
 from ops_app.catalogue.engine.catalogue import Definition, Entry
 from ops_app.catalogue.engine.matrix import Matrix, compact
-from ops_app.catalogue.engine.porting import Ported, with_outcome
+from ops_app.catalogue.engine.ported import Ported
+from ops_app.catalogue.engine.porting import with_outcome
 
 
 def porting_json(

@@ -13,6 +13,7 @@ pages:
     - /operators/explain/
     - /operators/porting/
   viewers engineers:
+    - /traces/<int:pk>/chip/
     - /operators/releases/<int:pk>/delete/
     - /operators/releases/<int:pk>/pin/
     - /operators/releases/<int:pk>/remove-tree/
@@ -37,3 +38,5 @@ api:
     - GET /api/v1/releases
     - POST /api/v1/operator-errors
     - POST /api/v1/operator-porting
+  viewers:
+    - GET /api/v1/traces/{pk}/porting

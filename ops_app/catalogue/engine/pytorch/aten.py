@@ -9,14 +9,9 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from ops_app.catalogue.engine.pytorch.inputs import (
-    SCALAR_TYPES,
-    UNKNOWN_SIZE,
-    Input,
-    TracedCall,
-    recorded_input,
-)
+from ops_app.catalogue.engine.pytorch.inputs import UNKNOWN_SIZE, TracedCall
 from ops_app.catalogue.engine.pytorch.schemas import Schema, parse_schema
+from traces_app.engine.inputs import SCALAR_TYPES, Input, parse_value, recorded_inputs
 
 _SAMPLE_CALL = re.compile(r"(\w+)\(([^)]*)\)")
 _DTYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
@@ -75,14 +70,14 @@ def _input(spelling: str, dtype: str | None) -> Input:
     if spelling == "=T":
         return Input("scalar", value=_DTYPE_NUMBERS.get(dtype or ""))
     if spelling.startswith("="):
-        return recorded_input("Scalar", None, spelling[1:])
+        return Input("scalar", value=parse_value(spelling[1:]))
     if "@" not in spelling:
         return {"T[]": Input("tensors", dtype), "[]": Input("list")}.get(spelling, Input("blank"))
     name, _, rank = spelling.partition("@")
     shape = (UNKNOWN_SIZE,) * int(rank)
     if name == "T":
         return Input("tensor", dtype, shape)
-    return recorded_input(name.replace("~", " "), shape, "")
+    return recorded_inputs([name.replace("~", " ")], [shape])[0]
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from ops_app.catalogue.engine.pytorch.evaluation import BLANK
-from ops_app.catalogue.engine.pytorch.inputs import SCALAR_TYPES, Input, parse_value
 from ops_app.catalogue.engine.pytorch.schemas import Parameter, Schema
+from traces_app.engine.inputs import SCALAR_TYPES, Input, parse_value
 
 Arguments = dict[str, Any]  # by parameter, as `evaluate` takes them
 

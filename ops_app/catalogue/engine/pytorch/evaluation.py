@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ops_app.catalogue.engine.pytorch.inputs import SCALAR_TYPES, UNKNOWN_SIZE, Input
+from ops_app.catalogue.engine.pytorch.inputs import UNKNOWN_SIZE
 from ops_app.catalogue.engine.pytorch.terms import Term
+from traces_app.engine.inputs import SCALAR_TYPES, Input
 
 BLANK = Input("blank")
 # The families in the order of c10_npu::SocVersion, which the source compares with < and >=.

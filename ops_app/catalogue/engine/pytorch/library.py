@@ -7,7 +7,6 @@ off, float32 as the default dtype, and dense, non-empty tensors in a base format
 import re
 from collections.abc import Callable, Sequence
 
-from ops_app.catalogue.engine.pytorch.inputs import SCALAR_TYPES
 from ops_app.catalogue.engine.pytorch.terms import (
     ABSENT,
     CHIP,
@@ -17,6 +16,7 @@ from ops_app.catalogue.engine.pytorch.terms import (
     negation,
     usually,
 )
+from traces_app.engine.inputs import SCALAR_TYPES
 
 CPU, NPU = constant("cpu"), constant("npu")
 NO_CAPTURE = constant("no graph capture")

@@ -17,11 +17,11 @@ from ops_app.catalogue.engine.pytorch.binding import (
 )
 from ops_app.catalogue.engine.pytorch.coverage import one_holds
 from ops_app.catalogue.engine.pytorch.evaluation import BLANK, Setting, dtype_of, evaluate, truth
-from ops_app.catalogue.engine.pytorch.inputs import Input
 from ops_app.catalogue.engine.pytorch.layer import CAST_API, COPY_API, Layer, Named
 from ops_app.catalogue.engine.pytorch.plans import Plan, Question, combined
 from ops_app.catalogue.engine.pytorch.schemas import Schema
 from ops_app.catalogue.engine.pytorch.values import Overload, Step
+from traces_app.engine.inputs import Input
 
 MAX_DEPTH = 8
 LEFT_TO_PYTORCH = say("PyTorch's own code does its work")

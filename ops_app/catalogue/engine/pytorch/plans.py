@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.pytorch.values import Source
+from traces_app.engine.inputs import Value
 
 Outcome = Literal["api", "no_kernel", "acl_op", "cpu", "refused", "unknown"]
 # Of two things that a call surely does, the one that matters more to its user comes first.
@@ -21,7 +22,7 @@ class Question(msgspec.Struct, frozen=True):
     source: Source
     dtypes: dict[int, str] = {}  # of tensors, lists of tensors, and arguments that are a dtype
     scalars: dict[int, str] = {}  # the dtypes of aclScalar arguments
-    values: dict[int, bool | int | float | str | tuple[int, ...]] = {}
+    values: dict[int, Value] = {}
     absent: tuple[int, ...] = ()  # optional arguments that are left out
     origins: dict[int, str] = {}  # the PyTorch argument that is passed there
     is_certain: bool = True  # false if it depends on something that is not known

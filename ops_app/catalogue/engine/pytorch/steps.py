@@ -10,7 +10,6 @@ from cpp_eval.syntax import excerpt, row_of, text
 from ops_app.catalogue.engine.pytorch import aten, library
 from ops_app.catalogue.engine.pytorch.following import Statements, operands_of, tuple_member
 from ops_app.catalogue.engine.pytorch.functions import Function, Functions, best_fits, parameters_of
-from ops_app.catalogue.engine.pytorch.inputs import parse_value
 from ops_app.catalogue.engine.pytorch.schemas import Schema
 from ops_app.catalogue.engine.pytorch.terms import (
     ABSENT,
@@ -29,6 +28,7 @@ from ops_app.catalogue.engine.pytorch.terms import (
     usually,
 )
 from ops_app.catalogue.engine.pytorch.values import Repository, Source, Step, StepKind
+from traces_app.engine.inputs import parse_value
 
 MAX_EXPRESSIONS = 50_000  # for one overload, with the functions that it calls
 

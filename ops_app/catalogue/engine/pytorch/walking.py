@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ops_app.catalogue.engine.pytorch.inputs import Input, TracedCall
+from ops_app.catalogue.engine.pytorch.inputs import TracedCall
 from ops_app.catalogue.engine.pytorch.planning import LEFT_TO_PYTORCH, Planner
 from ops_app.catalogue.engine.pytorch.plans import Plan
+from traces_app.engine.inputs import Input
 
 _COMPOSITES = ("implicit", "explicit")
 
@@ -29,10 +30,10 @@ def walk(planner: Planner, roots: Iterable[TracedCall]) -> Iterator[Picked]:
     pending.reverse()
     while pending:
         call, outermost = pending.pop()
-        if _is_operator(call.name):
+        if is_operator(call.name):
             outermost = outermost or call
             inputs = _with_list_dtype(call)
-            key = call.name, inputs, any(_is_operator(each.name) for each in call.children)
+            key = call.name, inputs, any(is_operator(each.name) for each in call.children)
             if key not in plans:
                 plans[key] = _plan(planner, *key)
             if plan := plans[key]:
@@ -41,7 +42,7 @@ def walk(planner: Planner, roots: Iterable[TracedCall]) -> Iterator[Picked]:
         pending += [(child, outermost) for child in reversed(call.children)]
 
 
-def _is_operator(name: str) -> bool:
+def is_operator(name: str) -> bool:
     return name.startswith(("aten::", "npu::"))
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from dashboard.files.problems import InputError
+from ops_app.catalogue.engine.layers import Layers
 from ops_app.catalogue.engine.porting import USUAL_MOVE, port_all, port_listed
 from ops_app.catalogue.engine.usage import Use, read_usage, write_usage
 from tests.ops_app.catalogue.trees import (
@@ -19,7 +20,7 @@ BOTH = support("FLOAT16 FLOAT16", "BF16 BF16")
 def port(*definitions, listed=None):
     known = catalogue(*definitions)
     if listed:
-        return port_listed(known, *USUAL_MOVE, read_usage(listed))
+        return port_listed(known, Layers(known.get), *USUAL_MOVE, read_usage(listed))
     return port_all(known.entries.values(), *USUAL_MOVE)
 
 

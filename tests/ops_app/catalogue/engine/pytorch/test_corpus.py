@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from ops_app.catalogue.engine.pytorch.inputs import TracedCall, recorded_inputs
+from ops_app.catalogue.engine.pytorch.inputs import TracedCall
 from ops_app.catalogue.engine.pytorch.layer import Layer
 from ops_app.catalogue.engine.pytorch.planning import Planner
 from ops_app.catalogue.engine.pytorch.reading import read_checkout
 from ops_app.catalogue.engine.pytorch.walking import walk
+from traces_app.engine.inputs import recorded_inputs
 
 pytestmark = pytest.mark.slow
 

@@ -1,9 +1,10 @@
 import pytest
 
-from ops_app.catalogue.engine.pytorch.inputs import TracedCall, recorded_inputs
+from ops_app.catalogue.engine.pytorch.inputs import TracedCall
 from ops_app.catalogue.engine.pytorch.layer import Layer
 from ops_app.catalogue.engine.pytorch.planning import Planner
 from ops_app.catalogue.engine.pytorch.walking import walk
+from traces_app.engine.inputs import recorded_inputs
 
 HALF, FLOAT, BF16, LONG = "DT_FLOAT16", "DT_FLOAT", "DT_BF16", "DT_INT64"
 
