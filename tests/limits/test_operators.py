@@ -4,6 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from dashboard.files.text import MIB
 from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
+from ops_app.catalogue.engine.explaining import MAX_LOG_BYTES
+from ops_app.catalogue.engine.porting import MAX_CALLS
 from ops_app.catalogue.models import File, Release, Text
 from tests.ops_app.catalogue.engine.sources import definition
 from tests.ops_app.catalogue.test_pages import text
@@ -96,3 +98,22 @@ def test_the_widest_matrix_is_shown_in_part(viewer, imported, tmp_path):
     with capped():
         assert "1000 of 50000 columns. Choose dtypes" in text(viewer.get("/operators/op/Op/"))
         assert "1 of 50000 columns" in text(viewer.get("/operators/op/Op/?dtype.x=bool"))
+
+
+@refusal("Operators", "Calls and APIs in a porting list")
+def test_a_list_of_too_many_calls(opatlas, tmp_path):
+    repository(tmp_path, gelu=source("Gelu"))
+    names = [f"torch.call{number}" for number in range(MAX_CALLS + 1)]
+    with capped():
+        outcome = opatlas("ops", "port", "--from=910b", "--to=950", "--path", tmp_path, *names)
+    assert outcome.status == 2
+    assert "limit of 1,000 calls" in outcome.err
+
+
+@refusal("Operators", "A device's log")
+def test_a_large_log(opatlas, tmp_path):
+    (tmp_path / "device.log").write_bytes(b"x" * (MAX_LOG_BYTES + 1))
+    with capped():
+        outcome = opatlas("ops", "explain", tmp_path / "device.log")
+    assert outcome.status == 2
+    assert "limit of 16 MiB" in outcome.err

@@ -29,13 +29,17 @@ def port_by_asking(
         return row("uncompared" if after.verdict == "yes" else "unknown")
     first = parameters[0]
     refused = [d for d in used if all(ask(target, {p: d}).verdict == "no" for p in parameters)]
-    taken = [dtype for dtype in ASKED_DTYPES if ask(source, {first: dtype}).verdict == "yes"]
-    verdicts = {dtype: ask(target, {first: dtype}).verdict for dtype in taken}
-    lost = {dtype for dtype, verdict in verdicts.items() if verdict == "no"}.union(refused)
+    verdicts = {
+        dtype: (ask(source, {first: dtype}).verdict, ask(target, {first: dtype}).verdict)
+        for dtype in ASKED_DTYPES
+    }
+    lost = {dtype for dtype, pair in verdicts.items() if pair == ("yes", "no")}.union(refused)
     losses = [Loss([first], tuple(sorted(lost, key=dtype_order)))] if lost else []
-    relevant = [verdict for dtype, verdict in verdicts.items() if not used or dtype in used]
-    if refused or "no" in relevant:
+    in_use = {pair for dtype, pair in verdicts.items() if not used or dtype in used}
+    if refused or ("yes", "no") in in_use:
         return row("loses", *losses)
-    if not relevant or "unknown" in relevant:
-        return row("uncompared" if after.verdict == "yes" and not relevant else "unknown", *losses)
+    is_in_doubt = any(old != "no" and new != "yes" for old, new in in_use)
+    if is_in_doubt or ("yes", "yes") not in in_use:
+        is_there = after.verdict == "yes" and ("yes", "unknown") not in in_use
+        return row("uncompared" if is_there else "unknown", *losses)
     return row("unused" if lost else "kept", *losses)

@@ -57,7 +57,9 @@ def port_listed(
 def _port_name(
     catalogue: Catalogue, judge: Judge, name: str, source: str, target: str, used: frozenset[str]
 ) -> Ported:
-    if (is_api_name(name) or is_call_name(name)) and (subject := judge.layers.find(name)):
+    subject = judge.layers.find(name) if is_api_name(name) or is_call_name(name) else None
+    api = judge.layers.api(name) if is_api_name(name) else None
+    if subject and not (api and api.generated_from):  # that one's check is its operator's matrix
         return port_by_asking(judge, subject, source, target, used)
     named = catalogue.get(name)
     if not (entry := named or catalogue.get(key_inside(name))):
