@@ -1,39 +1,46 @@
 """From a trace and a rulebook to a report."""
 
-from collections import Counter, defaultdict
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Sequence
 
 from dashboard.progress import Progress, no_progress
-from rules_app.advisor.engine.report import Cost, Finding, Report, Upgrade
+from rules_app.advisor.engine.ledger import Ledger
+from rules_app.advisor.engine.options import DEFAULT_OPTIONS, Options
+from rules_app.advisor.engine.report import Cost, PatternCost, Report, Upgrade
 from rules_app.advisor.engine.scanner import Scanner, cost_of
+from rules_app.advisor.engine.synchronisations import find_synchronisations
 from rules_app.advisor.engine.uncovered import find_uncovered
+from rules_app.advisor.engine.weighing import Weighing
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.diff import CountChange
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Rule, RulesInEffect
 from rules_app.engine.versions import VersionPair
 from traces_app.engine.digest import NO_STEP, Trace
 from traces_app.engine.sections import OPERATOR_SECTION
-from traces_app.engine.spans import Integers
 from traces_app.engine.versions import version_key
-
-MAX_SITES_LISTED = 50
 
 
 def advise(
-    trace: Trace, book: Rulebook, versions: VersionPair, progress: Progress = no_progress
+    trace: Trace,
+    book: Rulebook,
+    versions: VersionPair,
+    progress: Progress = no_progress,
+    options: Options = DEFAULT_OPTIONS,
 ) -> Report:
-    rules = book.in_effect(*versions)
+    rules = book.in_effect(*versions) if book.claims else None
     scanner = Scanner(trace)
-    apis = rules_by_api(rules)
-    findings = []
-    for done, (api, its_rules) in enumerate(apis.items()):
-        progress(done, len(apis) + 1, api)
-        if finding := _finding(scanner, api, its_rules):
-            findings.append(finding)
-    upgrades = _upgrades(scanner, book, rules, findings)
+    progress(0, 2, "name patterns")
+    apis = rules_by_api(rules) if rules else {}
+    patterns = {api: _pattern_costs(scanner, its_rules) for api, its_rules in apis.items()}
+    named = {api: scanner.cost(scanner.of_rules(its_rules)) for api, its_rules in apis.items()}
+    progress(1, 2, "dataflow rules")
+    ledger = weigh(scanner, rules, options)
+    weighing, details = ledger.weighing, trace.details
+    findings = ledger.findings(patterns)
+    upgrades = _upgrades(scanner, book, rules, named, weighing.rules) if rules else ()
     return Report(
-        rules=rules.used,
+        rules=rules and rules.used,
         notices=trace.notices,
         total=_total(trace, in_steps_only=False),
         total_in_steps=_total(trace, in_steps_only=True),
@@ -43,11 +50,36 @@ def advise(
         elapsed=trace.elapsed,
         has_device_time=trace.has_device_time,
         has_call_sites=trace.has_call_sites,
-        findings=tuple(sorted(findings, key=lambda found: (-found.cost.host, found.api))),
+        findings=findings,
         upgrades=upgrades,
         # Last, so that what a newer CANN has a rule for counts as covered too.
-        uncovered=find_uncovered(scanner),
+        uncovered=find_uncovered(scanner, weighing),
+        matches=tuple(
+            PatternCost(api, pattern, cost)
+            for api in sorted(patterns, key=lambda api: (-named[api].host, api))
+            for pattern, cost in patterns[api].items()
+        ),
+        refuted=ledger.refuted(),
+        synchronisations=find_synchronisations(trace, list(weighing.threads.values())),
+        evidence=(
+            "dataflow"
+            if details and details.has_dataflow
+            else ("shapes" if weighing.has_shapes else "names")
+        ),
+        chip=weighing.target.chip,
     )
+
+
+def weigh(scanner: Scanner, rules: RulesInEffect | None, options: Options) -> Ledger:
+    apis = rules_by_api(rules) if rules else {}
+    named = {api: scanner.of_rules(its_rules) for api, its_rules in apis.items()}
+    return Ledger(Weighing(scanner, named, options))
+
+
+def count_blocks(trace: Trace, rules: Sequence[DataflowRule]) -> dict[str, int]:
+    """What these dataflow rules advise by themselves, for the preview of an edit."""
+    ledger = weigh(Scanner(trace), None, Options(tuple(rules), built_in=False))
+    return {rule.api: count for rule in rules if (count := len(ledger.rows_of(rule.api)))}
 
 
 def compare_rules(
@@ -84,45 +116,15 @@ def _pattern_costs(scanner: Scanner, rules: list[Rule]) -> dict[str, Cost]:
     return costs
 
 
-def _finding(scanner: Scanner, api: str, rules: list[Rule]) -> Finding | None:
-    matches = scanner.of_rules(rules)
-    if not matches:
-        return None
-    per_rank: dict[str, Cost] = {}
-    for at, spans in matches.items():
-        label = scanner.tracks[at][0].label
-        per_rank[label] = per_rank.get(label, Cost()) + scanner.cost({at: spans})
-    steps = scanner.step_numbers(matches)
-    host, device = scanner.times(matches)
-    sites = scanner.by_site(matches)
-    return Finding(
-        api=api,
-        cost=sum(per_rank.values(), Cost()),
-        patterns=_pattern_costs(scanner, rules),
-        in_steps=cost_of(host[steps != NO_STEP], device[steps != NO_STEP]),
-        per_step=_per_step(scanner.trace, steps),
-        per_rank=per_rank,
-        sites=tuple(sites[:MAX_SITES_LISTED]),
-        site_count=len(sites),
-        costliest_match=int(host.argmax()) + 1,
-    )
-
-
-def _per_step(trace: Trace, steps: Integers) -> dict[int, float]:
-    """`steps` has each match's step number. A count is averaged over the ranks that ran it."""
-    runs = Counter(step.number for rank in trace.ranks for step in rank.steps)
-    numbers, counts = (each.tolist() for each in np.unique_counts(steps[steps != NO_STEP]))
-    return {
-        step: count / runs[step] if count % runs[step] else count // runs[step]
-        for step, count in zip(numbers, counts, strict=True)
-    }
-
-
 def _upgrades(
-    scanner: Scanner, book: Rulebook, today: RulesInEffect, findings: list[Finding]
+    scanner: Scanner,
+    book: Rulebook,
+    today: RulesInEffect,
+    costs: dict[str, Cost],
+    facts: dict[str, DataflowRule],
 ) -> tuple[Upgrade, ...]:
     """What each later CANN finds beyond all earlier ones, so that no gain is listed twice."""
-    best = {finding.api: finding.cost for finding in findings}
+    best = dict(costs)
     seen = {(rule.api, rule.patterns) for rule in today.rules}
     upgrades = []
     for cann in book.cann_versions:
@@ -133,6 +135,8 @@ def _upgrades(
             if seen >= (keys := {(api, rule.patterns) for rule in rules}):
                 continue
             seen |= keys
+            if (rule := facts.get(api)) and (rule.retired or (rule.forms and not rule.checks_only)):
+                continue  # it is no gain, or its dataflow rule has found it already
             cost, before = scanner.cost(scanner.of_rules(rules)), best.get(api, Cost())
             if (cost.host, cost.count) > (before.host, before.count):
                 gains.append(Upgrade(cann, api, cost - before))

@@ -26,3 +26,6 @@ class Options:
         own = {rule.api for rule in self.rules}
         rest = (rule for rule in built_in_rules() if rule.api not in own)
         return *self.rules, *(r if self.built_in else replace(r, checks_only=True) for r in rest)
+
+
+DEFAULT_OPTIONS = Options()

@@ -56,12 +56,6 @@ class Scanner:
             device.append(0 * host[-1] if track.device is None else sums(track.device, *spans))
         return _joined(host), _joined(device)
 
-    def step_numbers(self, matches: Matches) -> Integers:
-        return _joined(
-            self.tracks[at][0].step_numbers(self.tracks[at][1].starts[spans.starts])
-            for at, spans in matches.items()
-        )
-
     def site_numbers(self, matches: Matches) -> Integers:
         return _joined(self._sites(self.tracks[at][1], spans) for at, spans in matches.items())
 
@@ -90,15 +84,6 @@ class Scanner:
         last = spans.ends - 1
         times = (track.starts[spans.starts], track.starts[last] + track.host[last])
         return other, Spans(*(np.searchsorted(self.tracks[other][1].starts, t) for t in times))
-
-    def nth(self, matches: Matches, number: int) -> tuple[int, Spans]:
-        """Matches are numbered from 1, track by track."""
-        index = number - 1
-        for at, (starts, ends) in matches.items():
-            if 0 <= index < len(starts):
-                return at, Spans(starts[[index]], ends[[index]])
-            index -= len(starts)
-        raise IndexError(number)
 
     def _sites(self, track: Track, spans: Spans) -> Integers:
         """Each match's call site: of its first operator with an exact line, else of its first."""

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from dashboard.dtypes import dtype_label
 from dashboard.phrases import Phrase
 from rules_app.advisor.engine.compare import Comparison, Difference
-from rules_app.advisor.engine.report import Cost, Finding, Report, Timeline
+from rules_app.advisor.engine.report import Block, Cost, Finding, Replacement, Report, Timeline
 from traces_app.engine.origins import CallSite
 
 Json = dict[str, Any]
@@ -27,15 +28,40 @@ def report_json(report: Report, notices: Iterable[Phrase] = (), by_device: bool 
             "call_sites": [
                 {**site_json(row.site), **cost(row.cost), "match": row.match} for row in found.sites
             ],
+            "certainty": found.certainty,
+            "confirmed": found.confirmed,
+            "cann": found.cann or None,
+            "source": found.source,
+            "blocks": [block(each) for each in found.blocks],
+        }
+
+    def block(of: Block) -> Json:
+        return {
+            **cost(of.cost),
+            "call_site": of.site and site_json(of.site),
+            "match": of.match,
+            "certainty": "confirmed" if of.is_confirmed else "likely",
+            "replacement": of.replacement and replacement_json(of.replacement),
         }
 
     return {
-        "findings": [
-            {"api": found.api, "pattern": pattern, **cost(its_cost)}
-            for found in report.findings
-            for pattern, its_cost in found.patterns.items()
-        ],
+        "findings": [{"api": m.api, "pattern": m.pattern, **cost(m.cost)} for m in report.matches],
         "apis": [api(found) for found in report.ranked(by_device)],
+        "refuted": [
+            {
+                "api": r.api,
+                "reason": str(r.reason),
+                **cost(r.cost),
+                "call_site": r.site and site_json(r.site),
+            }
+            for r in report.refuted
+        ],
+        "synchronisations": [
+            {"operator": s.operator, **cost(s.cost), "call_site": s.site and site_json(s.site)}
+            for s in report.synchronisations
+        ],
+        "evidence": report.evidence,
+        "chip": report.chip or None,
         "newer_cann": [{"cann": u.cann, "api": u.api, **cost(u.gain)} for u in report.upgrades],
         "uncovered": [
             {"pattern": u.pattern, **cost(u.cost), "call_site": u.site and site_json(u.site)}
@@ -45,8 +71,25 @@ def report_json(report: Report, notices: Iterable[Phrase] = (), by_device: bool 
         "elapsed_us": report.elapsed / 1000,
         "steps": report.steps,
         "ranks": report.ranks,
-        "rules": report.rules._asdict(),
+        "rules": report.rules and report.rules._asdict(),
         "notices": [str(notice) for notice in (*report.notices, *notices)],
+    }
+
+
+def replacement_json(replacement: Replacement) -> Json:
+    return {
+        "code": replacement.code,
+        "operands": [
+            {
+                "name": operand.name,
+                "shape": operand.shape,
+                "dtype": operand.dtype and dtype_label(operand.dtype),
+                "made_by": operand.made_by,
+            }
+            for operand in replacement.operands
+        ],
+        "notes": [str(note) for note in replacement.notes],
+        "passed_over": [{"api": o.api, "reason": str(o.reason)} for o in replacement.passed_over],
     }
 
 

@@ -1,10 +1,13 @@
 """One match, with the operators that ran around it."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from rules_app.advisor.engine.findings import rules_by_api
+from rules_app.advisor.engine.findings import weigh
+from rules_app.advisor.engine.options import DEFAULT_OPTIONS, Options
 from rules_app.advisor.engine.report import Operator, Role, Timeline
 from rules_app.advisor.engine.scanner import Scanner
+from rules_app.engine.matching import Spans
 from rules_app.engine.rules import RulesInEffect
 from traces_app.engine.digest import NO_SITE, NO_STEP, Trace, Track
 
@@ -12,12 +15,22 @@ NEIGHBOURS = 8  # on each side
 MAX_OPERATORS = 1000  # of a match, and inside one
 
 
-def timeline(trace: Trace, rules: RulesInEffect, api: str, number: int) -> Timeline:
+def timeline(
+    trace: Trace,
+    rules: RulesInEffect | None,
+    api: str,
+    number: int,
+    options: Options = DEFAULT_OPTIONS,
+) -> Timeline:
     """Raises IndexError if the API has no match of that number."""
     scanner = Scanner(trace)
-    matches = scanner.of_rules(rules_by_api(rules).get(api, []))
-    position, match = scanner.nth(matches, number)
+    ledger = weigh(scanner, rules, options)
+    rows = ledger.rows_of(api)
+    if number < 1:
+        raise IndexError(number)
+    position, members = ledger.members(rows[number - 1])
     rank, track = scanner.tracks[position]
+    match = Spans(members[:1], members[-1:] + 1)
     (start,), (end,) = match
     origin = int(track.starts[start])
 
@@ -34,7 +47,10 @@ def timeline(trace: Trace, rules: RulesInEffect, api: str, number: int) -> Timel
             for at in range(max(first, 0), min(last, len(of.names), first + MAX_OPERATORS))
         ]
 
-    shown = operators(track, start, end, "matched")
+    shown = [
+        operator if at in members else replace(operator, role="around")
+        for at, operator in enumerate(operators(track, start, end, "matched"), start)
+    ]
     # An optimizer's step is one event; what surrounds and fills it are its thread's operators.
     position, ((start,), (end,)) = scanner.operators_during(position, match) or (position, match)
     around = scanner.tracks[position][1]
@@ -44,13 +60,12 @@ def timeline(trace: Trace, rules: RulesInEffect, api: str, number: int) -> Timel
     shown += operators(around, end, end + NEIGHBOURS, "around")
 
     step = int(rank.step_numbers(np.array([origin]))[0])
-    sites = scanner.site_numbers(matches)
     return Timeline(
         number,
-        len(sites),
+        len(rows),
         rank.label,
         track.thread,
         None if step == NO_STEP else step,
-        trace.sites[sites[number - 1]],
+        trace.sites[ledger.columns["site"][rows[number - 1]]],
         tuple(sorted(shown, key=lambda operator: operator.start)),
     )

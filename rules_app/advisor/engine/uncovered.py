@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from traces_app.engine.details import BACKWARD
 
+from rules_app.advisor.engine.operators import VIEW_NAMES
 from rules_app.advisor.engine.report import Uncovered
 from rules_app.advisor.engine.scanner import Scanner
+from rules_app.advisor.engine.weighing import Weighing
 from rules_app.engine.matching import Matcher, Spans
 from rules_app.engine.patterns import NAME, Step
 from traces_app.engine.sections import OPERATOR_SECTION
-from traces_app.engine.spans import Integers, leftmost_disjoint, positions
+from traces_app.engine.spans import Integers, Mask, leftmost_disjoint, positions
 
 MAX_LENGTH = 8
 MAX_LISTED = 10
@@ -31,8 +34,11 @@ class _Windows(NamedTuple):
     shares: np.ndarray  # the fraction that does not overlap the previous one of its kind
 
 
-def find_uncovered(scanner: Scanner) -> tuple[Uncovered, ...]:
-    """Skips all that `scanner` has matched so far. No operator counts for two sequences."""
+def find_uncovered(scanner: Scanner, weighing: Weighing) -> tuple[Uncovered, ...]:
+    """Skips autograd's operators, and all that is advised or that `scanner` has matched so far.
+
+    A sequence starts and ends with an operator that is not a view. No operator counts for two sequences.
+    """
     names = scanner.trace.names
     taken = len(names)  # replaces the name of each operator that no sequence may include
     usable = np.array([n if NAME.fullmatch(name) else taken for n, name in enumerate(names)], "i")
@@ -45,10 +51,15 @@ def find_uncovered(scanner: Scanner) -> tuple[Uncovered, ...]:
         return ()
     for at, spans in _covered(scanner):
         codes[at][positions(*spans)] = taken
+    for at, members in weighing.covered():
+        codes[at][members] = taken
+    for at, thread in weighing.threads.items():
+        codes[at][thread.phases == BACKWARD] = taken
+    is_view = np.array([*(name in VIEW_NAMES for name in names), False])
 
     matchers = {at: Matcher(its_codes, scanner.numbers) for at, its_codes in codes.items()}
     found = []
-    for numbers in _costliest(*_sample(scanner, codes, taken), taken):
+    for numbers in _costliest(*_sample(scanner, codes, taken), taken, is_view):
         sequence = tuple(names[number] for number in numbers)
         steps = [Step((name,)) for name in sequence]
         matches = {at: s for at, m in matchers.items() if len((s := m.find(steps)).starts)}
@@ -79,7 +90,7 @@ def _sample(scanner: Scanner, codes: dict[int, Integers], taken: int) -> tuple[I
     return np.concatenate(names), np.concatenate(times)
 
 
-def _costliest(codes: Integers, times: Integers, taken: int) -> Iterator[list[int]]:
+def _costliest(codes: Integers, times: Integers, taken: int, is_view: Mask) -> Iterator[list[int]]:
     """Picks the costliest sequence, takes its operators out, and picks again."""
     lengths = list(_windows(codes, taken))
     is_taken = codes == taken
@@ -89,6 +100,7 @@ def _costliest(codes: Integers, times: Integers, taken: int) -> Iterator[list[in
         best_cost, best_length, best_starts = 0.0, 0, np.zeros(0, np.int64)
         for length, kinds, shares in lengths:
             free = np.flatnonzero(taken_before[length:] == taken_before[:-length])
+            free = free[~is_view[codes[free]] & ~is_view[codes[free + length - 1]]]
             costs = np.bincount(kinds[free], shares[free] * (spent[free + length] - spent[free]))
             costs[np.bincount(kinds[free], shares[free]) < MIN_REPEATS] = 0
             if costs.max(initial=0) > best_cost:

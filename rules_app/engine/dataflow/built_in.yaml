@@ -243,7 +243,7 @@ dataflow_rules:
             pse=(added4 / scale).to(v.dtype).clamp(min=torch.finfo(v.dtype).min).expand(-1, {heads}, q.shape[-2], -1),
             atten_mask=mask4.expand(-1, -1, q.shape[-2], -1), scale=scale, keep_prob={1 - rate})[0]
         where:
-          - 2 <= q.ndim == k.ndim and v.ndim >= 2
+          - 2 <= q.ndim == k.ndim and v.ndim >= 2 and logits.shape[-1] == k.shape[-2]
           - prod(k.shape[:-1]) == prod(v.shape[:-1]) and prod(q.shape[:-1]) == prod(y.shape[:-1])
           - q.shape[:-2] == k.shape[:-2] or q.ndim == 4 and k.shape[:2] == (q.shape[0], 1)
           - v.shape[-1] <= q.shape[-1] <= 768 and heads <= 256
@@ -341,6 +341,7 @@ dataflow_rules:
         numbers: [k, k_group, eps, factor]
         where:
           - x.ndim == 2 and x.shape[1] <= 2048 and bias.shape == x.shape[1:]
+          - choice.shape == x.shape
           - grouped.ndim == 3 and grouped.shape[2] > 2
         replace: |
           weights, experts, _ = torch_npu.npu_moe_gating_top_k(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 
 from dashboard.phrases import say
 from rules_app.engine.dataflow import syntax, terms
@@ -16,7 +17,7 @@ from rules_app.engine.dataflow.syntax import RuleError
 MAX_EXPANDED_NODES = 5000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ParsedForm:
     pattern: terms.Named
     names: frozenset[str]  # all that a match may bind
@@ -26,6 +27,11 @@ class ParsedForm:
     dtype: ast.expr | None
     replacement: list[ast.stmt]
     notes: tuple[str, ...]
+
+    @cached_property
+    def placeholders(self) -> list[ast.expr]:
+        """The expressions that are evaluated to write the replacement, each once."""
+        return list({ast.dump(each): each for each in _placeholders(self.replacement)}.values())
 
 
 def parse_form(form: Form) -> ParsedForm:
@@ -67,7 +73,8 @@ def parse_form(form: Form) -> ParsedForm:
         if dtype:
             check_expression(dtype, names)
     with _field("replace"):
-        _check_placeholders(replacement, names)
+        for placeholder in _placeholders(replacement):
+            check_expression(placeholder, names)
 
     tensors = (name for name in mentioned if name in names - outputs - {*form.numbers})
     if dtype is None and (first := next(tensors, None)):
@@ -121,10 +128,10 @@ def _names(pattern: terms.Term) -> frozenset[str]:
     return frozenset(names - {ANYTHING})
 
 
-def _check_placeholders(statements: list[ast.stmt], names: frozenset[str]) -> None:
+def _placeholders(statements: list[ast.stmt]) -> Iterator[ast.expr]:
     for node in (node for statement in statements for node in ast.walk(statement)):
         match node:
             case ast.Set([expression]) | ast.IfExp(expression):
-                check_expression(expression, names)
+                yield expression
             case ast.Set():
                 raise syntax.unsupported(node)

@@ -1,0 +1,258 @@
+"""Applies dataflow rules to a graph. A block goes to the first rule that can take it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from dashboard.phrases import Phrase, say
+from rules_app.advisor.engine.graph.building import Graph
+from rules_app.advisor.engine.graph.matcher import Match, Matcher, required_heads
+from rules_app.advisor.engine.graph.nodes import PERMUTE, PRODUCT, SUM, UNKNOWN, VIEWS, Node
+from rules_app.advisor.engine.objections import Target
+from rules_app.advisor.engine.repeats import REACH
+from rules_app.advisor.engine.report import Objection
+from rules_app.advisor.engine.verdicts import (
+    Filling,
+    Verdict,
+    api_dtype,
+    check_conditions,
+    variant_of,
+)
+from rules_app.engine.dataflow import terms
+from rules_app.engine.dataflow.expressions import Tensor
+from rules_app.engine.dataflow.forms import parse_form
+from rules_app.engine.dataflow.patterns import PRIVATE
+from rules_app.engine.dataflow.rules import DataflowRule, Form
+
+MAX_READINGS = 64  # of one form at one call
+USE_HORIZON = 8  # the calls after a probable block that are searched for a use of its steps
+
+
+class Found(NamedTuple):
+    verdict: Verdict
+    anchor: int  # the row of its result
+    rows: list[int]  # in order, with its views
+    computed: set[int]
+
+
+class Candidate:
+    """A form of a rule, with the verdicts that it has already reached."""
+
+    def __init__(self, rule: DataflowRule, form: Form, target: Target) -> None:
+        self.rule, self.form, self.target = rule, parse_form(form), target
+        self._verdicts: dict[tuple[object, ...], tuple[Verdict, bool]] = {}
+
+    @cached_property
+    def endings(self) -> dict[str, list[frozenset[str]]]:
+        """For each operator that a match can end in, the heads that it must have."""
+        endings = defaultdict(list)
+        for term in terms.alternatives(self.form.pattern.term):
+            last = SUM if isinstance(term, terms.Sum) else PRODUCT
+            endings[getattr(term, "operator", last)].append(required_heads(term))
+        return endings
+
+    def anchors(self, graph: Graph) -> list[Node]:
+        found = [
+            node
+            for operator, options in self.endings.items()
+            for node in graph.results.get(operator, ())
+            if any(heads <= node.heads for heads in options)
+        ]
+        return sorted(found, key=lambda node: node.row)
+
+    def judge(
+        self, match: Match, anchor: Node, graph: Graph, has_gradient: bool
+    ) -> tuple[Verdict, bool]:
+        """Also says whether the form's conditions hold."""
+        bound = {self.form.pattern.name: anchor, **match.bound}
+        bindings = {
+            name: _described(v) for name, v in bound.items() if not name.startswith(PRIVATE)
+        }
+        cast = _final_cast(anchor, graph)
+        result = graph.outputs[anchor.row][0]
+        ending = (cast or anchor).dtype, "{}" if anchor.is_held else _permutation(result)
+        is_proven = graph.is_exact and not match.assumes
+        key = (*bindings.items(), ending, has_gradient, is_proven)
+        if key not in self._verdicts:
+            origins = {n: _held(v).made_by for n, v in bound.items() if isinstance(v, Node)}
+            filling = Filling(self.form, bindings, origins, *ending)
+            self._verdicts[key] = self._verdict(filling, has_gradient, is_proven)
+        return self._verdicts[key]
+
+    def _verdict(
+        self, filling: Filling, has_gradient: bool, is_proven: bool
+    ) -> tuple[Verdict, bool]:
+        api, bindings = self.rule.api, filling.bindings
+        failed, are_decided = check_conditions(self.form, bindings)
+        if failed:
+            return Verdict(api, say("It needs {condition}.", condition=failed)), False
+        if refusal := self.target.objection(
+            self.rule, api_dtype(self.form, bindings), has_gradient
+        ):
+            return Verdict(api, refusal), True
+        variant = (*variant_of(self.form, bindings), filling.result_dtype, filling.result_spelling)
+        notes = tuple(self.target.doubts(self.rule))
+        return Verdict(api, None, is_proven and are_decided, (), notes, "", variant, filling), True
+
+
+def candidates(rules: Sequence[DataflowRule], target: Target) -> list[Candidate]:
+    return [Candidate(rule, form, target) for rule in rules for form in rule.forms if form.match]
+
+
+class Search:
+    def __init__(self, graph: Graph, assumes_gradients: bool) -> None:
+        self.graph = graph
+        self.assumes_gradients = assumes_gradients
+        self.matcher = Matcher(graph.is_exact)
+
+    def blocks(
+        self, forms: Sequence[Candidate], named: Mapping[str, Sequence[bool]]
+    ) -> Iterator[Found]:
+        """`named` has, for each rule that only checks, the rows that its name patterns match."""
+        taken = self.matcher.taken
+        refused: dict[int, list[tuple[Found, bool]]] = defaultdict(list)  # by anchor
+        for candidate in forms:
+            rows = named[candidate.rule.api] if candidate.rule.checks_only else None
+            for anchor in candidate.anchors(self.graph):
+                if anchor.row in taken or not (best := self._best(candidate, anchor, rows)):
+                    continue
+                found = best[0]
+                if found.verdict.refusal:
+                    refused[anchor.row].append(best)
+                    continue
+                taken |= found.computed
+                yield _with_objections(found, refused.pop(anchor.row, []))
+        for row in sorted(refused, reverse=True):  # last first: a block ends after its parts
+            # The last rule to be tried asks the least, so its reason is the one to give.
+            found, _ = max(reversed(refused[row]), key=lambda each: each[1])
+            if taken.isdisjoint(found.computed):
+                taken |= found.computed
+                yield found
+
+    def _best(
+        self, candidate: Candidate, anchor: Node, named: Sequence[bool] | None
+    ) -> tuple[Found, bool] | None:
+        """The first reading that is advice; else a refused one, and if it meets the conditions."""
+        form, best = candidate.form, None
+        has_gradient = self.assumes_gradients or bool(anchor.requires_grad)
+        readings = self.matcher.matches(form.pattern.term, anchor, form.outputs)
+        for match in islice(readings, MAX_READINGS):
+            computed = {node.row for node in match.nodes if node.operator not in VIEWS}
+            computed.add(anchor.row)
+            rows = self._rows(match, anchor)
+            is_vague = anchor.shape is None and not self.graph.is_exact and len(computed) < 2
+            if is_vague or anchor.row - rows[0] > REACH or self._is_excepted(candidate, match):
+                continue
+            if named is not None and not any(named[row] for row in computed):
+                continue
+            verdict, fits = candidate.judge(match, anchor, self.graph, has_gradient)
+            if fits and (reason := self._outside_use(candidate, match, anchor, computed)):
+                verdict = Verdict(verdict.api, reason)
+            if not verdict.refusal:
+                return Found(verdict, anchor.row, rows, computed), True
+            if best is None or fits > best[1]:
+                best = Found(verdict, anchor.row, rows, computed), fits
+        return best
+
+    def _rows(self, match: Match, anchor: Node) -> list[int]:
+        cast = _final_cast(anchor, self.graph)
+        nodes = (*match.nodes, anchor, *filter(None, [cast]))
+        rows = {
+            node.row
+            for node in nodes
+            if anchor.row - node.row <= REACH or node.operator not in VIEWS
+        }
+        idle = (row for node in nodes for row in self.graph.idle_rows.get(node, ()))
+        return sorted(rows.union(row for row in idle if min(rows) < row < anchor.row))
+
+    def _is_excepted(self, candidate: Candidate, match: Match) -> bool:
+        return any(
+            isinstance(node := match.bound.get(exception.name), Node)
+            and self.matcher.matches_nearest(exception.term, node)
+            for exception in candidate.form.exceptions
+        )
+
+    def _outside_use(
+        self, candidate: Candidate, match: Match, anchor: Node, computed: set[int]
+    ) -> Phrase | None:
+        """The API does not give its intermediates, so nothing else may read them."""
+        graph = self.graph
+        given = (match.bound.get(name) for name in candidate.form.outputs)
+        hidden = computed - {anchor.row, *(node.row for node in given if isinstance(node, Node))}
+        rows = {anchor.row, *(node.row for node in match.nodes)}
+        steps = [n for row in sorted(rows) for n in graph.outputs[row] if _base(n).row in hidden]
+        if graph.is_exact:
+            inside = Counter(node for row in rows for node in graph.inputs[row])
+            used = next((node for node in steps if node.uses > inside[node]), None)
+        else:
+            used = self._probably_used(steps, match, anchor)
+        return used and say(
+            "Other code uses the result of {operator}, which the API does not give.",
+            operator=_base(used).made_by,
+        )
+
+    def _probably_used(self, steps: list[Node], match: Match, anchor: Node) -> Node | None:
+        """A step that a later call's input is likeliest to be, by a shape that nothing else has."""
+        others = [anchor, *(each for each in match.bound.values() if isinstance(each, Node))]
+        shapes = {None, *(node.shape for node in others if node not in steps)}
+        later = self.graph.inputs[anchor.row + 1 : anchor.row + USE_HORIZON]
+        guesses = (guess for inputs in later for guess in inputs if guess.shape not in shapes)
+        return next(
+            (g.nearest for g in guesses if g.nearest in steps and g.shape[-1:] != (1,)), None
+        )  # type: ignore[index]
+
+
+def _with_objections(found: Found, refused: list[tuple[Found, bool]]) -> Found:
+    reasons = {each.verdict.api: each.verdict.refusal for each, fits in refused if fits}
+    objections = tuple(
+        Objection(api, reason)
+        for api, reason in reasons.items()
+        if reason and api != found.verdict.api
+    )
+    return (
+        found._replace(verdict=replace(found.verdict, passed_over=objections))
+        if objections
+        else found
+    )
+
+
+def _final_cast(anchor: Node, graph: Graph) -> Node | None:
+    """A cast that is the result's only use belongs to the block."""
+    cast = anchor.cast
+    is_only_use = cast and (anchor.uses == 1 if graph.is_exact else cast.row == anchor.row + 1)
+    return (
+        cast
+        if is_only_use and cast and not cast.is_widening and cast.row <= anchor.row + USE_HORIZON
+        else None
+    )
+
+
+def _base(node: Node) -> Node:
+    while node.operator in VIEWS:
+        node = node.operands[0].nearest
+    return node
+
+
+def _held(node: Node) -> Node:
+    return (node if node.is_held or not node.operands else node.operands[0]).nearest
+
+
+def _permutation(node: Node) -> str:
+    if node.operator != PERMUTE or not isinstance(order := node.arguments[1], tuple):
+        return "{}"
+    if len(order) == 2 or node.shape is None:
+        return "{}.mT"
+    rank = len(node.shape)
+    return f"{{}}.permute{(*range(rank - len(order)), *(axis + rank for axis in order))}"
+
+
+def _described(value: object) -> object:
+    if not isinstance(value, Node):
+        return None if value is UNKNOWN else value
+    spelling = "{}"
+    if not value.is_held:
+        spelling = "~{}" if value.operator == "bitwise_not" else _permutation(value)
+    return Tensor(value.shape, value.dtype, value.requires_grad, spelling)

@@ -1,0 +1,207 @@
+"""Weighs all matches against the evidence, so that each block is advised once or refuted."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from traces_app.engine.details import BACKWARD, Call
+
+from dashboard.chips import soc_name
+from dashboard.dtypes import dtype_order
+from dashboard.phrases import say
+from rules_app.advisor.engine.blocks import candidates
+from rules_app.advisor.engine.objections import Target
+from rules_app.advisor.engine.occurrences import Occurrences, Verdicts, find_blocks
+from rules_app.advisor.engine.operators import VIEW_NAMES
+from rules_app.advisor.engine.options import Options
+from rules_app.advisor.engine.scanner import Matches, Scanner, merged
+from rules_app.advisor.engine.threads import Thread, threads_of
+from rules_app.advisor.engine.verdicts import Verdict
+from rules_app.engine.dataflow.rules import DataflowRule
+from rules_app.engine.matching import Spans
+from traces_app.engine.spans import Integers, Mask, positions
+
+OPTIMIZER_SECTION = "Optimizer"
+NOBODY = -1
+
+AUTOGRAD = say("Autograd runs these operators, so no line of the program can be replaced.")
+UNCONNECTED = say("The operators follow one another, but do not take each other's results.")
+NO_FORM = say("The names match, but the operators do not compute what the API does.")
+
+
+class Weighing:
+    """`named` has each API's matches of name patterns."""
+
+    def __init__(self, scanner: Scanner, named: dict[str, Matches], options: Options) -> None:
+        self.scanner = scanner
+        trace = scanner.trace
+        self.rules = {rule.api: rule for rule in options.all_rules}
+        self.target = Target(soc_name(options.chip or trace.setup.chip), options.objection)
+        self.threads = threads_of(trace)
+        self.has_shapes = bool(trace.details and trace.details.has_shapes)
+        self._numbers = Verdicts()
+        self.occurrences: dict[int, list[Occurrences]] = defaultdict(list)  # by track
+        # For each operator, the verdict of the group that computes it.
+        self._owners = [np.full(len(track.names), NOBODY, np.int32) for _, track in scanner.tracks]
+
+        named = {api: matches for api, matches in named.items() if matches}
+        self._find_blocks(named)
+        for api, matches in self._with_steps(named):
+            for at, spans in matches.items():
+                self._weigh(self.rules.get(api) or DataflowRule(api), at, spans)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return list(self._numbers)
+
+    def covered(self) -> Iterator[tuple[int, Integers]]:
+        for at, groups in self.occurrences.items():
+            is_advice = np.array([not verdict.refusal for verdict in self.verdicts], np.bool_)
+            for each in groups:
+                members = each.where(is_advice[each.verdicts]).members
+                if at in self.threads:
+                    yield at, members
+                elif inside := self.scanner.operators_during(at, Spans(members, members + 1)):
+                    yield inside[0], positions(*inside[1])
+
+    def _find_blocks(self, named: dict[str, Matches]) -> None:
+        rules = [r for r in self.rules.values() if not r.checks_only or r.api in named]
+        forms = candidates(rules, self.target)
+        checked = [r.api for r in rules if r.checks_only and any(f.match for f in r.forms)]
+        for at, thread in self.threads.items():
+            marks = {}
+            for api in checked:
+                if at in named[api]:
+                    marks[api] = np.zeros(len(thread.calls), np.bool_)
+                    marks[api][positions(*named[api][at])] = True
+            if forms and len(thread.forward):
+                self._add(at, find_blocks(thread, forms, marks, self._numbers), claims=True)
+
+    def _add(self, at: int, found: Occurrences, claims: bool) -> None:
+        self.occurrences[at].append(found)
+        if claims:
+            members = found.members[found.is_computed]
+            self._owners[at][members] = found.each_member(found.verdicts)[found.is_computed]
+
+    def _with_steps(self, named: dict[str, Matches]) -> list[tuple[str, Matches]]:
+        """With the optimizer steps that dataflow rules name. The longest matches come first."""
+        every = dict(named)
+        for rule in self.rules.values():
+            steps = [] if rule.checks_only else [form.step for form in rule.forms if form.step]
+            found = [self.scanner.of_pattern(OPTIMIZER_SECTION, step) for step in steps]
+            if any(found):
+                every[rule.api] = merged([named.get(rule.api, {}), *found])
+
+        def length(matches: Matches) -> float:
+            return max(float(np.mean(spans.ends - spans.starts)) for spans in matches.values())
+
+        return sorted(every.items(), key=lambda item: -length(item[1]))
+
+    def _weigh(self, rule: DataflowRule, at: int, spans: Spans) -> None:
+        """Gives each match of a name pattern the first verdict that applies to it."""
+        members = positions(*spans)
+        numbers = np.full(len(spans.starts), NOBODY)
+        sites = self.scanner.site_numbers({at: spans})
+        sizes = spans.ends - spans.starts
+        found = Occurrences(members, np.ones(len(members), np.bool_), sizes, numbers, sites)
+
+        def decide(keys: np.ndarray, verdict: Callable[[int], Verdict | None]) -> None:
+            for key in np.unique(keys[numbers == NOBODY]).tolist():
+                if decided := verdict(key):
+                    numbers[(keys == key) & (numbers == NOBODY)] = self._numbers[decided]
+
+        thread, earlier = self.threads.get(at), self.verdicts
+        owners = self._owners[at][members]
+        is_own = np.array([*(verdict.api == rule.api for verdict in earlier), False])
+        is_advice = np.array([*(not verdict.refusal for verdict in earlier), False])
+        is_listed = found.totals(is_own[owners]) > 0  # as a block, which says more
+        rivals = np.maximum.reduceat(np.where(is_advice[owners], owners, NOBODY), found.starts)
+
+        def taken_by(rival: int) -> Verdict | None:
+            if rival == NOBODY:
+                return None
+            reason = say("These operators are advised as {api}.", api=earlier[rival].api)
+            return Verdict(rule.api, reason)
+
+        def refusing(reason: object) -> Callable[[int], Verdict | None]:
+            return lambda applies: Verdict(rule.api, reason) if applies else None  # type: ignore[arg-type]
+
+        if thread and not rule.retired:
+            decide(thread.phases[spans.starts] == BACKWARD, refusing(AUTOGRAD))
+            decide(rivals, taken_by)
+            if self.has_shapes and any(form.match for form in rule.forms):
+                decide(np.ones(len(numbers), np.bool_), refusing(NO_FORM))
+            if thread.flow:
+                decide(~self._are_connected(thread, found), refusing(UNCONNECTED))
+        else:
+            decide(rivals, lambda rival: None if rule.retired else taken_by(rival))
+        decide(self._circumstances(at, spans), lambda key: self._on_facts(rule, at, key))
+
+        found = found.where(~is_listed)
+        is_refused = np.array([bool(verdict.refusal) for verdict in self.verdicts])[found.verdicts]
+        self._add(at, found.where(is_refused), claims=False)
+        self._add(at, found.where(~is_refused), claims=True)
+
+    def _on_facts(self, rule: DataflowRule, at: int, circumstance: int) -> Verdict:
+        dtype, has_gradient = divmod(circumstance, 2)
+        if refusal := self.target.objection(rule, self._dtypes[0][dtype], bool(has_gradient)):
+            return Verdict(rule.api, refusal)
+        form = next((form for form in rule.forms if form.step), None)
+        if form is None or at in self.threads:
+            return Verdict(rule.api)
+        # A step names its optimizer, so only the parameters' dtypes can be in doubt.
+        is_confirmed = bool(dtype) and any(thread.flow for thread in self.threads.values())
+        notes = (*form.notes, *self.target.doubts(rule))
+        return Verdict(rule.api, None, is_confirmed, notes=notes, code=form.replace)
+
+    @cached_property
+    def _dtypes(self) -> tuple[list[str | None], Integers]:
+        """The float dtypes, widest first, and for each distinct call the index of its own."""
+        details = self.scanner.trace.details
+        calls: Sequence[Call] = details.calls if details else ()
+        own: list[str | None] = []
+        for call in calls:
+            floats = (
+                t.dtype
+                for t in call.tensors
+                if t.shape and "F" in (t.dtype or "").replace("DOUBLE", "F")
+            )
+            inner = (own[child] for child in call.children)  # profilers give no dtype for a list
+            own.append(next(floats, None) or next(filter(None, inner), None))
+        dtypes = [None, *sorted(set(filter(None, own)), key=dtype_order)]
+        return dtypes, np.array([dtypes.index(dtype) for dtype in own], np.int64)
+
+    def _circumstances(self, at: int, spans: Spans) -> Integers:
+        """For each match, twice the index of its dtype, plus one if gradients flow."""
+        inside = self.scanner.operators_during(at, spans)
+        if inside is None or not self.has_shapes:
+            thread = self.threads.get(at)
+            return np.full(len(spans.starts), int(bool(thread and thread.assumes_gradients)))
+        thread, (starts, ends) = self.threads[inside[0]], inside[1]
+        if at not in self.threads:  # an optimizer is refused for its narrowest parameter
+            dtypes = self._dtypes[1][thread.calls]
+            return 2 * np.array(
+                [dtypes[a:b].max(initial=0) for a, b in zip(starts, ends, strict=True)]
+            )
+        calls, inverse = np.unique_inverse(thread.calls[ends - 1])
+        outputs = (thread.distinct_calls[call].outputs for call in calls.tolist())
+        has_gradient = np.array([any(each.requires_grad for each in made) for made in outputs])
+        return 2 * self._dtypes[1][thread.calls[starts]] + (
+            has_gradient[inverse] | thread.assumes_gradients
+        )
+
+    def _are_connected(self, thread: Thread, found: Occurrences) -> Mask:
+        """Whether each operator but a view shares a tensor with another of its match."""
+        groups = found.each_member(np.arange(len(found.sizes)))
+        columns = [thread.values(found.members, of_outputs) for of_outputs in (False, True)]
+        members = np.concatenate([np.repeat(np.arange(len(groups)), n) for _, n in columns])
+        values = np.concatenate([each for each, _ in columns]).astype(np.int64)
+        keys = values * len(found.sizes) + groups[members]
+        order = np.lexsort((members, keys))
+        keys, members = keys[order], members[order]
+        is_link = (keys[1:] == keys[:-1]) & (members[1:] != members[:-1])
+        is_view = np.array([name in VIEW_NAMES for name in self.scanner.trace.names])
+        is_linked = is_view[thread.track.names[found.members]]
+        is_linked[members[1:][is_link]] = is_linked[members[:-1][is_link]] = True
+        return (found.totals(~is_linked) == 0) | (found.sizes == 1)
