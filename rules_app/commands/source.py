@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from dashboard.cli.options import EXISTING_FILE
+from dashboard.files.text import read_text
+from rules_app.engine.dataflow.loading import parse_dataflow_rules
+from rules_app.engine.dataflow.reader import looks_like_dataflow_rules
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.loading import STARTER_FILE, read_document, read_rulebook
 from rules_app.engine.provenance import Document
+from rules_app.engine.reader import MAX_FILE_SIZE
 from rules_app.engine.rulebook import Rulebook
 
 if TYPE_CHECKING:
@@ -24,6 +29,13 @@ rules_option = click.option(
 def load_rulebook(rules_file: Path | None) -> Rulebook:
     head = None if rules_file else _default_head()
     return head.rulebook if head else read_rulebook(rules_file or STARTER_FILE)
+
+
+def load_rules(rules_file: Path | None) -> tuple[Rulebook, tuple[DataflowRule, ...]]:
+    """Name rules and dataflow rules. A file holds one kind."""
+    if rules_file and looks_like_dataflow_rules(text := read_text(rules_file, MAX_FILE_SIZE)):
+        return Rulebook(()), parse_dataflow_rules(text, str(rules_file))
+    return load_rulebook(rules_file), ()
 
 
 def load_document(rules_file: Path | None) -> Document:

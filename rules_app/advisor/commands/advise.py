@@ -5,16 +5,20 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import click
+from traces_app.engine.details import NO_SHAPES
 
+from dashboard.chips import find_family
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, progress_bar
+from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.advisor.commands.printing import print_comparison, print_report
 from rules_app.advisor.engine import findings
 from rules_app.advisor.engine.compare import compare_reports
+from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.summary import comparison_json, report_json
 from rules_app.advisor.engine.versions import choose_common_versions, choose_versions
-from rules_app.commands.source import load_rulebook, rules_option
+from rules_app.commands.source import load_rules, rules_option
 from traces_app.engine.origins import Setup
 from traces_app.engine.parallel import DEFAULT_PROCESSES
 from traces_app.engine.reader import read_trace
@@ -24,7 +28,13 @@ from traces_app.engine.reader import read_trace
 @click.argument("path", metavar="TRACE", type=EXISTING_PATH)
 @click.option("--cann", default="", help="CANN version. Default: as the profiler recorded it.")
 @click.option("--torch", default="", help="torch version. Default: as the profiler recorded it.")
+@click.option("--chip", default="", help="The chip to choose APIs for. Default: the trace's.")
 @rules_option
+@click.option(
+    "--built-in",
+    is_flag=True,
+    help="With --rules, apply the built-in rules too. Without --rules, they always apply.",
+)
 @click.option("--before", type=EXISTING_PATH, help="An earlier trace to compare TRACE with.")
 @click.option(
     "--by", type=click.Choice(["host", "device"]), default="host", help="Time to rank by."
@@ -40,7 +50,9 @@ def advise(
     path: Path,
     cann: str,
     torch: str,
+    chip: str,
     rules_file: Path | None,
+    built_in: bool,
     before: Path | None,
     by: str,
     processes: int,
@@ -48,22 +60,29 @@ def advise(
 ) -> None:
     """Find the fused APIs that would speed up a profiled step.
 
-    TRACE is an Ascend trace_view.json or a PyTorch trace, gzipped or not, the profiler's .db, or
-    a profiler folder with one or more ranks.
+    TRACE is a recording, an Ascend trace_view.json or a PyTorch trace, gzipped or not, the
+    profiler's .db, or a profiler folder with one or more ranks.
     """
-    book = load_rulebook(rules_file)
+    if chip and not find_family(chip):
+        raise InputError(say("“{text}” is not a chip; write one as ascend910b", text=chip))
+    book, dataflow_rules = load_rules(rules_file)
+    options = Options(dataflow_rules, built_in or not rules_file, chip)
     choose_versions(book, Setup(), cann, torch)  # refuses a typo before gigabytes are read
     with progress_bar() as progress:
-        trace = read_trace(path, progress, processes)
-        earlier = read_trace(before, progress, processes) if before else None
+        trace = read_trace(path, progress, processes, details=True)
+        earlier = read_trace(before, progress, processes, details=True) if before else None
         setups = earlier.setup if earlier else Setup(), trace.setup
         versions, notices = choose_common_versions(book, *setups, cann, torch)
-        report = findings.advise(trace, book, versions, progress)
+        report = findings.advise(trace, book, versions, progress, options)
         comparison = None
         if earlier:
-            comparison = compare_reports(findings.advise(earlier, book, versions, progress), report)
+            comparison = compare_reports(
+                findings.advise(earlier, book, versions, progress, options), report
+            )
             notices += earlier.notices
 
+    if report.evidence == "names" and trace.ranks:
+        notices.append(NO_SHAPES)
     by_device = by == "device"
     if by_device and not report.has_device_time:
         notices.append(say("The trace has no device time, so the APIs are ranked by host time."))

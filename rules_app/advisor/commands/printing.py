@@ -1,14 +1,19 @@
 """Advice as tables for a terminal."""
 
+from collections.abc import Iterator
+from textwrap import wrap
+
 import click
 
 from dashboard.cli.output import print_table
+from dashboard.dtypes import dtype_label
 from dashboard.files.text import printable
 from rules_app.advisor.engine.compare import Comparison
-from rules_app.advisor.engine.report import Cost, Report
+from rules_app.advisor.engine.report import Block, Cost, Finding, Replacement, Report
 from traces_app.engine.origins import CallSite
 
 SITES_FOR_EACH_API = 3
+NOTE_WIDTH = 92
 
 
 def print_report(report: Report, by_device: bool) -> None:
@@ -20,25 +25,80 @@ def print_report(report: Report, by_device: bool) -> None:
 
     click.echo(
         f"{report.total.count:,} operators, {_duration(report.total.host)} on the host."
-        f" Steps: {len(report.steps)}. Ranks: {len(report.ranks)}. Rules for {report.rules}.\n"
+        f" Steps: {len(report.steps)}. Ranks: {len(report.ranks)}."
+        + (f" Rules for {report.rules}.\n" if report.rules else "\n")
     )
     findings = report.ranked(by_device)
     if findings:
-        rows = [[f.api, *cells(f.cost), report.describe_steps(f)] for f in findings]
-        print_table(["API", *headers, "Per step"], rows, "Fused APIs, by time at stake")
+        rows = [[f.api, *cells(f.cost), report.describe_steps(f), _certainty(f)] for f in findings]
+        print_table(
+            ["API", *headers, "Per step", "Certainty"], rows, "Fused APIs, by time at stake"
+        )
     else:
-        click.echo("No rule matches this trace.\n")
-    if sites := [(f.api, row) for f in findings for row in f.sites[:SITES_FOR_EACH_API]]:
-        rows = [[api, _place(row.site), *cells(row.cost)] for api, row in sites]
-        print_table(["API", "Call site", *headers], rows, "Where")
-    elif findings and not report.has_call_sites:
+        click.echo("No rule finds a block to fuse.\n")
+    for finding in findings:
+        _print_blocks(finding)
+    if findings and not report.has_call_sites:
         click.echo("For call sites, profile with with_stack=True.\n")
+    if undated := [f.api for f in findings if not f.cann and not f.is_from_names]:
+        click.echo(f"No source gives the first CANN version that has {', '.join(undated)}.\n")
+    if report.refuted:
+        rows = [[r.api, f"{r.cost.count:,}", r.reason, _place(r.site)] for r in report.refuted]
+        print_table(["API", "Matches", "Why not", "Mostly at"], rows, "Matched, but not advised")
+    if report.synchronisations:
+        rows = [[s.operator, *cells(s.cost), _place(s.site)] for s in report.synchronisations]
+        columns = ["Operator", "Calls", *headers[1:], "Call site"]
+        print_table(columns, rows, "Where the host waits for the device")
     if report.upgrades:
         rows = [[u.cann, u.api, *cells(u.gain)] for u in report.upgrades]
         print_table(["CANN", "API", *headers], rows, "What a newer CANN would add")
     if report.uncovered:
         rows = [[u.pattern, *cells(u.cost), _place(u.site)] for u in report.uncovered]
         print_table(["Sequence", *headers, "Mostly at"], rows, "Repeated, and covered by no rule")
+
+
+def _certainty(finding: Finding) -> str:
+    is_mixed = 0 < finding.confirmed < finding.cost.count
+    return f"{finding.confirmed:,} confirmed" if is_mixed else finding.certainty
+
+
+def _print_blocks(finding: Finding) -> None:
+    """Lines that take the same code are listed together."""
+    by_code: dict[str, list[Block]] = {}
+    for block in finding.blocks:
+        if block.site or block.replacement:
+            by_code.setdefault(block.replacement.code if block.replacement else "", []).append(
+                block
+            )
+    if by_code:
+        click.secho(
+            printable(finding.api) + f" (CANN {finding.cann} or later)" * bool(finding.cann),
+            bold=True,
+        )
+    for blocks in list(by_code.values())[:SITES_FOR_EACH_API]:
+        for block in blocks[:SITES_FOR_EACH_API]:
+            certainty = "confirmed" if block.is_confirmed else "likely"
+            click.echo(
+                f"  {block.cost.count:,} {certainty}"
+                + f" at {_place(block.site)}" * bool(block.site)
+            )
+        if replacement := blocks[0].replacement:
+            for line in _described(replacement):
+                click.echo(f"    {printable(line)}")
+        click.echo()
+
+
+def _described(replacement: Replacement) -> Iterator[str]:
+    """All but the code is a comment, so that the whole can be pasted."""
+    for operand in replacement.operands:
+        shape = "" if operand.shape is None else str(list(operand.shape))
+        origin = operand.made_by and f"({operand.made_by})"
+        if facts := [*filter(None, (operand.dtype and dtype_label(operand.dtype), shape, origin))]:
+            yield f"# {operand.name}: {' '.join(facts)}"
+    yield from replacement.code.splitlines()
+    passed_over = (f"Not {each.api}: {each.reason}" for each in replacement.passed_over)
+    for note in (*replacement.notes, *passed_over):
+        yield from wrap(str(note), NOTE_WIDTH, initial_indent="# ", subsequent_indent="#   ")
 
 
 def print_comparison(comparison: Comparison) -> None:

@@ -72,7 +72,7 @@ def _cuts(hashes: Hashes) -> Integers:
 
 
 def _wiring(thread: Thread) -> Hashes:
-    """For each call: where each of its tensors last appeared, and how often its outputs are read."""
+    """For each call: where its tensors last appeared, and how often its outputs are read."""
     inputs, input_counts = thread.values(thread.forward, of_outputs=False)
     outputs, output_counts = thread.values(thread.forward, of_outputs=True)
     counts = input_counts + output_counts

@@ -54,7 +54,8 @@ class Thread:
     @cached_property
     def uses(self) -> Integers:
         """How often each value is read outside the backward pass."""
-        assert self.flow and self.log
+        assert self.flow
+        assert self.log
         flow, log = self.flow, self.log
         counts = np.array([tensors_read(call) for call in self.distinct_calls])[log.calls]
         counts = np.minimum(counts, np.diff(flow.input_starts))
@@ -69,7 +70,8 @@ class Thread:
 
     def values(self, at: Integers, of_outputs: bool) -> tuple[Integers, Integers]:
         """The inputs or outputs of these operators, joined, and how many each has."""
-        assert self.flow and self.rows is not None
+        assert self.flow
+        assert self.rows is not None
         flow, rows = self.flow, self.rows[at]
         starts, values = (
             (flow.output_starts, flow.outputs) if of_outputs else (flow.input_starts, flow.inputs)

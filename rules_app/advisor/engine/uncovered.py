@@ -37,7 +37,8 @@ class _Windows(NamedTuple):
 def find_uncovered(scanner: Scanner, weighing: Weighing) -> tuple[Uncovered, ...]:
     """Skips autograd's operators, and all that is advised or that `scanner` has matched so far.
 
-    A sequence starts and ends with an operator that is not a view. No operator counts for two sequences.
+    A sequence starts and ends with an operator that is not a view.
+    No operator counts for two sequences.
     """
     names = scanner.trace.names
     taken = len(names)  # replaces the name of each operator that no sequence may include

@@ -13,6 +13,8 @@ def choose_versions(
     """Those asked for, else those that the profiler recorded, else the newest; with notices."""
     cann, torch = cann.strip() or setup.cann, torch.strip() or setup.torch
     pair = book.fill_in(cann, torch)
+    if not book.entries:
+        return pair, []
     notices = []
     pairs = (("CANN", cann, pair.cann), ("torch", torch, pair.torch))
     if assumed := [f"{name} {version}" for name, known, version in pairs if not known]:

@@ -164,11 +164,11 @@ class Matcher:
     def _transposed(self, term: Term, node: Node, match: Match) -> Iterator[Match]:
         """Any tensor is the transpose of its transpose, which the replacement can then make."""
         for source, views in node.sources:
-            if source.operator == PERMUTE and source.arguments[1] == SWAP:
-                if source.shape == node.shape or source.shape is None:
-                    entered = Match(match.bound, (*match.nodes, *views, source), match.assumes)
-                    yield from self._match(term, source.operands[0], entered)
-                    return
+            is_swap = source.operator == PERMUTE and source.arguments[1] == SWAP
+            if is_swap and source.shape in (None, node.shape):
+                entered = Match(match.bound, (*match.nodes, *views, source), match.assumes)
+                yield from self._match(term, source.operands[0], entered)
+                return
         if node.shape is None or len(node.shape) >= len(SWAP):
             yield from self._match(term, Lowering().permute(node, SWAP), match)
 
