@@ -43,7 +43,7 @@ class Candidate:
 
     def __init__(self, rule: DataflowRule, form: Form, target: Target) -> None:
         self.rule, self.form, self.target = rule, parse_form(form), target
-        self._verdicts: dict[tuple[object, ...], tuple[Verdict, bool]] = {}
+        self._verdicts: dict[tuple[object, ...], Verdict | None] = {}
 
     @cached_property
     def endings(self) -> dict[str, list[frozenset[str]]]:
@@ -63,39 +63,36 @@ class Candidate:
         ]
         return sorted(found, key=lambda node: node.row)
 
-    def judge(
-        self, match: Match, anchor: Node, graph: Graph, has_gradient: bool
-    ) -> tuple[Verdict, bool]:
-        """Also says whether the form's conditions hold."""
+    def judge(self, match: Match, anchor: Node, graph: Graph, has_gradient: bool) -> Verdict | None:
+        """None if the form's conditions show that the match computes something else."""
         bound = {self.form.pattern.name: anchor, **match.bound}
-        bindings = {
-            name: _described(v) for name, v in bound.items() if not name.startswith(PRIVATE)
-        }
-        cast = _final_cast(anchor, graph)
-        result = graph.outputs[anchor.row][0]
-        ending = (cast or anchor).dtype, "{}" if anchor.is_held else _permutation(result)
+        bindings = {n: _described(value) for n, value in bound.items() if n[0] != PRIVATE}
+        dtype = (_final_cast(anchor, graph) or anchor).dtype
+        spelling = "{}" if anchor.is_held else _permutation(graph.outputs[anchor.row][0])
         is_proven = graph.is_exact and not match.assumes
-        key = (*bindings.items(), ending, has_gradient, is_proven)
+        key = (*bindings.items(), dtype, spelling, has_gradient, is_proven)
         if key not in self._verdicts:
             origins = {n: _held(v).made_by for n, v in bound.items() if isinstance(v, Node)}
-            filling = Filling(self.form, bindings, origins, *ending)
+            filling = Filling(self.form, bindings, origins, dtype, spelling)
             self._verdicts[key] = self._verdict(filling, has_gradient, is_proven)
         return self._verdicts[key]
 
-    def _verdict(
-        self, filling: Filling, has_gradient: bool, is_proven: bool
-    ) -> tuple[Verdict, bool]:
-        api, bindings = self.rule.api, filling.bindings
-        failed, are_decided = check_conditions(self.form, bindings)
+    def _verdict(self, filling: Filling, has_gradient: bool, is_proven: bool) -> Verdict | None:
+        api, form, bindings = self.rule.api, self.form, filling.bindings
+        failed, are_decided = check_conditions(form.conditions, bindings)
         if failed:
-            return Verdict(api, say("It needs {condition}.", condition=failed)), False
-        if refusal := self.target.objection(
-            self.rule, api_dtype(self.form, bindings), has_gradient
-        ):
-            return Verdict(api, refusal), True
-        variant = (*variant_of(self.form, bindings), filling.result_dtype, filling.result_spelling)
-        notes = tuple(self.target.doubts(self.rule))
-        return Verdict(api, None, is_proven and are_decided, (), notes, "", variant, filling), True
+            return None
+        if refusal := self.target.objection(self.rule, api_dtype(form, bindings), has_gradient):
+            return Verdict(api, refusal)
+        if limit := check_conditions(form.limits, bindings)[0]:
+            return Verdict(api, say("It needs {condition}.", condition=limit))
+        return Verdict(
+            api,
+            is_confirmed=is_proven and are_decided,
+            notes=tuple(self.target.doubts(self.rule)),
+            variant=(*variant_of(form, bindings), filling.result_dtype, filling.result_spelling),
+            filling=filling,
+        )
 
 
 def candidates(rules: Sequence[DataflowRule], target: Target) -> list[Candidate]:
@@ -113,58 +110,51 @@ class Search:
     ) -> Iterator[Found]:
         """`named` has, for each rule that only checks, the rows that its name patterns match."""
         taken = self.matcher.taken
-        refused: dict[int, list[tuple[Found, bool]]] = defaultdict(list)  # by anchor
+        refused: dict[int, list[Found]] = defaultdict(list)  # by anchor
         for candidate in forms:
             rows = named[candidate.rule.api] if candidate.rule.checks_only else None
             for anchor in candidate.anchors(self.graph):
-                if anchor.row in taken or not (best := self._best(candidate, anchor, rows)):
+                if anchor.row in taken or not (found := self._best(candidate, anchor, rows)):
                     continue
-                found = best[0]
                 if found.verdict.refusal:
-                    refused[anchor.row].append(best)
-                    continue
-                taken |= found.computed
-                yield _with_objections(found, refused.pop(anchor.row, []))
+                    refused[anchor.row].append(found)
+                else:
+                    taken |= found.computed
+                    yield _with_objections(found, refused.pop(anchor.row, []))
         for row in sorted(refused, reverse=True):  # last first: a block ends after its parts
-            # The last rule to be tried asks the least, so its reason is the one to give.
-            found, _ = max(reversed(refused[row]), key=lambda each: each[1])
+            found = refused[row][-1]  # the last rule to be tried asks the least
             if taken.isdisjoint(found.computed):
                 taken |= found.computed
                 yield found
 
     def _best(
         self, candidate: Candidate, anchor: Node, named: Sequence[bool] | None
-    ) -> tuple[Found, bool] | None:
-        """The first reading that is advice; else a refused one, and if it meets the conditions."""
-        form, best = candidate.form, None
+    ) -> Found | None:
+        """The first reading that is advice, or else the first that is refused."""
+        form, refused = candidate.form, None
         has_gradient = self.assumes_gradients or bool(anchor.requires_grad)
         readings = self.matcher.matches(form.pattern.term, anchor, form.outputs)
         for match in islice(readings, MAX_READINGS):
-            computed = {node.row for node in match.nodes if node.operator not in VIEWS}
-            computed.add(anchor.row)
-            rows = self._rows(match, anchor)
-            is_vague = anchor.shape is None and not self.graph.is_exact and len(computed) < 2
-            if is_vague or anchor.row - rows[0] > REACH or self._is_excepted(candidate, match):
+            computed = {anchor.row, *(n.row for n in match.nodes if n.operator not in VIEWS)}
+            is_vague = anchor.shape is None and not self.graph.is_exact and len(computed) == 1
+            if is_vague or anchor.row - min(computed) > REACH:
                 continue
             if named is not None and not any(named[row] for row in computed):
                 continue
-            verdict, fits = candidate.judge(match, anchor, self.graph, has_gradient)
-            if fits and (reason := self._outside_use(candidate, match, anchor, computed)):
+            verdict = candidate.judge(match, anchor, self.graph, has_gradient)
+            if verdict is None or self._is_excepted(candidate, match):
+                continue
+            if reason := self._outside_use(candidate, match, anchor, computed):
                 verdict = Verdict(verdict.api, reason)
+            found = Found(verdict, anchor.row, self._rows(match, anchor), computed)
             if not verdict.refusal:
-                return Found(verdict, anchor.row, rows, computed), True
-            if best is None or fits > best[1]:
-                best = Found(verdict, anchor.row, rows, computed), fits
-        return best
+                return found
+            refused = refused or found
+        return refused
 
     def _rows(self, match: Match, anchor: Node) -> list[int]:
-        cast = _final_cast(anchor, self.graph)
-        nodes = (*match.nodes, anchor, *filter(None, [cast]))
-        rows = {
-            node.row
-            for node in nodes
-            if anchor.row - node.row <= REACH or node.operator not in VIEWS
-        }
+        nodes = (*match.nodes, anchor, _final_cast(anchor, self.graph) or anchor)
+        rows = {node.row for node in nodes if anchor.row - node.row <= REACH}
         idle = (row for node in nodes for row in self.graph.idle_rows.get(node, ()))
         return sorted(rows.union(row for row in idle if min(rows) < row < anchor.row))
 
@@ -205,29 +195,20 @@ class Search:
         )  # type: ignore[index]
 
 
-def _with_objections(found: Found, refused: list[tuple[Found, bool]]) -> Found:
-    reasons = {each.verdict.api: each.verdict.refusal for each, fits in refused if fits}
-    objections = tuple(
-        Objection(api, reason)
-        for api, reason in reasons.items()
-        if reason and api != found.verdict.api
-    )
-    return (
-        found._replace(verdict=replace(found.verdict, passed_over=objections))
-        if objections
-        else found
-    )
+def _with_objections(found: Found, refused: list[Found]) -> Found:
+    reasons = {each.verdict.api: each.verdict.refusal for each in refused}
+    reasons.pop(found.verdict.api, None)
+    if objections := tuple(Objection(api, reason) for api, reason in reasons.items() if reason):
+        return found._replace(verdict=replace(found.verdict, passed_over=objections))
+    return found
 
 
 def _final_cast(anchor: Node, graph: Graph) -> Node | None:
-    """A cast that is the result's only use belongs to the block."""
+    """A cast that is the result's only use belongs to the block, unless it widens it."""
     cast = anchor.cast
-    is_only_use = cast and (anchor.uses == 1 if graph.is_exact else cast.row == anchor.row + 1)
-    return (
-        cast
-        if is_only_use and cast and not cast.is_widening and cast.row <= anchor.row + USE_HORIZON
-        else None
-    )
+    if cast is None or cast.is_widening or cast.row > anchor.row + USE_HORIZON:
+        return None
+    return cast if (anchor.uses == 1 if graph.is_exact else cast.row == anchor.row + 1) else None
 
 
 def _base(node: Node) -> Node:

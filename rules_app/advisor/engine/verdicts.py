@@ -1,6 +1,8 @@
 """What follows from a match: advice with its code, or the reason why there is none."""
 
+import ast
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -91,10 +93,12 @@ def api_dtype(form: ParsedForm, bindings: Bindings) -> str | None:
     return None
 
 
-def check_conditions(form: ParsedForm, bindings: Bindings) -> tuple[str | None, bool]:
+def check_conditions(
+    conditions: Mapping[str, ast.expr], bindings: Bindings
+) -> tuple[str | None, bool]:
     """The first condition that fails, and whether the trace decides all of them."""
     are_decided = True
-    for text, condition in form.conditions.items():
+    for text, condition in conditions.items():
         try:
             if not evaluate(condition, bindings):
                 return text, True

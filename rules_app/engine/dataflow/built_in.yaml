@@ -43,8 +43,9 @@ dataflow_rules:
         numbers: [eps]
         where:
           - x.shape == residual.shape == y.shape
-          - x.dtype == residual.dtype == weight.dtype
           - weight.shape == x.shape[-1:]
+        limits:
+          - x.dtype == residual.dtype == weight.dtype
         replace: y, _, total = torch_npu.npu_add_rms_norm(x, residual, weight, epsilon=eps)
         notes: &sum_moves
           - The call also makes the sum. Remove the addition before the norm, and use `total` where its result was used.
@@ -101,6 +102,7 @@ dataflow_rules:
         where:
           - x.shape == residual.shape == y.shape
           - weight.shape == bias.shape == x.shape[-1:]
+        limits:
           - x.dtype == residual.dtype
         replace: |
           y, _, _, total = torch_npu.npu_add_layer_norm(
@@ -120,14 +122,15 @@ dataflow_rules:
     forms:
       - &rotary
         match: y = x * cos + cat(-second_half(x), first_half(x), -1) * sin
-        let: &angles  # the API wants them with as many axes as x
+        let:  # the API wants them with as many axes as x
           missing: x.ndim - cos.ndim
           c: cos.to(x.dtype) if missing == 0 else cos.to(x.dtype)[None] if missing == 1 else cos.to(x.dtype)[None, None]
           s: sin.to(x.dtype) if missing == 0 else sin.to(x.dtype)[None] if missing == 1 else sin.to(x.dtype)[None, None]
         where:
-          - x.ndim in (3, 4)
           - y.shape == x.shape
-          - cos.shape == sin.shape and cos.shape[-1] > 1 and missing <= 2
+          - cos.shape == sin.shape and cos.shape[-1] > 1
+        limits:
+          - x.ndim in (3, 4) and x.ndim - cos.ndim <= 2
           - x.shape[-1] < 896
         replace: y = torch_npu.npu_rotary_mul(x, c, s)
       - <<: *rotary
@@ -150,12 +153,10 @@ dataflow_rules:
           - The API takes an angle for every element of a head. Widen `cos` and `sin` once, where they are made.
           - To save the copy of `x`, reorder the rows of the weight that makes it, so that each head has its even elements first.
       - &interleaved
+        <<: *rotary
         match: y = x * cos + interleave(-odds(x), evens(x)) * sin
-        let: *angles
-        where:
-          - x.ndim in (3, 4)
-          - y.shape == x.shape
-          - cos.shape == sin.shape and cos.shape[-1] > 1 and missing <= 2
+        limits:
+          - x.ndim in (3, 4) and x.ndim - cos.ndim <= 2
           - x.shape[-1] < 896
           - prod(cos.shape[:-1]) == max(cos.shape[:-1])  # one table for all batches and heads
         replace: y = torch_npu.npu_rotary_mul(x, c, s, rotary_mode="interleave")
@@ -172,9 +173,9 @@ dataflow_rules:
         let:
           t: turn if turn.ndim == x.ndim else turn[None] if turn.ndim == x.ndim - 1 else turn[None, None]
         where:
-          - x.ndim in (3, 4)
-          - y.shape == x.shape
-          - x.shape[-1] == 2 * turn.shape[-1] < 896
+          - y.shape == x.shape and x.shape[-1] == 2 * turn.shape[-1]
+        limits:
+          - x.ndim in (3, 4) and x.shape[-1] < 896
           - prod(turn.shape[:-1]) == max(turn.shape[:-1])
         replace: |
           y = torch_npu.npu_rotary_mul(
@@ -201,9 +202,11 @@ dataflow_rules:
           hidden: mask.expand(-1, -1, q.shape[2], -1) if mask.ndim == 4 else mask.expand(q.shape[2], -1)
         where:
           - q.ndim == 4 and k.shape == v.shape and q.shape[:2] == k.shape[:2]
-          - q.shape[1] <= 256 and q.shape[3] <= 512 and q.shape[3] % 16 == 0
           - fill <= -10000
           - mask.ndim == 2 or mask.ndim == 4 and mask.shape[1] == 1
+          - mask.shape[-1] == k.shape[2] and y.shape == q.shape
+        limits:
+          - q.shape[1] <= 256 and q.shape[3] <= 512 and q.shape[3] % 16 == 0
         dtype: v.dtype
         replace: |
           y = torch_npu.npu_prompt_flash_attention(
@@ -245,13 +248,14 @@ dataflow_rules:
         where:
           - 2 <= q.ndim == k.ndim and v.ndim >= 2 and logits.shape[-1] == k.shape[-2]
           - prod(k.shape[:-1]) == prod(v.shape[:-1]) and prod(q.shape[:-1]) == prod(y.shape[:-1])
+          - fill <= -10000
+          - extra.ndim <= bias.ndim
+        limits:
           - q.shape[:-2] == k.shape[:-2] or q.ndim == 4 and k.shape[:2] == (q.shape[0], 1)
           - v.shape[-1] <= q.shape[-1] <= 768 and heads <= 256
           - 2 <= bias.ndim <= biased.ndim <= 4 and bias.shape[-1] == k.shape[-2]
-          - extra.ndim <= bias.ndim
           - 2 <= mask.ndim <= 4 and mask.shape[-1] == k.shape[-2]
           - mask.ndim == 2 or q.ndim == 4 or mask.ndim == q.ndim == 3 and heads == 1
-          - fill <= -10000
         dtype: v.dtype
         replace: y = call if q.ndim == y.ndim == 4 else call.reshape(*v.shape[:-2], *q.shape[-2:-1], -1)
         notes:
@@ -310,8 +314,9 @@ dataflow_rules:
       - match: weights, experts = topk(softmax(x, -1), k, -1, True)
         numbers: [k]
         where:
-          - x.ndim in (2, 3)
-          - k <= 1024 and x.shape[-1] <= 2048  # more is a vocabulary, not a set of experts
+          - x.shape[-1] <= 2048  # more is a vocabulary, not a set of experts
+        limits:
+          - x.ndim in (2, 3) and k <= 1024
         replace: |
           weights, experts, _ = torch_npu.npu_moe_gating_top_k_softmax(x, k=k)
           experts = experts.long()
@@ -323,8 +328,10 @@ dataflow_rules:
     forms:
       - match: weights, experts = topk(softmax(x, -1), k, -1, True)
         numbers: [k]
-        where: &experts_fit
-          - x.ndim == 2 and 2 < x.shape[1] <= 2048
+        where:
+          - x.shape[-1] <= 2048
+        limits:
+          - x.ndim == 2 and x.shape[1] > 2
         replace: |
           weights, experts, _ = torch_npu.npu_moe_gating_top_k(x, k, norm_type=0)
           experts = experts.long()
@@ -340,9 +347,9 @@ dataflow_rules:
           weights = picked / (sum(picked, -1) + eps) * factor
         numbers: [k, k_group, eps, factor]
         where:
-          - x.ndim == 2 and x.shape[1] <= 2048 and bias.shape == x.shape[1:]
-          - choice.shape == x.shape
-          - grouped.ndim == 3 and grouped.shape[2] > 2
+          - choice.shape == x.shape and bias.shape == x.shape[-1:] and grouped.ndim == 3
+        limits:
+          - x.ndim == 2 and x.shape[1] <= 2048 and grouped.shape[2] > 2
         replace: |
           weights, experts, _ = torch_npu.npu_moe_gating_top_k(
               x, k, bias=bias.to(x.dtype), k_group=k_group, group_count={grouped.shape[1]},
@@ -480,11 +487,11 @@ dataflow_rules:
     forms:
       - match: y = softmax(masked_fill(x * scale, mask, fill), -1)
         numbers: [scale, fill]
-        where:
+        where: [fill <= -10000]
+        limits:
           - x.ndim == mask.ndim == 4 and x.shape[2:] == mask.shape[2:]
           - 32 <= min(x.shape[2:]) and max(x.shape[2:]) <= 4096
           - x.shape[2] % 32 == x.shape[3] % 32 == 0
-          - fill <= -10000
         replace: y = torch_npu.npu_scaled_masked_softmax(x, mask, scale)
 
   - api: torch_npu.npu_confusion_transpose

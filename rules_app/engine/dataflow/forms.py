@@ -1,7 +1,7 @@
 """A form with its texts parsed and checked against one another."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ class ParsedForm:
     outputs: frozenset[str]  # those that the replacement assigns, so other code may use them
     exceptions: tuple[terms.Named, ...]
     conditions: dict[str, ast.expr]  # by their text
+    limits: dict[str, ast.expr]
     dtype: ast.expr | None
     replacement: list[ast.stmt]
     notes: tuple[str, ...]
@@ -42,6 +43,8 @@ def parse_form(form: Form) -> ParsedForm:
             abbreviations.meanings[name] = abbreviations.expression(text)
     with _field("where"):
         conditions = {text: abbreviations.expression(text) for text in form.where}
+    with _field("limits"):
+        limits = {text: abbreviations.expression(text) for text in form.limits}
     with _field("dtype"):
         dtype = abbreviations.expression(form.dtype) if form.dtype else None
     with _field("replace"):
@@ -49,7 +52,7 @@ def parse_form(form: Form) -> ParsedForm:
     with _field("unless"):
         exceptions = tuple(parse_pattern(text, (), ()) for text in form.unless)
 
-    trees = [*replacement, *conditions.values(), *filter(None, [dtype])]
+    trees = [*replacement, *conditions.values(), *limits.values(), *filter(None, [dtype])]
     mentioned = [name for tree in trees for name in syntax.names_in(tree)]
     with _field("match"):
         pattern = parse_pattern(
@@ -60,27 +63,24 @@ def parse_form(form: Form) -> ParsedForm:
     names = _names(pattern)
     outputs = frozenset(syntax.assigned_names(replacement))
 
-    with _field("numbers"):
-        for name in form.numbers:
-            check_expression(ast.Name(name, lineno=1), names)
-    with _field("unless"):
-        for exception in exceptions:
-            check_expression(ast.Name(exception.name, lineno=1), names)
-    with _field("where"):
-        for condition in conditions.values():
-            check_expression(condition, names)
-    with _field("dtype"):
-        if dtype:
-            check_expression(dtype, names)
-    with _field("replace"):
-        for placeholder in _placeholders(replacement):
-            check_expression(placeholder, names)
+    expressions: dict[str, Iterable[ast.expr]] = {
+        "numbers": (ast.Name(name, lineno=1) for name in form.numbers),
+        "unless": (ast.Name(exception.name, lineno=1) for exception in exceptions),
+        "where": conditions.values(),
+        "limits": limits.values(),
+        "dtype": [dtype] if dtype else [],
+        "replace": _placeholders(replacement),
+    }
+    for field, its_expressions in expressions.items():
+        with _field(field):
+            for expression in its_expressions:
+                check_expression(expression, names)
 
     tensors = (name for name in mentioned if name in names - outputs - {*form.numbers})
     if dtype is None and (first := next(tensors, None)):
         dtype = ast.Attribute(ast.Name(first), "dtype")
     return ParsedForm(
-        pattern, names, outputs, exceptions, conditions, dtype, replacement, form.notes
+        pattern, names, outputs, exceptions, conditions, limits, dtype, replacement, form.notes
     )
 
 

@@ -79,6 +79,7 @@ def _form(node: Node) -> Form:
         unless=_texts(fields, "unless"),
         let={name: as_text(value, name) for name, (_, value) in abbreviations.items()},
         where=_texts(fields, "where"),
+        limits=_texts(fields, "limits"),
         dtype=_text(fields, "dtype"),
         replace=_code(fields, "replace"),
         notes=_texts(fields, "notes"),

@@ -11,7 +11,10 @@ class Form(msgspec.Struct, frozen=True, omit_defaults=True):
     numbers: tuple[str, ...] = ()  # the names in `match` that are not tensors
     unless: tuple[str, ...] = ()  # such as "x = a - b": there is no match if x was made so
     let: dict[str, str] = {}  # abbreviations for the fields below
-    where: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()  # if one fails, the program computes something else
+    limits: tuple[
+        str, ...
+    ] = ()  # if one fails, the API cannot take the block, and the report says so
     dtype: str = ""  # what the API computes in; by default, that of the first tensor in `replace`
     replace: str = ""
     notes: tuple[str, ...] = ()

@@ -102,9 +102,7 @@ def probable_graph(calls: Sequence[Call]) -> Graph:
             outputs += lowering.lower(reading, arguments)
         graph.add_row(name, inputs, outputs)
         if name in LAYERS and inputs and outputs:
-            read = inputs[name == "baddbmm" and len(inputs) > 1].shape
-            if read != outputs[0].shape:
-                results.spend(read, lowering.row)
+            results.spend(inputs[name == "baddbmm" and len(inputs) > 1], outputs[0])
         for node in outputs:
             results.add(node)
     return graph

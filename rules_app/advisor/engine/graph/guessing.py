@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from traces_app.engine.inputs import Input
 
 from rules_app.advisor.engine.graph.lowering import Arguments
-from rules_app.advisor.engine.graph.nodes import GUESS, PARTS, UNKNOWN, VIEWS, Node, Shape
+from rules_app.advisor.engine.graph.nodes import GUESS, PARTS, RESHAPE, UNKNOWN, VIEWS, Node, Shape
 
 MAX_AGE = 48  # calls
 MAX_COMPUTED_OPTIONS = 6  # calls; views may be older, as programs make several ahead of their use
@@ -75,9 +75,12 @@ class Results:
         self._by_shape[node.shape].appendleft(node)
         self._all.appendleft(node)
 
-    def spend(self, shape: Shape | None, row: int) -> None:
+    def spend(self, read: Node, made: Node) -> None:
         """A layer has read this shape, so earlier results of it are no step of a later block."""
-        self._spent[shape] = row
+        if read.shape != made.shape:  # else it may be one of a gated pair, of which more follows
+            self._spent[read.shape] = made.row
+            if read.nearest.operator == RESHAPE:
+                self._spent[read.nearest.operands[0].shape] = made.row
 
     @property
     def last_shape(self) -> Shape | None:
