@@ -1,5 +1,6 @@
 """Advice as tables for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 
@@ -76,27 +77,28 @@ def _print_blocks(finding: Finding) -> None:
             bold=True,
         )
     for blocks in list(by_code.values())[:SITES_FOR_EACH_API]:
-        for block in blocks[:SITES_FOR_EACH_API]:
+        counts: Counter[str] = Counter()
+        for block in blocks:
             certainty = "confirmed" if block.is_confirmed else "likely"
-            click.echo(
-                f"  {block.cost.count:,} {certainty}"
-                + f" at {_place(block.site)}" * bool(block.site)
-            )
-        if replacement := blocks[0].replacement:
-            for line in _described(replacement):
+            counts[certainty + f" at {_place(block.site)}" * bool(block.site)] += block.cost.count
+        for place, count in list(counts.items())[:SITES_FOR_EACH_API]:
+            click.echo(f"  {count:,} {place}")
+        if replacements := [block.replacement for block in blocks if block.replacement]:
+            for line in _described(replacements):
                 click.echo(f"    {printable(line)}")
         click.echo()
 
 
-def _described(replacement: Replacement) -> Iterator[str]:
+def _described(alike: list[Replacement]) -> Iterator[str]:
     """All but the code is a comment, so that the whole can be pasted."""
+    replacement = alike[0]
     for operand in replacement.operands:
         shape = "" if operand.shape is None else str(list(operand.shape))
         origin = operand.made_by and f"({operand.made_by})"
         if facts := [*filter(None, (operand.dtype and dtype_label(operand.dtype), shape, origin))]:
             yield f"# {operand.name}: {' '.join(facts)}"
     yield from replacement.code.splitlines()
-    passed_over = (f"Not {each.api}: {each.reason}" for each in replacement.passed_over)
+    passed_over = {f"Not {o.api}: {o.reason}": None for each in alike for o in each.passed_over}
     for note in (*replacement.notes, *passed_over):
         yield from wrap(str(note), NOTE_WIDTH, initial_indent="# ", subsequent_indent="#   ")
 

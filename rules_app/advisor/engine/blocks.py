@@ -11,6 +11,7 @@ from dashboard.phrases import Phrase, say
 from rules_app.advisor.engine.graph.building import Graph
 from rules_app.advisor.engine.graph.matcher import Match, Matcher, required_heads
 from rules_app.advisor.engine.graph.nodes import PERMUTE, PRODUCT, SUM, UNKNOWN, VIEWS, Node
+from rules_app.advisor.engine.graph.plausibility import HORIZON, probably_used, skips_a_step
 from rules_app.advisor.engine.objections import Target
 from rules_app.advisor.engine.repeats import REACH
 from rules_app.advisor.engine.report import Objection
@@ -28,7 +29,6 @@ from rules_app.engine.dataflow.patterns import PRIVATE
 from rules_app.engine.dataflow.rules import DataflowRule, Form
 
 MAX_READINGS = 64  # of one form at one call
-USE_HORIZON = 8  # the calls after a probable block that are searched for a use of its steps
 
 
 class Found(NamedTuple):
@@ -136,8 +136,7 @@ class Search:
         readings = self.matcher.matches(form.pattern.term, anchor, form.outputs)
         for match in islice(readings, MAX_READINGS):
             computed = {anchor.row, *(n.row for n in match.nodes if n.operator not in VIEWS)}
-            is_vague = anchor.shape is None and not self.graph.is_exact and len(computed) == 1
-            if is_vague or anchor.row - min(computed) > REACH:
+            if anchor.row - min(computed) > REACH or not self._is_plausible(match, anchor):
                 continue
             if named is not None and not any(named[row] for row in computed):
                 continue
@@ -151,6 +150,9 @@ class Search:
                 return found
             refused = refused or found
         return refused
+
+    def _is_plausible(self, match: Match, anchor: Node) -> bool:
+        return self.graph.is_exact or not skips_a_step(self.graph, match, anchor)
 
     def _rows(self, match: Match, anchor: Node) -> list[int]:
         nodes = (*match.nodes, anchor, _final_cast(anchor, self.graph) or anchor)
@@ -178,21 +180,11 @@ class Search:
             inside = Counter(node for row in rows for node in graph.inputs[row])
             used = next((node for node in steps if node.uses > inside[node]), None)
         else:
-            used = self._probably_used(steps, match, anchor)
+            used = probably_used(graph, steps, match, anchor)
         return used and say(
             "Other code uses the result of {operator}, which the API does not give.",
             operator=_base(used).made_by,
         )
-
-    def _probably_used(self, steps: list[Node], match: Match, anchor: Node) -> Node | None:
-        """A step that a later call's input is likeliest to be, by a shape that nothing else has."""
-        others = [anchor, *(each for each in match.bound.values() if isinstance(each, Node))]
-        shapes = {None, *(node.shape for node in others if node not in steps)}
-        later = self.graph.inputs[anchor.row + 1 : anchor.row + USE_HORIZON]
-        guesses = (guess for inputs in later for guess in inputs if guess.shape not in shapes)
-        return next(
-            (g.nearest for g in guesses if g.nearest in steps and g.shape[-1:] != (1,)), None
-        )  # type: ignore[index]
 
 
 def _with_objections(found: Found, refused: list[Found]) -> Found:
@@ -206,7 +198,7 @@ def _with_objections(found: Found, refused: list[Found]) -> Found:
 def _final_cast(anchor: Node, graph: Graph) -> Node | None:
     """A cast that is the result's only use belongs to the block, unless it widens it."""
     cast = anchor.cast
-    if cast is None or cast.is_widening or cast.row > anchor.row + USE_HORIZON:
+    if cast is None or cast.is_widening or cast.row > anchor.row + HORIZON:
         return None
     return cast if (anchor.uses == 1 if graph.is_exact else cast.row == anchor.row + 1) else None
 

@@ -52,6 +52,7 @@ class Filling:
             Operand(name, tensor.shape, tensor.dtype, self.origins[name])
             for name in words
             if isinstance(tensor := self.bindings.get(name), Tensor)
+            and name not in self.form.outputs
         )
 
     @property

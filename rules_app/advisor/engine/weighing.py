@@ -20,6 +20,7 @@ from rules_app.advisor.engine.threads import Thread, threads_of
 from rules_app.advisor.engine.verdicts import Verdict
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.matching import Spans
+from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, Mask, positions
 
 OPTIMIZER_SECTION = "Optimizer"
@@ -46,8 +47,9 @@ class Weighing:
         self._owners = [np.full(len(track.names), NOBODY, np.int32) for _, track in scanner.tracks]
 
         named = {api: matches for api, matches in named.items() if matches}
-        self._find_blocks(named)
-        for api, matches in self._with_steps(named):
+        if self.has_shapes:
+            self._find_blocks(named)
+        for api, matches in self._with_own_names(named):
             for at, spans in matches.items():
                 self._weigh(self.rules.get(api) or DataflowRule(api), at, spans)
 
@@ -84,12 +86,14 @@ class Weighing:
             members = found.members[found.is_computed]
             self._owners[at][members] = found.each_member(found.verdicts)[found.is_computed]
 
-    def _with_steps(self, named: dict[str, Matches]) -> list[tuple[str, Matches]]:
-        """With the optimizer steps that dataflow rules name. The longest matches come first."""
+    def _with_own_names(self, named: dict[str, Matches]) -> list[tuple[str, Matches]]:
+        """With what dataflow rules match by name. The longest matches come first."""
         every = dict(named)
         for rule in self.rules.values():
-            steps = [] if rule.checks_only else [form.step for form in rule.forms if form.step]
-            found = [self.scanner.of_pattern(OPTIMIZER_SECTION, step) for step in steps]
+            patterns = [(OPTIMIZER_SECTION, form.step) for form in rule.forms if form.step]
+            if not self.has_shapes:
+                patterns += [(OPERATOR_SECTION, pattern) for pattern in rule.names]
+            found = [] if rule.checks_only else [self.scanner.of_pattern(*p) for p in patterns]
             if any(found):
                 every[rule.api] = merged([named.get(rule.api, {}), *found])
 

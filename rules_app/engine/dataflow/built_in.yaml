@@ -17,6 +17,8 @@ dataflow_rules:
       ascend310p: []
       ascend310b: []
     backward: false
+    names:
+      - (pow|square)-mean-add-rsqrt-mul-(to){0,1}-add-mul
     forms:
       - &gemma
         match: y = x * rsqrt(mean(x ** 2, -1) + eps) * (1 + weight)
@@ -36,6 +38,8 @@ dataflow_rules:
       ascend950: *floats
       ascend310p: &older_floats [float16, float32]
     backward: false
+    names:
+      - add-(to){0,1}-(pow|square)-mean-add-rsqrt-mul-(to|type_as){0,1}-mul
     forms:
       - match: |
           total = x + residual
@@ -60,6 +64,8 @@ dataflow_rules:
       ascend310p: *older_floats
       ascend310b: []
     backward: true
+    names:
+      - (pow|square)-mean-add-rsqrt-mul-(to|type_as){0,1}-(mul){0,1}
     forms:
       - <<: *gemma
         replace: y = torch_npu.npu_rms_norm(x, 1 + weight.to(torch.float32), epsilon=eps)[0]
@@ -94,6 +100,8 @@ dataflow_rules:
       ascend910: []
       ascend310b: []
     backward: true
+    names:
+      - add-layer_norm
     forms:
       - match: |
           total = x + residual
@@ -119,6 +127,8 @@ dataflow_rules:
       ascend910: *older_floats
       ascend310p: *older_floats
     backward: true
+    names:
+      - (mul){0,1}-(slice|chunk|split){1,2}-neg-cat-(mul){1,2}-add
     forms:
       - &rotary
         match: y = x * cos + cat(-second_half(x), first_half(x), -1) * sin
@@ -223,6 +233,8 @@ dataflow_rules:
       ascend910b: *floats
       ascend950: *floats
     backward: true
+    names:
+      - (matmul|bmm|baddbmm)-(mul|div|add|add_|slice|view|to|masked_fill|masked_fill_){0,6}-softmax-(to|type_as|dropout){0,3}-(matmul|bmm)
     forms:
       - match: |
           scaled = q @ k.mT * scale
@@ -270,6 +282,8 @@ dataflow_rules:
     source: op-plugin, torch_npu-npu_swiglu.md; ops-nn, activation/swi_glu
     chips: *all_but_the_oldest
     backward: true
+    names:
+      - silu-(linear){0,1}-mul
     forms:
       - match: y = silu(first_half(x)) * second_half(x)
         replace: y = torch_npu.npu_swiglu(x, dim=-1)
@@ -283,6 +297,8 @@ dataflow_rules:
     source: op-plugin, codegen/templates/_op_plugin_docs.py; ops-nn, activation/ge_glu_v2
     chips: *all_but_the_oldest
     backward: true
+    names:
+      - gelu-(linear){0,1}-mul
     forms:
       - match: y = gelu(first_half(x), approximate) * second_half(x)
         numbers: [approximate]
@@ -310,6 +326,8 @@ dataflow_rules:
       ascend910b: *floats
       ascend910_93: *floats
     backward: false
+    names:
+      - softmax-topk
     forms:
       - match: weights, experts = topk(softmax(x, -1), k, -1, True)
         numbers: [k]

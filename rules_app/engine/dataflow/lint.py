@@ -6,7 +6,7 @@ from dashboard.phrases import say
 from rules_app.engine.dataflow.forms import parse_form
 from rules_app.engine.dataflow.rules import DataflowRule, Form
 from rules_app.engine.dataflow.syntax import RuleError
-from rules_app.engine.patterns import NAME
+from rules_app.engine.patterns import NAME, PatternError, parse_pattern
 from rules_app.engine.rules import RuleFinding, error
 from traces_app.engine.versions import is_version
 
@@ -26,6 +26,12 @@ def lint_dataflow_rules(rules: Sequence[DataflowRule]) -> list[RuleFinding]:
         if rule.cann and not is_version(rule.cann):
             message = say("“{text}” is not a CANN version", text=rule.cann)
             findings.append(error("bad-version", message, rule.line, at))
+        for pattern in rule.names:
+            try:
+                parse_pattern(pattern)
+            except PatternError as fault:
+                message = say("{field}: {cause}", field="names", cause=fault)
+                findings.append(error("bad-pattern", message, rule.line, at))
         for form in rule.forms:
             findings += _lint_form(form, at)
     return findings

@@ -64,6 +64,7 @@ def _rule(node: Node) -> DataflowRule:
         cann=_text(fields, "cann"),
         source=_text(fields, "source"),
         checks_only=bool(_flag(fields, "checks_only")),
+        names=_texts(fields, "names"),
         forms=tuple(map(_form, as_list(fields.get("forms")))),
         line=line_of(node),
     )

@@ -31,5 +31,6 @@ class DataflowRule(msgspec.Struct, frozen=True, omit_defaults=True):
     cann: str = ""  # the first version that has the API
     source: str = ""
     checks_only: bool = False  # it judges matches of name patterns, and finds nothing by itself
+    names: tuple[str, ...] = ()  # name patterns, for a trace that has no shapes
     forms: tuple[Form, ...] = ()
     line: int | None = None

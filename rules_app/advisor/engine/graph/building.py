@@ -8,7 +8,7 @@ from traces_app.engine.details import Call
 from traces_app.engine.inputs import Input
 
 from rules_app.advisor.engine.graph.guessing import Results, readings
-from rules_app.advisor.engine.graph.lowering import Lowering, plain_name
+from rules_app.advisor.engine.graph.lowering import Lowering, flattened, plain_name
 from rules_app.advisor.engine.graph.nodes import CAST, INPUT, PERMUTE, UNKNOWN, Node
 
 LAYERS = ("linear", "baddbmm", "conv1d", "conv2d")
@@ -98,7 +98,7 @@ def probable_graph(calls: Sequence[Call]) -> Graph:
         inputs: list[Node] = []
         outputs: list[Node] = []
         for reading, arguments in readings(name, call.inputs, results, lowering.row):
-            inputs = [each for each in arguments if isinstance(each, Node)]
+            inputs = [each for each in flattened(arguments) if isinstance(each, Node)]
             outputs += lowering.lower(reading, arguments)
         graph.add_row(name, inputs, outputs)
         if name in LAYERS and inputs and outputs:

@@ -42,21 +42,6 @@ USUAL_VALUES: dict[str, Sequence[Arguments]] = {
     "select": [(0, UNKNOWN)],
     "dropout": [(0, False)],
 }
-# Where the trace has names alone: the arguments after the first, with ... for a tensor.
-USUAL_ARGUMENTS: dict[str, Sequence[Arguments]] = {
-    "add": [(..., 1), (UNKNOWN, 1)],
-    "sub": [(..., 1), (UNKNOWN, 1)],
-    "mul": [(...,), (UNKNOWN,)],
-    "div": [(...,), (UNKNOWN,)],
-    "addcmul": [(..., ..., 1)],
-    "matmul": [(...,)],
-    "linear": [(..., None)],
-    "masked_fill": [(..., UNKNOWN)],
-    "layer_norm": [(UNKNOWN, ..., ..., UNKNOWN)],
-    "topk": [(UNKNOWN, UNKNOWN, UNKNOWN)],
-    "gelu": [(UNKNOWN,)],
-    "to": [(UNKNOWN,)],
-}
 
 
 class Results:
@@ -115,7 +100,7 @@ def readings(
 ) -> Iterator[tuple[str, Arguments]]:
     """Each call that this one may have been."""
 
-    def tensor(shape: Shape | None = None, dtype: str | None = None) -> Node:
+    def tensor(shape: Shape | None, dtype: str | None = None) -> Node:
         return results.guess(shape, dtype, row)
 
     def argument(given: Input) -> object:
@@ -128,22 +113,15 @@ def readings(
         return UNKNOWN if given.value is None and given.kind != "blank" else given.value
 
     if not inputs:
-        first: object = [tensor(), tensor()] if name in ("cat", "stack") else tensor()
-        rest: list[object] = []
-    else:
-        first, *rest = map(argument, inputs)
-    lacks_values = not inputs or any(
-        given.value is None and given.kind in ("scalar", "list") for given in inputs
-    )
+        return
+    first, *rest = map(argument, inputs)
+    lacks_values = any(given.value is None and given.kind in ("scalar", "list") for given in inputs)
     if name == "einsum":
         yield from ((name, [equation, *rest]) for equation in EQUATIONS)
     elif not lacks_values:
         yield name, [first, *rest]
     elif name in ("slice", "chunk", "split", "narrow"):
         yield from ((part, [first]) for part in (PARTS if name == "slice" else PARTS[:2]))
-    elif not inputs and name in USUAL_ARGUMENTS:
-        for usual in USUAL_ARGUMENTS[name]:
-            yield name, [first, *(tensor() if each is ... else each for each in usual)]
     else:
         for usual in USUAL_VALUES.get(name, [rest]):
             given = [*rest, *[UNKNOWN] * len(usual)]

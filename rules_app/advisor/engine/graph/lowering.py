@@ -60,6 +60,10 @@ def plain_name(name: str) -> str:
     return SYNONYMS.get(bare, bare)
 
 
+def flattened(arguments: Arguments) -> list[object]:
+    return [item for each in arguments for item in (each if isinstance(each, list) else (each,))]
+
+
 class Lowering:
     """Each method gives the call's outputs, or None if its arguments are not of the usual kind."""
 
@@ -75,7 +79,7 @@ class Lowering:
             return []  # the arguments do not fit the shapes, so the call failed or was misread
 
     def other(self, name: str, arguments: Arguments, outputs: int) -> list[Node]:
-        flat = [item for each in arguments for item in (each if type(each) is list else (each,))]
+        flat = flattened(arguments)
         first = next((each for each in flat if isinstance(each, Node)), None)
         shape = first and shapes.result_shape(name, first, arguments[1:])
         nodes = [self.apply(name, flat, shape) for _ in range(2 if name == "topk" else outputs)]
