@@ -69,6 +69,7 @@ class Candidate:
         bindings = {n: _described(value) for n, value in bound.items() if n[0] != PRIVATE}
         dtype = (_final_cast(anchor, graph) or anchor).dtype
         spelling = "{}" if anchor.is_held else _permutation(graph.outputs[anchor.row][0])
+        bindings[self.form.pattern.name] = Tensor(anchor.shape, anchor.dtype, anchor.requires_grad)
         is_proven = graph.is_exact and not match.assumes
         key = (*bindings.items(), dtype, spelling, has_gradient, is_proven)
         if key not in self._verdicts:

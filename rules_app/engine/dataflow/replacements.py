@@ -21,7 +21,11 @@ UNDECIDED = (UnknownError, UnboundError, *MISFITS)
 
 def fill_in(statements: list[ast.stmt], bindings: Bindings, names: Collection[str]) -> str:
     """`names` are all of the pattern's, so that those which this match lacks can be left out."""
-    lines = []
+    lines = [
+        f"{name} = {value.spelling.format(name)}"
+        for name, value in bindings.items()
+        if isinstance(value, Tensor) and value.spelling != Tensor(None, None).spelling
+    ]
     for statement in statements:
         with suppress(UnboundError):
             lines.append(_wrapped(_Filler(bindings, names).visit(deepcopy(statement))))
@@ -43,9 +47,7 @@ class _Filler(ast.NodeTransformer):
         if node.id not in self.bindings:
             raise UnboundError
         value = self.bindings[node.id]
-        if isinstance(value, Tensor):
-            return ast.parse(value.spelling.format(node.id), mode="eval").body
-        return node if value is None else _constant(value)
+        return node if value is None or isinstance(value, Tensor) else _constant(value)
 
     def visit_Set(self, node: ast.Set) -> ast.AST:
         """{q.shape[1]} is printed as its value, where the trace has it."""

@@ -14,6 +14,7 @@ from rules_app.advisor.engine.graph.nodes import (
     SUM,
     UNKNOWN,
     VIEWS,
+    ZERO,
     Node,
     Number,
     Source,
@@ -107,8 +108,14 @@ class Matcher:
         for at, node in enumerate(nodes):
             if node.operator not in VIEWS and node.row in self.taken:
                 return None
-            is_guessed_step = not self.is_exact and node.operator in (SUM, PRODUCT)
-            if is_guessed_step and (node in match.nodes or node in nodes[:at]):
+            if (
+                not self.is_exact
+                and node.is_held
+                and node.operator in (SUM, PRODUCT)
+                and any(
+                    other.row == node.row and other.is_held for other in (*match.nodes, *nodes[:at])
+                )
+            ):
                 return None
         return Match(match.bound, match.nodes + nodes, match.assumes)
 
@@ -201,6 +208,8 @@ class Matcher:
         for cut in self._cutter.cuts(node, SUM, len(term.terms)):
             if len(cut.operands) != len(term.terms):
                 continue
+            if term.number and cut.constant == ZERO and not self.is_exact:
+                continue  # likelier, the guess has skipped the addition
             entered = _offset(term, cut.constant, match)
             if entered is not None and (entered := self._with(entered, cut.inner)):
                 for order in permutations(cut.operands):
