@@ -8,6 +8,8 @@ from dashboard.phrases import Phrase, say
 from rules_app.advisor.engine.options import Objector
 from rules_app.engine.dataflow.rules import DataflowRule
 
+RETIRED = say("It is being retired.")
+
 
 @dataclass(frozen=True)
 class Target:
@@ -23,7 +25,7 @@ class Target:
 
     def objection(self, rule: DataflowRule, dtype: str | None, has_gradient: bool) -> Phrase | None:
         if rule.retired:
-            return say("It is being retired.")
+            return RETIRED
         if rule.chips.get(self.chip) == ():
             return say("{chip} does not have it.", chip=self.label)
         taken = rule.chips.get(self.chip) or [d for each in rule.chips.values() for d in each]

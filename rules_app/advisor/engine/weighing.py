@@ -1,17 +1,16 @@
 """Weighs all matches against the evidence, so that each block is advised once or refuted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 from traces_app.engine.details import BACKWARD, Call
 
 from dashboard.chips import soc_name
-from dashboard.dtypes import dtype_order
 from dashboard.phrases import say
 from rules_app.advisor.engine.blocks import candidates
-from rules_app.advisor.engine.objections import Target
+from rules_app.advisor.engine.objections import RETIRED, Target
 from rules_app.advisor.engine.occurrences import Occurrences, Verdicts, find_blocks
 from rules_app.advisor.engine.operators import VIEW_NAMES
 from rules_app.advisor.engine.options import Options
@@ -25,6 +24,8 @@ from traces_app.engine.spans import Integers, Mask, positions
 
 OPTIMIZER_SECTION = "Optimizer"
 NOBODY = -1
+# Of several, the last is judged, as fewer APIs take it.
+DTYPES = (None, "DT_FLOAT", "DT_FLOAT16", "DT_BF16", "DT_DOUBLE")
 
 AUTOGRAD = say("Autograd runs these operators, so no line of the program can be replaced.")
 UNCONNECTED = say("The operators follow one another, but do not take each other's results.")
@@ -51,7 +52,7 @@ class Weighing:
             self._find_blocks(named)
         for api, matches in self._with_own_names(named):
             for at, spans in matches.items():
-                self._weigh(self.rules.get(api) or DataflowRule(api), at, spans)
+                self._weigh(self.rules.get(api) or DataflowRule(api), at, spans, api in named)
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -102,45 +103,37 @@ class Weighing:
 
         return sorted(every.items(), key=lambda item: -length(item[1]))
 
-    def _weigh(self, rule: DataflowRule, at: int, spans: Spans) -> None:
+    def _weigh(self, rule: DataflowRule, at: int, spans: Spans, has_name_rule: bool) -> None:
         """Gives each match of a name pattern the first verdict that applies to it."""
-        members = positions(*spans)
+        members, thread = positions(*spans), self.threads.get(at)
         numbers = np.full(len(spans.starts), NOBODY)
-        sites = self.scanner.site_numbers({at: spans})
-        sizes = spans.ends - spans.starts
+        sizes, sites = spans.ends - spans.starts, self.scanner.site_numbers({at: spans})
         found = Occurrences(members, np.ones(len(members), np.bool_), sizes, numbers, sites)
 
-        def decide(keys: np.ndarray, verdict: Callable[[int], Verdict | None]) -> None:
-            for key in np.unique(keys[numbers == NOBODY]).tolist():
-                if decided := verdict(key):
-                    numbers[(keys == key) & (numbers == NOBODY)] = self._numbers[decided]
+        def decide(applies: Mask | bool, verdict: Verdict) -> None:
+            if (open_ := applies & (numbers == NOBODY)).any():
+                numbers[open_] = self._numbers[verdict]
 
-        thread, earlier = self.threads.get(at), self.verdicts
-        owners = self._owners[at][members]
+        earlier, owners = self.verdicts, self._owners[at][members]
         is_own = np.array([*(verdict.api == rule.api for verdict in earlier), False])
         is_advice = np.array([*(not verdict.refusal for verdict in earlier), False])
-        is_listed = found.totals(is_own[owners]) > 0  # as a block, which says more
         rivals = np.maximum.reduceat(np.where(is_advice[owners], owners, NOBODY), found.starts)
+        is_listed = (found.totals(is_own[owners]) > 0) | ((rivals != NOBODY) & (not has_name_rule))
 
-        def taken_by(rival: int) -> Verdict | None:
-            if rival == NOBODY:
-                return None
+        decide(rule.retired, Verdict(rule.api, RETIRED))
+        if thread:
+            decide(thread.phases[spans.starts] == BACKWARD, Verdict(rule.api, AUTOGRAD))
+        for rival in np.unique(rivals[rivals != NOBODY]).tolist():
             reason = say("These operators are advised as {api}.", api=earlier[rival].api)
-            return Verdict(rule.api, reason)
-
-        def refusing(reason: object) -> Callable[[int], Verdict | None]:
-            return lambda applies: Verdict(rule.api, reason) if applies else None  # type: ignore[arg-type]
-
-        if thread and not rule.retired:
-            decide(thread.phases[spans.starts] == BACKWARD, refusing(AUTOGRAD))
-            decide(rivals, taken_by)
-            if self.has_shapes and any(form.match for form in rule.forms):
-                decide(np.ones(len(numbers), np.bool_), refusing(NO_FORM))
-            if thread.flow:
-                decide(~self._are_connected(thread, found), refusing(UNCONNECTED))
-        else:
-            decide(rivals, lambda rival: None if rule.retired else taken_by(rival))
-        decide(self._circumstances(at, spans), lambda key: self._on_facts(rule, at, key))
+            decide(rivals == rival, Verdict(rule.api, reason))
+        if thread and self.has_shapes:
+            decide(any(form.match for form in rule.forms), Verdict(rule.api, NO_FORM))
+        if thread and thread.flow and (numbers == NOBODY).any():
+            decide(~self._are_connected(thread, found), Verdict(rule.api, UNCONNECTED))
+        if (numbers == NOBODY).any():
+            circumstances = self._circumstances(at, spans)
+            for each in np.unique(circumstances).tolist():
+                decide(circumstances == each, self._on_facts(rule, at, each))
 
         found = found.where(~is_listed)
         is_refused = np.array([bool(verdict.refusal) for verdict in self.verdicts])[found.verdicts]
@@ -149,7 +142,7 @@ class Weighing:
 
     def _on_facts(self, rule: DataflowRule, at: int, circumstance: int) -> Verdict:
         dtype, has_gradient = divmod(circumstance, 2)
-        if refusal := self.target.objection(rule, self._dtypes[0][dtype], bool(has_gradient)):
+        if refusal := self.target.objection(rule, DTYPES[dtype], bool(has_gradient)):
             return Verdict(rule.api, refusal)
         form = next((form for form in rule.forms if form.step), None)
         if form is None or at in self.threads:
@@ -160,21 +153,18 @@ class Weighing:
         return Verdict(rule.api, None, is_confirmed, notes=notes, code=form.replace)
 
     @cached_property
-    def _dtypes(self) -> tuple[list[str | None], Integers]:
-        """The float dtypes, widest first, and for each distinct call the index of its own."""
+    def _dtypes(self) -> Integers:
+        """For each distinct call, the index in DTYPES of its first float tensor's."""
         details = self.scanner.trace.details
         calls: Sequence[Call] = details.calls if details else ()
         own: list[str | None] = []
         for call in calls:
             floats = (
-                t.dtype
-                for t in call.tensors
-                if t.shape and "F" in (t.dtype or "").replace("DOUBLE", "F")
+                each.dtype for each in call.tensors if each.shape and each.dtype in DTYPES[1:]
             )
             inner = (own[child] for child in call.children)  # profilers give no dtype for a list
             own.append(next(floats, None) or next(filter(None, inner), None))
-        dtypes = [None, *sorted(set(filter(None, own)), key=dtype_order)]
-        return dtypes, np.array([dtypes.index(dtype) for dtype in own], np.int64)
+        return np.array([DTYPES.index(dtype) for dtype in own], np.int64)
 
     def _circumstances(self, at: int, spans: Spans) -> Integers:
         """For each match, twice the index of its dtype, plus one if gradients flow."""
@@ -183,15 +173,15 @@ class Weighing:
             thread = self.threads.get(at)
             return np.full(len(spans.starts), int(bool(thread and thread.assumes_gradients)))
         thread, (starts, ends) = self.threads[inside[0]], inside[1]
-        if at not in self.threads:  # an optimizer is refused for its narrowest parameter
-            dtypes = self._dtypes[1][thread.calls]
+        if at not in self.threads:  # an optimizer's step, which reads every parameter
+            dtypes = self._dtypes[thread.calls]
             return 2 * np.array(
                 [dtypes[a:b].max(initial=0) for a, b in zip(starts, ends, strict=True)]
             )
         calls, inverse = np.unique_inverse(thread.calls[ends - 1])
         outputs = (thread.distinct_calls[call].outputs for call in calls.tolist())
         has_gradient = np.array([any(each.requires_grad for each in made) for made in outputs])
-        return 2 * self._dtypes[1][thread.calls[starts]] + (
+        return 2 * self._dtypes[thread.calls[starts]] + (
             has_gradient[inverse] | thread.assumes_gradients
         )
 

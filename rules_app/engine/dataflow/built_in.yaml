@@ -128,7 +128,7 @@ dataflow_rules:
       ascend310p: *older_floats
     backward: true
     names:
-      - (mul){0,1}-(slice|chunk|split){1,2}-neg-cat-(mul){1,2}-add
+      - (mul){0,1}-(slice|chunk|split){1,2}-(mul){0,1}-neg-cat-(mul){1,2}-add
     forms:
       - &rotary
         match: y = x * cos + cat(-second_half(x), first_half(x), -1) * sin

@@ -216,7 +216,7 @@ def test_beside_a_rule_file_the_built_in_rules_only_judge(p):
 def test_a_teams_rule_comes_first_and_needs_no_python(p):
     rule = parse_dataflow_rule(
         "api: ours.scaled_glu\n"
-        "forms: {match: y = a.silu() * b * s, numbers: s, where: s != 1, replace: 'y = f(a, b, s)'}",
+        "forms: {match: y = a.silu() * b * s, numbers: s, replace: 'y = f(a, b, s)'}",
         "",
     )
     p.tensor() * (p.tensor().call("silu") / 4)

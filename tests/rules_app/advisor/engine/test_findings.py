@@ -1,6 +1,6 @@
 import pytest
 
-from rules_app.advisor.engine import findings, uncovered
+from rules_app.advisor.engine import ledger, uncovered
 from rules_app.advisor.engine.compare import Rate, compare_reports
 from rules_app.advisor.engine.findings import advise, compare_rules
 from rules_app.advisor.engine.report import Cost, Upgrade
@@ -49,7 +49,7 @@ def test_ranks_add_up(tmp_path):
 
 
 def test_call_sites_are_grouped_and_the_costliest_listed(report_on, monkeypatch):
-    monkeypatch.setattr(findings, "MAX_SITES_LISTED", 1)
+    monkeypatch.setattr(ledger, "MAX_SITES_LISTED", 1)
     events = [
         *operators("silu mul", args=stack("a.py(1): f")),
         *operators("chunk", start=100),
