@@ -81,8 +81,6 @@ def advise(
             )
             notices += earlier.notices
 
-    if report.evidence == "names" and trace.ranks:
-        notices.append(NO_SHAPES)
     by_device = by == "device"
     if by_device and not report.has_device_time:
         notices.append(say("The trace has no device time, so the APIs are ranked by host time."))

@@ -11,6 +11,7 @@ from dashboard.dtypes import dtype_label
 from dashboard.files.text import printable
 from rules_app.advisor.engine.compare import Comparison
 from rules_app.advisor.engine.report import Block, Cost, Finding, Replacement, Report
+from traces_app.engine.details import NO_SHAPES
 from traces_app.engine.origins import CallSite
 
 SITES_FOR_EACH_API = 3
@@ -39,12 +40,14 @@ def print_report(report: Report, by_device: bool) -> None:
         click.echo("No rule finds a block to fuse.\n")
     for finding in findings:
         _print_blocks(finding)
+    if report.evidence == "names":
+        click.echo(f"{NO_SHAPES}\n")
     if findings and not report.has_call_sites:
         click.echo("For call sites, profile with with_stack=True.\n")
     if undated := [f.api for f in findings if not f.cann and not f.is_from_names]:
         click.echo(f"No source gives the first CANN version that has {', '.join(undated)}.\n")
     if report.refuted:
-        rows = [[r.api, f"{r.cost.count:,}", r.reason, _place(r.site)] for r in report.refuted]
+        rows = [[r.api, f"{r.cost.count:,}", str(r.reason), _place(r.site)] for r in report.refuted]
         print_table(["API", "Matches", "Why not", "Mostly at"], rows, "Matched, but not advised")
     if report.synchronisations:
         rows = [[s.operator, *cells(s.cost), _place(s.site)] for s in report.synchronisations]

@@ -182,7 +182,9 @@ class Search:
             used = next((node for node in steps if node.uses > inside[node]), None)
         else:
             used = probably_used(graph, steps, match, anchor)
-        return used and say(
+        if used is None:
+            return None
+        return say(
             "Other code uses the result of {operator}, which the API does not give.",
             operator=_base(used).made_by,
         )

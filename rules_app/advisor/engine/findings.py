@@ -40,7 +40,7 @@ def advise(
     findings = ledger.findings(patterns)
     upgrades = _upgrades(scanner, book, rules, named, weighing.rules) if rules else ()
     return Report(
-        rules=rules and rules.used,
+        rules=rules.used if rules else None,
         notices=trace.notices,
         total=_total(trace, in_steps_only=False),
         total_in_steps=_total(trace, in_steps_only=True),

@@ -40,7 +40,8 @@ class Occurrences(NamedTuple):
     def totals(self, values: np.ndarray) -> Integers:
         """Of a value for each member."""
         running = np.append(0, np.cumsum(values))
-        return np.diff(running[np.append(0, np.cumsum(self.sizes))])
+        totals: Integers = running[self.starts + self.sizes] - running[self.starts]
+        return totals
 
     def where(self, kept: Mask) -> "Occurrences":
         members = self.each_member(kept)

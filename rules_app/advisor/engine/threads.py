@@ -33,7 +33,7 @@ class Thread:
 
     @cached_property
     def flow(self) -> Dataflow | None:
-        return self.log and self.log.dataflow
+        return self.log.dataflow if self.log else None
 
     @cached_property
     def assumes_gradients(self) -> bool:

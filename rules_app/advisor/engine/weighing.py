@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from traces_app.engine.details import BACKWARD, Call
 
 from dashboard.chips import soc_name
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from rules_app.advisor.engine.blocks import candidates
 from rules_app.advisor.engine.objections import RETIRED, Target
 from rules_app.advisor.engine.occurrences import Occurrences, Verdicts, find_blocks
@@ -131,25 +132,25 @@ class Weighing:
         if thread and thread.flow and (numbers == NOBODY).any():
             decide(~self._are_connected(thread, found), Verdict(rule.api, UNCONNECTED))
         if (numbers == NOBODY).any():
-            circumstances = self._circumstances(at, spans)
-            for each in np.unique(circumstances).tolist():
-                decide(circumstances == each, self._on_facts(rule, at, each))
+            dtypes, has_gradient = self._circumstances(at, spans)
+            for dtype, flows in product(range(len(DTYPES)), (False, True)):
+                if (applies := (dtypes == dtype) & (has_gradient == flows)).any():
+                    decide(applies, self._on_facts(rule, at, DTYPES[dtype], flows))
 
         found = found.where(~is_listed)
         is_refused = np.array([bool(verdict.refusal) for verdict in self.verdicts])[found.verdicts]
         self._add(at, found.where(is_refused), claims=False)
         self._add(at, found.where(~is_refused), claims=True)
 
-    def _on_facts(self, rule: DataflowRule, at: int, circumstance: int) -> Verdict:
-        dtype, has_gradient = divmod(circumstance, 2)
-        if refusal := self.target.objection(rule, DTYPES[dtype], bool(has_gradient)):
+    def _on_facts(self, rule: DataflowRule, at: int, dtype: str | None, has_gradient: bool) -> Verdict:
+        if refusal := self.target.objection(rule, dtype, has_gradient):
             return Verdict(rule.api, refusal)
         form = next((form for form in rule.forms if form.step), None)
         if form is None or at in self.threads:
             return Verdict(rule.api)
         # A step names its optimizer, so only the parameters' dtypes can be in doubt.
         is_confirmed = bool(dtype) and any(thread.flow for thread in self.threads.values())
-        notes = (*form.notes, *self.target.doubts(rule))
+        notes: tuple[Message, ...] = (*form.notes, *self.target.doubts(rule))
         return Verdict(rule.api, None, is_confirmed, notes=notes, code=form.replace)
 
     @cached_property
@@ -166,24 +167,20 @@ class Weighing:
             own.append(next(floats, None) or next(filter(None, inner), None))
         return np.array([DTYPES.index(dtype) for dtype in own], np.int64)
 
-    def _circumstances(self, at: int, spans: Spans) -> Integers:
-        """For each match, twice the index of its dtype, plus one if gradients flow."""
-        inside = self.scanner.operators_during(at, spans)
+    def _circumstances(self, at: int, spans: Spans) -> tuple[Integers, Mask]:
+        """For each match, the index of its dtype, and whether gradients flow."""
+        count, inside = len(spans.starts), self.scanner.operators_during(at, spans)
+        has_gradient = np.full(count, at in self.threads and self.threads[at].assumes_gradients)
         if inside is None or not self.has_shapes:
-            thread = self.threads.get(at)
-            return np.full(len(spans.starts), int(bool(thread and thread.assumes_gradients)))
+            return np.zeros(count, np.int64), has_gradient
         thread, (starts, ends) = self.threads[inside[0]], inside[1]
         if at not in self.threads:  # an optimizer's step, which reads every parameter
-            dtypes = self._dtypes[thread.calls]
-            return 2 * np.array(
-                [dtypes[a:b].max(initial=0) for a, b in zip(starts, ends, strict=True)]
-            )
+            steps = (thread.calls[start:end] for start, end in zip(starts, ends, strict=True))
+            return np.array([self._dtypes[calls].max(initial=0) for calls in steps]), has_gradient
         calls, inverse = np.unique_inverse(thread.calls[ends - 1])
         outputs = (thread.distinct_calls[call].outputs for call in calls.tolist())
-        has_gradient = np.array([any(each.requires_grad for each in made) for made in outputs])
-        return 2 * self._dtypes[thread.calls[starts]] + (
-            has_gradient[inverse] | thread.assumes_gradients
-        )
+        is_tracked = np.array([any(each.requires_grad for each in made) for made in outputs])
+        return self._dtypes[thread.calls[starts]], has_gradient | is_tracked[inverse]
 
     def _are_connected(self, thread: Thread, found: Occurrences) -> Mask:
         """Whether each operator but a view shares a tensor with another of its match."""
@@ -198,4 +195,5 @@ class Weighing:
         is_view = np.array([name in VIEW_NAMES for name in self.scanner.trace.names])
         is_linked = is_view[thread.track.names[found.members]]
         is_linked[members[1:][is_link]] = is_linked[members[:-1][is_link]] = True
-        return (found.totals(~is_linked) == 0) | (found.sizes == 1)
+        are_connected: Mask = (found.totals(~is_linked) == 0) | (found.sizes == 1)
+        return are_connected

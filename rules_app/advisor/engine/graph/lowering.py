@@ -81,7 +81,7 @@ class Lowering:
     def other(self, name: str, arguments: Arguments, outputs: int) -> list[Node]:
         flat = flattened(arguments)
         first = next((each for each in flat if isinstance(each, Node)), None)
-        shape = first and shapes.result_shape(name, first, arguments[1:])
+        shape = shapes.result_shape(name, first, arguments[1:]) if first else None
         nodes = [self.apply(name, flat, shape) for _ in range(2 if name == "topk" else outputs)]
         for at, node in enumerate(nodes):
             node.output, node.dtype = at, None
@@ -299,7 +299,8 @@ class Lowering:
                     at = len(shape) + 1 + axis
                     shape = (*shape[:at], len(parts), *shape[at:])
                 elif shape is not None:
-                    full = [part.shape for part in parts if part.shape != (0,)] or [shape]
+                    sizes = (part.shape for part in parts if isinstance(part, Node))
+                    full = [each for each in sizes if each and each != (0,)] or [shape]
                     axis = shapes.from_the_end(axis, full[0])
                     shape = shapes.with_axis(full[0], axis, sum(each[axis] for each in full))
                 return [self.apply(name, (*parts, axis), shape)]
@@ -325,7 +326,7 @@ class Lowering:
     def slicing(self, name: str, arguments: Arguments) -> list[Node] | None:
         match name, *arguments:
             case "slice", Node(shape=tuple(shape)) as x, int(axis), start, stop, step:
-                return [self.slice(x, axis, range(shape[axis])[start:stop:step])]  # type: ignore[misc]
+                return [self.slice(x, axis, range(shape[axis])[start:stop:step])]  # type: ignore[index]
             case "narrow", Node(shape=tuple(shape)) as x, int(axis), int(start), int(length):
                 return [self.slice(x, axis, range(shape[axis])[start:][:length])]
             case "chunk" | "tensor_split", Node(shape=tuple(shape)) as x, int(count), int(axis):

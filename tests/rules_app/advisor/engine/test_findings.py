@@ -68,18 +68,18 @@ def test_a_newer_cann_adds_findings_and_covers_them(report_on):
 
 
 def test_the_costliest_uncovered_sequences_are_whole_and_disjoint(report_on):
-    report = report_on(operators("t mm add gelu " * 4 + "x y gelu " * 3 + "p q gelu " * 2))
+    report = report_on(operators("x mm add gelu " * 4 + "z y gelu " * 3 + "p q gelu " * 2))
     assert [(u.pattern, u.cost) for u in report.uncovered] == [
-        ("t-mm-add", Cost(4, 24_000)),
-        ("x-y", Cost(3, 12_000)),
+        ("x-mm-add", Cost(4, 24_000)),
+        ("z-y", Cost(3, 12_000)),
     ]
 
 
 def test_sequences_from_a_sample_are_counted_on_the_whole_trace(report_on, monkeypatch):
     monkeypatch.setattr(uncovered, "STRETCH", 16)
     monkeypatch.setattr(uncovered, "SAMPLED_STRETCHES", 2)
-    (found,) = report_on(operators("t mm gelu " * 100)).uncovered
-    assert (found.pattern, found.cost.count) == ("t-mm", 100)
+    (found,) = report_on(operators("x mm gelu " * 100)).uncovered
+    assert (found.pattern, found.cost.count) == ("x-mm", 100)
 
 
 def test_what_a_fused_optimizer_replaces_is_covered(report_on):
