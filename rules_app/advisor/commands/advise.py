@@ -5,7 +5,6 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import click
-from traces_app.engine.details import NO_SHAPES
 
 from dashboard.chips import find_family
 from dashboard.cli.options import EXISTING_PATH, json_option

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from traces_app.engine.dataflow import Dataflow
-from traces_app.engine.details import BACKWARD, FORWARD, Call, CallLog
 
 from rules_app.advisor.engine.graph.building import (
     Flow,
@@ -15,6 +13,8 @@ from rules_app.advisor.engine.graph.building import (
     recorded_graph,
     tensors_read,
 )
+from traces_app.engine.dataflow import Dataflow
+from traces_app.engine.details import BACKWARD, FORWARD, Call, CallLog
 from traces_app.engine.digest import Trace, Track
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, positions

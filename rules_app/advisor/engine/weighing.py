@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from traces_app.engine.details import BACKWARD, Call
 
 from dashboard.chips import soc_name
 from dashboard.phrases import Message, say
@@ -20,6 +19,7 @@ from rules_app.advisor.engine.threads import Thread, threads_of
 from rules_app.advisor.engine.verdicts import Verdict
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.matching import Spans
+from traces_app.engine.details import BACKWARD, Call
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, Mask, positions
 
@@ -142,7 +142,9 @@ class Weighing:
         self._add(at, found.where(is_refused), claims=False)
         self._add(at, found.where(~is_refused), claims=True)
 
-    def _on_facts(self, rule: DataflowRule, at: int, dtype: str | None, has_gradient: bool) -> Verdict:
+    def _on_facts(
+        self, rule: DataflowRule, at: int, dtype: str | None, has_gradient: bool
+    ) -> Verdict:
         if refusal := self.target.objection(rule, dtype, has_gradient):
             return Verdict(rule.api, refusal)
         form = next((form for form in rule.forms if form.step), None)

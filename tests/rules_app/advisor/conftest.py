@@ -7,7 +7,7 @@ EVENTS = [
     event("ProfilerStep#1", 0, 500),
     *operators("silu mul silu mul", args=stack("net.py(3): mlp")),
     *operators("gelu pow mean", start=100, args=stack("net.py(9): act")),
-    *operators("t mm t mm t mm", start=200),
+    *operators("exp mm exp mm exp mm", start=200),
     *launch(100, 600, 50),
 ]
 

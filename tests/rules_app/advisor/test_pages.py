@@ -18,7 +18,7 @@ def apis(response):
 def test_the_report_ranks_apis_and_names_their_lines(viewer, trace):
     page = viewer.get(trace.get_absolute_url())
     assert apis(page) == ["fused.swiglu", "fused.gelu"]
-    assert all(text in page.text for text in ("net.py:3", "fused.norm", "t → mm"))
+    assert all(text in page.text for text in ("net.py:3", "fused.norm", "exp → mm"))
     assert "Draft a rule" not in page.text
     assert apis(viewer.get(trace.get_absolute_url(), {"by": "device"}))[0] == "fused.gelu"
 
@@ -101,7 +101,7 @@ def test_a_draft_link_opens_with_the_sequence(engineer, trace):
     page = engineer.get(trace.get_absolute_url()).text
     link = page.split('">Draft a rule</a>')[0].rpartition('href="')[2].replace("&amp;", "&")
     assert f"trace={trace.pk}&" in link
-    assert "t-mm" in engineer.get(link, follow=True).text
+    assert "exp-mm" in engineer.get(link, follow=True).text
 
 
 def test_a_traces_text_stays_text(viewer, rules, store):

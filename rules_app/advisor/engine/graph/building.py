@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from traces_app.engine.details import Call
-from traces_app.engine.inputs import Input
-
 from rules_app.advisor.engine.graph.guessing import Results, readings
 from rules_app.advisor.engine.graph.lowering import Lowering, flattened, plain_name
 from rules_app.advisor.engine.graph.nodes import CAST, INPUT, PERMUTE, UNKNOWN, Node
+from traces_app.engine.details import Call
+from traces_app.engine.inputs import Input
 
 LAYERS = ("linear", "baddbmm", "conv1d", "conv2d")
 

@@ -7,10 +7,9 @@ missing value becomes each value that it usually has; later shapes then rule mos
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
-from traces_app.engine.inputs import Input
-
 from rules_app.advisor.engine.graph.lowering import Arguments
 from rules_app.advisor.engine.graph.nodes import GUESS, PARTS, RESHAPE, UNKNOWN, VIEWS, Node, Shape
+from traces_app.engine.inputs import Input
 
 MAX_AGE = 48  # calls
 MAX_COMPUTED_OPTIONS = 6  # calls; views may be older, as programs make several ahead of their use

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
-from traces_app.engine.inputs import SCALAR_TYPES
-
 from rules_app.advisor.engine.graph import shapes
 from rules_app.advisor.engine.graph.nodes import (
     CAST,
@@ -22,6 +20,7 @@ from rules_app.advisor.engine.graph.nodes import (
     Shape,
 )
 from rules_app.engine.dataflow.patterns import POWERS
+from traces_app.engine.inputs import SCALAR_TYPES
 
 Arguments = Sequence[object]  # a Node, a list of them, a constant, None or UNKNOWN
 MAX_PARTS = 8  # a split into more is of no interest to a pattern
