@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from rules_app.advisor.engine.threads import Thread
 from traces_app.engine.spans import Integers, Mask, positions
 
-REACH = 128  # the most calls from a block's first to its last
-LOOKAHEAD = 32
+REACH = 64  # the most calls from a block's first to its last
+LOOKAHEAD = 16
 SPACING = 16  # a power of two: the calls on each side of a local minimum
 MAX_STRETCH = 4096
 

@@ -231,8 +231,12 @@ SETTINGS = {
     "SGD": {"lr": 0.1, "momentum": 0.5, "dampening": 0.1, "weight_decay": 0.2, "nesterov": False},
     "Adadelta": {"lr": 0.1, "rho": 0.5, "eps": 0.1, "weight_decay": 0.2},
     "RMSprop": {
-        "lr": 0.1, "alpha": 0.5, "eps": 0.1,
-        "weight_decay": 0.2, "momentum": 0.5, "centered": True,
+        "lr": 0.1,
+        "alpha": 0.5,
+        "eps": 0.1,
+        "weight_decay": 0.2,
+        "momentum": 0.5,
+        "centered": True,
     },
 }
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
+
 from traces_app.engine.dataflow import Dataflow
 from traces_app.engine.details import FORWARD, Call, CallLog, Details
-from traces_app.engine.inputs import Input
-
 from traces_app.engine.digest import Rank, Trace, Track
+from traces_app.engine.inputs import Input
 from traces_app.engine.origins import CallSite, Frame, Setup
 
 ROWS = (2, 8, 64)
@@ -75,7 +75,11 @@ class Program:
         self.line = 1
         self.phase = FORWARD
         self._rows = []
+        self._distinct = {}
         self._producers = []
+
+    def __len__(self):
+        return len(self._rows)
 
     def tensor(self, shape=ROWS, dtype="DT_BF16", requires_grad=False, device="npu", row=-1):
         self._producers.append(row)
@@ -98,6 +102,7 @@ class Program:
         ]
         made = tuple(each.given for each in outputs)
         call = Call(f"aten::{name}", tuple(map(_input, arguments)), outputs=made)
+        call = self._distinct.setdefault(call, call)
         self._rows.append((call, tensors, outputs, self.line, self.phase))
         return outputs[0] if count == 1 else outputs
 
@@ -119,8 +124,8 @@ class Program:
             items = tuple(Input("tensor", shape=item.shape) for item in given.items if has_values)
             return Input(given.kind, given.dtype, given.shape, value, items=items)
 
-        calls = (Call(call.name, tuple(map(blurred, call.inputs))) for call, *_ in self._rows)
-        return self._trace(list(calls), None)
+        calls = {call: Call(call.name, tuple(map(blurred, call.inputs))) for call in self._distinct}
+        return self._trace([calls[call] for call, *_ in self._rows], None)
 
     def names_only(self):
         return replace(self.profiled(), details=None)

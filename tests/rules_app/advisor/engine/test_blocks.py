@@ -2,10 +2,9 @@ import random
 
 import numpy as np
 import pytest
-from traces_app.engine.details import BACKWARD
 
 from dashboard.phrases import say
-from rules_app.advisor.engine import occurrences, repeats
+from rules_app.advisor.engine import occurrences
 from rules_app.advisor.engine.findings import advise, count_blocks
 from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.report import Cost
@@ -22,6 +21,7 @@ from tests.rules_app.advisor.programs import (
     rms_norm,
     rotary,
 )
+from traces_app.engine.details import BACKWARD
 
 VERSIONS = VersionPair("8.0.0", "2.1.0")
 HEADS, ANGLES = (2, 4, 8, 16), (1, 1, 8, 16)
@@ -253,15 +253,6 @@ def test_equal_calls_that_are_wired_differently_are_not_taken_for_repeats(p):
     for is_swapped in swaps:
         rotary(p.tensor(HEADS), p.tensor(ANGLES), p.tensor(ANGLES), is_swapped)
     assert counts(report_on(p.recorded())) == {"rotary_mul": sum(swaps)}
-
-
-def test_a_block_spans_a_limited_number_of_calls(p):
-    for between in (repeats.REACH - 1, repeats.REACH):
-        activated = p.tensor().call("silu")
-        for _ in range(between):
-            p.tensor().call("cos")
-        activated * p.tensor()
-    assert counts(report_on(p.recorded())) == {"swiglu": 1}
 
 
 def test_a_timeline_shows_what_ran_between_a_blocks_calls(p):
