@@ -20,6 +20,7 @@ from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.models import Result, Run, Status, Suite, SuiteSchedule
 from ops_app.validation.models.runs import RESULT_TRACK_FIELDS
 from ops_app.validation.schedules import find_obstacles
+from traces_app.tabs import TraceTab, trace_tabs
 
 SUITES_ON_A_CARD = 6
 
@@ -120,6 +121,7 @@ extensions.pages.add(
     Page("validation", _("Schedules"), "validation:schedules", 3),
     Page("validation", _("Set-up"), "validation:setup", 4),
 )
+trace_tabs.add(TraceTab(_("Cases"), "validation:trace", 50))
 extensions.searchers.add(Searcher(find_suites))
 extensions.news_sources.add(failing_now, blocked_schedules, fixes)
 extensions.panels.add(

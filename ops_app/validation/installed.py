@@ -32,6 +32,10 @@ def with_reference() -> Q:
     return Q(op_key__in=kernels) | Q(op_key__in=GoldenScript.objects.values("op_key"))
 
 
+def operators_with_reference() -> set[str]:
+    return {*map(normalise, kernel_names()), *GoldenScript.objects.values_list("op_key", flat=True)}
+
+
 def golden_script(op: str) -> GoldenScript | None:
     """The script to use: None if the operator has a kernel, which comes first."""
     if has_kernel(op):

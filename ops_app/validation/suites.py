@@ -97,7 +97,12 @@ def generate_suite(operator: str, chip: str = "", release: str = "") -> Suite:
     name = f"{entry.name} matrix"
     if len(chips) < len(entry.chips):
         name += f" ({', '.join(chips)})"
-    source, digest = f"{GENERATED}: {', '.join(chips)}", digest_of(write_cases(cases).encode())
+    return suite_of(cases, name, f"{GENERATED}: {', '.join(chips)}")
+
+
+def suite_of(cases: Sequence[Case], name: str, source: str) -> Suite:
+    """A new suite, unless that source has given the same cases before."""
+    digest = digest_of(write_cases(cases).encode())
     with transaction.atomic():
         suite = Suite.objects.filter(source=source, digest=digest).first()
         if suite is None:

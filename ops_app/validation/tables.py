@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,8 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from dashboard.names import normalise
 from dashboard.phrases import Phrase
-from dashboard.ui.formats import link, moment, phrase
+from dashboard.ui.formats import duration, link, moment, phrase
 from dashboard.ui.tables import NOWRAP, NUMERIC, MomentColumn, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.history import Failing, LastVerdict
@@ -24,6 +25,7 @@ from ops_app.validation.templatetags.validation import (
     tally,
     verdict,
 )
+from ops_app.validation.traced import OperatorSummary
 
 MONO = {"td": {"class": "mono"}}
 
@@ -101,6 +103,43 @@ class CaseTable(Table):
         return operands(value)
 
     render_outputs = render_inputs
+
+
+class TracedOperatorTable(Table):
+    name = tables.Column(_("Kernel or call"))
+    cases = NumberColumn(_("Cases"), digits=9)
+    calls = NumberColumn(_("Calls"), digits=9)
+    nanoseconds = tables.Column(_("Time"), attrs=NUMERIC)
+    inputs = tables.Column(_("Inputs of the longest"), orderable=False, attrs=MONO)
+    reference = tables.Column(_("Reference"), empty_values=(), orderable=False)
+    action = tables.Column(
+        "", empty_values=(), orderable=False, exclude_from_export=True, attrs=NOWRAP
+    )
+
+    class Meta(Table.Meta):
+        empty_text = _("No call or kernel here has its shapes and dtypes recorded.")
+
+    def __init__(
+        self,
+        operators: Iterable[OperatorSummary],
+        with_reference: Container[str],
+        exclude: list[str],
+    ) -> None:
+        super().__init__(operators, exclude=exclude)
+        self.with_reference = with_reference
+
+    def render_nanoseconds(self, value: int) -> str:
+        return duration(value / 1e9)
+
+    def render_inputs(self, value: Any) -> str:
+        return operands(value)
+
+    def render_reference(self, record: OperatorSummary) -> StrOrPromise:
+        return _("Yes") if normalise(record.name) in self.with_reference else str(self.default)
+
+    def render_action(self, record: OperatorSummary) -> str:
+        button = '<button class="small" form="make-suite" name="operator" value="{}">{}</button>'
+        return format_html(button, record.name, _("Make a suite"))
 
 
 class RunTable(Table):

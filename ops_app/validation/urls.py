@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from ops_app.validation.views import cases, runs, schedules, setup, suites
+from ops_app.validation.views import cases, runs, schedules, setup, suites, traces
 
 app_name = "validation"
 
@@ -23,6 +23,7 @@ run_patterns = [
     path("delete/", runs.delete, name="delete-run"),
     path("junit.xml", runs.junit, name="junit"),
     path("cases/<int:position>/", runs.result_detail, name="result"),
+    path("cases/<int:position>/shrink/", cases.shrink, name="shrink"),
     path("cases/<int:position>/tensors.zip", runs.tensors, name="tensors"),
 ]
 schedule_patterns = [
@@ -47,4 +48,8 @@ patterns: list[URLPattern | URLResolver] = [
     path("setup/", setup.overview, name="setup"),
     path("setup/channels/<int:pk>/delete/", setup.delete_channel, name="delete-channel"),
 ]
-urlpatterns = [path("validation/", include(patterns))]
+urlpatterns = [
+    path("validation/", include(patterns)),
+    path("traces/<int:pk>/cases/", traces.operators, name="trace"),
+    path("traces/<int:pk>/cases/suite/", traces.make_suite, name="trace-suite"),
+]

@@ -47,6 +47,8 @@ ACTIONS = {
     "/tiling/sweeps/selections/<int:pk>/delete/",
     "/tiling/calibrations/<int:pk>/delete/",
     "/tiling/chips/<int:pk>/delete/",
+    "/traces/<int:pk>/cases/suite/",
+    "/validation/runs/<int:pk>/cases/<int:position>/shrink/",
     "/validation/suites/generate/",
     "/validation/suites/<int:pk>/delete/",
     "/validation/suites/<int:pk>/data/",

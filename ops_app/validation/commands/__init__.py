@@ -16,6 +16,7 @@ SUBCOMMANDS = [
         "Compare a device's outputs with the reference, case by case.",
         f"{__name__}.validate:validate",
     ),
+    Subcommand("cases", "Make cases of the shapes that a trace used.", f"{__name__}.cases:cases"),
     Subcommand("compare", "Compare two tensor files.", f"{__name__}.compare:compare_files"),
     *(
         Subcommand(name, summary, f"{__name__}.{target}", needs_home=True)

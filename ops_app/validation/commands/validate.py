@@ -1,5 +1,6 @@
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from dashboard.cli.output import print_json, print_table, progress_bar
 from dashboard.files.writing import write_whole
 from dashboard.phrases import in_english
 from ops_app.validation.commands.reporting import print_worst, standard_option
+from ops_app.validation.commands.shrinking import write_shrunk
 from ops_app.validation.commands.sources import (
     case_option,
     chip_option,
@@ -26,6 +28,8 @@ from ops_app.validation.commands.sources import (
     registered_command,
 )
 from ops_app.validation.engine.candidates import Dumps, Simulation
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.folders import case_folders
 from ops_app.validation.engine.junit import junit_report
 from ops_app.validation.engine.results import CaseResult, overall
 
@@ -40,6 +44,12 @@ from ops_app.validation.engine.results import CaseResult, overall
 @chip_option
 @click.option("--junit", type=OUTPUT_FILE, help="Also write the results as JUnit XML.")
 @click.option("--keep", type=OUTPUT_FOLDER, help="Write the tensors of failed cases here.")
+@click.option(
+    "--shrink",
+    "shrunk_file",
+    type=OUTPUT_FILE,
+    help="Write each failed case here, at the smallest shapes that fail.",
+)
 @json_option
 def validate(
     cases_file: Path,
@@ -51,6 +61,7 @@ def validate(
     chip: str,
     junit: Path | None,
     keep: Path | None,
+    shrunk_file: Path | None,
     as_json: bool,
 ) -> None:
     """Compare a device's outputs with the reference, for each case of a TTK case file.
@@ -62,20 +73,32 @@ def validate(
         raise click.UsageError("Give one of --outputs, --candidate and --simulate.")
     if keep and outputs and keep.resolve() == outputs.resolve():
         raise click.UsageError("--keep would write over the files of --outputs.")
+    if shrunk_file and outputs:
+        raise click.UsageError("--shrink runs new shapes, so it cannot use the dumps of --outputs.")
+    if shrunk_file and shrunk_file.exists():
+        raise click.UsageError(f"--shrink would write over {shrunk_file}.")
     cases = [
         replace(case, standard=standard or case.standard) for case in load_cases(cases_file, names)
     ]
     bench = open_bench(chip)
     command = registered_command(candidate) if candidate else None
     results = []
-    with progress_bar() as progress:
-        for done, case in enumerate(cases):
-            progress(done, len(cases), case.name)
+    with (
+        case_folders(outputs, cases) if outputs else nullcontext() as dumps,
+        progress_bar() as progress,
+    ):
+
+        def check(case: Case, keep: Path | None = None) -> CaseResult:
             if command:
                 with TemporaryDirectory() as scratch:
-                    results.append(bench.check(case, command(Path(scratch)), keep))
-            else:
-                results.append(bench.check(case, Dumps(outputs) if outputs else Simulation(), keep))
+                    return bench.check(case, command(Path(scratch)), keep)
+            return bench.check(case, Dumps(dumps) if dumps else Simulation(), keep)
+
+        for done, case in enumerate(cases):
+            progress(done, len(cases), case.name)
+            results.append(check(case, keep))
+        if shrunk_file:
+            write_shrunk(shrunk_file, cases, results, check, progress)
     status = overall(result.status for result in results)
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)

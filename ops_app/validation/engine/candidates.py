@@ -10,7 +10,8 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare.pairs import Source
-from ops_app.validation.engine.folders import Role, find_files, folder_name, marks_absence
+from ops_app.validation.engine.dump_names import folder_name
+from ops_app.validation.engine.folders import Role, find_files, marks_absence
 from ops_app.validation.engine.references import Golden, Inputs, Reference
 from ops_app.validation.engine.tensor_files import open_tensor
 from ops_app.validation.engine.tensors import Tensor

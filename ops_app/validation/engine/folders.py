@@ -13,10 +13,10 @@ from ops_app.validation.engine.dump_names import (
     NO_CASE,
     DumpName,
     by_case,
+    folder_name,
     labels_of,
     read_name,
 )
-from ops_app.validation.engine.dump_names import folder_name as folder_name
 from ops_app.validation.engine.formats import check_size, shape_text
 from ops_app.validation.engine.tensor_files import is_npy, open_tensor, read_label
 from ops_app.validation.engine.tensors import Tensor, format_of, to_bytes

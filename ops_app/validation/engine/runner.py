@@ -20,7 +20,8 @@ from ops_app.validation.engine.candidates import (
 from ops_app.validation.engine.cases import Case, Operand
 from ops_app.validation.engine.compare import applies, compare
 from ops_app.validation.engine.compare.pairs import Source
-from ops_app.validation.engine.folders import folder_name, write_tensors
+from ops_app.validation.engine.dump_names import folder_name
+from ops_app.validation.engine.folders import write_tensors
 from ops_app.validation.engine.formats import check_size, format_named
 from ops_app.validation.engine.inputs import generate_inputs
 from ops_app.validation.engine.kernels.base import Kernel

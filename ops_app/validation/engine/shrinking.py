@@ -1,15 +1,17 @@
 """Makes a failing case small: the least shapes that a search finds on which it still fails."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
+from dashboard.names import unused_name
 from dashboard.phrases import join, say
 from dashboard.progress import Progress, no_progress
+from ops_app.validation.engine.case_files import MAX_NAME_LENGTH
 from ops_app.validation.engine.cases import Case, Output
 from ops_app.validation.engine.formats import Shape
 from ops_app.validation.engine.results import CaseResult
@@ -28,6 +30,11 @@ class Shrunk(NamedTuple):
 
 class OutOfTrials(Exception):  # noqa: N818 - it ends the search, and is no error
     pass
+
+
+def shrunk_name(case: Case, taken: Container[str]) -> str:
+    room_for_the_ending = 16
+    return unused_name(f"{case.name[: MAX_NAME_LENGTH - room_for_the_ending]}_shrunk", taken)
 
 
 def shrink(

@@ -222,6 +222,11 @@ class Result(CaseRow):
         return self.status in FAILING
 
     @property
+    def can_shrink(self) -> bool:
+        """Uploaded dumps cannot be had for other shapes."""
+        return self.status == Status.FAILED and self.run.candidate != DUMPS
+
+    @property
     def is_flaky(self) -> bool:
         return bool(FLAKY_TRAIL.search(self.trail))
 

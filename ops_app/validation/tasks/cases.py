@@ -15,6 +15,7 @@ from dashboard.phrases import Message, say
 from dashboard.progress import Progress
 from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.dump_names import folder_name
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.installed import command_candidate, find_command, script_reference
 from ops_app.validation.models import DUMPS, Result, Run
@@ -41,7 +42,7 @@ class CaseJob(JobKind[CheckedCase]):
         case = replace(result.case, standard=run.standard or result.case.standard)
         with scratch_folder() as scratch:
             kept = scratch / "kept"
-            outcome, note = _check_case(run, case, scratch, progress, kept)
+            outcome, note = check_case(run, case, scratch, progress, kept)
             if kept.is_dir():
                 result.tensors = store_archive(run.folder, kept)
         return CheckedCase(result, outcome, note)
@@ -82,14 +83,13 @@ def _findings(outcome: CaseResult) -> list[Message]:
     return list({str(phrase): phrase for phrase in phrases}.values())
 
 
-def _check_case(
-    run: Run, case: Case, scratch: Path, progress: Progress, kept: Path
+def check_case(
+    run: Run, case: Case, scratch: Path, progress: Progress, kept: Path | None = None
 ) -> tuple[CaseResult, str]:
     """Returns the result, and the note that a device command wrote."""
     # These import NumPy, which the web process starts without.
     from ops_app.validation.engine.bench import Bench
     from ops_app.validation.engine.candidates import Dumps, Simulation
-    from ops_app.validation.engine.folders import folder_name
 
     bench = Bench(lambda op: script_reference(op, run.chip, progress), run.chip)
     keep = kept if case.memory_bytes <= MAX_KEPT_BYTES else None

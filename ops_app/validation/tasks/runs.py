@@ -56,7 +56,7 @@ class RunJob(JobKind[set[str] | None]):
         if result is not None:
             _record_missing_outputs(run, result, leave_out=job.params["only_uploaded"])
         pending = run.results.filter(status=Status.PENDING).values_list("pk", "name", "op_key")
-        queues = {op: _queue(run, op) for op in {op for _pk, _name, op in pending}}
+        queues = {op: queue_for(run, op) for op in {op for _pk, _name, op in pending}}
         for pk, name, op in pending:
             params = {"run": run.pk, "result": pk}
             enqueue(CaseJob, name, params, url=job.url, parent=job, queue=queues[op])
@@ -146,7 +146,7 @@ def _record_missing_outputs(run: Run, uploaded: set[str], *, leave_out: bool) ->
         record(result, CaseResult(case.name, case.op, status, reason or NO_OUTPUTS))
 
 
-def _queue(run: Run, op: str) -> str:
+def queue_for(run: Run, op: str) -> str:
     """Only workers beside the device take a command's cases."""
     if run.candidate not in (SIMULATION, DUMPS):
         return find_command(run.candidate).queue

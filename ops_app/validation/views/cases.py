@@ -3,11 +3,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from dashboard.accounts.access import signed_in_user
 from dashboard.files.problems import InputError
 from dashboard.ui.forms import posted
 from ops_app.validation.forms.suites import CaseForm
 from ops_app.validation.models import Result, Suite, SuiteCase
 from ops_app.validation.suites import case_or_404, delete_case, find_case, save_case
+from ops_app.validation.tasks.shrinking import start_shrinking
 
 RESULTS_SHOWN = 15
 
@@ -53,3 +55,9 @@ def delete(request: HttpRequest, pk: int, case_key: str) -> HttpResponse:
     row = case_or_404(pk, case_key)
     delete_case(row)
     return redirect(row.suite)
+
+
+@require_POST
+def shrink(request: HttpRequest, pk: int, position: int) -> HttpResponse:
+    result = get_object_or_404(Result, run=pk, position=position)
+    return redirect(start_shrinking(result, signed_in_user(request)))

@@ -12,10 +12,13 @@ pages:
   viewers admins:
     - /validation/setup/
   viewers engineers:
+    - /traces/<int:pk>/cases/
+    - /traces/<int:pk>/cases/suite/
     - /validation/
     - /validation/runs/
     - /validation/runs/<int:pk>/
     - /validation/runs/<int:pk>/cases/<int:position>/
+    - /validation/runs/<int:pk>/cases/<int:position>/shrink/
     - /validation/runs/<int:pk>/cases/<int:position>/tensors.zip
     - /validation/runs/<int:pk>/delete/
     - /validation/runs/<int:pk>/junit.xml
@@ -48,6 +51,8 @@ api:
     - DELETE /api/v1/validation/suites/{pk}
     - DELETE /api/v1/validation/suites/{pk}/cases/{case_key}
     - PATCH /api/v1/validation/suites/{pk}/cases/{case_key}
+    - POST /api/v1/traces/{pk}/cases/suite
+    - POST /api/v1/validation/runs/{pk}/cases/{position}/shrink
     - POST /api/v1/validation/schedules/{pk}/run
     - POST /api/v1/validation/suites
     - POST /api/v1/validation/suites/generate
@@ -58,6 +63,7 @@ api:
     - PUT /api/v1/validation/schedules/{pk}
     - PUT /api/v1/validation/suites/{pk}
   viewers:
+    - GET /api/v1/traces/{pk}/cases
     - GET /api/v1/validation/coverage/{operator}
     - GET /api/v1/validation/data/{pk}
     - GET /api/v1/validation/runs

@@ -13,8 +13,9 @@ from ops_app.validation.engine.candidates import Wanted, open_outputs
 from ops_app.validation.engine.case_files import write_cases
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.compare.pairs import Source
+from ops_app.validation.engine.dump_names import folder_name
 from ops_app.validation.engine.external.processes import Child, Limits
-from ops_app.validation.engine.folders import folder_name, write_tensors
+from ops_app.validation.engine.folders import write_tensors
 from ops_app.validation.engine.references import Inputs
 from ops_app.validation.engine.tensors import Tensor, format_of
 

@@ -4,7 +4,8 @@ import pytest
 from dashboard.files.problems import InputError
 from ops_app.validation.engine import tensor_files
 from ops_app.validation.engine.cases import Input
-from ops_app.validation.engine.folders import find_files, folder_name, read_inputs, write_tensors
+from ops_app.validation.engine.dump_names import folder_name
+from ops_app.validation.engine.folders import find_files, read_inputs, write_tensors
 from ops_app.validation.engine.formats import FORMATS
 from ops_app.validation.engine.inputs import generate
 from ops_app.validation.engine.tensor_files import open_tensor
