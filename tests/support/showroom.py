@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 
 from tests.ops_app.validation.bench import as_device_outputs
 from tests.support.showroom_files import MARKUP, write_files
+from tests.tiling_app import profiles
 
 # As Django and OpenAPI write a parameter, with the segment before it: runs/<int:pk>, runs/{pk}.
 PARAMETER = re.compile(r"([\w-]+)/[<{](?:\w+:)?(\w+)[>}]")
@@ -120,6 +121,12 @@ def _tiling(api, room):
         return study["id"]
 
     _imported(api, room.folder / "model.yaml", room.folder / "Custom.ini")
+    (profile := room.folder / "profile" / "kernel_details.csv").parent.mkdir()
+    profile.write_text(profiles.table(*profiles.STEP, profiles.row("=1+1", "8", "8")))
+    _imported(api, profile)
+    trace = max(each["id"] for each in api.get("/traces")["items"])
+    room.pinned["/traces/<int:pk>/headroom/"] = f"/traces/{trace}/headroom/"
+    room.pinned["/api/v1/traces/{pk}/headroom"] = f"/api/v1/traces/{trace}/headroom"
     [model] = (each["id"] for each in api.get("/tiling/models", q="onerror")["items"])
     home, shape = f"/tiling/models/{model}", {"M": 1000, "N": 512, "K": 256}
     solve = api.post(f"{home}/solves", shape=shape)
