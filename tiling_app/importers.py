@@ -36,7 +36,8 @@ class ReadModel(NamedTuple):
     def stored_copy(self) -> ModelVersion | None:
         """An equal version, under this name or one that it got beside a namesake."""
         name = self.draft.model.name
-        names = CostModel.objects.filter(name__startswith=name).values_list("name", flat=True)
+        models = CostModel.objects.filter(name__startswith=name, built_in="")
+        names = models.values_list("name", flat=True)
         variants = (each for each in names if re.fullmatch(r"(-\d+| \(.*\))?", each[len(name) :]))
         digests = [self.named(each).digest for each in variants]
         return ModelVersion.objects.filter(digest__in=digests).first()

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from dashboard.dtypes import dtype_label, find_dtype
+from dashboard.dtypes import dtype_label, find_dtype, parse_dtype
+from dashboard.files.problems import InputError
+from dashboard.phrases import say
 from tiling_app.engine.chips import CLOCK
 from tiling_app.engine.model import Model, ShapeAxis
 
 DTYPE = "dtype"
+# Any word but those of a range, as in "1..4 x2".
+_DTYPE_NAME = re.compile(r"\b(?!(?:x|to|by|step)[\d ])[a-z][\w.:]*", re.IGNORECASE)
 
 
 def microseconds(model: Model, cost: float | None, limits: Mapping[str, int]) -> float | None:
@@ -34,4 +38,10 @@ def with_dtypes_as_bytes(model: Model, name: str, text: str) -> str:
     axes = filter(takes_dtype, model.shape)
     if text.isdigit() or not any(name.casefold() in (axis.name.casefold(), DTYPE) for axis in axes):
         return text
-    return re.sub(r"[A-Za-z][\w.:]*", lambda word: str(bytes_of(word[0]) or word[0]), text)
+    return re.sub(_DTYPE_NAME, _as_bytes, text)
+
+
+def _as_bytes(word: re.Match[str]) -> str:
+    if size := bytes_of(parse_dtype(word[0])):
+        return str(size)
+    raise InputError(say("{dtype} has no size in whole bytes", dtype=word[0]))

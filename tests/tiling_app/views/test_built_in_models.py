@@ -48,6 +48,14 @@ def test_editing_one_makes_a_copy_with_its_comments(engineer):
         assert copy.yaml == LIBRARY["softmax"].source.replace("softmax", name, 1)
 
 
+def test_a_downloaded_one_imports_beside_it(engineer, imported, tmp_path):
+    engineer.post("/tiling/models/rms_norm/", SHAPE)
+    text = engineer.get("/tiling/models/rms_norm/source/?export=yaml").text
+    (tmp_path / "model.yaml").write_text(text)
+    imported(tmp_path / "model.yaml")
+    assert [each.name for each in CostModel.objects.all()] == ["rms_norm", "rms_norm (built in)"]
+
+
 def test_a_calibration_is_saved_as_the_user_s_own_model(engineer, run_jobs):
     sizes = (step * 2**28 for step in range(1, 13))
     rows = "\n".join(f"{size},4096,{1 + size * 6 / 400_000}" for size in sizes)

@@ -60,7 +60,10 @@ def read_rows(
 
 
 def read_size(model: Model, cell: str, name: str, file: str, line: int) -> int:
-    cell = with_dtypes_as_bytes(model, name, cell)
+    try:
+        cell = with_dtypes_as_bytes(model, name, cell)
+    except InputError as error:
+        raise InputError(error.phrase, file, line) from None
     if _WHOLE_OR_FRACTION.fullmatch(cell):
         message = say(
             "{name} is {cell}, which may be {whole} or {decimal:g}; write one of those",

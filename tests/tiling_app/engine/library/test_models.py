@@ -10,6 +10,8 @@ from tiling_app.engine.inputs import limits_for, parse_shape
 from tiling_app.engine.library import LIBRARY
 from tiling_app.engine.lint import all_faults
 from tiling_app.engine.solver import solve
+from tiling_app.engine.studies.shapes import sweep_shapes
+from tiling_app.engine.studies.sheets import Sheet
 from tiling_app.engine.units import microseconds
 from tiling_app.engine.yaml_reader import read_yaml
 from tiling_app.engine.yaml_writer import write_yaml
@@ -88,9 +90,29 @@ def test_a_long_cache_of_one_head_is_split_over_the_cores():
     assert solved("flash_decode", heads=1, kv_len=65536).tiling["splits"] >= 16
 
 
-def test_only_a_dtype_axis_takes_a_dtype():
-    with pytest.raises(InputError, match="M must be a whole number"):
-        solved("matmul", M="bf16", N=16, K=16)
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"M": "bf16"}, "M must be a whole number"),
+        ({"M": 1, "dtype": "int4"}, "int4 has no size in whole bytes"),
+        ({"M": 1, "dtype": "bf17"}, "'bf17' is not a dtype"),
+    ],
+)
+def test_a_wrong_dtype_is_refused(given, cause):
+    with pytest.raises(InputError, match=cause):
+        solved("matmul", N=16, K=16, **given)
+
+
+def test_a_sweep_takes_dtypes_typed_or_in_a_sheet():
+    model = LIBRARY["softmax"].model
+    limits = limits_for(model, find_chip("", CHIPS))
+
+    def swept_bytes(sizes, sheet=None):
+        shapes = sweep_shapes(model, {"rows": "1", "columns": "1", **sizes}, limits, sheet)
+        return [shape[2] for shape in shapes]
+
+    assert swept_bytes({"bytes": "1..4 x2"}) == swept_bytes({"dtype": "int8, half, fp32"})
+    assert swept_bytes({}, Sheet("dtype\ntorch.float32\nDT_BF16", "shapes.csv")) == [2, 4]
 
 
 def test_a_chip_with_no_rates_is_refused_by_name():
