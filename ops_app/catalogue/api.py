@@ -16,15 +16,17 @@ from ops_app.catalogue.changes import diff_releases
 from ops_app.catalogue.engine.explaining import read_errors
 from ops_app.catalogue.engine.index import Counts, Facet, Listing, Summary
 from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.profiles import profile_of
 from ops_app.catalogue.engine.reports import entry_json, porting_json
-from ops_app.catalogue.engine.support import known_chip
+from ops_app.catalogue.engine.support import Kind, known_chip
 from ops_app.catalogue.explaining import explain_log
-from ops_app.catalogue.filters import ChangeFilters, FindingFilters
+from ops_app.catalogue.filters import ChangeFilters, FindingFilters, StandingFilters
 from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.forms import RenameForm, UsageForm, parse_query
 from ops_app.catalogue.fused import Implementation, find_implementations
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.porting import port_release
+from ops_app.catalogue.questions import Asked
 from ops_app.catalogue.releases import index_of, pick_release
 from ops_app.catalogue.trace_porting import port_stored_trace, release_for_calls
 from traces_app.models import StoredTrace
@@ -79,6 +81,49 @@ def check_operator(
     return {"release": chosen.name} | in_english(answer)
 
 
+def _standings(asked: schemas.StandingQuery, kind: Kind) -> Any:
+    filters = StandingFilters(
+        asked.model_dump(exclude_none=True), pick_release(asked.release), kind
+    )
+    return filters.qs
+
+
+def _describe(name: str, kind: Kind, asked: schemas.ProfileQuery) -> Any:
+    release = releases.release_knowing([name], asked.release)
+    judge = Judge(releases.layers_of(release), asked.torch)
+    if not (subject := judge.layers.find(name, kind)):
+        raise Http404
+    grid = Asked(judge, subject, "", {}, asked.parameter).grid
+    profile = profile_of(judge.layers, subject, asked.torch)
+    return in_english(profile) | {"release": release.name, "matrix": in_english(grid)}
+
+
+@router.get("/aclnn-apis", response=list[schemas.StandingOut])
+@paginate
+def list_apis(request: HttpRequest, asked: Query[schemas.StandingQuery]) -> Any:
+    """How each fares on `chip`, with `dtype` for its first parameter if that is given."""
+    return in_english(_standings(asked, "api"))
+
+
+@router.get("/aclnn-apis/{name}", response=schemas.ApiOut)
+def get_api(request: HttpRequest, name: str, asked: Query[schemas.ProfileQuery]) -> Any:
+    """With its callers, its kernels, and the chip by dtype matrix of `parameter`."""
+    return _describe(name, "api", asked)
+
+
+@router.get("/pytorch-calls", response=list[schemas.StandingOut])
+@paginate
+def list_calls(request: HttpRequest, asked: Query[schemas.StandingQuery]) -> Any:
+    """How each fares on `chip`, with `dtype` for its first parameter if that is given."""
+    return in_english(_standings(asked, "call"))
+
+
+@router.get("/pytorch-calls/{name}", response=schemas.CallOut)
+def get_call(request: HttpRequest, name: str, asked: Query[schemas.ProfileQuery]) -> Any:
+    """With its APIs by version of torch, and the chip by dtype matrix of `parameter`."""
+    return _describe(name, "call", asked)
+
+
 @router.get("/operator-implementations", response=list[schemas.ImplementationOut])
 def list_implementations(
     request: HttpRequest, asked: Query[schemas.ImplementationQuery]
@@ -89,7 +134,7 @@ def list_implementations(
 
 @router.get("/operator-coverage", response=dict[str, Counts])
 def get_coverage(request: HttpRequest, by: Facet = "dtype", release: str = "") -> dict[str, Counts]:
-    """For each chip, how many of the operators that declare it have each value."""
+    """For each chip, how many of the operators that run on it have each value."""
     return index_of(pick_release(release)).coverage(by)
 
 
@@ -161,7 +206,7 @@ def list_findings(request: HttpRequest, release: str = "", code: str = "") -> li
 def get_source(
     request: HttpRequest, file: str, tree: str = "", release: str = ""
 ) -> dict[str, str]:
-    """The text of a definition or a README."""
+    """The text of a definition, a README, or any file that an answer cites."""
     text = releases.find_text(pick_release(release), tree, file)
     if text is None:
         raise Http404

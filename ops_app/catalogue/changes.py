@@ -8,8 +8,9 @@ from django.db.models import Exists, OuterRef
 
 from ops_app.catalogue.caching import cached_by_content
 from ops_app.catalogue.engine.diff import Change, diff_catalogues, in_order
+from ops_app.catalogue.engine.layer_diff import diff_layers
 from ops_app.catalogue.models import ROWS_PER_STATEMENT, Release
-from ops_app.catalogue.releases import unread_files
+from ops_app.catalogue.releases import layers_of, unread_files
 
 
 def usual_pair(release: Release, releases: Iterable[Release]) -> tuple[Release, Release]:
@@ -34,7 +35,7 @@ def diff_releases(old: Release, new: Release) -> list[Change]:
     """Reads only the operators whose files differ, and only a few at a time."""
     unread = {file.path for file, _ in unread_files(old, new)}
     names = sorted(_keys_that_differ(old, new) | _keys_that_differ(new, old))
-    changes: list[Change] = []
+    changes = diff_layers(layers_of(old), layers_of(new)) if old != new else []
     for start in range(0, len(names), ROWS_PER_STATEMENT):
         some = names[start : start + ROWS_PER_STATEMENT]
         before, after = (each.definitions.filter(key__in=some).catalogue() for each in (old, new))

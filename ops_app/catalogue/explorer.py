@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from dashboard.dtypes import dtype_label, dtype_labels, parse_dtype
+from dashboard.dtypes import dtype_label, dtype_labels
 from ops_app.catalogue.engine.catalogue import AICPU, HOST_CPU, Definition, Entry
+from ops_app.catalogue.engine.grids import CHIPS, USUAL_DTYPES, Grid, grid_of
+from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.matrix import (
     Column,
     Matrix,
@@ -19,15 +22,10 @@ from ops_app.catalogue.engine.matrix import (
 )
 from ops_app.catalogue.engine.porting import USUAL_MOVE
 from ops_app.catalogue.engine.request import Request
-from ops_app.catalogue.engine.support import Answer, will_it_run
+from ops_app.catalogue.engine.support import Answer
 
 COMPACT_FROM = 7  # columns
 MAX_COLUMNS_SHOWN = 1000
-# Offered for every parameter, so that one can ask about a dtype that the operator lacks.
-USUAL_DTYPES = {
-    f"DT_{name}"
-    for name in ("FLOAT", "FLOAT16", "BF16", "DOUBLE", "INT8", "INT32", "INT64", "UINT8", "BOOL")
-}
 
 
 class Picker(NamedTuple):
@@ -56,18 +54,23 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Explorer:
+    judge: Judge
     entry: Entry
     chip: str
     definition: Definition
-    asked: Mapping[str, str]  # dtypes in any spelling, by parameter
+    dtypes: Mapping[str, str]  # all that were asked about, even for parameters that it lacks
 
     @classmethod
-    def of(cls, entry: Entry, chip: str, number: str, asked: Mapping[str, str]) -> "Explorer":
+    def of(
+        cls, judge: Judge, entry: Entry, chip: str, number: str, dtypes: Mapping[str, str]
+    ) -> "Explorer":
         """`number` counts the definitions from 1. Without one, it takes the best for the chip."""
         numbered = {str(i): definition for i, definition in enumerate(entry.definitions, 1)}
         declaring = (definition for definition, _ in entry.declarations.get(chip, ()))
         definition = numbered.get(number) or next(declaring, entry.main)
-        return cls(entry, chip or _default_chip(definition.chips or entry.chips), definition, asked)
+        return cls(
+            judge, entry, chip or _default_chip(definition.chips or entry.chips), definition, dtypes
+        )
 
     @cached_property
     def shown_chip(self) -> str:
@@ -85,11 +88,6 @@ class Explorer:
         return self.matrix.slots if self.matrix else slots_of(operator.inputs, operator.outputs)
 
     @cached_property
-    def dtypes(self) -> dict[str, str]:
-        """All that were asked about, even for parameters that the shown definition lacks."""
-        return {label: parse_dtype(dtype) for label, dtype in self.asked.items() if dtype}
-
-    @cached_property
     def wanted(self) -> dict[int, str]:
         """The dtypes by the shown definition's slots. A link may use another one's names."""
         asked = self.dtypes
@@ -100,10 +98,25 @@ class Explorer:
 
     @cached_property
     def answers(self) -> dict[str, Answer]:
-        """For every chip that a definition or a README names."""
+        """For every chip that a definition or a README names, or that an API may tell of."""
         readmes = (each.readme.products for each in self.entry.definitions if each.readme)
         chips = {self.chip, *self.entry.chips}.union(*readmes) - {""}
-        return {chip: will_it_run(self.entry, chip, self.dtypes) for chip in sorted(chips)}
+        chips.update(CHIPS if self.judge.layers.apis_beside(self.entry) else ())
+        return {chip: self.judge.answer(self.subject, chip, self.dtypes) for chip in sorted(chips)}
+
+    @property
+    def subject(self) -> Subject:
+        return Subject("operator", self.entry.name)
+
+    @property
+    def labels(self) -> list[str]:
+        return [slot.label for slot in self.slots]
+
+    def grid(self, parameter: str) -> Grid | None:
+        if not (labels := self.labels) or not self.answers:
+            return None
+        parameter = parameter if parameter in labels else labels[0]
+        return grid_of(self.judge, self.subject, parameter, self.answers)
 
     @property
     def answer(self) -> Answer | None:
@@ -131,7 +144,7 @@ class Explorer:
             fitting = listed
             if self.matrix and rest:
                 fitting = listed & {c.cells[i].dtype for c in narrow(self.all_columns, rest)}
-            others = (listed | USUAL_DTYPES | {chosen}) - fitting - {""}
+            others = {*listed, *USUAL_DTYPES, chosen} - fitting - {""}
             pickers.append(
                 Picker(slot, dtype_label(chosen), dtype_labels(fitting), dtype_labels(others))
             )

@@ -1,18 +1,14 @@
 """Lint findings of a stored release."""
 
 from itertools import groupby
-from typing import NamedTuple
 
 from django.db.models import Q
 
 from ops_app.catalogue.caching import cached_by_content
-from ops_app.catalogue.engine.lint import Finding, lint_tree
+from ops_app.catalogue.engine.layer_lint import lint_layers
+from ops_app.catalogue.engine.lint import FileFinding, lint_tree
 from ops_app.catalogue.models import ROWS_PER_STATEMENT, Release
-
-
-class FileFinding(NamedTuple):
-    finding: Finding
-    tree: str
+from ops_app.catalogue.releases import layers_of
 
 
 @cached_by_content
@@ -26,4 +22,4 @@ def lint_release(release: Release) -> list[FileFinding]:
         for finding in lint_tree(
             row.reading(each.unpacked() for each in row.definitions.all()) for row in members
         )
-    ]
+    ] + lint_layers(layers_of(release))

@@ -15,6 +15,7 @@ from ops_app.catalogue.engine.enums import format_name
 from ops_app.catalogue.engine.explaining import read_errors
 from ops_app.catalogue.engine.index import Counts, Facet, Query
 from ops_app.catalogue.engine.usage import MAX_USAGE_BYTES, Usage, read_usage
+from ops_app.catalogue.links import DTYPE_PREFIX
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.wording import chip_name
 
@@ -33,6 +34,12 @@ def parse_query(asked: Mapping[str, Any]) -> Query:
         format_name(format_),
         category,
     )
+
+
+def asked_dtypes(asked: Mapping[str, Any]) -> dict[str, str]:
+    """From dtype.x=bf16 and the like."""
+    named = (key for key in asked if key.startswith(DTYPE_PREFIX) and asked[key])
+    return {key.removeprefix(DTYPE_PREFIX): parse_dtype(asked[key]) for key in named}
 
 
 def select_field(label: Any, choices: Choices) -> forms.Field:
@@ -68,7 +75,7 @@ class ListForm(forms.Form):
             counted: Choices = [(each, f"{name(each)} ({left.get(each, 0):,})") for each in values]
             self.fields[facet] = select_field(label, [("", _("Any")), *counted])
 
-        add("chip", _("Declared for"), chip_name)
+        add("chip", _("Runs on"), chip_name)
         add("dtype", _("Dtype"), dtype_label, dtype_order)
         add("format", _("Format"), str)
         add("category", _("Category"), str)

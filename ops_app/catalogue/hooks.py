@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from typing import get_args
 
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
@@ -12,13 +13,14 @@ from dashboard.dtypes import dtype_labels
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
 from ops_app.catalogue.engine.device_log import read_log
+from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.explaining import explanation_url
-from ops_app.catalogue.forms import chip_choices
+from ops_app.catalogue.forms import MAX_QUERY_LENGTH, chip_choices
 from ops_app.catalogue.fused import facts_of_call, find_implementations
-from ops_app.catalogue.links import url_with
+from ops_app.catalogue.links import page_url, url_with
 from ops_app.catalogue.models import Release
-from ops_app.catalogue.releases import find_entries, search_names
-from ops_app.catalogue.wording import chip_names
+from ops_app.catalogue.releases import find_entries, search_layers, search_names
+from ops_app.catalogue.wording import KINDS, chip_names, title
 from traces_app.tabs import TraceTab, trace_tabs
 
 
@@ -30,6 +32,15 @@ def find_operators(query: str, limit: int) -> Iterator[Hit]:
             entry, release = found
             detail = " · ".join(filter(None, (release.name, chip_names(entry.offers))))
             yield Hit(name, url_with("detail", name), _("Operator"), detail)
+
+
+def find_apis_and_calls(query: str, limit: int) -> Iterator[Hit]:
+    found = search_layers(query) if len(query) <= MAX_QUERY_LENGTH else []
+    for kind in get_args(Kind):
+        named = [(subject.name, release) for subject, release in found if subject.kind == kind]
+        for name, release in named[:limit]:
+            shown = name if "::" in query else title(name)  # hits are ranked by their titles
+            yield Hit(shown, page_url(kind, name), KINDS[kind], release.name)
 
 
 def find_errors(text: str, limit: int) -> Iterator[Hit]:
@@ -77,6 +88,8 @@ extensions.areas.add(
 )
 extensions.pages.add(
     Page("operators", _("Catalogue"), "operators:list", 0),
+    Page("operators", _("aclnn APIs"), "operators:apis", 0),
+    Page("operators", _("PyTorch calls"), "operators:calls", 0),
     Page("operators", _("Porting"), "operators:porting", 1),
     Page("operators", _("Errors"), "operators:explain", 1),
     Page("operators", _("Coverage"), "operators:coverage", 2),
@@ -89,6 +102,7 @@ extensions.searchers.add(Searcher(find_errors, public=True, reads_pasted_text=Tr
 trace_tabs.add(
     TraceTab(_("On my chip"), "operators:trace", 20, lambda trace: trace.operator_count > 0)
 )
+extensions.searchers.add(Searcher(find_apis_and_calls, public=True))
 call_sources.add(facts_of_call)
 extensions.news_sources.add(recent_releases)
 extensions.panels.add(

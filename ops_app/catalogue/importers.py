@@ -78,6 +78,9 @@ class OperatorImporter(Importer[list[Tree]]):
 def warm_caches(release: Release) -> None:
     """Computes what the pages open with, so that the first reader does not wait."""
     releases.index_of(release)
+    releases.kernel_users(release)
+    releases.standings_of(release, "api", USUAL_MOVE[0], "")
+    releases.standings_of(release, "call", USUAL_MOVE[0], "")
     findings.lint_release(release)
     porting.port_release(release, *USUAL_MOVE)
     changes.diff_releases(*changes.usual_pair(release, list(Release.objects.all())))

@@ -11,7 +11,7 @@ from ops_app.catalogue.engine.support import Kind
 
 DTYPE_PREFIX = "dtype."
 
-_PAGES = {"call": "detail", "api": "detail", "operator": "detail"}
+_PAGES = {"call": "call", "api": "api", "operator": "detail"}
 
 
 def url_with(view: str, *args: str, **query: object) -> str:

@@ -12,10 +12,16 @@ from dashboard.names import normalise
 from dashboard.phrases import say
 from ops_app.catalogue.caching import cached_by_content
 from ops_app.catalogue.engine.catalogue import README, Catalogue, Entry
+from ops_app.catalogue.engine.grids import Standing, standings, undeclared_offers
 from ops_app.catalogue.engine.index import Index
-from ops_app.catalogue.engine.layers import Layers, Part
+from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.layers import Layers, Part, Subject
 from ops_app.catalogue.engine.names import key_inside, rank_names
+from ops_app.catalogue.engine.profiles import apis_by_kernel
+from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.models import CitedFile, File, Release, StoredDefinition, Text
+
+RELEASES_KEPT = 4  # with their layers decoded
 
 
 def pick_release(name: str, releases: Sequence[Release] | None = None) -> Release:
@@ -37,14 +43,34 @@ def _find_release(name: str, releases: Sequence[Release]) -> Release | None:
 
 @cached_by_content
 def index_of(release: Release) -> Index:
-    return Index(release.definitions.entries())
+    judge = Judge(layers_of(release))
+    return Index(release.definitions.entries(), lambda entry: undeclared_offers(judge, entry))
+
+
+@cached_by_content
+def standings_of(release: Release, kind: Kind, chip: str, dtype: str) -> list[Standing]:
+    return standings(layers_of(release), kind, chip, dtype)
+
+
+@cached_by_content
+def kernel_users(release: Release) -> dict[str, list[str]]:
+    return apis_by_kernel(layers_of(release))
+
+
+def search_layers(query: str) -> list[tuple[Subject, Release]]:
+    """APIs and calls of any release, each from the first that has it."""
+    found: dict[Subject, Release] = {}
+    for release in _searched_releases()[:RELEASES_KEPT]:
+        for subject in layers_of(release).search(query):
+            found.setdefault(subject, release)
+    return list(found.items())
 
 
 def layers_of(release: Release) -> Layers:
     return _layers(release, release.digest, release.is_starter)
 
 
-@lru_cache(4)  # decoding op-plugin takes as long as a page may
+@lru_cache(RELEASES_KEPT)  # decoding op-plugin takes as long as a page may
 def _layers(release: Release, digest: str, is_starter: bool) -> Layers:
     def find_operator(name: str) -> Entry | None:
         return release.definitions.filter(key=normalise(name)).catalogue().get(name)

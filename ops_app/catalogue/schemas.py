@@ -11,11 +11,14 @@ from ninja import Field, Schema
 from pydantic import BaseModel, create_model
 
 from dashboard.phrases import Phrase
+from ops_app.catalogue.engine import support
 from ops_app.catalogue.engine.catalogue import Role
 from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.explaining import Explanation
+from ops_app.catalogue.engine.grids import Grid, Standing
 from ops_app.catalogue.engine.lint import Finding
 from ops_app.catalogue.engine.ported import Outcome, Ported, TracePort
+from ops_app.catalogue.engine.profiles import ApiProfile, CallProfile
 from ops_app.catalogue.engine.support import Answer, Basis, Verdict
 from ops_app.catalogue.engine.values import Operator
 
@@ -97,6 +100,9 @@ TracePortOut = _model("TracePortOut", TracePort, release=str)
 ChangeOut = json_type(Change)
 CheckOut = _model("CheckOut", Answer, release=str)
 FindingOut = _model("OperatorFindingOut", Finding, tree=str)
+ApiOut = _model("AclnnApiOut", ApiProfile, release=str, matrix=Grid | None)
+CallOut = _model("PytorchCallOut", CallProfile, release=str, matrix=Grid | None)
+StandingOut = json_type(Standing)
 SourceOut = _model("OperatorSourceOut", BaseModel, text=str)
 
 
@@ -116,6 +122,20 @@ class PortingQuery(Schema):
 class LogIn(Schema):
     log: str
     release: str = ""
+
+
+class StandingQuery(Schema):
+    chip: str
+    release: str = ""
+    q: str = ""
+    dtype: str = ""
+    outcome: support.Outcome | None = None
+
+
+class ProfileQuery(Schema):
+    release: str = ""
+    parameter: str = ""
+    torch: str | None = None
 
 
 class ImplementationQuery(Schema):

@@ -15,13 +15,15 @@ from dashboard.ui.tables import NOWRAP, NUMERIC, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.catalogue import wording
 from ops_app.catalogue.engine.diff import Change
+from ops_app.catalogue.engine.grids import Standing
 from ops_app.catalogue.engine.index import Summary
+from ops_app.catalogue.engine.lint import FileFinding
 from ops_app.catalogue.engine.losses import Loss
 from ops_app.catalogue.engine.ported import Ported, PortedCall
-from ops_app.catalogue.engine.support import Answer
-from ops_app.catalogue.findings import FileFinding
+from ops_app.catalogue.engine.support import Answer, Evidence, Kind
 from ops_app.catalogue.links import page_url, source_url, url_with
 from ops_app.catalogue.models import Release
+from ops_app.catalogue.releases import layers_of
 from ops_app.catalogue.templatetags.operators import verdict
 from ops_app.catalogue.wording import chip_names, dtypes
 
@@ -61,7 +63,7 @@ class ReleaseTable(Table):
 class OperatorTable(ReleaseTable):
     name = tables.Column(_("Operator"), order_by="key", attrs=NOWRAP)
     category = tables.Column(_("Category"))
-    chips = tables.Column(_("Declared for"), accessor="dtypes", orderable=False)
+    chips = tables.Column(_("Runs on"), accessor="dtypes", orderable=False)
     dtypes = tables.Column(_("Dtypes"), orderable=False, attrs=PROSE)
     places = tables.Column(_("Defined in"), orderable=False, attrs=NOWRAP)
 
@@ -79,6 +81,37 @@ class OperatorTable(ReleaseTable):
 
     def render_places(self, value: Iterable[str]) -> str:
         return ", ".join(str(wording.PLACES.get(place, place)) for place in value)
+
+
+class StandingTable(ReleaseTable):
+    name = tables.Column(_("Name"), attrs=NOWRAP)
+    outcome = tables.Column(_("Outcome"))
+    reason = tables.Column(_("Why"), orderable=False, attrs=PROSE)
+
+    value_name = value_outcome = Table.unrendered
+
+    class Meta(Table.Meta):
+        empty_text = _("Nothing matches. Loosen a filter, or choose another release.")
+
+    def __init__(self, rows: Iterable[Standing], release: Release, kind: Kind, chip: str) -> None:
+        super().__init__(rows, release, chip)
+        self.kind = kind
+
+    def render_name(self, value: str) -> str:
+        return link(page_url(self.kind, value, self.release, self.chip), wording.title(value))
+
+    def render_outcome(self, value: str) -> str:
+        return badge(*wording.FATES[value])
+
+    def render_reason(self, value: Evidence, record: Standing) -> str:
+        text = self.value_reason(value, record)
+        if not value.file:
+            return text
+        url = source_url(self.release, value.tree, value.file, value.line)
+        return format_html('<a class="muted" href="{}">{}</a>', url, text)
+
+    def value_reason(self, value: Evidence, record: Standing) -> str:
+        return f"{value.name}: " * (value.name != record.name) + phrase(value.message)
 
 
 class PortingTable(ReleaseTable):
@@ -180,6 +213,11 @@ class ChangeTable(ReleaseTable):
         empty_text = _("No change here.")
 
     def render_operator(self, value: str, record: Change) -> str:
+        if record.subject in ("api", "call"):  # the first release that has it answers if it is gone
+            is_gone = not layers_of(self.release).find(value, record.subject)
+            chip = record.chips[0] if record.chips else ""
+            url = page_url(record.subject, value, "" if is_gone else self.release, chip)
+            return link(url, wording.title(value))
         if record.subject == "operator" and record.breaking:  # so the new release lacks it
             return link(url_with("detail", value), value)
         return self.operator_link(value, record.chips[0] if record.chips else "")

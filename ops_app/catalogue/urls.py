@@ -1,12 +1,24 @@
 from django.urls import path
 
-from ops_app.catalogue.views import browsing, explaining, operator, porting, releases, trace_porting
+from ops_app.catalogue.views import (
+    browsing,
+    explaining,
+    layers,
+    operator,
+    porting,
+    releases,
+    trace_porting,
+)
 
 app_name = "operators"
 
 urlpatterns = [
     path("operators/", browsing.operator_list, name="list"),
     path("operators/op/<path:name>/", operator.operator_detail, name="detail"),
+    path("operators/apis/", layers.api_list, name="apis"),
+    path("operators/apis/<path:name>/", layers.api_detail, name="api"),
+    path("operators/calls/", layers.call_list, name="calls"),
+    path("operators/calls/<path:name>/", layers.call_detail, name="call"),
     path("operators/source/", operator.source, name="source"),
     path("operators/coverage/", browsing.coverage_maps, name="coverage"),
     path("operators/porting/", porting.porting, name="porting"),

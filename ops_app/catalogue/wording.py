@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 from dashboard.chips import chip_label
 from dashboard.dtypes import dtype_labels
 from ops_app.catalogue.engine.catalogue import AICPU, EXPERIMENTAL, HOST_CPU, INSTALLED
+from ops_app.catalogue.engine.pytorch.layer import python_name
 
 # Each with its badge's tone.
 VERDICTS = {"yes": (_("Yes"), "good"), "no": (_("No"), "bad"), "unknown": (_("Unknown"), "warn")}
@@ -29,6 +30,14 @@ CALL_OUTCOMES = {
     "unknown": (_("Unknown"), "plain"),
     "runs": (pgettext_lazy("a call does", "Runs"), "good"),
 }
+FATES = {
+    "runs": (_("Runs"), "good"),
+    "ai_cpu": (_("AI CPU"), "info"),
+    "cpu": (_("Host CPU"), "info"),
+    "fails": (_("Fails"), "bad"),
+    "unknown": (_("Unknown"), "warn"),
+}
+KINDS = {"call": _("PyTorch call"), "api": _("aclnn API"), "operator": _("Operator")}
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
 
 CPUS = {AICPU: _("AI CPU"), HOST_CPU: _("Host CPU")}
@@ -56,3 +65,8 @@ def dtypes(names: Iterable[str]) -> str:
 
 def chip_names(chips: Iterable[str]) -> str:
     return ", ".join(str(chip_name(chip)) for chip in chips)
+
+
+def title(name: str) -> str:
+    """torch.mm for aten::mm. An API or an operator keeps its name."""
+    return python_name(name) if "::" in name else name

@@ -112,6 +112,9 @@ def _operators(api, room):
     room.queries |= dict.fromkeys(("/operators/porting/", "/api/v1/operator-porting"), move)
     room.queries["/api/v1/releases/{pk}/trees"] = {"name": "old"}
     room.queries["/api/v1/operator-implementations"] = {"api": "npu_rms_norm", "chip": "950"}
+    room.values |= dict.fromkeys(("apis", "aclnn-apis"), "aclnnScaledSoftsign")
+    room.values |= dict.fromkeys(("calls", "pytorch-calls"), "torch_npu.npu_scaled_softsign")
+    room.queries |= {f"/api/v1/{kind}": {"chip": "950"} for kind in ("aclnn-apis", "pytorch-calls")}
     room.queries["/api/v1/operators/{name}/check"] = {"chip": "ascend910b"}
 
 

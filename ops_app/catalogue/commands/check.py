@@ -67,7 +67,8 @@ def check(
         _print_answers(questions, answers)
     else:
         _print_answer(answers[0], source.release)
-    if any(each.verdict == "unknown" and each.kind != "operator" for each in answers):
+    is_open = any(each.verdict == "unknown" and each.kind != "operator" for each in answers)
+    if is_open or source.layers.is_starter:
         print_problems(map(Problem, source.layers.missing), "note")
     if any(each.verdict != "yes" for each in answers):
         sys.exit(FINDINGS)

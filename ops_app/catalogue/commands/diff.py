@@ -5,18 +5,25 @@ import click
 
 from dashboard.cli import BAD_INPUT, FINDINGS
 from dashboard.cli.options import json_option
-from dashboard.cli.output import print_json, print_problems
+from dashboard.cli.output import print_json, print_problems, progress_bar
 from dashboard.files.problems import InputError
 from dashboard.phrases import in_english
-from ops_app.catalogue.commands.source import Source, from_paths, from_release
-from ops_app.catalogue.engine.diff import Change, diff_catalogues
+from ops_app.catalogue.commands.source import (
+    Source,
+    definitions_only_option,
+    from_paths,
+    from_release,
+)
+from ops_app.catalogue.engine.diff import Change, diff_catalogues, in_order
+from ops_app.catalogue.engine.layer_diff import diff_layers
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
+@definitions_only_option
 @json_option
-def diff(old: str, new: str, as_json: bool) -> None:
+def diff(old: str, new: str, definitions_only: bool, as_json: bool) -> None:
     """Show what changed from OLD to NEW. Each is a path, or else an imported release's name.
 
     Exits with 1 on a breaking change, and with 2 if a file could not be evaluated.
@@ -24,6 +31,9 @@ def diff(old: str, new: str, as_json: bool) -> None:
     before, after = _load(old), _load(new)
     unread = before.unread | after.unread
     changes = diff_catalogues(before.catalogue, after.catalogue, unread)
+    if not definitions_only:
+        with progress_bar() as progress:
+            changes = in_order(changes + diff_layers(before.layers, after.layers, progress))
     breaking = sum(change.breaking for change in changes)
     if as_json:
         problems = [problem.as_json() for problem in unread.values()]

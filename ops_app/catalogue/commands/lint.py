@@ -9,26 +9,27 @@ from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import print_json, print_problems, progress_bar
 from dashboard.files.problems import Problem
 from dashboard.phrases import in_english
-from ops_app.catalogue.engine.lint import lint_tree
-from ops_app.catalogue.engine.reading import read_path
+from ops_app.catalogue.commands.source import Source, definitions_only_option, from_paths
+from ops_app.catalogue.engine.layer_lint import lint_layers
+from ops_app.catalogue.engine.lint import Finding, lint_tree
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH)
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@definitions_only_option
 @json_option
-def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
-    """Check the operator definitions in files, folders or archives.
+def lint(paths: tuple[Path, ...], strict: bool, definitions_only: bool, as_json: bool) -> None:
+    """Check the operator definitions in files, folders or archives, and the docs of their APIs.
 
-    Exits with 1 if one has an error, and with 2 if one cannot be evaluated.
+    Exits with 1 if a definition has an error, and with 2 if one cannot be evaluated.
     """
-    with progress_bar() as progress:
-        trees = {path: read_path(path, progress) for path in paths}
-    files = [file for tree in trees.values() for file in tree]
+    sources = {path: from_paths(path) for path in paths}
+    files = [file for source in sources.values() for file in source.files]
     findings = [
         msgspec.structs.replace(finding, file=str(_as_given(path, finding.file)))
-        for path, tree in trees.items()
-        for finding in lint_tree(tree)
+        for path, source in sources.items()
+        for finding in (*lint_tree(source.files), *([] if definitions_only else _of_apis(source)))
     ]
     errors = sum(finding.severity == "error" for finding in findings)
     if as_json:
@@ -44,6 +45,11 @@ def lint(paths: tuple[Path, ...], strict: bool, as_json: bool) -> None:
         sys.exit(BAD_INPUT)
     if errors or (strict and findings):
         sys.exit(FINDINGS)
+
+
+def _of_apis(source: Source) -> list[Finding]:
+    with progress_bar() as progress:
+        return [each.finding for each in lint_layers(source.layers, progress)]
 
 
 def _as_given(path: Path, file: str) -> Path:

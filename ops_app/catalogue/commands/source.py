@@ -1,6 +1,6 @@
 """Where a command's operators come from: files, or a release that was imported."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +13,13 @@ from dashboard.phrases import say
 from ops_app.catalogue.engine.catalogue import Catalogue
 from ops_app.catalogue.engine.index import Index
 from ops_app.catalogue.engine.layers import Layers, Part
+from ops_app.catalogue.engine.values import DefinitionFile
 
 release_option = click.option(
     "--release", default="", metavar="NAME", help="An imported release, if not the default one."
+)
+definitions_only_option = click.option(
+    "--definitions-only", is_flag=True, help="Leave out aclnn APIs and PyTorch calls, to be quick."
 )
 path_option = click.option(
     "--path",
@@ -33,6 +37,7 @@ class Source:
     unread: dict[str, Problem]  # by the file that could not be evaluated
     layers: Layers
     release: str | None = None
+    files: Sequence[DefinitionFile] = ()  # of paths
 
 
 def from_paths(*paths: Path) -> Source:
@@ -52,12 +57,11 @@ def from_paths(*paths: Path) -> Source:
     def parts() -> list[Part]:
         return [Part("", each) for target in targets for each in find_checkouts(target.path)]
 
-    readings = (file.reading for tree in trees for file in tree.files)
+    readings = [file.reading for tree in trees for file in tree.files]
     unread = {reading.file: reading.problem for reading in readings if reading.problem}
     catalogue = Catalogue(each for tree in trees for each in tree.definitions)
-    return Source(
-        catalogue, Index(catalogue.entries.values()), unread, Layers(catalogue.get, parts)
-    )
+    index, layers = Index(catalogue.entries.values()), Layers(catalogue.get, parts)
+    return Source(catalogue, index, unread, layers, files=readings)
 
 
 def from_release(name: str, operators: Collection[str] | None = None) -> Source:

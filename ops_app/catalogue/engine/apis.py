@@ -10,7 +10,7 @@ from dashboard.files.problems import Problem
 from dashboard.names import normalise
 from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.aclnn.answers import Support, supported_dtypes
-from ops_app.catalogue.engine.aclnn.values import TENSOR_DTYPES, Api, Place
+from ops_app.catalogue.engine.aclnn.values import TENSOR_DTYPES, Api, Place, dtypes_in
 from ops_app.catalogue.engine.api_docs.values import ApiDoc
 from ops_app.catalogue.engine.catalogue import Entry
 from ops_app.catalogue.engine.matrix import slots_of
@@ -111,10 +111,27 @@ class ApiEntry:
         return self.doc.takes(name, chip, dtype) if self.doc else None
 
     def support(self, chip: str) -> dict[str, Support]:
-        """By parameter, the dtypes that its code accepts."""
+        """By parameter, the dtypes that its code or its matrix accepts. Empty if not known."""
         if chip not in self._supports:
-            self._supports[chip] = supported_dtypes(self.code, chip) if self.code else {}
+            code = self.code
+            self._supports[chip] = supported_dtypes(code, chip) if code else self._listed(chip)
         return self._supports[chip]
+
+    def _listed(self, chip: str) -> dict[str, Support]:
+        matrices = self.generated_from.matrices(chip) if self.generated_from else []
+        slots = [slot for matrix in matrices for slot in matrix.slots]
+        listed = {
+            name: tuple({d for slot in slots if slot.label == label for d in slot.parameter.dtypes})
+            for name, label in self.operator_labels.items()
+        }
+        return {name: Support(dtypes, ()) for name, dtypes in listed.items() if dtypes}
+
+    @cached_property
+    def listed_dtypes(self) -> set[str]:
+        """Those in any list of its check. A test that most dtypes pass is no list."""
+        checks = self.code.checks if self.code else ()
+        lists = map(dtypes_in, {mask for check in checks for mask in check.passing if mask})
+        return {dtype for listed in lists if "DT_STRING" not in listed for dtype in listed}
 
     def may_take(self, chip: str, dtypes: Mapping[str, str]) -> bool:
         """A quick test, of each parameter alone."""

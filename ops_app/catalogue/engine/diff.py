@@ -24,6 +24,8 @@ Subject = Literal[
     "setting",
     "place",
     "readme",
+    "api",
+    "call",
 ]
 
 # Switching one of these off withdraws calls that worked.
@@ -31,7 +33,7 @@ _CAPABILITIES = ("dynamicShapeSupport.flag", "dynamicRankSupport.flag")
 
 
 class Change(msgspec.Struct, frozen=True):
-    operator: str
+    operator: str  # or the API, or the call
     subject: Subject
     breaking: bool
     message: Phrase
@@ -40,7 +42,7 @@ class Change(msgspec.Struct, frozen=True):
     details: tuple[str, ...] = ()  # each signature, written out
 
 
-class _Note(NamedTuple):
+class Note(NamedTuple):
     subject: Subject
     breaking: bool
     message: Phrase
@@ -92,7 +94,7 @@ def _diff_entries(name: str, old: list[Definition], new: list[Definition]) -> It
                 notes += [(after.operator.file, each) for each in _diff_definitions(before, after)]
         if step == _CHIPS_KEY:
             old, new = _join_installed(old), _join_installed(new)
-    yield from _group_by_chips(name, notes)
+    yield from group_by_chips(name, notes)
     for left, message in (
         (old, say("One of its definitions is removed.")),
         (new, say("A definition is added.")),
@@ -113,9 +115,9 @@ def _join_installed(definitions: list[Definition]) -> list[Definition]:
     return [whole, *(each for each in definitions if each.role != "installed")]
 
 
-def _group_by_chips(name: str, notes: Iterable[tuple[str, _Note]]) -> Iterator[Change]:
+def group_by_chips(name: str, notes: Iterable[tuple[str, Note]]) -> Iterator[Change]:
     """Reports the same change on several chips once. Each note comes with its file."""
-    groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, _Note]]] = {}
+    groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, Note]]] = {}
     for file, note in notes:
         groups.setdefault((str(note.message), note.details), []).append((file, note))
     for same in groups.values():
@@ -124,7 +126,7 @@ def _group_by_chips(name: str, notes: Iterable[tuple[str, _Note]]) -> Iterator[C
         yield Change(name, subject, breaking, message, file, chips, details)
 
 
-def _diff_definitions(old: Definition, new: Definition) -> Iterator[_Note]:
+def _diff_definitions(old: Definition, new: Definition) -> Iterator[Note]:
     # C++ and ops-info files name their settings differently, so only like is compared with like.
     is_same_kind = old.installed == new.installed
     ours, theirs = old.chips, new.chips
@@ -146,10 +148,10 @@ def _diff_definitions(old: Definition, new: Definition) -> Iterator[_Note]:
         yield from _diff_readmes(old, new)
 
 
-def _declaration(chip: str, is_added: bool) -> _Note:
+def _declaration(chip: str, is_added: bool) -> Note:
     if is_added:
-        return _Note("chip", False, say("Now declared for this chip."), chip)
-    return _Note("chip", True, say("No longer declared for this chip."), chip)
+        return Note("chip", False, say("Now declared for this chip."), chip)
+    return Note("chip", True, say("No longer declared for this chip."), chip)
 
 
 def _changed(name: str, old: str | None, new: str | None) -> Phrase:
@@ -158,11 +160,11 @@ def _changed(name: str, old: str | None, new: str | None) -> Phrase:
     return say("{name} was {old}, and is {new}.", name=name, old=old_text, new=new_text)
 
 
-def _diff_settings(old: Mapping[str, str], new: Mapping[str, str], chip: str) -> Iterator[_Note]:
+def _diff_settings(old: Mapping[str, str], new: Mapping[str, str], chip: str) -> Iterator[Note]:
     for name in sorted(old.keys() | new.keys()):
         was, now = old.get(name), new.get(name)
         if was != now:
-            yield _Note(
+            yield Note(
                 "setting", name in _CAPABILITIES and was == "true", _changed(name, was, now), chip
             )
 
@@ -171,7 +173,7 @@ def _mc2_setting(operator: Operator) -> dict[str, str]:
     return {} if operator.mc2 is None else {"MC2": f"[{', '.join(operator.mc2)}]"}
 
 
-def _diff_options(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[_Note]:
+def _diff_options(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[Note]:
     for i, j in pair_slots(old, new).items():
         before, after = old[i].parameter, new[j].parameter
         if before.options is None or after.options is None:
@@ -188,17 +190,17 @@ def _distinct_entries(options: Mapping[str, str]) -> dict[str, str]:
     return {name: ",".join(sorted(set(value.split(",")))) for name, value in options.items()}
 
 
-def _diff_places(old: Definition, new: Definition) -> Iterator[_Note]:
+def _diff_places(old: Definition, new: Definition) -> Iterator[Note]:
     was, now = (str(PurePosixPath(each.operator.file).parent) for each in (old, new))
     if new.is_experimental and not old.is_experimental:
-        yield _Note("place", True, say("It moves to experimental/, which CANN does not ship."))
+        yield Note("place", True, say("It moves to experimental/, which CANN does not ship."))
     elif old.is_experimental and not new.is_experimental:
-        yield _Note("place", False, say("It moves out of experimental/."))
+        yield Note("place", False, say("It moves out of experimental/."))
     elif was != now and "." not in (was, now):  # a single file has no folder
-        yield _Note("place", False, say("It moves from {old} to {new}.", old=was, new=now))
+        yield Note("place", False, say("It moves from {old} to {new}.", old=was, new=now))
 
 
-def _diff_readmes(old: Definition, new: Definition) -> Iterator[_Note]:
+def _diff_readmes(old: Definition, new: Definition) -> Iterator[Note]:
     if "/" not in old.operator.file or "/" not in new.operator.file:
         return  # a single file is read without its README
     was, now = (
@@ -213,23 +215,23 @@ def _diff_readmes(old: Definition, new: Definition) -> Iterator[_Note]:
     for chip in sorted(was.keys() | now.keys()):
         if was.get(chip) != now.get(chip):
             is_withdrawn = (was.get(chip), now.get(chip)) == (True, False)
-            yield _Note("readme", is_withdrawn, messages[now.get(chip)], chip)
+            yield Note("readme", is_withdrawn, messages[now.get(chip)], chip)
 
 
-def _diff_parameters(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[_Note]:
+def _diff_parameters(old: Sequence[Slot], new: Sequence[Slot], chip: str) -> Iterator[Note]:
     pairs = pair_slots(old, new)
     for i, slot in enumerate(old):
         if i not in pairs:
             message = say("Parameter {name} is removed.", name=slot.label)
-            yield _Note("parameter", True, message, chip)
+            yield Note("parameter", True, message, chip)
             continue
         now = new[pairs[i]]
         for breaking, message in _diff_slots(slot, now):
-            yield _Note("parameter", breaking, message, chip)
+            yield Note("parameter", breaking, message, chip)
     for slot in (slot for j, slot in enumerate(new) if j not in pairs.values()):
         kind = slot.parameter.kind
         message = say("Parameter {name} is added ({kind}).", name=slot.label, kind=kind)
-        yield _Note("parameter", kind != "optional", message, chip)
+        yield Note("parameter", kind != "optional", message, chip)
 
 
 def _diff_slots(old: Slot, new: Slot) -> Iterator[tuple[bool, Phrase]]:
@@ -246,7 +248,7 @@ def _moved(name: str, old: int, new: int) -> Phrase:
     return say("{name} moves from place {old} to place {new}.", name=name, old=old + 1, new=new + 1)
 
 
-def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
+def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[Note]:
     """Compares only the parameters that both have, or a new one would change every signature."""
     pairs = pair_slots(old.slots, new.slots)
     labels = [new.slots[j].label for j in pairs.values()]
@@ -254,13 +256,13 @@ def _diff_signatures(old: Matrix, new: Matrix, chip: str) -> Iterator[_Note]:
     after = dict.fromkeys(column.cells_at(pairs.values()) for column in new.columns)
     if removed := tuple(signature_text(labels, cells) for cells in before if cells not in after):
         message = say("Signatures removed: {count}.", count=len(removed))
-        yield _Note("signature", True, message, chip, removed)
+        yield Note("signature", True, message, chip, removed)
     if added := tuple(signature_text(labels, cells) for cells in after if cells not in before):
         message = say("Signatures added: {count}.", count=len(added))
-        yield _Note("signature", False, message, chip, added)
+        yield Note("signature", False, message, chip, added)
 
 
-def _diff_cpus(old: Operator, new: Operator, compare_settings: bool) -> Iterator[_Note]:
+def _diff_cpus(old: Operator, new: Operator, compare_settings: bool) -> Iterator[Note]:
     """The CPUs have no matrices: they take the parameters as the operator declares them."""
     cpus = {AICPU: (old.aicpu, new.aicpu), HOST_CPU: (old.host_cpu, new.host_cpu)}
     for cpu, (was, now) in cpus.items():
@@ -274,18 +276,18 @@ def _diff_cpus(old: Operator, new: Operator, compare_settings: bool) -> Iterator
         yield from _diff_declared(old, new, "", compare_settings)
 
 
-def _diff_declared(old: Operator, new: Operator, cpu: str, with_options: bool) -> Iterator[_Note]:
+def _diff_declared(old: Operator, new: Operator, cpu: str, with_options: bool) -> Iterator[Note]:
     before, after = slots_of(old.inputs, old.outputs), slots_of(new.inputs, new.outputs)
     yield from _diff_parameters(before, after, cpu)
     yield from _diff_options(before, after, cpu) if with_options else ()
     for i, j in pair_slots(before, after).items():
         name, was, now = after[j].label, _accepted(before[i]), _accepted(after[j])
         if lost := ", ".join(each for each in was if each not in now):
-            yield _Note(
+            yield Note(
                 "signature", True, say("{name} loses {dtypes}.", name=name, dtypes=lost), cpu
             )
         if added := ", ".join(each for each in now if each not in was):
-            yield _Note(
+            yield Note(
                 "signature", False, say("{name} gains {dtypes}.", name=name, dtypes=added), cpu
             )
 
@@ -295,33 +297,33 @@ def _accepted(slot: Slot) -> list[str]:
     return dtype_labels(slot.parameter.dtypes) + sorted(set(slot.parameter.formats) - {"ND"})
 
 
-def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iterator[_Note]:
+def _diff_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> Iterator[Note]:
     """Order matters, as kernels and aclnn calls pass attributes by position."""
     places = {attribute.name: j for j, attribute in enumerate(new)}
     for i, attribute in enumerate(old):
         name = attribute.name
         if name not in places:
-            yield _Note("attribute", True, say("Attribute {name} is removed.", name=name))
+            yield Note("attribute", True, say("Attribute {name} is removed.", name=name))
             continue
         j = places.pop(name)
         if i != j:
-            yield _Note("attribute", True, _moved(name, i, j))
+            yield Note("attribute", True, _moved(name, i, j))
         yield from _diff_attribute(attribute, new[j])
     for name, j in places.items():
         kind = "required" if new[j].required else "optional"
         message = say("Attribute {name} is added ({kind}).", name=name, kind=kind)
-        yield _Note("attribute", new[j].required, message)
+        yield Note("attribute", new[j].required, message)
 
 
-def _diff_attribute(old: Attribute, new: Attribute) -> Iterator[_Note]:
+def _diff_attribute(old: Attribute, new: Attribute) -> Iterator[Note]:
     name, was, now = old.name, default_text(old), default_text(new)
     if old.type != new.type:
-        yield _Note("attribute", True, _changed(name, old.type, new.type))
+        yield Note("attribute", True, _changed(name, old.type, new.type))
     elif new.required and not old.required:
         message = say("{name} is now required; its default was {old}.", name=name, old=was)
-        yield _Note("default", True, message)
+        yield Note("default", True, message)
     elif old.required and not new.required:
-        yield _Note("default", False, say("{name} now has the default {new}.", name=name, new=now))
+        yield Note("default", False, say("{name} now has the default {new}.", name=name, new=now))
     elif was != now:
         message = say("The default of {name} was {old}, and is {new}.", name=name, old=was, new=now)
-        yield _Note("default", True, message)
+        yield Note("default", True, message)

@@ -4,17 +4,18 @@ A set of operators is an integer with one bit for each, which makes counting fas
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
 from dashboard.dtypes import dtype_order
-from ops_app.catalogue.engine.catalogue import AICPU, Entry
+from ops_app.catalogue.engine.catalogue import AICPU, Entry, Offer
 from ops_app.catalogue.engine.names import rank_names
 
 Facet = Literal["chip", "dtype", "format", "category"]
 Counts = dict[str, int]  # operators by a facet's value; zeros are left out
+Offers = dict[str, Offer]  # by chip
 
 EVERY = -1
 
@@ -49,18 +50,23 @@ class Listing(NamedTuple):
 
 
 class Index:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(
+        self, entries: Iterable[Entry], undeclared: Callable[[Entry], Offers] = lambda entry: {}
+    ) -> None:
+        """`undeclared` gives the other chips that an operator runs on."""
         self.operators: list[Summary] = []
         self._in_category: dict[str, int] = defaultdict(int)
-        # By chip, then by dtype or format. Under "" are all that declare the chip.
+        # By chip, then by dtype or format. Under "" are all that the chip has.
         self._with_dtype: dict[str, dict[str, int]] = {}
         self._with_format: dict[str, dict[str, int]] = {}
         shared: dict[frozenset[str], tuple[str, ...]] = {}  # most lists of dtypes recur
         for number, entry in enumerate(entries):
-            self._add(entry, 1 << number)
+            offers = entry.offers | undeclared(entry)
+            offers = {chip: offers[chip] for chip in sorted(offers, key=lambda c: (c == AICPU, c))}
+            self._add(entry.category, offers, 1 << number)
             dtypes = {
                 chip: shared.setdefault(frozenset(listed), tuple(sorted(listed, key=dtype_order)))
-                for chip, (listed, _) in entry.offers.items()
+                for chip, (listed, _) in offers.items()
             }
             places = tuple(dict.fromkeys(each.place for each in entry.definitions if each.place))
             self.operators.append(Summary(entry.name, entry.key, entry.category, dtypes, places))
@@ -73,9 +79,9 @@ class Index:
             "category": set(self._in_category) - {""},
         }
 
-    def _add(self, entry: Entry, bit: int) -> None:
-        self._in_category[entry.category] |= bit
-        for chip, offer in entry.offers.items():
+    def _add(self, category: str, offers: Offers, bit: int) -> None:
+        self._in_category[category] |= bit
+        for chip, offer in offers.items():
             for table, values in zip((self._with_dtype, self._with_format), offer, strict=True):
                 having = table.setdefault(chip, {})
                 for value in ("", *values):
@@ -99,7 +105,7 @@ class Index:
         )
 
     def coverage(self, facet: Facet) -> dict[str, Counts]:
-        """For each chip, how many operators that declare it have each value of the facet."""
+        """For each chip, how many of its operators have each value of the facet."""
         chips = sorted(self._values["chip"])
         return {chip: self._count(Query(chip=chip), facet, self._everything) for chip in chips}
 

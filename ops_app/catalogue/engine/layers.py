@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from dashboard.names import normalise
@@ -26,6 +26,8 @@ NO_APIS = say("No aclnn API is imported. Import ops-nn and ops-math.")
 NO_PLUGIN = say("op-plugin is not imported. Import it for answers about PyTorch calls.")
 NO_TORCH_NPU = say("Ascend/pytorch is not imported. It has casts and copies, and tells fallbacks.")
 ONLY_STARTER = say("The starter set is made up. Import the vendor's repositories for real answers.")
+
+OPERATORS_KEPT = 4096
 
 _VERSION = re.compile(r"V\d+$")
 
@@ -57,9 +59,9 @@ class Layers:
         predates_apis: bool = False,
         is_starter: bool = False,
     ) -> None:
-        self._find_operator, self._read_parts = find_operator, read_parts
+        self._read_parts = read_parts
         self.predates_apis, self.is_starter = predates_apis, is_starter
-        self._operators: dict[str, Entry] = {}
+        self.operator = lru_cache(OPERATORS_KEPT)(find_operator)
         self._apis: dict[str, ApiEntry] = {}
         self._api_files: dict[tuple[Origin, str], ApiFile] = {}
 
@@ -81,13 +83,13 @@ class Layers:
         }
         return [advice for advice, applies in lacks.items() if applies]
 
-    def find(self, typed: str) -> Subject | None:
-        """A bare name is an operator's, or else a call's."""
+    def find(self, typed: str, kind: Kind | None = None) -> Subject | None:
+        """With no `kind`, a bare name is an operator's, or else a call's."""
         typed = typed.strip()
-        if is_api_name(typed):
-            api = self.api(typed)
+        if kind == "api" or (not kind and is_api_name(typed)):
+            api = self.api(typed) if is_api_name(typed) else None
             return Subject("api", api.name) if api else None
-        if not is_call_name(typed) and (entry := self.operator(typed)):
+        if kind != "call" and not is_call_name(typed) and (entry := self.operator(typed)):
             return Subject("operator", entry.name)
         named = self.pytorch.find(typed) if self.call_parts else None
         if named and (named.name in self.pytorch.calls or not self.is_starter):
@@ -109,13 +111,6 @@ class Layers:
         calls = {name: normalise(name.partition("::")[2]) for name in self.call_names}
         return calls | {name: normalise(name).removeprefix("aclnn") for name in self.api_names}
 
-    # Operators
-
-    def operator(self, name: str) -> Entry | None:
-        if name not in self._operators and (entry := self._find_operator(name)):
-            return self._operators.setdefault(entry.name, entry)
-        return self._operators.get(name)
-
     # aclnn APIs
 
     @cached_property
@@ -128,7 +123,7 @@ class Layers:
         is_exact = typed in self._files_by_api or typed in self._docs
         name = typed if is_exact else self._api_by_key.get(key)
         if name is None:
-            entry = self._generator(key, None)
+            entry = None if self.is_starter else self._generator(key, None)
             return ApiEntry(f"aclnn{entry.name}", generated_from=entry) if entry else None
         if name not in self._apis:
             self._apis[name] = self._assemble(name)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from rapidfuzz.distance import DamerauLevenshtein, Indel
 
@@ -26,6 +27,11 @@ NUMBERS_SHOWN = 6
 
 class Finding(lint.Finding, frozen=True):
     operator: str = ""
+
+
+class FileFinding(NamedTuple):
+    finding: Finding
+    tree: str
 
 
 def lint_tree(files: Iterable[DefinitionFile]) -> list[Finding]:

@@ -7,12 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from dashboard.accounts.access import public_read
+from dashboard.accounts.access import preferred_chip, public_read
+from dashboard.chips import soc_name
 from dashboard.dtypes import dtype_label, dtype_order
 from dashboard.ui.tables import render_list
-from ops_app.catalogue.engine.index import Facet
+from ops_app.catalogue.engine.index import Facet, Query
+from ops_app.catalogue.engine.layers import IMPORT_AGAIN
 from ops_app.catalogue.forms import ListForm, parse_query
-from ops_app.catalogue.releases import search_names
+from ops_app.catalogue.releases import layers_of, search_names
 from ops_app.catalogue.tables import OperatorTable
 from ops_app.catalogue.views.scope import Scope, in_release
 
@@ -23,7 +25,9 @@ ELSEWHERE_SHOWN = 5
 @require_safe
 @in_release
 def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
-    query, index = parse_query(request.GET), scope.index
+    query, index, layers = parse_query(request.GET), scope.index, layers_of(scope.release)
+    if not any(name in request.GET for name in Query._fields):
+        query = Query(chip=soc_name(preferred_chip(request)))
     operators, counts = index.browse(query)
     table = OperatorTable(operators, scope.release, query.chip)
     elsewhere = (
@@ -34,6 +38,8 @@ def operator_list(request: HttpRequest, scope: Scope) -> HttpResponse:
         "form": ListForm(query, counts, scope.release, scope.releases),
         "elsewhere": elsewhere[:ELSEWHERE_SHOWN],
         "more_elsewhere": len(elsewhere[ELSEWHERE_SHOWN:]),
+        "predates_apis": layers.predates_apis and IMPORT_AGAIN,
+        "others": layers.search(query.q)[:ELSEWHERE_SHOWN] if query.q else [],
         "unread": scope.release.files.filter(has_problem=True).count(),
     }
     return render_list(request, "operators/list.html", table, "operators", context)

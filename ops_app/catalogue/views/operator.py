@@ -7,13 +7,15 @@ from django.views.decorators.http import require_safe
 from dashboard.accounts.access import preferred_chip, public_read
 from dashboard.chips import soc_name
 from ops_app.catalogue.engine.catalogue import AICPU
+from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.profiles import users_of
 from ops_app.catalogue.explorer import Explorer
-from ops_app.catalogue.forms import chip_choices
+from ops_app.catalogue.forms import asked_dtypes, chip_choices
 from ops_app.catalogue.links import url_with
-from ops_app.catalogue.releases import find_operator, find_text
+from ops_app.catalogue.releases import find_operator, find_text, kernel_users, layers_of
 from ops_app.catalogue.views.scope import Scope, in_release
 
-DTYPE_PREFIX = "dtype."
+LEXERS = {"md": "markdown", "yaml": "yaml"}
 
 
 @public_read
@@ -23,14 +25,13 @@ def operator_detail(request: HttpRequest, name: str) -> HttpResponse:
     found = find_operator(name, release_name)
     if not found:
         return redirect(url_with("list", release=release_name, q=name))
-    asked = {
-        key.removeprefix(DTYPE_PREFIX): request.GET[key]
-        for key in request.GET
-        if key.startswith(DTYPE_PREFIX)
-    }
     chip = soc_name(preferred_chip(request))
     number = request.GET.get("definition", "")
-    explorer = Explorer.of(found.entry, "" if chip == AICPU else chip, number, asked)
+    layers, dtypes = layers_of(found.release), asked_dtypes(request.GET)
+    explorer = Explorer.of(
+        Judge(layers), found.entry, "" if chip == AICPU else chip, number, dtypes
+    )
+    users = users_of(layers, found.entry, kernel_users(found.release))
     definition = explorer.definition
     files = found.release.files.select_related("source", "readme").defer("packed")
     context = {
@@ -38,6 +39,10 @@ def operator_detail(request: HttpRequest, name: str) -> HttpResponse:
         "entry": found.entry,
         "explorer": explorer,
         "definition": definition,
+        "layers": layers,
+        "grid": explorer.grid(request.GET.get("parameter", "")),
+        "calls": [each for each in users if each.kind == "call"],
+        "apis": [each for each in users if each.kind == "api"],
         "chips": chip_choices([*explorer.answers]),
         "file": files.filter(tree=definition.tree, path=definition.operator.file).first(),
     }
@@ -52,6 +57,6 @@ def source(request: HttpRequest, scope: Scope) -> HttpResponse:
     text = find_text(scope.release, tree, path)
     if text is None:
         raise Http404
-    lexer = "markdown" if path.endswith(".md") else "cpp"
+    lexer = LEXERS.get(path.rpartition(".")[2], "cpp")
     context = {"scope": scope, "tree": tree, "path": path, "text": text, "lexer": lexer}
     return render(request, "operators/source.html", context)

@@ -3,6 +3,10 @@
 pages:
   public engineers:
     - /operators/
+    - /operators/apis/
+    - /operators/apis/<path:name>/
+    - /operators/calls/
+    - /operators/calls/<path:name>/
     - /operators/coverage/
     - /operators/diff/
     - /operators/lint/
@@ -25,6 +29,8 @@ api:
     - DELETE /api/v1/releases/{pk}/trees
     - PATCH /api/v1/releases/{pk}
   public:
+    - GET /api/v1/aclnn-apis
+    - GET /api/v1/aclnn-apis/{name}
     - GET /api/v1/operator-changes
     - GET /api/v1/operator-coverage
     - GET /api/v1/operator-facets
@@ -35,6 +41,8 @@ api:
     - GET /api/v1/operators
     - GET /api/v1/operators/{name}
     - GET /api/v1/operators/{name}/check
+    - GET /api/v1/pytorch-calls
+    - GET /api/v1/pytorch-calls/{name}
     - GET /api/v1/releases
     - POST /api/v1/operator-errors
     - POST /api/v1/operator-porting
