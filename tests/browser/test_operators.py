@@ -46,3 +46,13 @@ def test_a_release_is_renamed_by_keyboard(page):
     page.keyboard.press("Tab")
     page.keyboard.type("examples\n")
     expect(page.get_by_role("link", name="examples")).to_be_visible()
+
+
+def test_from_a_call_to_the_line_that_refuses_it(page):
+    page.goto("/operators/calls/?chip=ascend310p")
+    page.get_by_role("link", name="torch_npu.npu_scaled_softsign").click()
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 310P: Yes")
+    page.get_by_label("x", exact=True).select_option("bfloat16")
+    expect(page.get_by_role("status")).to_contain_text("On Ascend 310P: No")
+    page.get_by_role("row", name="bfloat16").get_by_role("link", name="Fails").first.click()
+    expect(page.locator(".line:target")).to_contain_text("OP_CHECK_DTYPE_NOT_SUPPORT")

@@ -67,22 +67,21 @@ def doc_evidence(entry: ApiEntry, chip: str, dtypes: Mapping[str, str]) -> Itera
     def said(verdict: Verdict, message: Phrase, line: int) -> Evidence:
         return entry.doc_origin.evidence(entry.name, "doc", verdict, message, Place(doc.file, line))
 
-    yield (
-        said("yes", DOC_TICKS, mark.line)
-        if mark.supported
-        else said("unknown", DOC_CROSSES, mark.line)
-    )
-    for name, dtype in dtypes.items():
-        listed = doc.dtypes(entry.doc_names.get(name, ""), chip)
-        if listed and (takes := listed.takes(dtype)) is not None:
-            values = {"dtype": dtype_label(dtype), "parameter": name}
-            if takes:
-                yield said(
-                    "yes", say("The doc lists {dtype} for {parameter}.", **values), listed.lines[0]
-                )
-            else:
-                message = say("The doc does not list {dtype} for {parameter}.", **values)
-                yield said("unknown", message, listed.lines[-1])
+    if not mark.supported:
+        yield said("unknown", DOC_CROSSES, mark.line)
+        return
+    yield said("yes", DOC_TICKS, mark.line)
+    lists = {name: doc.dtypes(entry.doc_names.get(name, ""), chip) for name in dtypes}
+    told = [(name, listed, listed.takes(dtypes[name])) for name, listed in lists.items() if listed]
+    for name, listed, takes in told:
+        if takes is False:
+            dtype = dtype_label(dtypes[name])
+            message = say("The doc does not list {dtype} for {name}.", dtype=dtype, name=name)
+            yield said("unknown", message, listed.lines[-1])
+            return
+    if lines := {name: listed.lines[0] for name, listed, takes in told if takes}:
+        named = ", ".join(f"{name}={dtype_label(dtypes[name])}" for name in lines)
+        yield said("yes", say("The doc lists {dtypes}.", dtypes=named), min(lines.values()))
 
 
 # A generated API

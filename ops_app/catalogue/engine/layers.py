@@ -63,7 +63,7 @@ class Layers:
         self.predates_apis, self.is_starter = predates_apis, is_starter
         self.operator = lru_cache(OPERATORS_KEPT)(find_operator)
         self._apis: dict[str, ApiEntry] = {}
-        self._api_files: dict[tuple[Origin, str], ApiFile] = {}
+        self._api_files: dict[tuple[int, str], ApiFile] = {}
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -137,9 +137,10 @@ class Layers:
         return [api for name in dict.fromkeys(names) if (api := self.api(name)) and api.codes]
 
     def api_file(self, part: Part, file: str) -> ApiFile:
-        if (part.origin, file) not in self._api_files:
-            self._api_files[part.origin, file] = part.repository.api_file(file)
-        return self._api_files[part.origin, file]
+        key = id(part.repository), file  # folders that a command reads all have the same origin
+        if key not in self._api_files:
+            self._api_files[key] = part.repository.api_file(file)
+        return self._api_files[key]
 
     def _assemble(self, name: str) -> ApiEntry:
         origin, doc = self._docs.get(name, (Origin(), None))

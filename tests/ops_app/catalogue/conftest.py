@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 
+from tests.ops_app.catalogue.checkout import STARTER_FOLDER
 from tests.ops_app.catalogue.trees import repository, source, write
 
 NO_BF16_ON_950 = """OpAICoreConfig narrow;
@@ -30,3 +33,9 @@ def two_releases(imported, old_tree, new_tree):
     """The default one, imported first, is "8.0"."""
     imported(old_tree, release="8.0")
     imported(new_tree, release="9.0")
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the starter set, which has all three layers."""
+    return shutil.copytree(STARTER_FOLDER, tmp_path / "kit")

@@ -22,7 +22,11 @@ def get(viewer):
 
 def test_the_list(get):
     [item] = get("operators?chip=950&q=rms")["items"]
-    assert item["dtypes"] == {"ascend910b": ["DT_BF16", "DT_FLOAT16"], "ascend950": ["DT_FLOAT16"]}
+    assert item["dtypes"] == {
+        "ascend910_93": [],  # its README ticks it
+        "ascend910b": ["DT_BF16", "DT_FLOAT16"],
+        "ascend950": ["DT_FLOAT16"],
+    }
 
 
 def test_an_operator_and_its_source(get):

@@ -93,7 +93,7 @@ class TestWithReleases:
         assert viewer.get("/operators/op/Gleu/").url == "/operators/?q=Gleu"
 
     def test_all_evidence_leads_to_its_line(self, viewer):
-        page = viewer.get("/operators/op/RmsNorm/?chip=A3").text
+        page = viewer.get("/operators/op/RmsNorm/?chip=A3").text.partition('id="grid"')[0]
         links = re.findall(r'href="(/operators/source/[^"]*)#(L-\d+)"', page)
         assert [line for _, line in links] == ["L-2", "L-5"]
         assert "| Atlas A3 | √ |" in text(viewer.get(unescape(links[1][0])))
@@ -102,7 +102,7 @@ class TestWithReleases:
     def test_a_heatmap_cell_leads_to_as_many_operators(self, viewer):
         page = viewer.get("/operators/coverage/").text
         cells = re.findall(r'--heat:\d+"><a href="([^"]*)">(\d+)<', page)
-        assert len(cells) == 6
+        assert len(cells) == 7
         assert all(len(listed(viewer.get(unescape(url)))) == int(count) for url, count in cells)
 
     def test_porting_a_profile_gives_a_url(self, viewer):

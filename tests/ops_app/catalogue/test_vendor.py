@@ -1,0 +1,72 @@
+"""The real command on the vendor's repositories, against compiled checks and real devices."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from traces_app.engine.kernels import read_kernels
+
+pytestmark = pytest.mark.slow
+
+REPOSITORIES = ("ops-nn", "ops-math", "op-plugin", "pytorch")
+
+
+@pytest.fixture(scope="module")
+def check(corpus, tmp_path_factory):
+    if not all((corpus / name).is_dir() for name in REPOSITORIES):
+        pytest.skip("outside data: OPATLAS_CORPUS has no op-plugin/ and pytorch/")
+    folder = tmp_path_factory.mktemp("vendor")
+    environment = os.environ | {"OPATLAS_HOME": str(folder / "home"), "DATABASE_URL": ""}
+
+    def opatlas(*words):
+        command = [sys.executable, "-m", "dashboard", *words]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    def answers(questions):
+        (folder / "questions").write_text("\n".join(map(json.dumps, questions)))
+        printed = opatlas("ops", "check", "--file", folder / "questions", "--json").stdout
+        return list(zip(questions, map(json.loads, printed.splitlines()), strict=True))
+
+    assert opatlas("import", *(corpus / name for name in REPOSITORIES)).returncode == 0
+    return answers
+
+
+def test_the_answers_of_the_compiled_checks(check, shared):
+    with gzip.open(shared / "calls/aclnn.jsonl.gz") as file:
+        questions = [
+            {"name": row["api"], "chip": row["chip"], "dtypes": dtypes, "accepts": accepts}
+            for row in map(json.loads, file)
+            for accepts, key in ((True, "accepted"), (False, "refused"))
+            for dtypes in row[key]
+        ]
+    counts = Counter((asked["accepts"], answer["accepts"]) for asked, answer in check(questions))
+    for accepts in (True, False):
+        assert counts[accepts, accepts] >= 0.98 * sum(q["accepts"] == accepts for q in questions)
+
+
+def test_what_real_devices_did(check, shared):
+    for report, answer in check(json.loads((shared / "calls/reports.json").read_text())):
+        for field in report.keys() & {"verdict", "runs_on"}:
+            assert (report["name"], answer[field]) == (report["name"], report[field])
+
+
+def test_no_kernel_that_ran_on_an_ai_core_is_said_not_to(check, corpus):
+    tables = list((corpus / "msinsight/test/st/level2").rglob("kernel_details.csv"))
+    if not tables:
+        pytest.skip("outside data: OPATLAS_CORPUS has no msinsight/")
+    kernels = (kernel for path in tables for kernel in read_kernels(path.read_text(), path.name))
+    ran = {(k.type, k.inputs[0].dtype) for k in kernels if k.inputs and k.core != "AI_CPU"}
+    questions = [
+        {"name": name, "chip": "ascend910b", "dtypes": {parameter: dtype}}
+        for name, dtype in ran
+        for parameter in ("x", "x1")  # the one that it lacks gives unknown
+        if dtype
+    ]
+    answers = Counter((each["verdict"], each["runs_on"]) for _, each in check(questions))
+    assert answers["yes", "ai_core"] > 20
+    assert not any(verdict == "no" or core == "ai_cpu" for verdict, core in answers)
