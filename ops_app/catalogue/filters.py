@@ -65,7 +65,7 @@ class StandingFilters(ReportFilters):
         method="by_outcome",
         label=_("Outcome"),
         empty_label=_("Any"),
-        choices=[(outcome, label) for outcome, (label, _tone) in wording.FATES.items()],
+        choices=[(outcome, label) for outcome, (label, _tone) in wording.CALL_OUTCOMES.items()],
     )
 
     def __init__(self, asked: Mapping[str, Any], release: Release, kind: Kind) -> None:

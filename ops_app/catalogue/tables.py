@@ -101,7 +101,7 @@ class StandingTable(ReleaseTable):
         return link(page_url(self.kind, value, self.release, self.chip), wording.title(value))
 
     def render_outcome(self, value: str) -> str:
-        return badge(*wording.FATES[value])
+        return badge(*wording.CALL_OUTCOMES[value])
 
     def render_reason(self, value: Evidence, record: Standing) -> str:
         text = self.value_reason(value, record)

@@ -30,13 +30,7 @@ CALL_OUTCOMES = {
     "unknown": (_("Unknown"), "plain"),
     "runs": (pgettext_lazy("a call does", "Runs"), "good"),
 }
-FATES = {
-    "runs": (_("Runs"), "good"),
-    "ai_cpu": (_("AI CPU"), "info"),
-    "cpu": (_("Host CPU"), "info"),
-    "fails": (_("Fails"), "bad"),
-    "unknown": (_("Unknown"), "warn"),
-}
+SHORT_OUTCOMES = {"ai_cpu": _("AI CPU"), "cpu": _("Host CPU")}  # for the cells of a matrix
 KINDS = {"call": _("PyTorch call"), "api": _("aclnn API"), "operator": _("Operator")}
 SEVERITIES = {"error": (_("Error"), "bad"), "warning": (_("Warning"), "warn")}
 

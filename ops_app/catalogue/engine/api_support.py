@@ -219,16 +219,12 @@ def _by_kernels(layers: Layers, launches: Iterable[Launch], chip: str) -> Eviden
 
 def _launched(origin: Origin, found: answers.Answer) -> list[Evidence]:
     distinct = {(each.kernel, each.core): each for each in found.launches}
-    return [
-        origin.evidence(
-            kernel,
-            "kernel",
-            "yes" if core else "unknown",
-            _launch_text(kernel, core),
-            each.chosen_at or each.place,
-        )
-        for (kernel, core), each in distinct.items()
-    ]
+    evidence = []
+    for (kernel, core), each in distinct.items():
+        place, message = each.chosen_at or each.place, _launch_text(kernel, core)
+        said = origin.evidence(kernel, "kernel", "yes" if core else "unknown", message, place)
+        evidence.append(replace(said, core=core))
+    return evidence
 
 
 def _launch_text(kernel: str, core: Core | None) -> Phrase:

@@ -54,8 +54,7 @@ def grid_of(judge: Judge, subject: Subject, parameter: str, chips: Iterable[str]
 
     def cell(chip: str, dtype: str) -> GridCell:
         answer = judge.answer(subject, chip, {parameter: dtype}, nearest=False)
-        slow = (e for e in answer.evidence if e.basis == "kernel" and answer.outcome == "ai_cpu")
-        return GridCell(chip, answer.outcome, next(slow, answer.reason))
+        return GridCell(chip, answer.outcome, answer.reason)
 
     dtypes = sorted({*USUAL_DTYPES, *named_dtypes(judge.layers, subject)}, key=dtype_order)
     rows = (GridRow(dtype, [cell(chip, dtype) for chip in chips]) for dtype in dtypes)

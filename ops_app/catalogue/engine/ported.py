@@ -66,12 +66,7 @@ class PortedCall(msgspec.Struct, frozen=True):
 
     @property
     def reason(self) -> Evidence | None:
-        """For the AI CPU, the line that chooses that core."""
-        kernels = (each for each in self.answer.evidence if each.basis == "kernel")
-        slow = (
-            each for each in kernels if self.outcome == "ai_cpu" and "AI CPU" in str(each.message)
-        )
-        return next(slow, self.answer.reason)
+        return self.answer.reason
 
     @property
     def casts(self) -> Sequence[Cast]:

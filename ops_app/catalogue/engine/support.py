@@ -5,6 +5,7 @@ An AI CPU definition names no chip, so it never proves a yes. It can only put a 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 import msgspec
@@ -37,6 +38,7 @@ class Evidence(msgspec.Struct, frozen=True, gc=False):
     file: str = ""  # "" if no line of source says so
     line: int | None = None
     name: str = ""  # the call, API or operator that it is about
+    core: RunsOn | None = None  # where a kernel's wrapper sends it
 
 
 class Answer(msgspec.Struct, frozen=True, gc=False):
@@ -59,10 +61,11 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def reason(self) -> Evidence | None:
-        """What decided it, or why it is unknown."""
+        """What decided it, why it is unknown, or what chose the AI CPU."""
+        on_ai_cpu = (each for each in self.evidence if each.core == self.outcome == "ai_cpu")
         alike = [each for each in self.evidence if each.basis == self.basis] or self.evidence
         agreeing = (each for each in alike if each.verdict == self.verdict)
-        return next(agreeing, alike[0] if alike else None)
+        return next(chain(on_ai_cpu, agreeing, alike), None)
 
     @property
     def is_crossed_out(self) -> bool:

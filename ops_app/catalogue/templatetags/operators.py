@@ -37,19 +37,15 @@ def verdict(answer: Answer | None) -> str:
     if answer and answer.is_crossed_out:
         return badge(_("Unknown, crossed out"), "warn")
     if answer and answer.outcome in ("ai_cpu", "cpu"):
-        return badge(_("Yes, on the %s") % wording.FATES[answer.outcome][0], "info")
+        return badge(*wording.CALL_OUTCOMES[answer.outcome])
     return badge(*wording.VERDICTS[answer.verdict if answer else "unknown"])
-
-
-@register.filter
-def fate(outcome: str) -> str:
-    return badge(*wording.FATES[outcome])
 
 
 @register.simple_tag
 def grid_cell(cell: GridCell, release: Release) -> str:
     """A link to the line that decides it."""
-    label, tone = wording.FATES[cell.outcome]
+    label, tone = wording.CALL_OUTCOMES[cell.outcome]
+    label = wording.SHORT_OUTCOMES.get(cell.outcome, label)
     if not (reason := cell.reason):
         return format_html('<td class="{}">{}</td>', tone, label)
     why = f"{wording.title(reason.name)}: {phrase(reason.message)}"

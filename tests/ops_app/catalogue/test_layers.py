@@ -185,7 +185,7 @@ class TestPages:
         assert "On Ascend 310P: No" in shown
         assert "x bfloat16 → float32" in shown
         assert "float64 Fails Fails Fails AI CPU AI CPU Fails" in shown
-        cells = re.findall(r'<td class="(?:good|bad|warn|info)"(?:><a href="([^"]*)")?', page.text)
+        cells = re.findall(r'<td class="(?:good|bad|warn|plain)"(?:><a href="([^"]*)")?', page.text)
         assert len(cells) == 66
         for url, _, line in {each.partition("#") for each in cells}:
             assert f'id="{line}"' in viewer.get(unescape(url)).text
