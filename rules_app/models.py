@@ -118,6 +118,12 @@ class Revision(models.Model):
         return Rulebook(msgspec.convert(self.content, list[Entry]))
 
     @cached_property
+    def rulebook_for_advice(self) -> Rulebook:
+        """The starter set's versions are made up, so it gives no advice until someone edits it."""
+        is_example = self.rule_set.is_starter and self.rulebook.entries == self.merge_bases.vendor
+        return Rulebook(()) if is_example else self.rulebook
+
+    @cached_property
     def dataflow_rules(self) -> tuple[DataflowRule, ...]:
         """The team's own. The built-in ones apply beside them."""
         return msgspec.convert(self.dataflow, tuple[DataflowRule, ...])

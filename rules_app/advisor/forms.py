@@ -2,6 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.api.forms import validated
+from dashboard.chips import FAMILIES, find_family, soc_name
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.advisor.advice import Advice
@@ -10,6 +11,8 @@ from rules_app.fields import VersionField
 from rules_app.models import Revision, RuleSet
 from rules_app.selection import find_revision
 from traces_app.models import StoredTrace
+
+CHIPS = [("", _("Default")), *((each.soc, each.label) for each in FAMILIES if each.products)]
 
 
 def version_input(label: str) -> VersionField:
@@ -30,6 +33,13 @@ class AdviceForm(forms.Form):
     revision = forms.IntegerField(required=False, min_value=1, widget=forms.HiddenInput)
     cann = version_input("CANN")
     torch = version_input("torch")
+    chip = forms.CharField(label=_("Chip"), required=False, widget=forms.Select(choices=CHIPS))
+
+    def clean_chip(self) -> str:
+        chip = self.cleaned_data["chip"]
+        if chip and not find_family(chip):
+            raise forms.ValidationError(_("No chip has this name."))
+        return soc_name(chip)
 
     def chosen_revision(self) -> Revision:
         chosen = validated(self).cleaned_data
@@ -38,16 +48,19 @@ class AdviceForm(forms.Form):
             raise InputError(say("there are no rules yet; import a rule file first"))
         return find_revision(rule_set.slug, chosen["revision"])
 
-    def advice_on(self, trace: StoredTrace) -> Advice:
+    def advice_on(self, trace: StoredTrace, my_chip: str = "") -> Advice:
         revision = self.chosen_revision()
-        choice = choose_versions(revision.rulebook, trace.setup, *self._asked_versions())
-        return Advice(trace, revision, *choice)
+        choice = choose_versions(revision.rulebook_for_advice, trace.setup, *self._asked_versions())
+        return Advice(trace, revision, *choice, self.cleaned_data["chip"] or trace.chip or my_chip)
 
     def advice_on_both(self, before: StoredTrace, after: StoredTrace) -> tuple[Advice, Advice]:
         revision = self.chosen_revision()
         setups = before.setup, after.setup
-        choice = choose_common_versions(revision.rulebook, *setups, *self._asked_versions())
-        return Advice(before, revision, *choice), Advice(after, revision, *choice)
+        choice = choose_common_versions(
+            revision.rulebook_for_advice, *setups, *self._asked_versions()
+        )
+        chip = self.cleaned_data["chip"] or after.chip
+        return Advice(before, revision, *choice, chip), Advice(after, revision, *choice, chip)
 
     def show_defaults(self, advice: Advice) -> None:
         """Shows the versions in use as the placeholders of empty fields."""

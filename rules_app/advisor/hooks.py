@@ -1,10 +1,14 @@
+from collections.abc import Sequence
+
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Panel
+from rules_app.advisor.engine.options import Options
+from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.diff import CountChange
 from rules_app.engine.rules import RulesInEffect
-from rules_app.preview import finding_comparers
+from rules_app.preview import block_comparers, finding_comparers
 from traces_app.models import Evidence, StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
 
@@ -17,7 +21,19 @@ def compare_findings(
     return compare_rules(trace.load(), before, after)
 
 
+def compare_blocks(
+    trace: StoredTrace, before: Sequence[DataflowRule], after: Sequence[DataflowRule]
+) -> list[CountChange]:
+    from rules_app.advisor.engine.findings import count_blocks  # it loads NumPy
+
+    loaded = trace.load()
+    old, new = (count_blocks(loaded, Options(tuple(own)).all_rules) for own in (before, after))
+    counts = (CountChange(api, "", old.get(api, 0), new.get(api, 0)) for api in new | old)
+    return [each for each in counts if each.before != each.after]
+
+
 finding_comparers.add(compare_findings)
+block_comparers.add(compare_blocks)
 trace_tabs.add(
     TraceTab(
         _("Fused APIs"), "advisor:report", 10, lambda trace: trace.evidence != Evidence.KERNELS

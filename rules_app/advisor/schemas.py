@@ -1,6 +1,10 @@
+from typing import Literal
+
 from ninja import Field, Schema
 
 from rules_app.advisor.engine.report import Role
+
+Certainty = Literal["confirmed", "likely"]
 
 
 class AdviceQuery(Schema):
@@ -8,6 +12,7 @@ class AdviceQuery(Schema):
     revision: int | None = Field(None, description="Default: the latest.")
     cann: str = Field("", description="Default: the trace's own.")
     torch: str = Field("", description="Default: the trace's own.")
+    chip: str = Field("", description="The chip to choose APIs for. Default: the trace's own.")
 
 
 class TraceCost(Schema):
@@ -34,11 +39,53 @@ class PatternCost(TraceCost):
     pattern: str
 
 
+class OperandOut(Schema):
+    name: str
+    shape: list[int] | None
+    dtype: str | None
+    made_by: str
+
+
+class PassedOverApi(Schema):
+    api: str
+    reason: str
+
+
+class ReplacementOut(Schema):
+    code: str
+    operands: list[OperandOut]
+    notes: list[str] = Field(description="What else must change.")
+    passed_over: list[PassedOverApi] = Field(description="They fuse more, but cannot be used.")
+
+
+class CostAtSite(TraceCost):
+    call_site: CallSiteOut | None
+
+
+class BlockCost(CostAtSite):
+    match: int
+    certainty: Certainty
+    replacement: ReplacementOut | None = Field(description="Null if only a name pattern matched.")
+
+
+class RefutedCost(CostAtSite, PassedOverApi):
+    pass
+
+
+class SynchronisationCost(CostAtSite):
+    operator: str
+
+
 class ApiCost(TraceCost):
     api: str
     per_step: dict[int, int | float] = Field(description="Matches on one rank, by step number.")
     per_rank: dict[str, TraceCost]
     call_sites: list[CallSiteCost]
+    certainty: Certainty
+    confirmed: int = Field(description="How many of its blocks the dataflow confirms.")
+    cann: str | None = Field(description="The first version that has it, if a source says.")
+    source: str
+    blocks: list[BlockCost]
 
 
 class NewerCannGain(TraceCost):
@@ -46,9 +93,8 @@ class NewerCannGain(TraceCost):
     api: str
 
 
-class UncoveredCost(TraceCost):
+class UncoveredCost(CostAtSite):
     pattern: str
-    call_site: CallSiteOut | None
 
 
 class AdviceInputs(AdviceQuery):
@@ -58,13 +104,17 @@ class AdviceInputs(AdviceQuery):
 class AdviceOut(Schema):
     findings: list[PatternCost]
     apis: list[ApiCost]
+    refuted: list[RefutedCost]
+    synchronisations: list[SynchronisationCost]
+    evidence: Literal["names", "shapes", "dataflow"]
+    chip: str | None
     newer_cann: list[NewerCannGain]
     uncovered: list[UncoveredCost]
     operators: TraceCost
     elapsed_us: float
     steps: list[int]
     ranks: list[str]
-    rules: dict[str, str]
+    rules: dict[str, str] | None
     notices: list[str]
     inputs: AdviceInputs
 

@@ -22,7 +22,7 @@ def report(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
     form = ReportForm(request.GET)
     context = {"trace": trace, "form": form, "chip": chosen_chip(request, trace)}
     try:
-        advice = form.advice_on(trace)
+        advice = form.advice_on(trace, chosen_chip(request, trace))
     except InputError as error:
         return render(request, "advisor/report.html", context | {"error": error}, status=422)
     form.show_defaults(advice)
@@ -37,7 +37,7 @@ def report(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
 @trace_page
 def finding(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
     form = FindingForm(request.GET)
-    advice = form.advice_on(trace)
+    advice = form.advice_on(trace, chosen_chip(request, trace))
     report = advice.report
     found = report.finding(form.cleaned_data["api"])
     if found is None:

@@ -27,7 +27,7 @@ rules_option = click.option(
 
 
 def load_rulebook(rules_file: Path | None) -> Rulebook:
-    head = None if rules_file else _default_head()
+    head = None if rules_file else _head_with_notice()
     return head.rulebook if head else read_rulebook(rules_file or STARTER_FILE)
 
 
@@ -35,11 +35,14 @@ def load_rules(rules_file: Path | None) -> tuple[Rulebook, tuple[DataflowRule, .
     """Name rules and dataflow rules. A file holds one kind."""
     if rules_file and looks_like_dataflow_rules(text := read_text(rules_file, MAX_FILE_SIZE)):
         return Rulebook(()), parse_dataflow_rules(text, str(rules_file))
-    return load_rulebook(rules_file), ()
+    if rules_file:
+        return read_rulebook(rules_file), ()
+    head = _default_head()
+    return (head.rulebook_for_advice, head.dataflow_rules) if head else (Rulebook(()), ())
 
 
 def load_document(rules_file: Path | None) -> Document:
-    head = None if rules_file else _default_head()
+    head = None if rules_file else _head_with_notice()
     return head.as_export() if head else read_document(rules_file or STARTER_FILE)
 
 
@@ -51,6 +54,11 @@ def _default_head() -> "Revision | None":
     from rules_app.models import RuleSet
 
     rule_set = RuleSet.objects.default()
-    if rule_set is None or rule_set.is_starter:
-        click.echo("note: using the starter rules; import a rule file, or give --rules", err=True)
     return rule_set.head if rule_set else None
+
+
+def _head_with_notice() -> "Revision | None":
+    head = _default_head()
+    if head is None or head.rule_set.is_starter:
+        click.echo("note: using the starter rules; import a rule file, or give --rules", err=True)
+    return head

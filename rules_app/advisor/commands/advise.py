@@ -14,7 +14,7 @@ from dashboard.phrases import say
 from rules_app.advisor.commands.printing import print_comparison, print_report
 from rules_app.advisor.engine import findings
 from rules_app.advisor.engine.compare import compare_reports
-from rules_app.advisor.engine.options import Options
+from rules_app.advisor.engine.options import Objector, Options
 from rules_app.advisor.engine.summary import comparison_json, report_json
 from rules_app.advisor.engine.versions import choose_common_versions, choose_versions
 from rules_app.commands.source import load_rules, rules_option
@@ -65,7 +65,9 @@ def advise(
     if chip and not find_family(chip):
         raise InputError(say("“{text}” is not a chip; write one as ascend910b", text=chip))
     book, dataflow_rules = load_rules(rules_file)
-    options = Options(dataflow_rules, built_in or not rules_file, chip)
+    options = Options(
+        dataflow_rules, built_in or not rules_file, chip, None if rules_file else _objection()
+    )
     choose_versions(book, Setup(), cann, torch)  # refuses a typo before gigabytes are read
     with progress_bar() as progress:
         trace = read_trace(path, progress, processes, details=True)
@@ -92,3 +94,9 @@ def advise(
         print_comparison(comparison)
     else:
         print_report(report, by_device)
+
+
+def _objection() -> Objector:
+    from rules_app.advisor.objections import catalogue_objection  # it needs Django
+
+    return catalogue_objection

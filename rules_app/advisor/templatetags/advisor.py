@@ -1,7 +1,10 @@
 from django import template
+from django.utils.translation import gettext as _
 
+from dashboard.dtypes import dtype_label
 from dashboard.ui.formats import MISSING
-from rules_app.advisor.engine.report import Finding, Report
+from dashboard.ui.templatetags.ui import badge
+from rules_app.advisor.engine.report import Finding, Operand, Report
 from traces_app.templatetags.traces import nanoseconds, percent_of
 
 register = template.Library()
@@ -19,3 +22,14 @@ def host_share_of(report: Report, finding: Finding) -> str:
 def change(value: float) -> str:
     """A difference in nanoseconds, with its sign."""
     return ("+" if value > 0 else "−") + nanoseconds(abs(value)) if value else MISSING
+
+
+@register.filter
+def certainty(is_confirmed: bool) -> str:
+    return badge(_("Confirmed by dataflow"), "good") if is_confirmed else badge(_("Likely"))
+
+
+@register.filter
+def tensor_type(operand: Operand) -> str:
+    shape = None if operand.shape is None else f"[{', '.join(map(str, operand.shape))}]"
+    return " ".join(filter(None, (operand.dtype and dtype_label(operand.dtype), shape)))
