@@ -1,5 +1,6 @@
 """Applies dataflow rules to a graph. A block goes to the first rule that can take it."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from dashboard.phrases import Phrase, say
 from rules_app.advisor.engine.graph.building import Graph
-from rules_app.advisor.engine.graph.matcher import Match, Matcher, required_heads
+from rules_app.advisor.engine.graph.matcher import Match, Matcher, required_operators
 from rules_app.advisor.engine.graph.nodes import PERMUTE, PRODUCT, SUM, UNKNOWN, VIEWS, Node
 from rules_app.advisor.engine.graph.plausibility import HORIZON, probably_used, skips_a_step
 from rules_app.advisor.engine.objections import Target
@@ -46,22 +47,28 @@ class Candidate:
         self._verdicts: dict[tuple[object, ...], Verdict | None] = {}
 
     @cached_property
-    def endings(self) -> dict[str, list[frozenset[str]]]:
-        """For each operator that a match can end in, the heads that it must have."""
-        endings = defaultdict(list)
-        for term in terms.alternatives(self.form.pattern.term):
-            last = SUM if isinstance(term, terms.Sum) else PRODUCT
-            endings[getattr(term, "operator", last)].append(required_heads(term))
-        return endings
+    def endings(self) -> set[tuple[str, frozenset[str], frozenset[str]]]:
+        """For each alternative: its last operator, its heads, and all operators that it needs."""
+        return {
+            (
+                getattr(term, "operator", SUM if isinstance(term, terms.Sum) else PRODUCT),
+                required_operators(term, deep=False),
+                required_operators(term, deep=True),
+            )
+            for term in terms.alternatives(self.form.pattern.term)
+        }
 
-    def anchors(self, graph: Graph) -> list[Node]:
-        found = [
-            node
-            for operator, options in self.endings.items()
-            for node in graph.results.get(operator, ())
-            if any(heads <= node.heads for heads in options)
-        ]
-        return sorted(found, key=lambda node: node.row)
+    def anchors(self, graph: Graph, taken: set[int]) -> list[Node]:
+        """The results that a match could end in: all that it needs is close by, and still free."""
+        found: dict[Node, None] = {}
+        for last, heads, needed in self.endings:
+            free = [[r for r in graph.rows.get(name, ()) if r not in taken] for name in needed]
+            for node in graph.results.get(last, ()) if all(free) else ():
+                if heads <= node.heads and all(
+                    bisect(rows, node.row) > bisect(rows, node.row - REACH - 1) for rows in free
+                ):
+                    found[node] = None
+        return sorted(found, key=lambda node: (node.row, node.output))
 
     def judge(self, match: Match, anchor: Node, graph: Graph, has_gradient: bool) -> Verdict | None:
         """None if the form's conditions show that the match computes something else."""
@@ -114,7 +121,7 @@ class Search:
         refused: dict[int, list[Found]] = defaultdict(list)  # by anchor
         for candidate in forms:
             rows = named[candidate.rule.api] if candidate.rule.checks_only else None
-            for anchor in candidate.anchors(self.graph):
+            for anchor in candidate.anchors(self.graph, taken):
                 if anchor.row in taken or not (found := self._best(candidate, anchor, rows)):
                     continue
                 if found.verdict.refusal:

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -110,7 +109,7 @@ class _Abbreviations(ast.NodeTransformer):
         if self.expanded > MAX_EXPANDED_NODES:
             limit = MAX_EXPANDED_NODES
             raise RuleError(say("has more than {limit:,} terms when written out", limit=limit))
-        return deepcopy(meaning)
+        return meaning
 
 
 def _computes(term: terms.Term) -> bool:

@@ -16,6 +16,7 @@ LAYERS = ("linear", "baddbmm", "conv1d", "conv2d")
 @dataclass
 class Graph:
     is_exact: bool
+    rows: dict[str, list[int]]  # those that apply each operator, also inside a call
     inputs: list[list[Node]] = field(default_factory=list)  # by row: the tensors that it reads
     outputs: list[list[Node]] = field(default_factory=list)
     results: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))  # by operator
@@ -54,7 +55,8 @@ def tensors_read(call: Call) -> int:
 
 
 def recorded_graph(calls: Sequence[Call], flows: Sequence[Flow]) -> Graph:
-    graph, lowering = Graph(is_exact=True), Lowering()
+    lowering = Lowering()
+    graph = Graph(True, lowering.rows)
     nodes: dict[int, Node] = {}
     for lowering.row, (call, flow) in enumerate(zip(calls, flows, strict=True)):
         name = plain_name(call.name)
@@ -91,7 +93,8 @@ def _recorded_argument(given: Input, tensors: Iterator[Node]) -> object:
 
 
 def probable_graph(calls: Sequence[Call]) -> Graph:
-    graph, lowering, results = Graph(is_exact=False), Lowering(), Results()
+    lowering, results = Lowering(), Results()
+    graph = Graph(False, lowering.rows)
     for lowering.row, call in enumerate(calls):
         name = plain_name(call.name)
         inputs: list[Node] = []

@@ -1,6 +1,7 @@
 """Turns a call into nodes. Spellings that compute the same become the same nodes here."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
@@ -68,6 +69,7 @@ class Lowering:
 
     def __init__(self) -> None:
         self.row = 0
+        self.rows: dict[str, list[int]] = defaultdict(list)  # those that apply each operator
 
     def lower(self, name: str, arguments: Arguments, outputs: int = 1) -> list[Node]:
         method = METHODS.get(name)
@@ -91,6 +93,8 @@ class Lowering:
         dtype = operands[0].dtype if operands else None
         node = Node(operator, operands, shape, dtype, self.row, tuple(arguments))
         node.heads = frozenset((operator, "mean") if operator == "sum" else (operator,))
+        for head in node.heads:
+            self.rows[head].append(self.row)
         if node.is_transparent:
             node.heads = node.heads.union(*(source.node.heads for source in node.sources))
         return node

@@ -46,12 +46,13 @@ class Match(NamedTuple):
         return Match({**self.bound, name: value}, self.nodes, self.assumes)
 
 
-def required_heads(term: Term) -> frozenset[str]:
-    """The operators that any match must reach through arithmetic alone."""
-    if isinstance(term, Apply):
-        return frozenset() if term.operator == "mT" else frozenset({term.operator})
-    heads = [required_heads(part) for part in parts(term)] or [frozenset()]
-    return (frozenset.intersection if isinstance(term, Either) else frozenset.union)(*heads)
+def required_operators(term: Term, deep: bool) -> frozenset[str]:
+    """Those that every match has: anywhere if `deep`, else among the heads of its result."""
+    own = frozenset([term.operator] if isinstance(term, Apply) else []) - {"mT"}
+    if isinstance(term, Apply) and not deep:
+        return own
+    inner = [required_operators(part, deep) for part in parts(term)]
+    return frozenset.intersection(*inner) if isinstance(term, Either) else own.union(*inner)
 
 
 class Matcher:
@@ -100,7 +101,7 @@ class Matcher:
     def _may_match(self, term: Term, node: Node) -> bool:
         heads = self._heads.get(id(term))
         if heads is None:
-            heads = self._heads[id(term)] = required_heads(term)
+            heads = self._heads[id(term)] = required_operators(term, deep=False)
         return not heads or any(heads <= source.node.heads for source in node.sources)
 
     def _with(self, match: Match, nodes: tuple[Node, ...]) -> Match | None:
