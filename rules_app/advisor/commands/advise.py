@@ -70,8 +70,10 @@ def advise(
     )
     choose_versions(book, Setup(), cann, torch)  # refuses a typo before gigabytes are read
     with progress_bar() as progress:
-        trace = read_trace(path, progress, processes, details=True)
-        earlier = read_trace(before, progress, processes, details=True) if before else None
+        trace = read_trace(path, progress, processes, details=True, kernels=False)
+        earlier = (
+            read_trace(before, progress, processes, details=True, kernels=False) if before else None
+        )
         setups = earlier.setup if earlier else Setup(), trace.setup
         versions, notices = choose_common_versions(book, *setups, cann, torch)
         report = findings.advise(trace, book, versions, progress, options)

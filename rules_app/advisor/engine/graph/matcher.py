@@ -30,6 +30,7 @@ from rules_app.engine.dataflow.terms import (
     Sum,
     Term,
     parts,
+    walk,
 )
 
 TOLERANCE = 1e-3  # programs write sqrt(2 / pi) as 0.7978
@@ -61,6 +62,7 @@ class Matcher:
         self.taken: set[int] = set()  # rows that earlier blocks compute
         self._cutter = Cutter()
         self._heads: dict[int, frozenset[str]] = {}
+        self._orders: dict[int, list[tuple[Term, float]]] = {}
         self._shared: Collection[str] = ()
         self._steps = 0
 
@@ -188,8 +190,9 @@ class Matcher:
             yield from self._each(pairs[1:], found)
 
     def _product(self, term: Product, node: Node, scale: float, match: Match) -> Iterator[Match]:
-        # Steps first: they fail soonest, and they bind the names that the rest must repeat.
-        wanted = sorted(term.factors, key=lambda factor: isinstance(factor[0], Capture | Named))
+        if id(term) not in self._orders:
+            self._orders[id(term)] = sorted(term.factors, key=lambda factor: _effort(factor[0]))
+        wanted = self._orders[id(term)]
         exponents = [exponent for _, exponent in wanted]
         for cut in self._cutter.cuts(node, PRODUCT, len(wanted)):
             given = factors(cut)
@@ -224,6 +227,11 @@ class Matcher:
         elif self._may_match(terms[0], given[0][0]):
             for found in self._product(terms[0], *given[0], match):
                 yield from self._terms(terms[1:], given[1:], found)
+
+
+def _effort(term: Term) -> float:
+    """Small steps are matched first, as they fail soonest. Names come last: steps bind them."""
+    return math.inf if isinstance(term, Capture | Named) else sum(1 for _ in walk(term))
 
 
 def _origin(node: Node) -> Source:
