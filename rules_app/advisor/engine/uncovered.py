@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rules_app.advisor.engine.operators import VIEW_NAMES
+from rules_app.advisor.engine.operators import SYNCHRONISING_NAMES, VIEW_NAMES
 from rules_app.advisor.engine.report import Uncovered
 from rules_app.advisor.engine.scanner import Scanner
 from rules_app.advisor.engine.weighing import Weighing
@@ -42,7 +42,8 @@ def find_uncovered(scanner: Scanner, weighing: Weighing) -> tuple[Uncovered, ...
     """
     names = scanner.trace.names
     taken = len(names)  # replaces the name of each operator that no sequence may include
-    usable = np.array([n if NAME.fullmatch(name) else taken for n, name in enumerate(names)], "i")
+    is_usable = [NAME.fullmatch(name) and name not in SYNCHRONISING_NAMES for name in names]
+    usable = np.array([number if ok else taken for number, ok in enumerate(is_usable)], "i")
     codes = {
         at: usable[track.names]
         for at, (_, track) in enumerate(scanner.tracks)

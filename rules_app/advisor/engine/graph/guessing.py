@@ -61,7 +61,8 @@ class Results:
 
     def spend(self, read: Node, made: Node) -> None:
         """A layer has read this shape, so earlier results of it are no step of a later block."""
-        if read.shape != made.shape:  # else it may be one of a gated pair, of which more follows
+        # In silu(gate(x)) * up(x) with equal widths, the second layer only seems to read silu's.
+        if read.shape != made.shape or read.nearest.operator not in ("silu", "gelu"):
             self._spent[read.shape] = made.row
             if read.nearest.operator == RESHAPE:
                 self._spent[read.nearest.operands[0].shape] = made.row

@@ -11,6 +11,7 @@ from rules_app.advisor.engine.graph.nodes import (
     GUESS,
     PERMUTE,
     PRODUCT,
+    RESHAPE,
     SUM,
     UNKNOWN,
     VIEWS,
@@ -155,7 +156,8 @@ class Matcher:
             return
         # A step that others may use leaves no trace of who did, so only the likeliest is tried.
         for source, views in [_origin(node)] if term.name in self._shared else node.sources:
-            if not source.is_transparent and (entered := self._with(match, views)):
+            is_between = source.is_transparent and getattr(term.term, "operator", "") != RESHAPE
+            if not is_between and (entered := self._with(match, views)):
                 for found in self._match(term.term, source, entered):
                     yield found.binding(term.name, source)
 
