@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from dashboard.dtypes import find_dtype
 from ops_app.catalogue.engine.pytorch.evaluation import BLANK
 from ops_app.catalogue.engine.pytorch.schemas import Parameter, Schema
 from traces_app.engine.inputs import SCALAR_TYPES, Input, parse_value
@@ -100,6 +101,9 @@ def _default(parameter: Parameter) -> Any:
     if parameter.default == "None" or (parameter.default is None and parameter.optional):
         return BLANK
     value = parse_value(parameter.default or "")
+    if parameter.kind == "dtype":  # a schema gives it by number, or as "long"
+        numbered = SCALAR_TYPES.get(value) if isinstance(value, int) else None
+        return numbered[1] if numbered else find_dtype(parameter.default or "")
     if parameter.kind in ("scalar", "list"):
         return Input(parameter.kind, value=value)
     return (parameter.default or "").strip("\"'") or None if parameter.kind == "other" else value

@@ -1,8 +1,10 @@
 import pytest
 
+from ops_app.catalogue.engine.pytorch.binding import bind_named
 from ops_app.catalogue.engine.pytorch.inputs import TracedCall
 from ops_app.catalogue.engine.pytorch.layer import Layer
 from ops_app.catalogue.engine.pytorch.planning import Planner
+from ops_app.catalogue.engine.pytorch.schemas import parse_schema
 from ops_app.catalogue.engine.pytorch.walking import walk
 from traces_app.engine.inputs import recorded_inputs
 
@@ -144,3 +146,9 @@ def test_the_profilers_names_of_dtypes():
         *("INT64", "INT64", "INT32", "INT16", "UINT8", "INT8", "BOOL"),
         *("UINT64", "COMPLEX64", "FLOAT8_E4M3FN", None),
     ]
+
+
+@pytest.mark.parametrize("default", ["4", "long"])
+def test_a_default_dtype_is_a_dtype(default):
+    schema = parse_schema(f"randint(int high, *, ScalarType? dtype={default}) -> Tensor")
+    assert bind_named(schema, {})["dtype"] == "DT_INT64"
