@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from traces_app.engine.details import CallLog
 from traces_app.engine.digest import NO_SITE, Rank, Step, Track
 from traces_app.engine.kernels import Kernel
 from traces_app.engine.nesting import CallTrees
-from traces_app.engine.origins import CallSite, Frame
+from traces_app.engine.origins import CallSite, Frame, Setup
 from traces_app.engine.sections import OPERATOR_SECTION, OPTIMIZER_SECTION
 from traces_app.engine.spans import Integers, innermost, leftmost_disjoint
 from traces_app.engine.tables import Columns, Numbering, PerThread, Table, ThreadKey, keep
@@ -20,6 +21,15 @@ from traces_app.engine.tables import Columns, Numbering, PerThread, Table, Threa
 NO_FRAME = 0
 ALL_CALLS = "calls"  # the section of the tracks that a CallLog is made of
 STEP_NAME = re.compile(r"ProfilerStep#(\d{1,18})")
+
+
+class RankRead(NamedTuple):
+    """One rank. A table of kernels by itself has no operators, and so no `rank` or `log`."""
+
+    rank: Rank | None
+    log: CallLog | None
+    kernels: list[Kernel]
+    setup: Setup
 
 
 class Shared:

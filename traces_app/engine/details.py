@@ -92,7 +92,7 @@ class Details(msgspec.Struct, frozen=True):
 
     @property
     def has_dataflow(self) -> bool:
-        return any(log.dataflow for log in self.logs)
+        return bool(self.logs) and all(log.dataflow for log in self.logs)
 
     def distinct(self) -> list[Usage]:
         """Each outermost call once, however often it ran."""

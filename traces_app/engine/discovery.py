@@ -10,6 +10,7 @@ from dashboard.files.folders import walk
 from dashboard.files.text import KIB, decode_start
 from traces_app.engine.blocks import GZIP_MAGIC
 from traces_app.engine.companions import KERNEL_DETAILS_NAME, OUTPUT_FOLDER, info_files, read_info
+from traces_app.engine.journal import MAGIC
 from traces_app.engine.json_trace import rank_in_head
 from traces_app.engine.kernels import is_kernel_details
 from traces_app.engine.profiler_db import SQLITE_MAGIC, is_profiler_db
@@ -26,7 +27,14 @@ TIME_IN_NAME = re.compile(r"\d{13,}")  # both profilers name their output by whe
 def is_trace(path: Path) -> bool:
     if is_database(path):
         return is_profiler_db(path)
-    return bool(TRACE_HEAD.match(decode_start(_head(path)))) or is_kernel_file(path)
+    head = _head(path)
+    return (
+        head.startswith(MAGIC) or bool(TRACE_HEAD.match(decode_start(head))) or is_kernel_file(path)
+    )
+
+
+def is_recording(path: Path) -> bool:
+    return _head(path).startswith(MAGIC)
 
 
 def is_kernel_file(path: Path) -> bool:

@@ -79,7 +79,12 @@ def recorded_inputs(
 
 
 def ascend_inputs(types: str, dims: str) -> tuple[Input, ...]:
-    """The Ascend profiler writes each list as a text, such as "32,1000;1000;"."""
+    """The Ascend profiler writes each list as a text, such as "32,1000;1000;".
+
+    Some of its versions swap the two in a database. Only the types have letters.
+    """
+    if any(map(str.isalpha, dims)):
+        types, dims = dims, types
     shapes = [parse_value(f"[{text.strip()}]") for text in dims.split(";")]
     return recorded_inputs(types.split(";"), shapes)
 

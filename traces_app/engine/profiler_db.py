@@ -249,7 +249,8 @@ class _Reader:
 
         @cache
         def head(name: int, types: int, dims: int) -> int:
-            inputs = ascend_inputs(texts[types], texts.get(dims, "")) if types in texts else None
+            both = texts.get(types, ""), texts.get(dims, "")
+            inputs = ascend_inputs(*both) if any(both) else None
             return shared.trees.head(Call(texts[name], inputs))
 
         (total,) = self.db.execute("SELECT count(*) FROM PYTORCH_API").fetchone()

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -12,15 +11,16 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from traces_app.engine.blocks import check_size
-from traces_app.engine.collector import Collector, Shared
+from traces_app.engine.collector import Collector, RankRead, Shared
 from traces_app.engine.companions import left_out, read_info, read_kernel_details, read_kernel_table
-from traces_app.engine.details import CallLog, Details
+from traces_app.engine.details import Details
 from traces_app.engine.digest import Rank, Trace
-from traces_app.engine.discovery import find_traces, is_database, is_kernel_file
+from traces_app.engine.discovery import find_traces, is_database, is_kernel_file, is_recording
 from traces_app.engine.json_trace import read_json_trace
 from traces_app.engine.kernels import Kernel, group_kernels
 from traces_app.engine.origins import Setup
 from traces_app.engine.profiler_db import read_profiler_db
+from traces_app.engine.recording import read_recording
 from traces_app.engine.sections import OPERATOR_SECTION
 
 NO_OPERATORS = say(
@@ -40,15 +40,6 @@ REPEATED_RANK = say(
     "A rank is there more than once, and all are added up. If these are different runs, name the"
     " folder of one."
 )
-
-
-class _Read(NamedTuple):
-    """One rank. A table of kernels by itself has no operators, and so no `rank` or `log`."""
-
-    rank: Rank | None
-    log: CallLog | None
-    kernels: list[Kernel]
-    setup: Setup
 
 
 def read_trace(
@@ -80,7 +71,7 @@ def _read_files(
     files: Sequence[tuple[Path, str]], shared: Shared, progress: Progress, processes: int
 ) -> Trace:
     """A bad file among good ones becomes a notice."""
-    reads: list[_Read] = []
+    reads: list[RankRead] = []
     problems = []
     sizes = [path.stat().st_size for path, _ in files]
 
@@ -89,7 +80,7 @@ def _read_files(
 
     for index, (path, name) in enumerate(files):
         try:
-            reads.append(_read_rank(path, name, shared, partial(report, index), processes))
+            reads += _read_file(path, name, shared, partial(report, index), processes)
         except InputError as error:
             problems += [problem._replace(file=name) for problem in error.problems]
     if not reads:
@@ -114,16 +105,24 @@ def _read_files(
     )
 
 
-def _read_rank(
+def _read_file(
     path: Path, name: str, shared: Shared, on_read: Callable[[int], None], processes: int
-) -> _Read:
-    collector = Collector(shared)
-    earlier_notices = len(shared.notices)
+) -> list[RankRead]:
     if not path.is_file():
         raise InputError(
             say("is a pipe or a device; a trace is read from a file, which may be gzipped")
         )
     check_size(path.stat().st_size)
+    if is_recording(path):
+        return read_recording(path, name, shared, on_read)
+    return [_read_rank(path, name, shared, on_read, processes)]
+
+
+def _read_rank(
+    path: Path, name: str, shared: Shared, on_read: Callable[[int], None], processes: int
+) -> RankRead:
+    collector = Collector(shared)
+    earlier_notices = len(shared.notices)
     if is_kernel_file(path):
         collector.kernels = _read_kernels_alone(path, shared)
     elif is_database(path):
@@ -137,7 +136,7 @@ def _read_rank(
     setup = Setup(info.cann, info.torch, collector.chip)
     rank, log = collector.finish(collector.rank_id or info.rank or Path(name).name)
     if not rank.tracks and collector.kernels:
-        return _Read(None, None, collector.kernels, setup)
+        return RankRead(None, None, collector.kernels, setup)
     if not rank.tracks:
         cause = NO_OPERATORS
         for notice in shared.notices[earlier_notices:]:
@@ -151,7 +150,7 @@ def _read_rank(
                 file=name,
             )
         )
-    return _Read(rank, log, collector.kernels, setup)
+    return RankRead(rank, log, collector.kernels, setup)
 
 
 def _read_kernels_alone(path: Path, shared: Shared) -> list[Kernel]:
