@@ -176,7 +176,7 @@ def _value(argument: Argument, rng: random.Random) -> Value | None:
     numbers = _numbers(argument, rng)
     if not numbers:
         return None
-    number = _draw(*sorted(numbers), argument, rng) if len(numbers) == 2 else rng.choice(numbers)
+    number = _draw(numbers, argument, rng) if len(numbers) == 2 else rng.choice(numbers)
     if not math.isfinite(number):
         return number
     if "bool" in argument.dtype:
@@ -184,7 +184,8 @@ def _value(argument: Argument, rng: random.Random) -> Value | None:
     return int(number) if "int" in argument.dtype else float(number)
 
 
-def _draw(low: float, high: float, argument: Argument, rng: random.Random) -> float:
+def _draw(ends: list[float], argument: Argument, rng: random.Random) -> float:
+    low, high = sorted(ends)
     if not low < high:
         return low
     low = min(-UNBOUNDED, high) if low == -math.inf else low

@@ -137,9 +137,9 @@ def _scaled(case: Case, axes: list[Axis], old: int, new: int) -> Case:
         )
         inputs[index] = replace(inputs[index], shape=after, ori_shape=None)
         for name, value in case.attributes.items():
-            is_shape = isinstance(value, list | tuple) and "shape" in name.lower()
-            if is_shape and value and tuple(value) == before[-len(value) :]:
-                attributes[name] = type(value)(after[-len(value) :])
+            sizes = tuple(value) if isinstance(value, list | tuple) else ()
+            if sizes and "shape" in name.lower() and sizes == before[-len(sizes) :]:
+                attributes[name] = list(after[-len(sizes) :])
     return replace(case, inputs=tuple(inputs), attributes=attributes)
 
 

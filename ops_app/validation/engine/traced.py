@@ -111,7 +111,8 @@ def _operand(operator: str, tensor: Tensor) -> Input | None:
     if not tensor.shape and (tensor.dtype in LEFT_OUT or tensor.format == "NULL"):
         return Input("", None)
     found = _input(operator, tensor.dtype, tensor.shape)
-    return found and replace(found, format=tensor.format.removeprefix("FORMAT_") or "ND")
+    layout = tensor.format.removeprefix("FORMAT_").partition(":")[0]  # NC1HWC0:1 has a sub-format
+    return found and replace(found, format=layout or "ND")
 
 
 def _call_case(call: Call) -> Case | None:
