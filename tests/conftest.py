@@ -51,6 +51,15 @@ def corpus():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def torch_python():
+    """An interpreter with torch and ml_dtypes, which OpAtlas itself does not need."""
+    python = os.environ.get("OPATLAS_TORCH_PYTHON")
+    if not python:
+        pytest.skip("outside data: OPATLAS_TORCH_PYTHON names no interpreter with torch")
+    return python
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

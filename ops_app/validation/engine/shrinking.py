@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from ops_app.validation.engine.results import CaseResult
 
 MAX_TRIALS = 300
 SEEDS_TRIED = 4
+MAX_PAIRS = 15
 
 Axis = tuple[int, int]  # the index of an input, and of one of its axes
 
@@ -120,6 +122,7 @@ def _linked_axes(case: Case) -> Iterator[list[Axis]]:
         for place in sorted({axis - len(shapes[n]) for n, axis in equal}):  # as in broadcasting
             yield [(n, axis) for n, axis in equal if axis - len(shapes[n]) == place]
         yield from ([axis] for axis in equal)
+        yield from map(list, islice(combinations(equal, 2), MAX_PAIRS))  # as K in a matmul
         yield [axis for axis in sizes if sizes[axis] in (size, 2 * size)]  # as in a GLU
 
 
