@@ -16,7 +16,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 gc.set_threshold(50_000)  # as the command does
 
 # A developer's own server must never be touched, so its variables do not reach the tests.
-TESTS_OWN = ("SHARED", "CORPUS", "CHROMIUM", "PEER_", "GOLDEN", "TEST_")
+TESTS_OWN = ("SHARED", "CORPUS", "CHROMIUM", "PEER_", "GOLDEN", "TORCH", "TEST_")
 for name in list(os.environ):
     if name.startswith("OPATLAS_") and not name.removeprefix("OPATLAS_").startswith(TESTS_OWN):
         del os.environ[name]
