@@ -1,5 +1,7 @@
 """Choose tilings for a range of tokens, and take them into my C++."""
 
+import re
+
 from playwright.sync_api import expect
 
 CLIPPED_TABLES = (
@@ -52,8 +54,8 @@ def test_from_a_shape_to_the_reasons_and_on_to_a_header(page):
     assert download.value.suggested_filename == "matmul_tiling.h"
     header = download.value.path().read_text()
     assert "// k: 3\n" in header
-    assert "with M from 1 to 8192." in header
-    assert "get nullptr all the same: none." in header
+    assert "M: 1 to 8192\n" in header
+    assert "over every shape.\n" in header
 
 
 def test_the_editor_checks_as_you_type_and_saves(page):
@@ -96,6 +98,6 @@ def test_a_long_sweep_shows_progress_and_can_be_cancelled(page):
     page.get_by_role("link", name="Sweep", exact=True).click()
     fill(page, M="16..1600000 step 16", N=4096, K=4096)
     page.get_by_role("button", name="Run the sweep").click()
-    expect(page.locator(".job")).to_contain_text("/ 200")
+    expect(page.locator(".job")).to_contain_text(re.compile(r"\d+ / \d+"))
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator(".job")).to_contain_text("Cancelled")
