@@ -168,7 +168,8 @@ def _set_start(s: State, plan: Plan, domains: Domains, count: int) -> None:
         for at, value in enumerate([*bounds, *map(bool, counts), *counts, number], s.end):
             s.rows[at] = value
         s.end += s.width
-    s.wanted, s.small_box, s.bound = count, SMALL_BOX, -math.inf
+    s.wanted, s.bound = count, -math.inf
+    s.small_box = SMALL_BOX if s.parts > 1 else 2 * SMALL_BOX  # a lone part stores no tilings
     s.best = doubles([math.inf, -math.inf, *[0] * s.sizes] * count)
     s.weights = doubles([1 / s.lanes] * s.lanes + [0] * (2 * s.amounts - s.lanes))
     s.pressures = doubles([0] * s.lanes)

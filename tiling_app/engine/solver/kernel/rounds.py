@@ -166,7 +166,7 @@ def _branch(s: State, part: int) -> None:
         _choose(s, part, VOLUME, -1, 4)
         _choose(s, part, PRIORITY, 1, 16)
     else:
-        _choose(s, part, PRIORITY, 1, 4)
+        _choose(s, part, PRIORITY, 1, 2 if s.parts == 1 else 4)
         _choose(s, part, VOLUME, 1, 16)
     first_new, most_work = s.end, s.work + 8 * s.budget
     for are_small in (False, True):
