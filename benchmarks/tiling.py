@@ -158,7 +158,7 @@ def against_brute_force(title: str, cases: Cases) -> None:
 
     rows, every_ratio = [], []
     for path, shapes in cases.items():
-        model, source = load_model(path, ""), yaml.safe_load(path.read_text())
+        model, source = load_model(str(path), ""), yaml.safe_load(path.read_text())
         limits = inputs.limits_for(model, DEFAULT_CHIP)
         firsts, times, ratios = [], [], []
         for sizes in shapes:
