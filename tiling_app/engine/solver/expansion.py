@@ -13,7 +13,6 @@ from operator import mul
 from tiling_app.engine.expressions import Expr, Op, apply, maximum, number, walk
 from tiling_app.engine.solver.intervals import Intervals
 from tiling_app.engine.solver.separation import connected
-from tiling_app.engine.solver.whole_sums import without_minus
 
 ROUNDING = 2.0**-52
 MAX_PRODUCTS = 300  # for each product as written; what is left then stays as it is
@@ -123,9 +122,7 @@ class _Expansion:
         while pending:
             node, power = pending.pop()
             room -= 1
-            if equal := without_minus(node, self.intervals):
-                pending.append((equal, power))
-            elif node.op in (Op.MULTIPLY, Op.DIVIDE) and self.can_open(node) and room > 0:
+            if node.op in (Op.MULTIPLY, Op.DIVIDE) and self.can_open(node) and room > 0:
                 left, right = node.args
                 pending += [(left, power), (right, power if node.op is Op.MULTIPLY else -power)]
             else:

@@ -10,7 +10,6 @@ from itertools import product
 
 from tiling_app.engine.expressions import Expr, Op, ceil, floor, maximum, minimum, walk
 from tiling_app.engine.solver.intervals import Intervals
-from tiling_app.engine.solver.whole_sums import is_whole
 
 MAX_EXACT = 2**50  # below it, a quotient that is not whole is never rounded to a whole number
 MAX_STEPS = 8  # of a sum that may be an idiom
@@ -50,7 +49,7 @@ class Respelling:
 
     def _is_exact(self, formula: Expr, total: Expr, tile: Expr) -> bool:
         ends = self._intervals
-        are_whole = all(is_whole(each, ends, MAX_EXACT) for each in (formula, total, tile))
+        are_whole = all(ends.is_whole(each, MAX_EXACT) for each in (formula, total, tile))
         return are_whole and ends.stays_within(tile, 1, MAX_EXACT)
 
 

@@ -25,6 +25,7 @@ from tiling_app.engine.solver.facts import TINIEST, Facts
 
 LIBRARY_ERROR = 2.0**-48  # relative; well above that of the C library's pow and log
 NEAR_UNDERFLOW = 1e-280
+KEEPS_WHOLE = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.MIN, Op.MAX, Op.MOD, Op.ABS)
 
 
 def low_name(name: str) -> str:
@@ -76,6 +77,20 @@ class Intervals:
 
     def stays_within(self, formula: Expr, least: float, most: float) -> bool:
         return all(self.facts.lies(end, least, most) for end in self[formula])
+
+    def is_whole(self, formula: Expr, most: float) -> bool:
+        """Whether it is computed from whole numbers in every box, with each step within `most`."""
+
+        def is_operand(node: Expr) -> bool:
+            return node.op not in KEEPS_WHOLE or self.is_fixed(node)
+
+        def is_whole_step(node: Expr) -> bool:
+            if self.is_fixed(node):
+                return self.facts.lies(node % 1, 0, 0)
+            return node.op in (*KEEPS_WHOLE, Op.SYMBOL, Op.CEIL, Op.FLOOR)
+
+        steps = [formula, *(arg for node in walk([formula], is_operand) for arg in node.args)]
+        return all(is_whole_step(node) and self.stays_within(node, -most, most) for node in steps)
 
     def may_underflow(self, formula: Expr) -> bool:
         """In any step. Then the order of the steps can change more than the last bits."""

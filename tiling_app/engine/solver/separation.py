@@ -16,7 +16,6 @@ from tiling_app.engine.evaluation import as_inequality
 from tiling_app.engine.expressions import Expr, Op, apply, ceil, floor, number, symbol, walk
 from tiling_app.engine.model import Divides, Model
 from tiling_app.engine.solver.intervals import Intervals
-from tiling_app.engine.solver.whole_sums import is_whole
 
 MAX_LANES = 8  # of one pipe
 MAX_TERMS = 256  # of one sum
@@ -157,7 +156,7 @@ def _shareable(
         for each in conditions
         if each.right.op is Op.NUMBER or each.right.name in capacities
         if len(terms := _terms(each.left, intervals)) > 1
-        if is_whole(each.left, intervals, most=math.inf)
+        if intervals.is_whole(each.left, most=math.inf)
     }
     sides = (side for each in conditions for side in (each.left, each.right))
     formulas = [reduce(add, model.pipes.values()), *sides]

@@ -39,7 +39,7 @@ def test_bounds_enclose_every_computed_double_with_no_tolerance():
         ("ceil(M / x) * x", 97),
         ("N / x * max(1, x / 2)", 15),
         ("M / max(1, x) * (3 * x + 40)", 97 * 4),
-        ("ceil(M / x) * ((x - 1) * 2 + 3)", 97 * 2 + 3),
+        ("ceil(M / x) * if(y > 50, 3 * x, 2 * x)", 97 * 2),
         ("ceil(ceil(M / x) * ceil(N / y) / 2) * x * y", 97 * 15),
     ],
 )
