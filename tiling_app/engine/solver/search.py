@@ -89,6 +89,7 @@ def search(
     s.budget = WORK_FOR_A_ROUGH_PLAN if starts_rough else WORK_BETWEEN_LOOKS
     status = advance(s)
     if starts_rough and status != FINISHED:
+        del s  # frees its memory first
         return search(model, shape, limits, count, clock)
     while status == PAUSED and _has_time(s, clock):
         status = advance(s)
