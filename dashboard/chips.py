@@ -1,6 +1,7 @@
 """Chip families. Definitions, platform files and READMEs each spell them in their own way."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ FAMILIES = (
     ChipFamily("kirin9030", "Kirin 9030"),
     ChipFamily("mc62", "MC62"),
 )
+USUAL_CHIP = "ascend910b"  # where a chip is needed, and no one names it
 
 
 def chip_key(name: str) -> str:
@@ -67,3 +69,9 @@ def soc_name(name: str) -> str:
     """The name that definitions use. A chip that the table lacks keeps its own, in lower case."""
     family = find_family(name)
     return family.soc if family else name.strip().casefold()
+
+
+def chip_choices(others: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """For a form: the families that are sold as products, and these others."""
+    chips = sorted({*others, *(family.soc for family in FAMILIES if family.products)})
+    return [(chip, chip_label(chip)) for chip in chips]

@@ -8,11 +8,14 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
+from dashboard.files.problems import InputError
 from dashboard.names import normalise
 from dashboard.ui.formats import phrase
 from tiling_app.engine.library import LIBRARY
 from tiling_app.filters import ChipFilters
 from tiling_app.models import CostModel, ModelVersion, Solve, Sweep
+from tiling_app.studies import headroom_of
+from traces_app.models import StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
 
 MODELS_ON_HOME = 3
@@ -64,6 +67,14 @@ def new_versions(limit: int) -> Iterator[News]:
         yield News(title, version.get_absolute_url(), version.created_at, version.note)
 
 
+def kernel_headroom(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str, object]:
+    context: dict[str, object] = {"trace": trace, "chip": chip}
+    try:
+        return context | {"headroom": headroom_of(trace, chip) if trace.kernel_count else None}
+    except InputError as error:  # such as a chip whose rates are not known
+        return context | {"problems": error.problems}
+
+
 extensions.areas.add(Area("tiling", _("Tiling"), _("Which tile sizes are best, and why?"), order=3))
 extensions.pages.add(
     Page("tiling", _("Models"), "tiling:models"),
@@ -77,6 +88,7 @@ extensions.searchers.add(
 )
 extensions.panels.add(
     Panel("home.tiling", "tiling/home_card.html", home_card),
+    Panel("trace.overview", "tiling/trace_overview.html", kernel_headroom, order=3),
     Panel("operator", "tiling/operator_panel.html", models_of_operator, order=2),
 )
 extensions.news_sources.add(new_versions)

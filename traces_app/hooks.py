@@ -1,11 +1,14 @@
 from collections.abc import Iterator
 
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
-from dashboard.extensions import Hit, News, Page, Searcher
+from dashboard.extensions import Hit, News, Page, Panel, Searcher
 from traces_app.models import StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
+
+TRACES_ON_HOME = 3
 
 
 def find_traces(query: str, limit: int) -> Iterator[Hit]:
@@ -18,6 +21,12 @@ def imported_traces(limit: int) -> Iterator[News]:
         yield News(trace.name, trace.get_absolute_url(), trace.created_at, _("Trace imported"))
 
 
+def first_steps(request: HttpRequest) -> dict[str, object]:
+    return {"traces": StoredTrace.objects.all()[:TRACES_ON_HOME]}
+
+
+extensions.panels.add(Panel("home.top", "traces/first_steps.html", first_steps))
+trace_tabs.add(TraceTab(_("Overview"), "traces:overview", 0))
 trace_tabs.add(TraceTab(_("Kernels"), "traces:kernels", 90, lambda trace: trace.kernel_count > 0))
 extensions.pages.add(Page("rules", _("Traces"), "traces:list", order=50))
 extensions.searchers.add(Searcher(find_traces))

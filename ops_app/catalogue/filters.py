@@ -7,6 +7,7 @@ import django_filters
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.chips import chip_choices
 from dashboard.dtypes import dtype_label, dtype_labels, parse_dtype
 from dashboard.names import normalise
 from ops_app.catalogue import wording
@@ -14,7 +15,7 @@ from ops_app.catalogue.engine.diff import Change
 from ops_app.catalogue.engine.grids import USUAL_DTYPES, Standing
 from ops_app.catalogue.engine.lint import FileFinding
 from ops_app.catalogue.engine.support import Kind, known_chip
-from ops_app.catalogue.forms import MAX_QUERY_LENGTH, chip_choices
+from ops_app.catalogue.forms import MAX_QUERY_LENGTH
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import index_of, layers_of, standings_of
 

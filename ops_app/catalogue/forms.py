@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.chips import FAMILIES, soc_name
+from dashboard.chips import soc_name
 from dashboard.dtypes import dtype_label, dtype_order, parse_dtype
 from dashboard.importing.importers import STARTER
 from dashboard.ui.forms import read_upload, showing_errors
@@ -44,11 +44,6 @@ def asked_dtypes(asked: Mapping[str, Any]) -> dict[str, str]:
 
 def select_field(label: Any, choices: Choices) -> forms.Field:
     return forms.ChoiceField(label=label, choices=choices, required=False)
-
-
-def chip_choices(declared: Sequence[str]) -> Choices:
-    chips = sorted({*declared, *(family.soc for family in FAMILIES if family.products)})
-    return [(chip, chip_name(chip)) for chip in chips]
 
 
 class ListForm(forms.Form):

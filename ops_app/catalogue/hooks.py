@@ -8,19 +8,21 @@ from django.utils.translation import ngettext
 from dashboard import extensions
 from dashboard.accounts.access import preferred_chip
 from dashboard.calls import call_sources
-from dashboard.chips import soc_name
+from dashboard.chips import chip_choices, soc_name
 from dashboard.dtypes import dtype_labels
 from dashboard.extensions import Area, Hit, News, Page, Panel, Searcher
 from dashboard.importing.importers import STARTER
 from ops_app.catalogue.engine.device_log import read_log
 from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.explaining import explanation_url
-from ops_app.catalogue.forms import MAX_QUERY_LENGTH, chip_choices
+from ops_app.catalogue.forms import MAX_QUERY_LENGTH
 from ops_app.catalogue.fused import facts_of_call, find_implementations
 from ops_app.catalogue.links import page_url, url_with
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import find_entries, search_layers, search_names
+from ops_app.catalogue.trace_porting import port_stored_trace, release_for_calls
 from ops_app.catalogue.wording import KINDS, chip_names, title
+from traces_app.models import StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
 
 
@@ -62,6 +64,20 @@ def recent_releases(limit: int) -> Iterator[News]:
 def home_card(request: HttpRequest) -> dict[str, object]:
     stored = list(Release.objects.by_precedence())
     return {"release": stored[0] if stored else None, "release_count": len(stored)}
+
+
+def vendor_step(request: HttpRequest) -> dict[str, object]:
+    real = Release.objects.by_precedence().exclude(name=STARTER)
+    return {"release": real.filter(repositories__isnull=False).first()}
+
+
+def calls_on_chip(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str, object]:
+    if not Release.objects.exists():
+        return {"trace": trace, "chip": chip}
+    release = release_for_calls()
+    report = port_stored_trace(trace, release, chip)
+    poor = [row for row in report.calls if row.outcome not in ("unknown", "runs")]
+    return {"trace": trace, "chip": chip, "release": release, "report": report, "poor": poor}
 
 
 def fused_apis(
@@ -107,5 +123,7 @@ call_sources.add(facts_of_call)
 extensions.news_sources.add(recent_releases)
 extensions.panels.add(
     Panel("home.operators", "operators/home_card.html", home_card, public=True),
+    Panel("home.vendor", "operators/vendor_step.html", vendor_step),
+    Panel("trace.overview", "operators/trace_overview.html", calls_on_chip, order=1),
     Panel("fused_apis", "operators/fused_apis.html", fused_apis, public=True),
 )

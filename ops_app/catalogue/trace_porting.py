@@ -6,8 +6,6 @@ from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import layers_of, pick_release
 from traces_app.models import StoredTrace
 
-USUAL_CHIP = "ascend910b"  # where neither the trace nor its reader names one
-
 
 def port_stored_trace(trace: StoredTrace, release: Release, chip: str) -> TracePort:
     def compute() -> TracePort:

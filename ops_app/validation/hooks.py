@@ -20,6 +20,8 @@ from ops_app.validation.installed import golden_script, has_kernel
 from ops_app.validation.models import Result, Run, Status, Suite, SuiteSchedule
 from ops_app.validation.models.runs import RESULT_TRACK_FIELDS
 from ops_app.validation.schedules import find_obstacles
+from ops_app.validation.traced import summarise
+from traces_app.models import StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
 
 SUITES_ON_A_CARD = 6
@@ -112,6 +114,10 @@ def matrix_rows(
     return {"columns": covered, "rows": [row for row in rows if any(row[1])]}
 
 
+def to_validate(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str, object]:
+    return {"trace": trace, "operators": summarise(trace)}
+
+
 extensions.areas.add(
     Area("validation", _("Validation"), _("Is the output right, and if not, since when?"), order=4)
 )
@@ -120,6 +126,9 @@ extensions.pages.add(
     Page("validation", _("Runs"), "validation:runs", 2),
     Page("validation", _("Schedules"), "validation:schedules", 3),
     Page("validation", _("Set-up"), "validation:setup", 4),
+)
+extensions.panels.add(
+    Panel("trace.overview", "validation/trace_overview.html", to_validate, order=4)
 )
 trace_tabs.add(TraceTab(_("Cases"), "validation:trace", 50))
 extensions.searchers.add(Searcher(find_suites))

@@ -2,7 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.api.forms import validated
-from dashboard.chips import FAMILIES, find_family, soc_name
+from dashboard.chips import chip_choices, find_family, soc_name
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from rules_app.advisor.advice import Advice
@@ -12,7 +12,7 @@ from rules_app.models import Revision, RuleSet
 from rules_app.selection import find_revision
 from traces_app.models import StoredTrace
 
-CHIPS = [("", _("Default")), *((each.soc, each.label) for each in FAMILIES if each.products)]
+CHIPS = [("", _("Default")), *chip_choices()]
 
 
 def version_input(label: str) -> VersionField:

@@ -1,10 +1,13 @@
 from collections.abc import Sequence
 
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
 from dashboard.extensions import Panel
+from dashboard.files.problems import InputError
 from rules_app.advisor.engine.options import Options
+from rules_app.advisor.forms import AdviceForm
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.diff import CountChange
 from rules_app.engine.rules import RulesInEffect
@@ -32,6 +35,16 @@ def compare_blocks(
     return [each for each in counts if each.before != each.after]
 
 
+def what_to_fuse(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str, object]:
+    context: dict[str, object] = {"trace": trace, "chip": chip}
+    if trace.evidence == Evidence.KERNELS:
+        return context
+    try:
+        return context | {"report": AdviceForm({"chip": chip}).advice_on(trace).report}
+    except InputError as error:
+        return context | {"problems": error.problems}
+
+
 finding_comparers.add(compare_findings)
 block_comparers.add(compare_blocks)
 trace_tabs.add(
@@ -40,3 +53,4 @@ trace_tabs.add(
     )
 )
 extensions.panels.add(Panel("traces.actions", "advisor/compare_button.html", lambda request: {}))
+extensions.panels.add(Panel("trace.overview", "advisor/overview.html", what_to_fuse, order=2))

@@ -1,15 +1,14 @@
 """What an imported catalogue has against advising an API."""
 
 from dashboard.calls import ask_about_call
+from dashboard.chips import USUAL_CHIP
 from dashboard.phrases import Phrase, say
-
-ANY_CHIP = "ascend910b"  # for the facts that are the same on every chip
 
 
 def catalogue_objection(
     api: str, chip: str, dtype: str | None, needs_backward: bool
 ) -> Phrase | None:
-    if not (facts := ask_about_call(api, chip or ANY_CHIP, [dtype])):
+    if not (facts := ask_about_call(api, chip or USUAL_CHIP, [dtype])):
         return None
     if facts.is_retiring:
         return say("op-plugin is retiring it")

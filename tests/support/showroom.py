@@ -45,6 +45,7 @@ class Showroom:
             "/traces/<int:pk>/": rules,
             "/traces/<int:pk>/finding/": rules | {"api": fused_api},
             "/traces/compare/": rules | {"before": before, "after": pk},
+            "/api/v1/traces/{pk}/porting": {"chip": "910b"},
             "/api/v1/traces/{pk}/advice": rules,
             "/api/v1/traces/{pk}/timeline": rules | {"api": fused_api},
             "/api/v1/traces/{pk}/comparison": rules | {"before": before},

@@ -9,6 +9,7 @@ pages:
     - /traces/<int:pk>/delete/
     - /traces/<int:pk>/finding/
     - /traces/<int:pk>/kernels/
+    - /traces/<int:pk>/overview/
     - /traces/compare/
 
 api:

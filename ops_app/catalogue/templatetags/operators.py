@@ -54,3 +54,8 @@ def grid_cell(cell: GridCell, release: Release) -> str:
     url = links.source_url(release, reason.tree, reason.file, reason.line)
     why += f"\n{reason.file}:{reason.line}"
     return format_html('<td class="{}"><a href="{}" title="{}">{}</a></td>', tone, url, why, label)
+
+
+@register.filter
+def call_outcome(outcome: str) -> str:
+    return badge(*wording.CALL_OUTCOMES[outcome])

@@ -5,14 +5,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dashboard.accounts.access import preferred_chip, public_read
-from dashboard.chips import soc_name
+from dashboard.chips import chip_choices, soc_name
 from dashboard.ui.tables import render_list
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.porting import USUAL_MOVE
 from ops_app.catalogue.engine.profiles import profile_of
 from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.filters import StandingFilters
-from ops_app.catalogue.forms import asked_dtypes, chip_choices
+from ops_app.catalogue.forms import asked_dtypes
 from ops_app.catalogue.links import url_with
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.questions import Asked

@@ -5,12 +5,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dashboard.accounts.access import preferred_chip, public_read
-from dashboard.chips import soc_name
+from dashboard.chips import chip_choices, soc_name
 from ops_app.catalogue.engine.catalogue import AICPU
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.profiles import users_of
 from ops_app.catalogue.explorer import Explorer
-from ops_app.catalogue.forms import asked_dtypes, chip_choices
+from ops_app.catalogue.forms import asked_dtypes
 from ops_app.catalogue.links import url_with
 from ops_app.catalogue.releases import find_operator, find_text, kernel_users, layers_of
 from ops_app.catalogue.views.scope import Scope, in_release

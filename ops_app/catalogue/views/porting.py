@@ -6,14 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from dashboard.accounts.access import preferred_chip, public_query
-from dashboard.chips import soc_name
+from dashboard.chips import chip_choices, soc_name
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from dashboard.ui.tables import render_list
 from ops_app.catalogue.engine.porting import USUAL_MOVE, with_outcome
 from ops_app.catalogue.engine.support import known_chip
 from ops_app.catalogue.engine.usage import write_usage
-from ops_app.catalogue.forms import UsageForm, chip_choices
+from ops_app.catalogue.forms import UsageForm
 from ops_app.catalogue.links import url_with
 from ops_app.catalogue.models import OperatorList
 from ops_app.catalogue.porting import port_release, save_list

@@ -3,13 +3,13 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from dashboard.chips import USUAL_CHIP, chip_choices
 from dashboard.ui.tables import render_list
 from ops_app.catalogue.engine.support import known_chip
-from ops_app.catalogue.forms import chip_choices
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import index_of
 from ops_app.catalogue.tables import TraceCallTable
-from ops_app.catalogue.trace_porting import USUAL_CHIP, port_stored_trace, release_for_calls
+from ops_app.catalogue.trace_porting import port_stored_trace, release_for_calls
 from ops_app.catalogue.views.scope import Scope
 from ops_app.catalogue.wording import CALL_OUTCOMES
 from traces_app.models import StoredTrace
