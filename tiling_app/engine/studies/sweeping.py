@@ -20,6 +20,7 @@ from tiling_app.engine.studies.shapes import Sizes
 from tiling_app.engine.studies.sweep import Point
 
 SECONDS_ALONE = 0.05  # a sweep that ends sooner would gain nothing from more processes
+CHUNKS_PER_PROCESS = 32  # each costs a message, and more of them share the work more evenly
 
 _jobs: list[Callable[[Sizes], Point]] = []
 
@@ -47,9 +48,8 @@ def solve_shapes(
         if processes > 1 and time.perf_counter() - started > SECONDS_ALONE:
             break
     if rest := pending[len(solved) :]:
-        chunk = math.ceil(len(solved) / 4)  # a few milliseconds' work, or one shape
         job = partial(solve_shape, model, limits=limits, time_limit=time_limit)
-        for point in _in_processes(job, rest, min(processes, len(rest)), chunk):
+        for point in _in_processes(job, rest, min(processes, len(rest))):
             solved.append(point)
             report()
 
@@ -61,12 +61,13 @@ def solve_shapes(
 
 
 def _in_processes(
-    job: Callable[[Sizes], Point], shapes: list[Sizes], processes: int, chunk: int
+    job: Callable[[Sizes], Point], shapes: list[Sizes], processes: int
 ) -> Iterator[Point]:
     """Forked, so that each starts with the solver loaded and the model planned."""
     from concurrent.futures import ProcessPoolExecutor  # slow to import
     from multiprocessing import get_context
 
+    chunk = math.ceil(len(shapes) / (processes * CHUNKS_PER_PROCESS))
     with ProcessPoolExecutor(processes, get_context("fork"), _adopt, (job,)) as pool:
         yield from pool.map(_run_job, shapes, chunksize=chunk)
 
