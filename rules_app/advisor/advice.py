@@ -14,6 +14,7 @@ from dashboard.phrases import Phrase
 from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.report import Report, Timeline
 from rules_app.advisor.objections import catalogue_objection
+from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.versions import VersionPair
 from rules_app.models import Revision
 from traces_app.models import StoredTrace
@@ -21,18 +22,24 @@ from traces_app.models import StoredTrace
 Answers = dict[tuple[Any, ...], Phrase | None]  # the catalogue's objections, by question
 
 
+def name_rules(revision: Revision | None) -> Rulebook:
+    return revision.rulebook_for_advice if revision else Rulebook(())
+
+
 @dataclass(frozen=True)
 class Advice:
     trace: StoredTrace
-    revision: Revision
+    revision: Revision | None  # None if there is no rule set: only the built-in rules apply
     versions: VersionPair
     notices: list[Phrase]  # on the choice of versions
     chip: str = ""
 
     @property
     def inputs(self) -> dict[str, str | int]:
-        rules = {"rules": self.revision.rule_set.slug, "revision": self.revision.number}
-        return {**rules, **self.versions._asdict(), "chip": self.chip}
+        chosen: dict[str, str | int] = {**self.versions._asdict(), "chip": self.chip}
+        if self.revision:
+            chosen |= {"rules": self.revision.rule_set.slug, "revision": self.revision.number}
+        return chosen
 
     @property
     def permalink(self) -> str:
@@ -45,12 +52,13 @@ class Advice:
 
     @property
     def options(self) -> Options:
-        return Options(self.revision.dataflow_rules, chip=self.chip, objection=catalogue_objection)
+        own = self.revision.dataflow_rules if self.revision else ()
+        return Options(own, chip=self.chip, objection=catalogue_objection)
 
     @cached_property
     def report(self) -> Report:
         """A cached report holds while the catalogue gives the answers that it was made with."""
-        book, options = self.revision.rulebook_for_advice, self.options
+        book, options = name_rules(self.revision), self.options
         rules = digest_of(msgspec.msgpack.encode((book.entries, options.rules)))
         key = ("advice", self.trace.digest, rules, self.versions, self.chip)
         stored: tuple[Report, Answers] | None = peek(key)
@@ -68,13 +76,13 @@ class Advice:
                 answers[question] = catalogue_objection(*question)
             return answers[question]
 
-        book, options = self.revision.rulebook_for_advice, replace(self.options, objection=noted)
+        book, options = name_rules(self.revision), replace(self.options, objection=noted)
         return advise(self.trace.load(), book, self.versions, options=options), answers
 
     def timeline(self, api: str, match: int) -> Timeline:
         from rules_app.advisor.engine.timeline import timeline  # it loads NumPy
 
-        book = self.revision.rulebook_for_advice
+        book = name_rules(self.revision)
         rules = book.in_effect(*self.versions) if book.claims else None
         try:
             return timeline(self.trace.load(), rules, api, match, self.options)

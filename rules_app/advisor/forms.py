@@ -3,9 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.api.forms import validated
 from dashboard.chips import chip_choices, find_family, soc_name
-from dashboard.files.problems import InputError
-from dashboard.phrases import say
-from rules_app.advisor.advice import Advice
+from rules_app.advisor.advice import Advice, name_rules
 from rules_app.advisor.engine.versions import choose_common_versions, choose_versions
 from rules_app.fields import VersionField
 from rules_app.models import Revision, RuleSet
@@ -41,24 +39,20 @@ class AdviceForm(forms.Form):
             raise forms.ValidationError(_("No chip has this name."))
         return soc_name(chip)
 
-    def chosen_revision(self) -> Revision:
+    def chosen_revision(self) -> Revision | None:
         chosen = validated(self).cleaned_data
         rule_set = chosen["rules"] or RuleSet.objects.default()
-        if rule_set is None:
-            raise InputError(say("there are no rules yet; import a rule file first"))
-        return find_revision(rule_set.slug, chosen["revision"])
+        return find_revision(rule_set.slug, chosen["revision"]) if rule_set else None
 
     def advice_on(self, trace: StoredTrace, my_chip: str = "") -> Advice:
         revision = self.chosen_revision()
-        choice = choose_versions(revision.rulebook_for_advice, trace.setup, *self._asked_versions())
+        choice = choose_versions(name_rules(revision), trace.setup, *self._asked_versions())
         return Advice(trace, revision, *choice, self.cleaned_data["chip"] or trace.chip or my_chip)
 
     def advice_on_both(self, before: StoredTrace, after: StoredTrace) -> tuple[Advice, Advice]:
         revision = self.chosen_revision()
         setups = before.setup, after.setup
-        choice = choose_common_versions(
-            revision.rulebook_for_advice, *setups, *self._asked_versions()
-        )
+        choice = choose_common_versions(name_rules(revision), *setups, *self._asked_versions())
         chip = self.cleaned_data["chip"] or after.chip
         return Advice(before, revision, *choice, chip), Advice(after, revision, *choice, chip)
 

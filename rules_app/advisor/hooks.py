@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import extensions
+from dashboard.chips import find_family
 from dashboard.extensions import Panel
 from dashboard.files.problems import InputError
 from rules_app.advisor.engine.options import Options
@@ -36,12 +37,12 @@ def compare_blocks(
 
 
 def what_to_fuse(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str, object]:
+    has_calls = trace.evidence != Evidence.KERNELS
+    form = AdviceForm({"chip": chip if find_family(chip) else ""})
     context: dict[str, object] = {"trace": trace, "chip": chip}
-    if trace.evidence == Evidence.KERNELS:
-        return context
     try:
-        return context | {"report": AdviceForm({"chip": chip}).advice_on(trace).report}
-    except InputError as error:
+        return context | {"report": has_calls and form.advice_on(trace).report}
+    except InputError as error:  # such as versions that no rule is for
         return context | {"problems": error.problems}
 
 

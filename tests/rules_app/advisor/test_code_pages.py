@@ -70,3 +70,12 @@ def test_a_teams_rule_is_previewed_on_it_and_then_applies(engineer, recording):
     assert "<td>1</td><td><strong>0<" in engineer.post(editor, edit | {"_preview": 1}).text
     engineer.post(editor, edit | {"_save": 1})
     assert advice(engineer, recording)["apis"] == []
+
+
+def test_with_no_rule_set_the_built_in_rules_apply(engineer, recording):
+    RuleSet.objects.all().delete()
+    assert [each["api"] for each in advice(engineer, recording)["apis"]] == [API]
+    for page in ("advisor:report", "advisor:finding", "traces:overview"):
+        assert (
+            "epsilon=1e-06" in engineer.get(reverse(page, args=[recording.pk]), {"api": API}).text
+        )
