@@ -1,5 +1,5 @@
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
@@ -19,6 +19,7 @@ EXACT, LEAST_DECADE, GREATEST_DECADE = -10, -8, 2
 SUNKEN = "var(--sunken)"
 MAX_POINTS = 500
 MAX_TICKS = 8
+CASES_TIMED = 6
 BARS_AT_LEAST = 12
 
 
@@ -79,6 +80,29 @@ def trend(runs: Sequence[Run]) -> Chart:
         "yaxis": {"title": {"text": _("Cases")}, **_whole_ticks(cases)},
     }
     return Chart(_("The verdicts of each run"), traces, layout, height=240)
+
+
+def times(runs: Sequence[Run], by_case: Mapping[str, Mapping[int, float]]) -> Chart | None:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": [f"#{run.pk}" for run in runs],
+            "y": [1000 * seconds[run.pk] if run.pk in seconds else None for run in runs],
+            "marker": {"symbol": symbol, "size": 7},
+            "hovertemplate": "%{y:.3g} ms",
+            "meta": {"links": [run.get_absolute_url() for run in runs]},
+        }
+        for symbol, (name, seconds) in enumerate(by_case.items())
+    ]
+    layout = {
+        "showlegend": True,
+        "hovermode": "x unified",
+        "xaxis": {"type": "category", "range": [-0.5, max(len(runs), BARS_AT_LEAST) - 0.5]},
+        "yaxis": {"title": {"text": _("Milliseconds")}, "rangemode": "tozero"},
+    }
+    return Chart(_("The candidate's time in each run"), traces, layout) if traces else None
 
 
 def heatmap(diagnosis: Diagnosis) -> Chart:

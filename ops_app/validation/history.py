@@ -99,9 +99,14 @@ def _make_last_current(results: ResultQuerySet) -> None:
 def _extend_history(result: Result, before: Result | None) -> None:
     was_failing = before is not None and before.is_failing
     result.is_current = True
-    result.trail = (before.trail if before else "") + (FAIL if result.is_failing else PASS)
+    has_changed = result.is_failing != was_failing
+    trail = before.trail if before else ""
+    if has_changed and result.former_status and (result.former_status in FAILING) == was_failing:
+        # Only the default standard has changed, so the case's history starts again.
+        has_changed, trail, before = False, "", None
+    result.trail = trail + (FAIL if result.is_failing else PASS)
     result.trail = result.trail[-TRAIL_LENGTH:]
-    if result.is_failing != was_failing:
+    if has_changed:
         result.change = Result.Change.BROKEN if result.is_failing else Result.Change.FIXED
     if result.is_failing:
         result.failing_since_id = (before and before.failing_since_id) or result.run_id
@@ -121,6 +126,24 @@ def _save_history(results: list[Result]) -> None:
 def current_results(runs: QuerySet[Run]) -> ResultQuerySet:
     # Listing the statuses makes SQLite use an index, and skip a year of older results.
     return Result.objects.current().filter(run__in=runs, status__in=(*FAILING, Status.PASSED))
+
+
+def was_judged_by_former_default(run: Run, name: str) -> bool:
+    """Whether the standards of 0.2.0 gave a case's last verdict on the run's track."""
+    runs = run.track.filter(has_former_default=True)
+    return Result.objects.current().filter(name=name, run__in=runs).exists()
+
+
+def candidate_times(runs: Sequence[Run], cases: int) -> dict[str, dict[int, float]]:
+    """For the cases that were slowest in the last timed run: their seconds, by run."""
+    timed = Result.objects.filter(run__in=runs).exclude(candidate_seconds=None)
+    last = timed.aggregate(last=Max("run"))["last"]
+    slowest = timed.filter(run=last).order_by("-candidate_seconds").values_list("name", flat=True)
+    times: dict[str, dict[int, float]] = {name: {} for name in slowest[:cases]}
+    rows = timed.filter(name__in=times).values_list("name", "run", "candidate_seconds")
+    for name, run, seconds in rows:
+        times[name][run] = seconds or 0
+    return times
 
 
 class LastVerdict(NamedTuple):

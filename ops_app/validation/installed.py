@@ -15,10 +15,11 @@ from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress
 from ops_app.validation.engine.external.discovery import ApiScript, Script, is_api
 from ops_app.validation.engine.kernels import kernel_names
-from ops_app.validation.models import Command, GoldenScript
+from ops_app.validation.models import Command, GoldenScript, ReferenceFunction
 
 if TYPE_CHECKING:
     from ops_app.validation.engine.external.device import DeviceCommand
+    from ops_app.validation.engine.external.functions import FunctionCandidate
     from ops_app.validation.engine.references import Reference
 
 
@@ -27,9 +28,16 @@ def has_kernel(op: str) -> bool:
 
 
 def with_reference() -> Q:
-    """A filter for the suites whose operator has a kernel or a golden script."""
+    """A filter for the suites whose operator has a kernel, a function or a golden script."""
     kernels = [normalise(name) for name in kernel_names()]
-    return Q(op_key__in=kernels) | Q(op_key__in=GoldenScript.objects.values("op_key"))
+    scripts, functions = (
+        each.objects.values("op_key") for each in (GoldenScript, ReferenceFunction)
+    )
+    return Q(op_key__in=kernels) | Q(op_key__in=scripts) | Q(op_key__in=functions)
+
+
+def reference_function(op: str) -> ReferenceFunction | None:
+    return ReferenceFunction.objects.filter(op_key=normalise(op)).first()
 
 
 def operators_with_reference() -> set[str]:
@@ -43,11 +51,17 @@ def golden_script(op: str) -> GoldenScript | None:
     return GoldenScript.objects.select_related("tree").filter(op_key=normalise(op)).last()
 
 
-def script_reference(op: str, chip: str, progress: Progress) -> "Reference | None":
+def script_reference(op: str, chip: str, progress: Progress, scope: str = "") -> "Reference | None":
+    """The operator's registered function, or else its golden script."""
     from ops_app.validation.engine.external.api_goldens import ApiGolden
     from ops_app.validation.engine.external.calls import Interpreter
+    from ops_app.validation.engine.external.functions import FunctionReference, Location
     from ops_app.validation.engine.external.goldens import VendorGolden
 
+    if own := reference_function(op):
+        interpreter = Interpreter(Path(own.folder), own.python, own.limits, scope)
+        location = Location(Path(own.file), own.function)
+        return FunctionReference(location.callee(op, interpreter, progress=progress))
     found = golden_script(op)
     if found is None:
         return None
@@ -69,8 +83,19 @@ def not_registered(name: str) -> Phrase:
     )
 
 
-def command_candidate(command: Command, progress: Progress, scratch: Path) -> "DeviceCommand":
+def command_candidate(
+    command: Command, progress: Progress, scratch: Path, scope: str = ""
+) -> "DeviceCommand | FunctionCandidate":
+    from ops_app.validation.engine.external.calls import Interpreter
     from ops_app.validation.engine.external.device import DeviceCommand
+    from ops_app.validation.engine.external.functions import Function, FunctionCandidate, Location
 
     folder = Path(command.folder)
+    if command.file:
+        interpreter = Interpreter(folder, command.arguments[0], command.limits, scope)
+        location = Location(Path(command.file), command.function)
+        return FunctionCandidate(
+            f"function {location}",
+            lambda op: Function(location.callee(op, interpreter, command.device, progress)),
+        )
     return DeviceCommand(command.name, command.arguments, folder, command.limits, scratch, progress)

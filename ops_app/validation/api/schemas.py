@@ -63,6 +63,7 @@ class ResultOut(Schema):
     status: Status
     findings: list[str]
     max_error: float | None
+    candidate_seconds: float | None = Field(description="Of a function's call, or a whole command.")
     change: str
     trail: str = Field(description="Its last verdicts up to this one, oldest first: p or f.")
     is_flaky: bool
@@ -133,7 +134,14 @@ class ProgramOut(Schema):
     memory_bytes: int
 
 
+class ReferenceOut(Schema):
+    op: str
+    function: str = Field(alias="title")
+    queue: str
+
+
 class SetupOut(Schema):
+    references: list[ReferenceOut]
     kernels: list[str]
     goldens: list[ProgramOut]
     commands: list[ProgramOut]

@@ -10,7 +10,7 @@ from dashboard.api.forms import validated
 from ops_app.validation.api.schemas import ChannelIn, ChannelOut, SetupOut
 from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.forms.channels import ChannelForm
-from ops_app.validation.models import Channel, Command, GoldenTree
+from ops_app.validation.models import Channel, Command, GoldenTree, ReferenceFunction
 
 router = Router()
 admins = ApiAuth(admins_only)
@@ -22,6 +22,7 @@ def get_setup(request: HttpRequest) -> dict[str, object]:
     return {
         "kernels": kernel_names(),
         "goldens": GoldenTree.objects.all(),
+        "references": ReferenceFunction.objects.all(),
         "commands": Command.objects.all(),
     }
 

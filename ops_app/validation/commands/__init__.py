@@ -24,7 +24,10 @@ SUBCOMMANDS = [
             ("goldens add", "Register a checkout's golden scripts.", "goldens:add"),
             ("goldens list", "List the registered checkouts.", "goldens:list_trees"),
             ("goldens remove", "Forget a checkout's golden scripts.", "goldens:remove"),
-            ("candidates add", "Register a command that runs a device.", "candidates:add"),
+            ("references add", "Register a function as an operator's reference.", "references:add"),
+            ("references list", "List the reference functions.", "references:list_functions"),
+            ("references remove", "Forget a reference function.", "references:remove"),
+            ("candidates add", "Register a command or function to test.", "candidates:add"),
             ("candidates list", "List the registered commands.", "candidates:list_commands"),
             ("candidates remove", "Remove a registered command.", "candidates:remove"),
         )

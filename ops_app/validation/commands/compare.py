@@ -8,12 +8,23 @@ import click
 from dashboard.cli import FINDINGS
 from dashboard.cli.options import EXISTING_FILE, json_option
 from dashboard.cli.output import print_json
+from dashboard.files.problems import InputError
 from dashboard.phrases import in_english
 from ops_app.validation.commands.reporting import print_worst, standard_option
+from ops_app.validation.engine.candidates import open_wider
 from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
 from ops_app.validation.engine.compare import compare
-from ops_app.validation.engine.formats import shape_text
-from ops_app.validation.engine.tensor_files import SHAPE_PATTERN, open_alike, parse_shape
+from ops_app.validation.engine.formats import Shape, shape_text
+from ops_app.validation.engine.tensor_files import (
+    SHAPE_PATTERN,
+    StoredTensor,
+    is_npy,
+    open_alike,
+    open_tensor,
+    parse_shape,
+    read_label,
+)
+from ops_app.validation.engine.tensors import format_of
 
 TOLERANCE = click.FloatRange(min=0)
 
@@ -50,7 +61,11 @@ def compare_files(
     if any(math.isnan(value or 0) for value in (rtol, ptol, atol)):
         raise click.UsageError("A tolerance cannot be NaN.")
     paths = [golden, actual, *([third] if third else [])]
-    expected, found, *other = open_alike(paths, dtype, parse_shape(shape) if shape else None)
+    stated = parse_shape(shape) if shape else None
+    if wider := _wider_golden(actual, golden, dtype, stated):
+        expected, (found, *other) = wider, open_alike(paths[1:], dtype, wider.shape)
+    else:
+        expected, found, *other = open_alike(paths, dtype, stated)
     result = compare(
         found,
         expected,
@@ -64,9 +79,22 @@ def compare_files(
         tensor = f"{result.dtype} {shape_text(result.shape)}"
         click.secho(f"{result.status}: {tensor}, by {result.standard}", bold=True)
         click.echo(result.summary)
+        if result.caveat:
+            click.echo(result.caveat)
         for pattern in result.diagnosis.patterns if result.diagnosis else []:
             click.echo(pattern.statement)
         click.echo()
         print_worst(result, 10)
     if result.status != "passed":
         sys.exit(FINDINGS)
+
+
+def _wider_golden(
+    actual: Path, golden: Path, dtype: str | None, shape: Shape | None
+) -> StoredTensor | None:
+    try:
+        found = open_tensor(actual, dtype, shape)
+    except InputError:  # only the golden's name may say what it holds
+        return None
+    is_shaped = shape or is_npy(actual) or read_label(actual).shape
+    return open_wider(golden, format_of(found.dtype).name, found.shape if is_shaped else None)

@@ -1,18 +1,18 @@
-"""What `goldens add` and `candidates add` have in common."""
+"""What the commands that run or register a program have in common."""
 
 import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
-from django.core.exceptions import ValidationError
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB, format_size
-from dashboard.jobs.models import LONG
-from ops_app.validation.models.registered import Program
+
+if TYPE_CHECKING:  # `validate` uses this module too, and starts without Django
+    from ops_app.validation.models.registered import Program
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
@@ -24,7 +24,13 @@ option = partial(click.option, show_default=True)
 
 
 def program_options(function: Function) -> Function:
+    from dashboard.jobs.models import LONG
+
     queue = option("--queue", default=LONG, help="Only workers of this queue run it.")
+    return queue(limit_options(function))
+
+
+def limit_options(function: Function) -> Function:
     timeout = option(
         "--timeout",
         "seconds",
@@ -40,7 +46,7 @@ def program_options(function: Function) -> Function:
         callback=lambda _context, _option, mebibytes: mebibytes * MIB,
         help="MiB that it may allocate.",
     )
-    return queue(timeout(memory(function)))
+    return timeout(memory(function))
 
 
 def find_program(name: str) -> str:
@@ -50,7 +56,9 @@ def find_program(name: str) -> str:
     raise InputError(f"{name} is not a program that can be run on this machine")
 
 
-def save_checked(program: Program) -> None:
+def save_checked(program: "Program") -> None:
+    from django.core.exceptions import ValidationError
+
     try:
         program.full_clean()
     except ValidationError as error:
@@ -59,5 +67,5 @@ def save_checked(program: Program) -> None:
     program.save()
 
 
-def limit_cells(program: Program) -> list[str]:
+def limit_cells(program: "Program") -> list[str]:
     return [program.queue, f"{program.seconds} s", format_size(program.memory_bytes)]

@@ -4,7 +4,7 @@ import click
 
 from dashboard.cli.output import print_table
 from ops_app.validation.engine.cases import STANDARDS
-from ops_app.validation.engine.results import OutputResult
+from ops_app.validation.engine.results import Element, OutputResult
 
 standard_option = click.option(
     "--standard",
@@ -15,19 +15,22 @@ standard_option = click.option(
 
 def print_worst(output: OutputResult, count: int) -> None:
     if output.diagnosis and output.diagnosis.worst:
-        print_table(
-            ["Index", "Actual", "Golden", "Actual bits", "Golden bits", "Rel. error", "ULP"],
-            (
-                (
-                    each.index,
-                    each.actual,
-                    each.golden,
-                    each.actual_bits,
-                    each.golden_bits,
-                    "-" if each.error is None else f"{each.error:.3g}",
-                    "-" if each.ulp is None else each.ulp,
-                )
-                for each in output.diagnosis.worst[:count]
-                if each.wrong == output.diagnosis.worst[0].wrong
-            ),
-        )
+        worst = [
+            x for x in output.diagnosis.worst[:count] if x.wrong == output.diagnosis.worst[0].wrong
+        ]
+        measures = ["Error", "Allowed"] if worst[0].allowed is not None else ["Rel. error"]
+        headings = ["Index", "Actual", "Golden", "Actual bits", "Golden bits", *measures, "ULP"]
+        print_table(headings, (_cells(each, len(measures) > 1) for each in worst))
+
+
+def _cells(element: Element, with_allowed: bool) -> list[object]:
+    measures = [element.distance, element.allowed] if with_allowed else [element.error]
+    return [
+        element.index,
+        element.actual,
+        element.golden,
+        element.actual_bits,
+        element.golden_bits,
+        *("-" if each is None else f"{each:.3g}" for each in measures),
+        "-" if element.ulp is None else element.ulp,
+    ]

@@ -29,8 +29,8 @@ def load_cases(path: Path, names: Collection[str]) -> list[Case]:
     return read_cases(read_text(path, MAX_CASE_FILE_BYTES), str(path), only=set(names))
 
 
-def open_bench(chip: str) -> Bench:
-    return Bench(cache(partial(registered_script, chip=chip)), chip)
+def open_bench(chip: str, find_function: Callable[[str], Reference] | None = None) -> Bench:
+    return Bench(cache(partial(registered_script, chip=chip)), chip, find_function)
 
 
 def registered_script(op: str, chip: str = "") -> Reference | None:

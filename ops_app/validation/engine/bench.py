@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dashboard.files.problems import InputError, Problem
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from dashboard.progress import Progress
 from ops_app.validation.engine.candidates import Candidate, Dumps, Simulation, StoredGoldens
 from ops_app.validation.engine.case_files import write_cases
@@ -14,7 +14,7 @@ from ops_app.validation.engine.folders import find_files
 from ops_app.validation.engine.kernels import find_kernel
 from ops_app.validation.engine.references import Reference
 from ops_app.validation.engine.results import CaseResult
-from ops_app.validation.engine.runner import cannot_simulate, run_case, write_case_data
+from ops_app.validation.engine.runner import cannot_simulate, make_inputs, run_case, write_case_data
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class Bench:
     # Returns an operator's golden script. It opens the database, so it is called last.
     find_script: Callable[[str], Reference | None]
     chip: str = ""
+    # Returns the function that the user named, which comes before any other reference.
+    find_function: Callable[[str], Reference] | None = None
+    with_former: bool = False  # as for `run_case`
 
     def check(
         self, case: Case, candidate: Candidate | Simulation, keep_failed: Path | None = None
@@ -30,12 +33,31 @@ class Bench:
             return CaseResult(case.name, case.op, "skipped", reason)
         try:
             reference = self.reference(case, candidate)
-            return run_case(case, reference, candidate, keep_failed=keep_failed)
+            brief = self.find_function is not None
+            return run_case(
+                case,
+                reference,
+                candidate,
+                keep_failed=keep_failed,
+                brief=brief,
+                with_former=self.with_former,
+            )
         except InputError as error:
             return CaseResult(case.name, case.op, "error", error.phrase)
 
+    def refusal(self, case: Case) -> Message | None:
+        """Why the reference cannot do a case, or None if it can."""
+        try:
+            reference = self.reference(case)
+            reference.expect(case, make_inputs(case, reference))
+        except InputError as error:
+            return say("the reference refuses it: {cause}", cause=error.phrase)
+        return None
+
     def reference(self, case: Case, candidate: Candidate | Simulation | None = None) -> Reference:
         """The golden files beside the dumps, or else a kernel, or else a golden script."""
+        if self.find_function:
+            return self.find_function(case.op)
         kernel = find_kernel(case.op)
         if isinstance(candidate, Dumps) and find_files(candidate.folder(case), "golden"):
             return StoredGoldens(candidate, kernel)

@@ -9,12 +9,14 @@ from typing import Protocol
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
 from ops_app.validation.engine.cases import Case, Operand
+from ops_app.validation.engine.compare import is_wider
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.dump_names import folder_name
 from ops_app.validation.engine.folders import Role, find_files, marks_absence
+from ops_app.validation.engine.formats import FORMATS, Shape, format_named
 from ops_app.validation.engine.references import Golden, Inputs, Reference
-from ops_app.validation.engine.tensor_files import open_tensor
-from ops_app.validation.engine.tensors import Tensor
+from ops_app.validation.engine.tensor_files import StoredTensor, is_npy, open_tensor, read_label
+from ops_app.validation.engine.tensors import Tensor, dtype_named, narrow
 
 Wanted = Mapping[int, Operand]  # the dtype and shape of each output to be compared, by index
 
@@ -25,7 +27,10 @@ class Candidate(Protocol):
     @property
     def label(self) -> str: ...
 
-    def folder(self, case: Case) -> Path:
+    def seconds(self, case: Case) -> float | None:
+        """How long it took to give the outputs, if that is known."""
+
+    def folder(self, case: Case) -> Path | None:
         """The folder with its outputs, and with any `third_*` files for a cross-check."""
 
     def inputs(self, case: Case) -> Mapping[int, Tensor | None]:
@@ -49,6 +54,9 @@ class Dumps:
 
     root: Path
     label: str = "dumped files"
+
+    def seconds(self, case: Case) -> None:
+        return None
 
     def folder(self, case: Case) -> Path:
         # A folder with the case's exact name comes before TTK's sanitised name.
@@ -92,7 +100,7 @@ class StoredGoldens:
         for index, path in find_files(self.dumps.folder(case), "golden").items():
             stored, computed = self._golden(case, index, path), goldens.get(index)
             if stored and computed and stored.tensor.size == computed.tensor.size:
-                stored = replace(computed, tensor=stored.tensor)
+                stored = replace(computed, tensor=stored.tensor, precise=stored.precise)
             goldens[index] = stored
         if missing := set(range(len(case.outputs))) - set(goldens):
             raise InputError(say("there is no file golden_{index}_*", index=min(missing)))
@@ -103,7 +111,26 @@ class StoredGoldens:
             return None
         stated = case.outputs[index] if index < len(case.outputs) else None
         shape = stated.shape if stated and not stated.shape_varies else None
+        dtype = stated.dtype if stated else ""
+        if not dtype and (output := find_files(path.parent, "output").get(index)):
+            dtype = read_label(output).dtype or ""
+        if dtype and (wide := open_wider(path, dtype, shape)):
+            precise = wide.load()
+            return Golden(narrow(precise, dtype_named(dtype)), precise=precise.reshape(-1))
         return Golden(open_tensor(path, stated.dtype if stated else None, shape).load())
+
+
+def open_wider(path: Path, dtype: str, shape: Shape | None) -> StoredTensor | None:
+    """Opens a golden file if it holds wider floats than the output's, as TTK's often do.
+
+    A raw file with no dtype in its name is told by its length.
+    """
+    number = format_named(dtype)
+    for wider in FORMATS:
+        if is_wider(wider, number) and (shape or is_npy(path) or read_label(path).dtype):
+            with suppress(InputError):
+                return open_tensor(path, wider.name, shape)
+    return None
 
 
 def open_outputs(folder: Path, wanted: Wanted, role: Role = "output") -> dict[int, Source]:

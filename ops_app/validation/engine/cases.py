@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 DEFAULT_ATOL = 1e-8
 STANDARDS = (
+    "mix_tolerance",
     "stat_rel_err",
     "binary",
     "requant",

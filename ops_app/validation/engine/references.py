@@ -1,16 +1,35 @@
 """The interface of a reference: a kernel, a golden script or golden files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from dashboard.phrases import Message
-from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.cases import Case, Tolerance
 from ops_app.validation.engine.external.host import Stack
 from ops_app.validation.engine.tensors import Tensor
 
 Inputs = Sequence[Tensor | None]
 Layered = Sequence[Tensor | Stack | None]  # the inputs of several calls at once
+
+
+class Steps(NamedTuple):
+    """How each element of a flat output moves when noise of a few roundings is on the inputs."""
+
+    jumps: Tensor  # whether it crosses a step, such as a rounding boundary or a change of rank
+    low: Tensor  # its least change
+    high: Tensor
+    travel: Tensor  # its mean absolute change
+
+
+class Noise(NamedTuple):
+    """The error that is natural for each element of a flat output."""
+
+    slope: Tensor  # its change for each unit of relative noise on the inputs
+    floor: Tensor  # what computing in float32 costs it
+    epsilon: float  # of the dtype that a kernel may keep its intermediate values in
+    ties: Tensor  # whether it stands exactly on a step
+    find_steps: Callable[[], Steps | None]  # calls the reference again
 
 
 @dataclass(frozen=True)
@@ -21,6 +40,9 @@ class Golden:
     # Elements, in row order, that the operator defines. A device may leave anything elsewhere.
     defined: tuple[range, ...] | None = None  # None: all of them
     exact: bool = False  # no arithmetic is done, so every bit must match whatever the dtype
+    precise: Tensor | None = None  # flat: its value before it was rounded to the output's dtype
+    noise: Noise | None = None
+    standard: tuple[str, Tolerance] | None = None  # what a golden script declares for it
 
 
 class Reference(Protocol):
@@ -35,3 +57,16 @@ class Reference(Protocol):
 
     def expect(self, case: Case, inputs: Inputs) -> Sequence[Golden | None]:
         """A golden for each output, or None for one that is not produced."""
+
+
+@runtime_checkable
+class Formula(Protocol):
+    """A reference that can be called on other inputs than the case's, and so be calibrated."""
+
+    # False if it is a plain formula, whose value in float64 is the truth. True if what it gives in
+    # the case's own dtypes defines the operator, and is right too.
+    @property
+    def is_definition(self) -> bool: ...
+
+    def evaluate(self, case: Case, inputs: Layered, layers: int = 0) -> Sequence[Tensor | None]:
+        """Its outputs as it gives them. With `layers`, each has a first axis of that length."""

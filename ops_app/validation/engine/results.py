@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from dashboard.phrases import Message, Phrase
+from dashboard.phrases import Message, Phrase, say
 
 Status = Literal["passed", "failed", "error", "skipped"]
 
@@ -33,6 +33,8 @@ class Element(msgspec.Struct, frozen=True):
     error: float | None  # relative; None where it is not finite
     ulp: int | None  # None where either value is not finite
     wrong: bool  # outside the tolerance
+    distance: float | None = None  # its absolute error, if the standard allows it one
+    allowed: float | None = None
 
 
 class Pattern(msgspec.Struct, frozen=True):
@@ -62,6 +64,18 @@ class OutputResult(msgspec.Struct, frozen=True):
     metrics: dict[str, float] = {}  # always finite
     limits: dict[str, float] = {}
     diagnosis: Diagnosis | None = None
+    non_finite: int = 0  # of the golden's compared elements
+
+    @property
+    def caveat(self) -> Phrase | None:
+        if not self.non_finite:
+            return None
+        return say(
+            "{count} of the golden's {compared} elements ({share}) are NaN or infinite.",
+            count=f"{self.non_finite:,}",
+            compared=f"{self.compared:,}",
+            share=f"{100 * self.non_finite / self.compared:.3g}%",
+        )
 
 
 class CaseResult(msgspec.Struct, frozen=True):
@@ -77,6 +91,8 @@ class CaseResult(msgspec.Struct, frozen=True):
     given_inputs: list[int] = []  # those that came from files, not from the seed
     seconds: float = 0
     hint: Phrase | None = None  # a likely cause that is no fault of the device
+    candidate_seconds: float | None = None  # of a function's call, or of a whole command
+    former_status: Status | None = None  # under the default standards of 0.2.0, if asked for
 
     def explain(self) -> list[str]:
         """Why the case did not pass, a line at a time."""
@@ -86,6 +102,7 @@ class CaseResult(msgspec.Struct, frozen=True):
                 lines.append(f"output {output.index}: {output.summary}")
                 patterns = output.diagnosis.patterns if output.diagnosis else []
                 lines += [f"output {output.index}: {pattern.statement}" for pattern in patterns]
+                lines += [f"output {output.index}: {output.caveat}"] if output.caveat else []
         return [*lines, str(self.hint)] if self.hint else lines
 
 

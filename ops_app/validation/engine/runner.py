@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
+from ops_app.validation.engine.calibration import calibrate, rounded
 from ops_app.validation.engine.candidates import (
     Candidate,
     Dumps,
@@ -17,18 +18,20 @@ from ops_app.validation.engine.candidates import (
     StoredGoldens,
     open_outputs,
 )
-from ops_app.validation.engine.cases import Case, Operand
-from ops_app.validation.engine.compare import applies, compare
+from ops_app.validation.engine.cases import Case, Operand, Tolerance
+from ops_app.validation.engine.compare import applies, compare, former_default
 from ops_app.validation.engine.compare.pairs import Source
 from ops_app.validation.engine.dump_names import folder_name
-from ops_app.validation.engine.folders import write_tensors
+from ops_app.validation.engine.folders import find_files, write_tensors
 from ops_app.validation.engine.formats import check_size, format_named
 from ops_app.validation.engine.inputs import generate_inputs
 from ops_app.validation.engine.kernels.base import Kernel
-from ops_app.validation.engine.references import Golden, Inputs, Reference
-from ops_app.validation.engine.results import CaseResult, OutputResult, overall
+from ops_app.validation.engine.references import Formula, Golden, Inputs, Reference
+from ops_app.validation.engine.results import CaseResult, OutputResult, Status, overall
 from ops_app.validation.engine.tensor_files import StoredTensor
 from ops_app.validation.engine.tensors import Tensor, format_of
+
+OF_WIDER_GOLDENS = ("cross_check", "mix_tolerance")  # as in TTK
 
 
 class Trial(NamedTuple):
@@ -36,7 +39,8 @@ class Trial(NamedTuple):
     given: list[int]
     goldens: Sequence[Golden | None]
     outputs: Mapping[int, Source]
-    folder: Path | None = None  # a simulation has none
+    folder: Path | None = None  # only dumps and commands have one
+    seconds: float | None = None
 
 
 def run_case(
@@ -45,10 +49,13 @@ def run_case(
     candidate: Candidate | Simulation,
     *,
     keep_failed: Path | None = None,
+    brief: bool = False,
+    with_former: bool = False,
 ) -> CaseResult:
     """Bad input in the case, its files or its candidate gives an error result, not an exception.
 
     A failed case's inputs, goldens and outputs are written to its own folder in `keep_failed`.
+    `brief` is as for `compare`. `with_former` adds the verdict of the default standards of 0.2.0.
     """
     started = time.perf_counter()
     result = CaseResult(
@@ -62,12 +69,19 @@ def run_case(
     )
     try:
         trial = _run_trial(case, reference, candidate)
-        outputs = _compare_outputs(case, trial)
+        outputs = _compare_outputs(case, trial, brief)
         status = overall(output.status for output in outputs)
         message = say("there was nothing to compare") if status == "skipped" else ""
         result = replace(
-            result, status=status, message=message, outputs=outputs, given_inputs=trial.given
+            result,
+            status=status,
+            message=message,
+            outputs=outputs,
+            given_inputs=trial.given,
+            candidate_seconds=trial.seconds,
         )
+        if with_former:
+            result = replace(result, former_status=_former_status(case, trial, outputs))
         is_seeded = not (trial.given or isinstance(reference, StoredGoldens))
         if isinstance(candidate, Dumps) and is_seeded and _is_far_off(outputs):
             hint = say("It has no input_* files. Was the device run on the seed's inputs?")
@@ -94,7 +108,10 @@ def write_case_data(case: Case, reference: Reference, root: Path) -> Path:
     """Writes the case's inputs and goldens under `root`, in TTK's form, and returns the folder."""
     inputs = make_inputs(case, reference)
     folder = root / folder_name(case.name)
-    _write_data(folder, inputs, reference.expect(case, inputs))
+    goldens = reference.expect(case, inputs)
+    if isinstance(reference, Formula) and not reference.is_definition:
+        goldens = _calibrated(case, reference, inputs, goldens, None)
+    _write_data(folder, inputs, goldens)
     return folder
 
 
@@ -111,12 +128,67 @@ def _run_trial(case: Case, reference: Reference, candidate: Candidate | Simulati
             check_size(_bytes_in_float64(case), say("the inputs in float64"))
         inputs = make_inputs(case, reference)
         precise, own = reference.simulate(case, inputs)
+        precise = _calibrated(case, reference, inputs, precise, None)
         return Trial(inputs, [], precise, {n: each.tensor for n, each in enumerate(own) if each})
     given = candidate.inputs(case)
     inputs = make_inputs(case, reference, given)
     goldens = reference.expect(case, inputs)
     outputs = candidate.outputs(case, inputs, _wanted(goldens))
-    return Trial(inputs, sorted(given), goldens, outputs, candidate.folder(case))
+    folder = candidate.folder(case)
+    goldens = _calibrated(case, reference, inputs, goldens, folder)
+    return Trial(inputs, sorted(given), goldens, outputs, folder, candidate.seconds(case))
+
+
+def _calibrated(
+    case: Case,
+    reference: Reference,
+    inputs: Inputs,
+    goldens: Sequence[Golden | None],
+    folder: Path | None,
+) -> list[Golden | None]:
+    """Calls the reference again, as far as the outputs' standards need it."""
+    if not hasattr(reference, "evaluate"):  # as `isinstance` with a protocol is slow
+        return list(goldens)
+    formula = cast("Formula", reference)
+    chosen = [_standard(case, n, each, folder) if each else None for n, each in enumerate(goldens)]
+    by_default = [each == ("", Tolerance()) for each in chosen]
+    names = [each[0].partition(":")[0] if each else "" for each in chosen]
+    if formula.is_definition and not (any(by_default) or set(names) & set(OF_WIDER_GOLDENS)):
+        return list(goldens)
+    calibrated = calibrate(formula, case, inputs, goldens, by_default)
+    return [
+        rounded(each) if each and not formula.is_definition and name != "binary" else each
+        for each, name in zip(calibrated, names, strict=True)
+    ]
+
+
+def _standard(case: Case, index: int, golden: Golden, folder: Path | None) -> tuple[str, Tolerance]:
+    """What the case asks of an output, or else what its golden script does. "" is the default."""
+    number, tolerance = format_of(golden.tensor.dtype), case.tolerance(index)
+    if case.standard and applies(case.standard, number):
+        return case.standard, tolerance
+    if golden.standard and tolerance == Tolerance() and applies(golden.standard[0], number):
+        needs_third = golden.standard[0].startswith("cross_check")
+        if not needs_third or (folder and index in find_files(folder, "third")):
+            return golden.standard
+    return "", tolerance
+
+
+def _former_status(case: Case, trial: Trial, outputs: Sequence[OutputResult]) -> Status:
+    statuses = []
+    for output, golden in zip(outputs, trial.goldens, strict=True):
+        if golden is None or output.status == "skipped":
+            continue
+        number, tolerance = format_of(golden.tensor.dtype), case.tolerance(output.index)
+        former = former_default(number, tolerance, golden.exact)
+        if output.standard in (former, case.standard):
+            statuses.append(output.status)
+            continue
+        actual = trial.outputs[output.index]
+        statuses.append(
+            compare(actual, golden.tensor, standard=former, defined=golden.defined).status
+        )
+    return overall(statuses)
 
 
 def _bytes_in_float64(case: Case) -> int:
@@ -136,7 +208,7 @@ def _wanted(goldens: Sequence[Golden | None]) -> dict[int, Operand]:
     }
 
 
-def _compare_outputs(case: Case, trial: Trial) -> list[OutputResult]:
+def _compare_outputs(case: Case, trial: Trial, brief: bool) -> list[OutputResult]:
     wanted = _wanted(trial.goldens)
     results = []
     for index, golden in enumerate(trial.goldens):
@@ -146,7 +218,7 @@ def _compare_outputs(case: Case, trial: Trial) -> list[OutputResult]:
             continue
         if index not in trial.outputs:
             raise InputError(say("the candidate gave no output {index}", index=index))
-        standard = case.standard if applies(case.standard, format_of(golden.tensor.dtype)) else ""
+        standard, tolerance = _standard(case, index, golden, trial.folder)
         other = None
         if trial.folder and standard.startswith("cross_check"):
             other = open_outputs(trial.folder, {index: wanted[index]}, "third")[index]
@@ -155,11 +227,14 @@ def _compare_outputs(case: Case, trial: Trial) -> list[OutputResult]:
                 trial.outputs[index],
                 golden.tensor,
                 standard=standard,
-                tolerance=case.tolerance(index),
+                tolerance=tolerance,
                 defined=golden.defined,
                 exact=golden.exact,
                 third=other,
                 index=index,
+                precise=golden.precise,
+                noise=golden.noise,
+                brief=brief,
             )
         )
     return results

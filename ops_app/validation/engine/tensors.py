@@ -123,6 +123,36 @@ def value_range(dtype: DType) -> tuple[float, float]:
     return float(finite.min()), float(finite.max())
 
 
+@cache
+def precision_of(dtype: DType) -> tuple[float, float]:
+    """A float's step just above 1, and its least normal value; for a complex one, of each part."""
+    number = format_of(dtype)
+    if number.kind == "complex":
+        return precision_of(np.dtype(f"f{dtype.itemsize // 2}"))
+    if number.bits > 16:
+        return float(np.finfo(dtype).eps), float(np.finfo(dtype).smallest_normal)
+    values = _magnitudes(dtype)
+    epsilon = float(values[values > 1][0] - 1)
+    return epsilon, float(values[values > 0][0]) / epsilon
+
+
+def spacing(magnitudes: Tensor, dtype: DType) -> Tensor:
+    """The distance from each magnitude to the next greater value of the dtype, as float64."""
+    if dtype.itemsize == 1:  # from a table, as HiFloat8's precision varies with the exponent
+        values = _magnitudes(dtype)
+        places = (values.searchsorted(magnitudes, "right") - 1).clip(0, values.size - 2)
+        return np.asarray(np.diff(values)[places])
+    epsilon, least_normal = precision_of(dtype)
+    powers = np.maximum(magnitudes, least_normal, dtype=np.float64).view(np.int64) & (0x7FF << 52)
+    return np.asarray(powers.view(np.float64) * epsilon)
+
+
+@cache
+def _magnitudes(dtype: DType) -> Tensor:
+    values = code_values(dtype)
+    return np.unique(np.abs(values[np.isfinite(values)])).astype(np.float64)
+
+
 def to_bytes(tensor: Tensor) -> Tensor:
     """Raw values in row order. Formats under 8 bits are packed, lowest bits first."""
     raw = np.ascontiguousarray(tensor).reshape(-1).view(np.uint8)

@@ -8,11 +8,11 @@ from dashboard.chips import FAMILIES, soc_name
 from dashboard.ui.forms import FilesField
 from ops_app.validation.engine.cases import STANDARDS
 from ops_app.validation.engine.dump_names import read_name
-from ops_app.validation.installed import golden_script, has_kernel
+from ops_app.validation.installed import golden_script, has_kernel, reference_function
 from ops_app.validation.models import DUMPS, SIMULATION, Command, Suite
 
 NAMES_OFFERED = 500
-STANDARD_CHOICES = [("", _("By dtype")), *((name, name) for name in STANDARDS)]
+STANDARD_CHOICES = [("", _("The default")), *((name, name) for name in STANDARDS)]
 
 
 class ChipField(forms.CharField):
@@ -41,7 +41,7 @@ class CandidateForm(forms.Form):
         ops = {suite.op_key, *suite.cases.order_by().values_list("op_key", flat=True).distinct()}
         simulates = any(map(has_kernel, ops))
         choices: list[tuple[str, StrOrPromise]] = []
-        if simulates or any(map(golden_script, ops)):
+        if simulates or any(map(golden_script, ops)) or any(map(reference_function, ops)):
             choices += [(each.name, each.name) for each in Command.objects.all()]
         if simulates:
             choices.append((SIMULATION, _("Simulation, with no device")))
@@ -52,7 +52,7 @@ class CandidateForm(forms.Form):
         field.choices, field.initial = choices, choices[0][0] if choices else None
         field.error_messages["invalid_choice"] = _(
             "%(value)s cannot run this suite. A simulation needs a kernel, and a command must be "
-            "registered and needs a kernel or a golden script."
+            "registered and needs a reference."
         )
 
 

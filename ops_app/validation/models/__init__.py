@@ -1,4 +1,10 @@
-from ops_app.validation.models.registered import Channel, Command, GoldenScript, GoldenTree
+from ops_app.validation.models.registered import (
+    Channel,
+    Command,
+    GoldenScript,
+    GoldenTree,
+    ReferenceFunction,
+)
 from ops_app.validation.models.runs import DUMPS, SIMULATION, Result, Run, Status, SuiteSchedule
 from ops_app.validation.models.suites import PackedCases, Suite, SuiteCase
 
@@ -10,6 +16,7 @@ __all__ = [
     "GoldenScript",
     "GoldenTree",
     "PackedCases",
+    "ReferenceFunction",
     "Result",
     "Run",
     "Status",

@@ -33,7 +33,10 @@ class Program(models.Model):
 
 class Command(Program):
     name = models.CharField(max_length=50, unique=True, validators=[validate_name])
-    arguments = models.JSONField()
+    arguments = models.JSONField()  # for a function, its interpreter alone
+    file = models.TextField(blank=True, default="")  # of a function; empty for a program
+    function = models.TextField(blank=True, default="")  # empty: a case's operator names it
+    device = models.CharField(max_length=50, blank=True, default="")
 
     class Meta:
         ordering = ["name"]
@@ -43,7 +46,28 @@ class Command(Program):
 
     @property
     def line(self) -> str:
-        return shlex.join(self.arguments)
+        function = ":".join(filter(None, (self.file, self.function)))
+        device = ["--device", self.device] if self.device else []
+        return shlex.join([*self.arguments, *filter(None, [function]), *device])
+
+
+class ReferenceFunction(Program):
+    op = models.CharField(max_length=255)
+    op_key = models.CharField(max_length=255, unique=True)
+    file = models.TextField()
+    function = models.TextField()
+    python = models.TextField()
+
+    class Meta:
+        ordering = ["op_key"]
+
+    def __str__(self) -> str:
+        return self.op
+
+    @property
+    def title(self) -> str:
+        """Without its folder, so that pages do not show the server's."""
+        return f"{PurePath(self.file).name}:{self.function}"
 
 
 class GoldenTree(Program):

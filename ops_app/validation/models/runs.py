@@ -95,6 +95,7 @@ class Run(Target):
     note = models.CharField(_("note"), max_length=200, blank=True)
     command_line = models.TextField(blank=True)  # as it was registered when the run began
     version = models.CharField(max_length=40)  # of OpAtlas
+    has_former_default = models.BooleanField(default=False)  # the standards of 0.2.0 judged it
 
     status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)
     counts = models.JSONField(default=dict)  # of its cases, by status and by change
@@ -195,6 +196,9 @@ class Result(CaseRow):
     status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)
     findings = models.JSONField(default=list)  # phrases, so that a list need not load `detail`
     max_error = models.FloatField(null=True)  # relative, and finite
+    candidate_seconds = models.FloatField(null=True)
+    # Its verdict by the standards of 0.2.0, if those gave the case's last one.
+    former_status = models.CharField(max_length=10, choices=Status, blank=True, default="")
     detail = models.JSONField(null=True)  # a CaseResult
     tensors = models.TextField(blank=True)  # a stored archive, kept of a case that failed
 

@@ -17,6 +17,7 @@ from dashboard.storage import local_folder, scratch_folder
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.dump_names import folder_name
 from ops_app.validation.engine.results import CaseResult
+from ops_app.validation.history import was_judged_by_former_default
 from ops_app.validation.installed import command_candidate, find_command, script_reference
 from ops_app.validation.models import DUMPS, Result, Run
 from ops_app.validation.tasks.archives import store_archive
@@ -70,6 +71,8 @@ def record(result: Result, outcome: CaseResult) -> None:
     result.detail = msgspec.to_builtins(outcome)
     result.findings = msgspec.to_builtins(_findings(outcome)[:MAX_FINDINGS])
     result.max_error = max(errors, default=None)
+    result.candidate_seconds = outcome.candidate_seconds
+    result.former_status = outcome.former_status or ""
     result.save()
 
 
@@ -91,13 +94,18 @@ def check_case(
     from ops_app.validation.engine.bench import Bench
     from ops_app.validation.engine.candidates import Dumps, Simulation
 
-    bench = Bench(lambda op: script_reference(op, run.chip, progress), run.chip)
+    scope = str(run.key)  # each run reads the functions' files again
+    bench = Bench(
+        lambda op: script_reference(op, run.chip, progress, scope),
+        run.chip,
+        with_former=was_judged_by_former_default(run, case.name),
+    )
     keep = kept if case.memory_bytes <= MAX_KEPT_BYTES else None
     root = scratch / "cases"
     if run.is_simulation:
         return bench.check(case, Simulation(), keep), ""
     if run.candidate != DUMPS:
-        command = command_candidate(find_command(run.candidate), progress, root)
+        command = command_candidate(find_command(run.candidate), progress, root, scope)
         return bench.check(case, command, keep), command.note(case)
     name = folder_name(case.name)
     with local_folder(dumps_folder(run, name)) as uploaded:

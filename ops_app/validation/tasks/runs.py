@@ -19,7 +19,7 @@ from dashboard.storage import Upload, delete_folder, store_uploads
 from ops_app.validation import history
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.engine.results import Status as Verdict
-from ops_app.validation.installed import find_command, golden_script
+from ops_app.validation.installed import find_command, golden_script, reference_function
 from ops_app.validation.models import (
     DUMPS,
     SIMULATION,
@@ -150,5 +150,7 @@ def queue_for(run: Run, op: str) -> str:
     """Only workers beside the device take a command's cases."""
     if run.candidate not in (SIMULATION, DUMPS):
         return find_command(run.candidate).queue
+    if function := reference_function(op):
+        return function.queue
     script = golden_script(op)
     return script.tree.queue if script else LONG

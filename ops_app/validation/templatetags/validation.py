@@ -87,3 +87,8 @@ def operands(values: Sequence[Operand]) -> str:
     present = [each for each in values if each.shape is not None] or values
     texts = list(dict.fromkeys(map(operand, present)))
     return " ".join(texts[:OPERANDS_SHOWN]) + (" …" if texts[OPERANDS_SHOWN:] else "")
+
+
+@register.filter
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.2f} ms"

@@ -8,7 +8,7 @@ from dashboard.jobs.models import Job, Process
 from dashboard.ui.forms import posted
 from ops_app.validation.engine.kernels import kernel_names
 from ops_app.validation.forms.channels import ChannelForm
-from ops_app.validation.models import Channel, Command, GoldenTree
+from ops_app.validation.models import Channel, Command, GoldenTree, ReferenceFunction
 from ops_app.validation.tasks.notices import NoticeJob
 
 NOTICES_SHOWN = 8
@@ -24,6 +24,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "form": form,
         "kernels": kernel_names(),
         "trees": GoldenTree.objects.annotate(operators=Count("scripts")),
+        "functions": ReferenceFunction.objects.all(),
         "commands": Command.objects.all(),
         "served_queues": Process.objects.served_queues(),
         "channels": Channel.objects.select_related("suite"),

@@ -70,7 +70,8 @@ def suite_history(request: HttpRequest, pk: int) -> HttpResponse:
     context = {**suite_context(suite), "tracks": tracks, "latest": latest}
     if latest:
         past = history.history_of(latest, CASES_LISTED)
-        context |= {"history": past, "trend": charts.trend(past.runs)}
+        times = charts.times(past.runs, history.candidate_times(past.runs, charts.CASES_TIMED))
+        context |= {"history": past, "trend": charts.trend(past.runs), "times": times}
     runs = latest.track if latest else suite.runs.all()
     table = RunTable(runs.listed(), exclude=["suite"])
     return render_list(request, "validation/history.html", table, suite.name, context)

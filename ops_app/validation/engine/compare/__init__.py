@@ -5,21 +5,25 @@ import sys
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.cases import Tolerance
 from ops_app.validation.engine.compare import standards
+from ops_app.validation.engine.compare.calibrated import Calibrated
 from ops_app.validation.engine.compare.cross_check import SMALL_VALUES, CrossCheck
 from ops_app.validation.engine.compare.evidence import Evidence
 from ops_app.validation.engine.compare.pairs import Pair, Source, read_pairs
 from ops_app.validation.engine.compare.patterns import find_patterns
-from ops_app.validation.engine.compare.standards import Standard, Verdict
+from ops_app.validation.engine.compare.scaled import Scaled
+from ops_app.validation.engine.compare.standards import MixTolerance, Standard, Verdict
 from ops_app.validation.engine.compare.survey import COARSE_GRID, FINE_GRID, Survey
-from ops_app.validation.engine.formats import NumberFormat, shape_text
+from ops_app.validation.engine.formats import NumberFormat, Shape, shape_text
+from ops_app.validation.engine.references import Noise
 from ops_app.validation.engine.results import Diagnosis, OutputResult
-from ops_app.validation.engine.tensor_files import same_shape
-from ops_app.validation.engine.tensors import chunks, format_of
+from ops_app.validation.engine.tensor_files import StoredTensor, same_shape
+from ops_app.validation.engine.tensors import Tensor, chunks, format_of, narrow
 
 PIECES_SAMPLED_IF_PASSED = 2
 LEAST_DROPPED = 8
@@ -37,7 +41,8 @@ STANDARD_CLASSES: dict[str, type[Standard]] = {
 }
 
 
-def default_standard(number: NumberFormat, tolerance: Tolerance, exact: bool = False) -> str:
+def former_default(number: NumberFormat, tolerance: Tolerance, exact: bool = False) -> str:
+    """The default of 0.2.0. It still judges exact outputs, and a case's own tolerances."""
     if number.kind in ("integer", "bool") or number.bits < 8 or number.name == "float8_e8m0":
         return "binary"
     has_own = tolerance.rtol is not None or tolerance.ptol is not None
@@ -48,18 +53,35 @@ def default_standard(number: NumberFormat, tolerance: Tolerance, exact: bool = F
     return "close" if has_own or number.kind == "complex" else "stat_rel_err"
 
 
+def default_standard(
+    number: NumberFormat, tolerance: Tolerance, exact: bool = False, *, has_noise: bool = False
+) -> str:
+    former = former_default(number, tolerance, exact)
+    if exact or tolerance != Tolerance():
+        return former
+    if has_noise:
+        return Calibrated.name
+    return former if former == "binary" else Scaled.name
+
+
 def applies(standard: str, number: NumberFormat) -> bool:
     """Whether a standard that is asked of a whole case makes sense for one of its outputs."""
     if standard.startswith(CrossCheck.name):
         return number.name in SMALL_VALUES
+    if standard == MixTolerance.name:
+        return number.name in MixTolerance.LIMITS
     if standard == "quant":
         return number.kind == "integer"
     if standard == "requant":
         return number.kind == "float" and number.name != "float8_e8m0"
-    return standard == "binary" or default_standard(number, Tolerance()) in (
-        "stat_rel_err",
-        "close",
-    )
+    is_wide_float = former_default(number, Tolerance()) in ("stat_rel_err", "close")
+    return standard == "binary" or is_wide_float
+
+
+def is_wider(golden: NumberFormat, output: NumberFormat) -> bool:
+    """Whether a golden of this format can stand for an output of that one."""
+    is_alike = golden.kind == output.kind and golden.kind in ("float", "complex")
+    return is_alike and golden.bits > output.bits and golden.bits >= 32
 
 
 @np.errstate(all="ignore")
@@ -73,13 +95,23 @@ def compare(
     exact: bool = False,
     third: Source | None = None,
     index: int = 0,
+    precise: Tensor | None = None,
+    noise: Noise | None = None,
+    brief: bool = False,
 ) -> OutputResult:
-    """With no `standard`, the dtype's default applies, and truncation and a dropped tail fail."""
+    """With no `standard`, the default applies, and a fault that the diagnosis recognises fails.
+
+    The golden may have a wider float dtype than the output. `precise` and `noise` are as in a
+    `Golden`. With `brief`, a calibrated output that passes gets no diagnosis.
+    """
+    if is_wider(format_of(golden.dtype), format_of(actual.dtype)):
+        wide = golden.load() if isinstance(golden, StoredTensor) else golden
+        golden, precise = narrow(wide, actual.dtype), wide.reshape(-1)
     for source in (actual, third):
         if source is not None:
             _check_alike(source, golden)
     number = format_of(golden.dtype)
-    name = standard or default_standard(number, tolerance, exact)
+    name = standard or default_standard(number, tolerance, exact, has_noise=noise is not None)
     spans = tuple(filter(None, (range(golden.size),) if defined is None else defined))
     compared = sum(map(len, spans))
     described = number.name, golden.shape, name, compared
@@ -88,24 +120,29 @@ def compare(
     if not compared:
         return OutputResult(index, "skipped", say("The operator defines no element."), *described)
 
-    judge = _judge(name, number, tolerance)
-    parts = [part for span in spans for part in chunks(span)]
-    for _, pair in read_pairs(actual, golden, third, parts):
-        judge.add(pair)
-    verdict = _verdict(judge, compared)
+    judge = _judge(name, number, golden.shape, tolerance, precise, noise)
+    parts = [part for span in spans for part in chunks(span, judge.piece_size)]
+    verdict = _verdict(judge, read_pairs(actual, golden, third, parts), compared)
+    is_calibrated = isinstance(judge, Calibrated)
+    may_cross_steps = is_calibrated and not (verdict.passed or judge.misplaced)
+    if may_cross_steps and noise and precise is not None and (steps := noise.find_steps()):
+        judge = Calibrated(number, precise, noise, steps)
+        verdict = _verdict(judge, read_pairs(actual, golden, None, parts), compared)
 
-    is_clean = verdict.passed and not verdict.metrics.get("wrong")
-    if is_clean:
-        parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
-    survey = Survey(golden.shape, spans, len(parts), COARSE_GRID if is_clean else FINE_GRID)
-    _examine(survey, judge, read_pairs(actual, golden, None, parts))
-    diagnosis = survey.diagnosis(find_patterns(survey.evidence))
-    if (
-        verdict.passed
-        and not standard
-        and (fault := _fault_within_tolerance(diagnosis, survey.evidence, judge))
-    ):
-        verdict = verdict._replace(passed=False, summary=fault)
+    diagnosis = None
+    if not (brief and is_calibrated and verdict.passed):
+        is_clean = verdict.passed and not verdict.metrics.get("wrong")
+        if is_clean:
+            parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
+        grid = COARSE_GRID if is_clean else FINE_GRID
+        survey = Survey(judge, golden.shape, spans, len(parts), grid)
+        _examine(survey, judge, read_pairs(actual, golden, None, parts))
+        diagnosis = survey.diagnosis(find_patterns(survey.evidence))
+        if verdict.passed and not standard:
+            if not is_calibrated and (fault := _hidden_fault(diagnosis, survey.evidence, judge)):
+                verdict = verdict._replace(passed=False, summary=fault)
+            elif is_clean:  # one-sided noise, too rare to be truncation
+                diagnosis = replace(diagnosis, patterns=[])
     return OutputResult(
         index,
         "passed" if verdict.passed else "failed",
@@ -114,6 +151,7 @@ def compare(
         metrics=_storable(verdict.metrics),
         limits=_storable(verdict.limits),
         diagnosis=diagnosis,
+        non_finite=judge.non_finite,
     )
 
 
@@ -134,22 +172,35 @@ def _check_alike(source: Source, golden: Source) -> None:
         )
 
 
-def _judge(standard: str, number: NumberFormat, tolerance: Tolerance) -> Standard:
+def _judge(
+    standard: str,
+    number: NumberFormat,
+    shape: Shape,
+    tolerance: Tolerance,
+    precise: Tensor | None,
+    noise: Noise | None,
+) -> Standard:
     name, _, level = standard.partition(":")
-    if name != CrossCheck.name:
+    if name in STANDARD_CLASSES:
         return STANDARD_CLASSES[name](number, tolerance)
+    if name == Scaled.name:
+        return Scaled(number, shape[-1] if shape else 1)
+    if noise and precise is not None and name == Calibrated.name:
+        return Calibrated(number, precise, noise)
     if not applies(name, number):
-        raise InputError(
-            say(
-                "cross_check is for {dtypes}, not {dtype}",
-                dtypes=", ".join(SMALL_VALUES),
-                dtype=number.name,
-            )
+        dtypes = ", ".join(SMALL_VALUES if name == CrossCheck.name else MixTolerance.LIMITS)
+        message = say(
+            "{name} is for {dtypes}, not {dtype}", name=name, dtypes=dtypes, dtype=number.name
         )
-    return CrossCheck(number, tolerance, level or "L1")
+        raise InputError(message)
+    if name == MixTolerance.name:
+        return MixTolerance(number, tolerance, precise)
+    return CrossCheck(number, tolerance, level or "L1", precise)
 
 
-def _verdict(judge: Standard, compared: int) -> Verdict:
+def _verdict(judge: Standard, pairs: Iterable[tuple[int, Pair]], compared: int) -> Verdict:
+    for _, pair in pairs:
+        judge.add(pair)
     verdict = judge.verdict(compared)
     if not judge.misplaced:
         return verdict
@@ -161,7 +212,7 @@ def _verdict(judge: Standard, compared: int) -> Verdict:
     return Verdict(False, summary, verdict.metrics | {"misplaced": judge.misplaced}, verdict.limits)
 
 
-def _fault_within_tolerance(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | None:
+def _hidden_fault(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phrase | None:
     """Finds truncation or a dropped tail, which a default standard takes for rounding noise."""
     codes = {pattern.code for pattern in diagnosis.patterns}
     is_truncated = "truncation" in codes and seen.one_step_inward >= LEAST_TRUNCATED * seen.nonzero
@@ -177,7 +228,7 @@ def _examine(survey: Survey, judge: Standard, pairs: Iterable[tuple[int, Pair]])
     for start, piece in pairs:
         places = np.flatnonzero(piece.differs)
         pair = piece.select(places)
-        survey.add(piece, places + start, pair, judge.outliers(pair) | pair.misplaced)
+        survey.add(piece, places + start, pair, judge.wrong(pair))
 
 
 def _storable(numbers: dict[str, float]) -> dict[str, float]:

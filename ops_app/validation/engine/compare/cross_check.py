@@ -53,8 +53,10 @@ class Errors:
 class CrossCheck(Standard):
     name = "cross_check"
 
-    def __init__(self, number: NumberFormat, tolerance: Tolerance, level: str) -> None:
-        super().__init__(number, tolerance)
+    def __init__(
+        self, number: NumberFormat, tolerance: Tolerance, level: str, precise: Tensor | None
+    ) -> None:
+        super().__init__(number, tolerance, precise)
         self.limits = dict(zip(RATIOS, (*LEVELS[level], SMALL_VALUE_RATIO), strict=True))
         self.own = Errors(*SMALL_VALUES[number.name])
         self.other = Errors(*SMALL_VALUES[number.name])
@@ -63,8 +65,9 @@ class CrossCheck(Standard):
         if pair.third is None:
             raise InputError(say("cross_check needs the output of a third implementation"))
         pair = self.finite_part(pair)
-        other = Pair(np.asarray(pair.third), pair.golden)
-        self.own.add(pair)
+        golden = self.precise_part(pair)
+        other = Pair(np.asarray(pair.third), golden)
+        self.own.add(Pair(pair.actual, golden))
         self.other.add(other.select(other.finite))
 
     def verdict(self, compared: int) -> Verdict:

@@ -24,15 +24,36 @@ ERROR_FLOOR = 1e-7
 class Pair:
     """A flat piece of an output and of its golden. Each measure is computed on first use."""
 
-    def __init__(self, actual: Tensor, golden: Tensor, third: Tensor | None = None) -> None:
+    def __init__(
+        self, actual: Tensor, golden: Tensor, third: Tensor | None = None, start: int = 0
+    ) -> None:
         self.actual = actual
         self.golden = golden
         self.third = third  # another implementation's output, for a cross-check
         self.kind = format_of(actual.dtype).kind
+        self.start = start  # of the piece that it is, or was selected from
+        self._selection: tuple[Pair, Tensor] | None = None
 
     def select(self, places: Tensor) -> "Pair":
         third = None if self.third is None else self.third[places]
-        return Pair(self.actual[places], self.golden[places], third)
+        selected = Pair(self.actual[places], self.golden[places], third, self.start)
+        selected._selection = self, places
+        return selected
+
+    @cached_property
+    def positions(self) -> Tensor:
+        """Of its elements, in the flat output."""
+        if self._selection:
+            whole, places = self._selection
+            return np.asarray(whole.positions[places])
+        return np.arange(self.start, self.start + self.actual.size)
+
+    @property
+    def places(self) -> slice | Tensor:
+        """`positions`, as a slice where that will do."""
+        return (
+            self.positions if self._selection else slice(self.start, self.start + self.actual.size)
+        )
 
     @cached_property
     def a(self) -> Tensor:
@@ -108,7 +129,7 @@ def read_pairs(
     """Each pair, with the position of its first element."""
     for part in parts:
         other = None if third is None else _read(third, part)
-        yield part.start, Pair(_read(actual, part), _read(golden, part), other)
+        yield part.start, Pair(_read(actual, part), _read(golden, part), other, part.start)
 
 
 def _read(source: Source, part: slice) -> Tensor:

@@ -10,7 +10,7 @@ from dashboard.phrases import Phrase, say
 from ops_app.validation.engine.cases import DEFAULT_ATOL, Tolerance
 from ops_app.validation.engine.compare.pairs import Pair
 from ops_app.validation.engine.formats import NumberFormat
-from ops_app.validation.engine.tensors import Tensor
+from ops_app.validation.engine.tensors import CHUNK, Tensor, widen
 
 
 class Verdict(NamedTuple):
@@ -22,8 +22,13 @@ class Verdict(NamedTuple):
 
 class Standard(ABC):
     name: ClassVar[str]
+    piece_size = CHUNK
 
-    def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
+    def __init__(
+        self, number: NumberFormat, tolerance: Tolerance, precise: Tensor | None = None
+    ) -> None:
+        self.precise = precise  # the flat golden, before it was rounded to the output's dtype
+        self.non_finite = 0  # of the golden
         self.number = number
         self.tolerance = tolerance
         self.misplaced = 0  # NaN or infinity in different places, which always fails
@@ -38,9 +43,20 @@ class Standard(ABC):
     def outliers(self, pair: Pair) -> Tensor:
         """A mask of the wrong elements. It may depend on all the pieces added so far."""
 
+    def wrong(self, pair: Pair) -> Tensor:
+        return self.outliers(pair) | pair.misplaced
+
+    def errors(self, pair: Pair) -> tuple[Tensor, Tensor] | None:
+        """Each element's absolute error and the one that it is allowed, if there is such."""
+        return None
+
+    def precise_part(self, pair: Pair) -> Tensor:
+        return pair.golden if self.precise is None else self.precise[pair.places]
+
     def finite_part(self, pair: Pair) -> Pair:
         if pair.finite.all():
             return pair
+        self.non_finite += int(np.count_nonzero(~np.isfinite(pair.g)))
         self.misplaced += int(np.count_nonzero(pair.misplaced))
         return pair.select(pair.finite)
 
@@ -97,7 +113,7 @@ class Counting(Standard):
 
     def __init__(self, number: NumberFormat, tolerance: Tolerance) -> None:
         super().__init__(number, tolerance)
-        self.wrong = 0
+        self.outside = 0
 
     @property
     def limits(self) -> dict[str, float]:
@@ -105,18 +121,20 @@ class Counting(Standard):
 
     def add(self, pair: Pair) -> None:
         if pair.differs.any():
-            self.wrong += int(np.count_nonzero(self.outliers(self.finite_part(pair))))
+            self.outside += int(np.count_nonzero(self.outliers(self.finite_part(pair))))
+        elif pair.kind in ("float", "complex"):
+            self.non_finite += pair.golden.size - int(np.count_nonzero(np.isfinite(pair.g)))
 
     def verdict(self, compared: int) -> Verdict:
         allowed = math.floor(round(min(self.limits["ptol"], 1) * compared, 6))
         summary = say(
             "{wrong} of {compared} elements are outside the tolerance; {allowed} may be.",
-            wrong=f"{self.wrong:,}",
+            wrong=f"{self.outside:,}",
             compared=f"{compared:,}",
             allowed=f"{allowed:,}",
         )
-        metrics = {"wrong": self.wrong, "wrong_share": self.wrong / compared}
-        return Verdict(self.wrong <= allowed, summary, metrics, self.limits)
+        metrics = {"wrong": self.outside, "wrong_share": self.outside / compared}
+        return Verdict(self.outside <= allowed, summary, metrics, self.limits)
 
 
 class Binary(Counting):
@@ -162,6 +180,57 @@ class Close(Counting):
     def outliers(self, pair: Pair) -> Tensor:
         return _not_close(pair, self.limits["rtol"], self.limits["atol"])
 
+    def errors(self, pair: Pair) -> tuple[Tensor, Tensor]:
+        return pair.distance, self.limits["atol"] + self.limits["rtol"] * abs(pair.g)
+
+
+class MixTolerance(Standard):
+    name = "mix_tolerance"
+    PTOL = 0.01
+    LIMITS = {  # rtol, atol, and the cap on any element's absolute error
+        "float16": (2**-9, 2**-9, 0.1),
+        "bfloat16": (2**-6, 2**-6, 1),
+        "float32": (2**-10, 2**-16, 0.01),
+        "float8_e4m3fn": (2**-2, 2**-4, 4),
+        "float8_e5m2": (2**-1, 2**-3, 8),
+    }
+
+    def __init__(self, number: NumberFormat, tolerance: Tolerance, precise: Tensor | None) -> None:
+        super().__init__(number, tolerance, precise)
+        self.rtol, self.atol, self.cap = self.LIMITS[number.name]
+        self.outside = 0
+        self.greatest = 0.0
+
+    def add(self, pair: Pair) -> None:
+        distance, allowed = self.errors(self.finite_part(pair))
+        self.outside += int(np.count_nonzero(distance > allowed))
+        self.greatest = max(self.greatest, float(distance.max(initial=0)))
+
+    def verdict(self, compared: int) -> Verdict:
+        allowed = math.floor(round(self.PTOL * compared, 6))
+        summary = say(
+            "{wrong} of {compared} elements are outside the tolerance; {allowed} may be. "
+            "The greatest error is {error}; the cap is {cap}.",
+            wrong=f"{self.outside:,}",
+            compared=f"{compared:,}",
+            allowed=f"{allowed:,}",
+            error=f"{self.greatest:.3g}",
+            cap=f"{self.cap:g}",
+        )
+        metrics = {"wrong": self.outside, "max_error": self.greatest}
+        limits = {"rtol": self.rtol, "atol": self.atol, "ptol": self.PTOL, "max_error": self.cap}
+        passed = self.outside <= allowed and self.greatest <= self.cap
+        return Verdict(passed, summary, metrics, limits)
+
+    def outliers(self, pair: Pair) -> Tensor:
+        distance, allowed = self.errors(pair)
+        beyond: Tensor = distance > np.minimum(allowed, self.cap)
+        return beyond
+
+    def errors(self, pair: Pair) -> tuple[Tensor, Tensor]:
+        golden = widen(self.precise_part(pair))
+        return np.abs(pair.a - golden), self.atol + self.rtol * np.abs(golden)
+
 
 class Cosine(Standard):
     name = "cosine"
@@ -191,6 +260,17 @@ class Cosine(Standard):
     def outliers(self, pair: Pair) -> Tensor:
         # With this error in every element, the similarity would be exactly at its limit.
         return pair.error > math.sqrt(2 * self.slack)
+
+
+def beyond_allowed(count: int, compared: int, error: float, allowed: float) -> Phrase:
+    return say(
+        "{count} of {compared} elements are farther off than rounding explains. The worst is off "
+        "by {error}, where {allowed} is allowed.",
+        count=f"{count:,}",
+        compared=f"{compared:,}",
+        error=f"{error:.3g}",
+        allowed=f"{allowed:.3g}",
+    )
 
 
 def _not_close(pair: Pair, rtol: float, atol: float) -> Tensor:

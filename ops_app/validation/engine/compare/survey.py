@@ -6,6 +6,7 @@ import numpy as np
 
 from ops_app.validation.engine.compare.evidence import Evidence
 from ops_app.validation.engine.compare.pairs import Pair
+from ops_app.validation.engine.compare.standards import Standard
 from ops_app.validation.engine.formats import Shape
 from ops_app.validation.engine.results import Bin, Diagnosis, Element, Heatmap, Pattern
 from ops_app.validation.engine.tensors import Tensor, format_of, widen
@@ -22,8 +23,14 @@ ULP_LABELS = "0 1 2 3 4-7 8-15 16-63 64-255 256-1023 ≥1024 NaN/Inf".split()  #
 
 class Survey:
     def __init__(
-        self, shape: Shape, spans: tuple[range, ...], pieces: int, cells: tuple[int, int]
+        self,
+        judge: Standard,
+        shape: Shape,
+        spans: tuple[range, ...],
+        pieces: int,
+        cells: tuple[int, int],
     ) -> None:
+        self.judge = judge
         self.shape = shape
         # A last axis of 1, or the pairs of an MX scale, would make a map one cell wide.
         self.width = next((n for n in _trailing_sizes(shape) if n > 2), math.prod(shape))
@@ -56,6 +63,8 @@ class Survey:
         )
         np.maximum.at(self.error_by_cell.reshape(-1), cells, errors)
 
+        if measured := self.judge.errors(pair):  # the worst is then the farthest past its limit
+            errors = np.nan_to_num(measured[0] / np.maximum(measured[1], 1e-300, dtype=float))
         errors[~usable] = np.inf
         self._keep_worst(places, pair, wrong, errors)
 
@@ -99,16 +108,24 @@ class Survey:
 
     def _element(self, place: int, pair: Pair, wrong: bool) -> Element:
         error = float(pair.error[0])
+        measured = self.judge.errors(pair) or ()
+        distance, allowed = [_finite(float(each[0])) for each in measured] or (None, None)
         return Element(
             index=[int(n) for n in np.unravel_index(place, self.shape)],
             actual=_value_text(pair.actual),
             golden=_value_text(pair.golden),
             actual_bits=_bits_text(pair.actual),
             golden_bits=_bits_text(pair.golden),
-            error=error if math.isfinite(error) else None,
+            error=_finite(error),
             ulp=min(int(pair.steps[0]), 2**53) if pair.finite[0] else None,
             wrong=wrong,
+            distance=distance,
+            allowed=allowed,
         )
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
 
 
 def _trailing_sizes(shape: Shape) -> list[int]:

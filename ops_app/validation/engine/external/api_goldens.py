@@ -37,6 +37,8 @@ class ApiGolden(FunctionReference):
     script: ApiScript
     chip: str
 
+    is_definition = True
+
     @classmethod
     def of(
         cls,

@@ -91,6 +91,10 @@ class Callee:
         names: list[str] | None = self._ask()
         return names
 
+    def constant(self) -> Any:
+        """The value that the name has, if it is plain data."""
+        return self._ask(constant=True)
+
     def call(
         self, arguments: Sequence[Any], keywords: Mapping[str, Any], seed: int, layers: int = 0
     ) -> Answer:

@@ -1,8 +1,9 @@
 """A registered command as a candidate: it reads a case's folder, and writes its outputs there."""
 
 import json
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dashboard.files.problems import InputError
@@ -31,10 +32,14 @@ class DeviceCommand:
     limits: Limits
     scratch: Path  # must last until the outputs have been compared
     progress: Progress = no_progress
+    _seconds: dict[str, float] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
         return f"command {self.name}"
+
+    def seconds(self, case: Case) -> float | None:
+        return self._seconds.get(case.name)
 
     def folder(self, case: Case) -> Path:
         return self.scratch / folder_name(case.name)
@@ -63,9 +68,11 @@ class DeviceCommand:
         (folder / "case.json").write_text(json.dumps(description, indent=2, default=str))
         (folder / "case.csv").write_text(write_cases([case]), "utf-8")
         command = [*self.arguments, str(folder)]
+        started = time.perf_counter()
         Child(say("command {name}", name=self.name), command, self.cwd, self.limits).finish(
             self.progress
         )
+        self._seconds[case.name] = time.perf_counter() - started
         return open_outputs(folder, wanted)
 
     def note(self, case: Case) -> str:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from dashboard.chips import soc_name
@@ -12,12 +14,21 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Phrase, say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.case_operands import operand_columns
-from ops_app.validation.engine.cases import Case, Operand, as_tuples, regroup
+from ops_app.validation.engine.cases import (
+    DEFAULT_ATOL,
+    STANDARDS,
+    Case,
+    Operand,
+    Tolerance,
+    as_tuples,
+    regroup,
+)
 from ops_app.validation.engine.external.calls import Callee, Interpreter, digest_of, seed_of
 from ops_app.validation.engine.external.discovery import Script, Target
+from ops_app.validation.engine.external.host import Stack
 from ops_app.validation.engine.formats import format_named
 from ops_app.validation.engine.inputs import with_attribute_values
-from ops_app.validation.engine.references import Golden, Inputs
+from ops_app.validation.engine.references import Golden, Inputs, Layered
 from ops_app.validation.engine.tensors import (
     Tensor,
     dtype_named,
@@ -29,6 +40,20 @@ from ops_app.validation.engine.tensors import (
 )
 
 DEFAULT_CHIP = "ascend950"  # the one that the vendor's scripts are written for
+TTK_NAMES = {
+    "binary_equal": "binary",
+    "bin": "binary",
+    "isclose": "close",
+    "mixed": "mix_tolerance",
+}
+
+
+class Declared(msgspec.Struct):
+    standard: str
+    level: str = "L1"
+    threshold: float | None = None
+    rtol: float | None = None
+    atol: float = DEFAULT_ATOL
 
 
 @dataclass(frozen=True)
@@ -37,6 +62,8 @@ class VendorGolden:
     script: Script
     chip: str = ""
     progress: Progress = no_progress
+
+    is_definition = True
 
     @cached_property
     def label(self) -> Phrase:
@@ -67,7 +94,28 @@ class VendorGolden:
         goldens = stated_goldens(case, results)
         if not any(goldens):
             raise InputError(say("returned no tensor"), self.script.golden.file)
-        return goldens
+        return [each and replace(each, standard=self._standard(each.tensor)) for each in goldens]
+
+    def evaluate(self, case: Case, inputs: Layered, layers: int = 0) -> list[Tensor | None]:
+        return self._call(self.script.golden, _widened(case, inputs), inputs, layers)
+
+    @cached_property
+    def _declared(self) -> dict[str, Any]:
+        """A spec class's `tolerance`: for each dtype, a standard and its parameters."""
+        spec, _, _ = self.script.golden.name.rpartition(".")
+        target = Target(self.script.golden.file, f"{spec}.tolerance")
+        declared = self._callee(target).constant() if spec else None
+        return declared if isinstance(declared, dict) else {}
+
+    def _standard(self, golden: Tensor) -> tuple[str, Tolerance] | None:
+        try:
+            declared = msgspec.convert(self._declared.get(format_of(golden.dtype).name), Declared)
+        except msgspec.ValidationError:
+            return None
+        name = TTK_NAMES.get(declared.standard.lower(), declared.standard.lower())
+        name = f"{name}:{declared.level}" if name == "cross_check" else name
+        tolerance = Tolerance(declared.threshold or declared.rtol, None, declared.atol)
+        return (name, tolerance) if name in STANDARDS else None
 
     @cached_property
     def _parameters(self) -> list[str]:
@@ -77,12 +125,14 @@ class VendorGolden:
             raise callee.missing
         return names
 
-    def _call(self, target: Target, case: Case, inputs: Inputs) -> list[Tensor | None]:
+    def _call(
+        self, target: Target, case: Case, inputs: Layered, layers: int = 0
+    ) -> list[Tensor | None]:
         arguments = regroup([_in_ttk_layout(each) for each in inputs], case.input_groups)
         supplied = self._parameters[: len(arguments)]
         keywords = {k: value for k, value in case.attributes.items() if k not in supplied}
         keywords |= _context(case, self.chip)
-        return self._callee(target).call(arguments, keywords, seed_of(case)).outputs
+        return self._callee(target).call(arguments, keywords, seed_of(case), layers).outputs
 
     def _callee(self, target: Target) -> Callee:
         return Callee(
@@ -114,6 +164,24 @@ def soc_version(chip: str) -> str:
     return "Ascend" + soc_name(chip or DEFAULT_CHIP).removeprefix("ascend").upper()
 
 
+def _widened(case: Case, inputs: Layered) -> Case:
+    """The case with the dtypes of widened inputs, as scripts cast to the dtypes they are told."""
+    tensors = (each.layers if isinstance(each, Stack) else each for each in inputs)
+    wider = {
+        spec.dtype: format_of(tensor.dtype).name
+        for spec, tensor in zip(case.inputs, tensors, strict=False)
+        if tensor is not None
+    }
+    if "float64" in wider.values():
+        wider["float32"] = "float64"
+    change = msgspec.structs.replace
+    return change(
+        case,
+        inputs=tuple(change(x, dtype=wider.get(x.dtype, x.dtype)) for x in case.inputs),
+        outputs=tuple(change(x, dtype=wider.get(x.dtype, x.dtype)) for x in case.outputs),
+    )
+
+
 def _context(case: Case, chip: str) -> dict[str, object]:
     soc = soc_version(chip)
     ranges = [each.data_range or (None, None) for each in case.inputs]
@@ -129,10 +197,10 @@ def _context(case: Case, chip: str) -> dict[str, object]:
     return context
 
 
-def _in_ttk_layout(tensor: Tensor | None) -> Tensor | None:
+def _in_ttk_layout(tensor: Tensor | Stack | None) -> Tensor | Stack | None:
     """complex32 is a last axis of two float16, and uint1 is packed."""
-    if tensor is None:
-        return None
+    if tensor is None or isinstance(tensor, Stack):
+        return tensor
     name = format_of(tensor.dtype).name
     if name == "complex32":
         return to_bytes(tensor).view(np.float16).reshape(*tensor.shape, 2)

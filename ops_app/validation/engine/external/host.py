@@ -341,18 +341,26 @@ def load(file: str) -> ModuleType:
     return module
 
 
-@lru_cache(maxsize=None)  # noqa: UP033
-def find(file: str, name: str) -> Function | None:
+def look_up(file: str, name: str) -> Any:
     """With no file, the name starts with a package, as `torch.nn.functional.gelu` does."""
     parts = name.split(".")
     found: Any = load(file) if file else import_module(parts.pop(0))
     for part in parts:
         found = getattr(found, part, None)
+    return found
+
+
+@lru_cache(maxsize=None)  # noqa: UP033
+def find(file: str, name: str) -> Function | None:
+    found = look_up(file, name)
     return Function(found) if callable(found) else None
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
+        if "constant" in request:
+            value = look_up(request["file"], request["name"])
+            return {"value": json.loads(json.dumps(value, default=str, skipkeys=True))}
         function = find(request["file"], request["name"])
         if function is None:
             return {"value": None}

@@ -13,9 +13,10 @@ from dashboard.files.problems import InputError
 from dashboard.phrases import Message, say
 from ops_app.validation.engine.cases import Case, regroup
 from ops_app.validation.engine.edges import Column, Edge
+from ops_app.validation.engine.external.host import Stack
 from ops_app.validation.engine.formats import shape_text
 from ops_app.validation.engine.inputs import with_attribute_values
-from ops_app.validation.engine.references import Golden, Inputs
+from ops_app.validation.engine.references import Golden, Inputs, Layered
 from ops_app.validation.engine.tensor_files import same_shape
 from ops_app.validation.engine.tensors import Tensor, format_of, narrow, widen
 
@@ -43,6 +44,8 @@ class Kernel:
     # An independent implementation, for an operator that has no arithmetic to simulate.
     twin: Function | None = None
 
+    is_definition = True
+
     @property
     def label(self) -> Message:
         return say("kernel {name}", name=self.function.__name__)
@@ -60,6 +63,17 @@ class Kernel:
         goldens = _call(self.function, *self._bind_case(case, inputs))
         _check_outputs(case, goldens)
         return goldens
+
+    def evaluate(self, case: Case, inputs: Layered, layers: int = 0) -> list[Tensor | None]:
+        if layers:
+            calls = [self.evaluate(case, _layer(inputs, layer)) for layer in range(layers)]
+            return [_stacked(each) for each in zip(*calls, strict=True)]
+        # `expect` has checked the case's own dtypes; these may be wider.
+        given = [each for each in inputs if not isinstance(each, Stack)]
+        arguments = self._bind_inputs(regroup(given, case.input_groups), check_dtypes=False)
+        attributes = {k: value for k, value in case.attributes.items() if k not in self._inputs}
+        goldens = _call(self.function, arguments, self._bind_attributes(attributes))
+        return [each and each.tensor for each in goldens]
 
     def compute(self, inputs: Inputs, attributes: Mapping[str, object]) -> list[Golden | None]:
         return _call(self.function, self._bind_inputs(inputs), self._bind_attributes(attributes))
@@ -96,7 +110,7 @@ class Kernel:
         arguments = self._bind_inputs(regroup(inputs, case.input_groups))
         return arguments, self._bind_attributes(attributes)
 
-    def _bind_inputs(self, given: Sequence[Any]) -> list[Any]:
+    def _bind_inputs(self, given: Sequence[Any], check_dtypes: bool = True) -> list[Any]:
         names = list(self._inputs)
         require(
             all(extra is None for extra in given[len(names) :]),
@@ -119,7 +133,7 @@ class Kernel:
                     self._inputs[name].annotation != Tensor,
                     say("{name} cannot be a list", name=name),
                 )
-            elif allowed := self.dtypes.get(name):
+            elif check_dtypes and (allowed := self.dtypes.get(name)):
                 dtype = format_of(value.dtype).name
                 require(
                     dtype in allowed,
@@ -180,6 +194,16 @@ def _call(
         each if each is None or isinstance(each, Golden) else Golden(np.asarray(each))
         for each in results
     ]
+
+
+def _layer(inputs: Layered, layer: int) -> Inputs:
+    return [each.layers[layer, ...] if isinstance(each, Stack) else each for each in inputs]
+
+
+def _stacked(layers: Sequence[Tensor | None]) -> Tensor | None:
+    present = [each for each in layers if each is not None]
+    is_regular = len(present) == len(layers) and len({each.shape for each in present}) == 1
+    return np.stack(present) if is_regular else None
 
 
 def _check_outputs(case: Case, goldens: Sequence[Golden | None]) -> None:

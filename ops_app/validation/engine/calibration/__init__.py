@@ -1,0 +1,107 @@
+"""Finds the error that is natural for each element of an output, by calling the reference.
+
+docs/references.md gives the formula. A reference that takes no wider inputs is left uncalibrated.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ops_app.validation.engine.calibration.pooling import pooled
+from ops_app.validation.engine.calibration.probes import Probes, is_widened
+from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.references import Formula, Golden, Inputs, Noise
+from ops_app.validation.engine.tensors import DType, Tensor, format_of, narrow, precision_of, widen
+
+FLOAT32_SLACK = 2.0**-17  # relative error of a long computation in float32
+FLOAT32_ERRORS = 4  # times the reference's own error in float32
+NEGLIGIBLE = 2.0**-40  # of an output's RMS
+FLOAT64_GAIN = 2.0**-29  # the precision of float64 over that of float32
+STEP_NUDGE = 4  # times the rounding error of the working dtype
+POOLED_FROM = 2**12  # elements
+
+
+@np.errstate(all="ignore")
+def calibrate(
+    formula: Formula,
+    case: Case,
+    inputs: Inputs,
+    goldens: Sequence[Golden | None],
+    with_noise: Sequence[bool],
+) -> list[Golden | None]:
+    """Adds `precise` to each golden that it can, and `noise` where `with_noise` asks for it."""
+    calibrated = list(goldens)
+    wanted = [index for index, each in enumerate(goldens) if each and _is_inexact(each)]
+    probes = Probes.of(formula, case, inputs) if wanted else None
+    if probes is None:
+        return calibrated
+    input_epsilon = max(precision_of(each.dtype)[0] for each in filter(is_widened, inputs))
+    for index in wanted:
+        golden, precise = goldens[index], probes.precise(index)
+        assert golden is not None
+        if precise is None or not _agrees(golden.tensor, precise):
+            continue
+        noise = None
+        if with_noise[index]:
+            noise = _noise(probes, index, golden.tensor, input_epsilon)
+        calibrated[index] = replace(golden, precise=precise.reshape(-1), noise=noise)
+    return calibrated
+
+
+@np.errstate(all="ignore")
+def rounded(golden: Golden) -> Golden:
+    """Replaces a golden by its precise value, rounded.
+
+    A finite value stays where that is not finite, as the formula may clamp to its dtype's range.
+    """
+    if golden.precise is None:
+        return golden
+    tensor = narrow(golden.precise, golden.tensor.dtype).reshape(golden.tensor.shape)
+    if tensor is not golden.precise and not (finite := np.isfinite(widen(tensor))).all():
+        clamped = ~finite & np.isfinite(widen(golden.tensor))
+        tensor = np.where(clamped, golden.tensor, tensor)
+    return replace(golden, tensor=tensor)
+
+
+def _is_inexact(golden: Golden) -> bool:
+    is_number = format_of(golden.tensor.dtype).kind != "bool"
+    return is_number and not golden.exact and golden.tensor.size > 0
+
+
+def _agrees(golden: Tensor, precise: Tensor) -> bool:
+    """False if wider inputs change what an output is, as when it holds raw bits."""
+    kinds = {format_of(each.dtype).kind for each in (golden, precise)}
+    return golden.size == precise.size and len(kinds) == 1
+
+
+def _noise(probes: Probes, index: int, golden: Tensor, input_epsilon: float) -> Noise | None:
+    response = probes.response(index)
+    if response is None:
+        return None
+    target, slope, error, ties = response
+    if golden.size >= POOLED_FROM:
+        width = golden.shape[-1]
+        slope, error = pooled(slope, target, width), pooled(error, target, width)
+    epsilon = _working_epsilon(golden.dtype, input_epsilon)
+    if format_of(golden.dtype).kind == "integer":
+        floor = np.zeros_like(slope)
+    else:
+        floor = np.abs(target)
+        floor[~np.isfinite(floor)] = 0
+        negligible = NEGLIGIBLE * float(floor.mean())
+        floor += slope
+        floor *= FLOAT32_SLACK
+        floor += FLOAT32_ERRORS * error + negligible
+        if epsilon < 2.0**-30:
+            floor *= FLOAT64_GAIN
+    nudge = STEP_NUDGE * (epsilon / 2 + FLOAT32_SLACK)
+    return Noise(slope, floor, epsilon, ties, partial(probes.steps, index, nudge, slope))
+
+
+def _working_epsilon(dtype: DType, input_epsilon: float) -> float:
+    """A kernel computes in its output's precision, or for a quantised output in its inputs'."""
+    number = format_of(dtype)
+    is_quantised = number.kind == "integer" or number.bits < 16
+    return input_epsilon if is_quantised else precision_of(dtype)[0]
