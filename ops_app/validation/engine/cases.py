@@ -15,13 +15,13 @@ T = TypeVar("T")
 
 DEFAULT_ATOL = 1e-8
 STANDARDS = (
-    "mix_tolerance",
     "stat_rel_err",
     "binary",
     "requant",
     "close",
     "cosine",
     "quant",
+    "mix_tolerance",
     "cross_check",
     "cross_check:L0",
     "cross_check:L1",

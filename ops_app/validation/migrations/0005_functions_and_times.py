@@ -1,5 +1,6 @@
 from typing import Any
 
+import django.core.validators
 from django.db import migrations, models
 
 

@@ -21,10 +21,11 @@ from ops_app.validation.engine.tensors import (
 LEAST_WIDTH = 16  # of a row that has a scale of its own
 SAMPLES = 128  # of a piece, for its median
 OUTLIER = 32  # times the median: a row's scale is no greater, whatever huge values it holds
-MAX_UNITS, MEAN_UNITS = 4, 0.4
+MAX_UNITS, MEAN_UNITS = 4, 0.5
+LEAST_SCALE = 2  # times the least normal value, so that a subnormal may be a step off
 FLOAT32_SLACK = 2.0**-17
 COARSE_SLACK = 2.0**-8  # of the scale, for formats of 8 bits
-COARSE_SHARE = 0.2  # of the elements of such a format, which may be one step off
+COARSE_SHARE = 0.5  # of the elements of such a format, which may be one step off
 
 
 class Scaled(Standard):
@@ -136,7 +137,7 @@ class Scaled(Standard):
         first, end = sample.searchsorted((0, np.inf), "right")[0], sample.searchsorted(np.inf)
         if first < end:
             np.minimum(scales, OUTLIER * float(sample[(first + end) // 2]), out=scales)
-        scales += self.least_normal
+        scales += LEAST_SCALE * self.least_normal
         self._scales[piece.start] = scales, rows.shape[1]
         return scales
 

@@ -12,7 +12,7 @@ from dashboard.phrases import Message, say
 from dashboard.progress import Progress, no_progress
 from ops_app.validation.engine.calibration.probes import is_widened
 from ops_app.validation.engine.candidates import Wanted
-from ops_app.validation.engine.cases import Case
+from ops_app.validation.engine.cases import Case, regroup
 from ops_app.validation.engine.external.calls import (
     Answer,
     Callee,
@@ -44,7 +44,7 @@ class Function:
         """The arguments and keywords of a call. It must pass the inputs on without reading them."""
         if case.parameters:
             return case.arguments(inputs)
-        arguments, keywords = case.arguments(inputs)
+        arguments, keywords = regroup(inputs, case.input_groups), case.attributes
         supplied = self.parameters[: len(arguments)]
         return arguments, {k: value for k, value in keywords.items() if k not in supplied}
 

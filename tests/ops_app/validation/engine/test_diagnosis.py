@@ -111,10 +111,10 @@ def test_truncation_fails_though_it_is_within_one_step(dtype):
     assert "truncated" in said(result)["truncation"]
 
 
-def test_a_dropped_tail_fails_though_so_few_elements_would_be_let_off():
+def test_a_few_wrong_elements_fail_in_fp8():
     dropped = faulty(np.s_[-1, -32:], np.zeros_like, "float8_e5m2", (512, 256))
     assert (dropped.status, list(said(dropped))) == ("failed", ["tail", "zeros"])
-    assert faulty(np.s_[9, :32], garbage, "float8_e5m2", (512, 256)).status == "passed"
+    assert faulty(np.s_[9, :32], garbage, "float8_e5m2", (512, 256)).status == "failed"
 
 
 def test_a_standard_asked_for_by_name_is_applied_to_the_letter():

@@ -51,11 +51,13 @@ def test_every_proposed_case_survives_a_file_and_passes_its_simulation(op, edge)
         assert msgspec.json.decode(msgspec.json.encode(result), type=CaseResult) == result
 
 
-def test_it_shows_what_float16_costs_where_a_sum_cancels():
+def test_a_sum_that_cancels_passes_by_default_but_not_by_its_relative_error():
     kernel = find_kernel("AdamApplyOne")
     case = kernel.propose(COLUMNS["AdamApplyOne"][1], Edge.TYPICAL)
     signed = tuple(replace(each, data_range=(-1, 1)) for each in case.inputs[:3:2])
     case = replace(case, inputs=(signed[0], case.inputs[1], signed[1], *case.inputs[3:]))
+    assert run_case(case, kernel, Simulation()).status == "passed"
+    case = replace(case, standard="stat_rel_err")
     statuses = [output.status for output in run_case(case, kernel, Simulation()).outputs]
     assert statuses[:2] == ["passed", "failed"]
 

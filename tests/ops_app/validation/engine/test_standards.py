@@ -26,13 +26,13 @@ def off(count, value, dtype="float32", base=1, size=10_000):
 @pytest.mark.parametrize(
     ("dtypes", "standard"),
     [
-        ("float16 bfloat16 float32 float64", "stat_rel_err"),
+        ("float16 bfloat16 float32 float64", "scaled"),
         ("int8 uint64 bool int4 float4_e2m1 float4_e1m2 float8_e8m0", "binary"),
-        ("float8_e4m3fn float8_e5m2 hifloat8", "requant"),
-        ("complex32 complex64 complex128", "close"),
+        ("float8_e4m3fn float8_e5m2 hifloat8", "scaled"),
+        ("complex32 complex64 complex128", "scaled"),
     ],
 )
-def test_each_dtype_has_the_vendors_default(dtypes, standard):
+def test_each_dtype_has_a_default(dtypes, standard):
     for dtype in dtypes.split():
         same, other = compare(*off(0, 0, dtype)), compare(*off(99, 0, dtype))
         assert (same.standard, same.status, other.status) == (standard, "passed", "failed")
@@ -41,23 +41,23 @@ def test_each_dtype_has_the_vendors_default(dtypes, standard):
 @pytest.mark.parametrize(
     ("pair", "options", "passes"),
     [
-        (off(1, 1 + 9 * 2**-13), {}, True),
-        (off(1, 1 + 11 * 2**-13), {}, False),
-        (off(10_000, 1 + 0.9 * 2**-13), {}, True),
-        (off(10_000, 1 + 1.1 * 2**-13), {}, False),
-        (off(1, 1 + 9 * 2**-10, "float16"), {}, True),
-        (off(1, 1 + 11 * 2**-10, "float16"), {}, False),
-        (off(1, 1 + 9 * 2**-7, "bfloat16"), {}, True),
-        (off(1, 1 + 11 * 2**-7, "bfloat16"), {}, False),
-        (off(1, 1e-6, base=0), {}, False),
+        (off(1, 1 + 9 * 2**-13), {"standard": "stat_rel_err"}, True),
+        (off(1, 1 + 11 * 2**-13), {"standard": "stat_rel_err"}, False),
+        (off(10_000, 1 + 0.9 * 2**-13), {"standard": "stat_rel_err"}, True),
+        (off(10_000, 1 + 1.1 * 2**-13), {"standard": "stat_rel_err"}, False),
+        (off(1, 1 + 9 * 2**-10, "float16"), {"standard": "stat_rel_err"}, True),
+        (off(1, 1 + 11 * 2**-10, "float16"), {"standard": "stat_rel_err"}, False),
+        (off(1, 1 + 9 * 2**-7, "bfloat16"), {"standard": "stat_rel_err"}, True),
+        (off(1, 1 + 11 * 2**-7, "bfloat16"), {"standard": "stat_rel_err"}, False),
+        (off(1, 1e-6, base=0), {"standard": "stat_rel_err"}, False),
         (off(1, 1e-6, base=0), {"tolerance": Tolerance(atol=1e-5)}, True),
         (off(1, -3e38, base=3e38), {}, False),
         (off(1, 1 + 2**-23), {"exact": True}, False),
         (off(1, -0.0, base=0), {"standard": "binary"}, False),
         (off(1, 2**62 + 1, "int64", 2**62), {}, False),
-        (off(10_000, 1.125, "float8_e4m3fn"), {}, True),
-        (off(10, 1.25, "float8_e4m3fn"), {}, True),
-        (off(11, 1.25, "float8_e4m3fn"), {}, False),
+        (off(10_000, 1.125, "float8_e4m3fn"), {"standard": "requant"}, True),
+        (off(10, 1.25, "float8_e4m3fn"), {"standard": "requant"}, True),
+        (off(11, 1.25, "float8_e4m3fn"), {"standard": "requant"}, False),
         (off(1, 1.25, "float8_e4m3fn"), {"tolerance": Tolerance(0.1, 0)}, False),
         (off(99, -0.0, "float8_e5m2", 0), {}, True),
         (off(99, 0.9375, "hifloat8"), {}, True),  # neighbours, though their codes are 23 apart
@@ -113,7 +113,7 @@ def test_errors_over_many_pieces_equal_the_plain_formula(dtype):
     )
     a, g = widen(actual).astype(float), widen(golden).astype(float)
     errors = abs(a - g) / (abs(g) + 1e-7)
-    result = compare(actual, golden)
+    result = compare(actual, golden, standard="stat_rel_err")
     expected = {"mean_error": errors.mean(), "max_error": errors.max()}
     assert result.metrics == pytest.approx(expected, rel=1e-4)
     assert [each.index[0] for each in result.diagnosis.worst] == list(np.argsort(-errors)[:20])
@@ -127,8 +127,8 @@ def test_only_defined_elements_count_and_none_at_all_is_no_pass():
 
 
 def test_another_dtype_or_shape_is_an_error():
-    with pytest.raises(InputError, match="is float16, but the golden is float32"):
-        compare(np.ones(4, np.float16), np.ones(4, np.float32))
+    with pytest.raises(InputError, match="is float32, but the golden is float16"):
+        compare(np.ones(4, np.float32), np.ones(4, np.float16))
     with pytest.raises(InputError, match="has shape 2x2, but the golden has 4"):
         compare(np.ones((2, 2)), np.ones(4))
 

@@ -7,13 +7,14 @@ import pytest
 
 from dashboard.files.problems import InputError
 from dashboard.files.text import GIB
+from ops_app.validation.engine.candidates import Dumps
 from ops_app.validation.engine.cases import Case, Input, Output
 from ops_app.validation.engine.external import discovery
 from ops_app.validation.engine.external.calls import Interpreter, hosts
 from ops_app.validation.engine.external.discovery import Target, find_scripts
 from ops_app.validation.engine.external.goldens import VendorGolden
 from ops_app.validation.engine.external.processes import Limits
-from ops_app.validation.engine.runner import make_inputs
+from ops_app.validation.engine.runner import make_inputs, run_case, write_case_data
 from ops_app.validation.engine.tensors import format_of, to_bytes
 
 HEAD = 'import os, time, numpy as np\n__golden__ = {"kernel": {"op": "golden"}}\n'
@@ -132,3 +133,22 @@ def test_discovery_runs_nothing_and_names_what_it_leaves_out(tmp_path, monkeypat
         ("large.py", None),
         ("remote.py", 4),
     ]
+
+
+@pytest.mark.parametrize(
+    ("declared", "standard"),
+    [("binary_equal", "binary"), ("stat_rel_err", "stat_rel_err"), ("cross_check", "calibrated")],
+)
+def test_a_spec_classes_own_tolerance_is_used(golden, tmp_path, declared, standard):
+    reference = golden(f"""
+        __golden__ = {{}}
+        __spec__ = {{"op": "Spec"}}
+        class Spec:
+            tolerance = {{"float32": {{"standard": "{declared}"}}}}
+            def golden(x, **kwargs): return x * 2
+    """)
+    write_case_data(case_of(), reference, tmp_path)
+    [file] = (tmp_path / "c").glob("golden_*")
+    file.rename(file.with_name("output_0_float32.bin"))
+    [output] = run_case(case_of(), reference, Dumps(tmp_path)).outputs
+    assert (output.status, output.standard) == ("passed", standard)
