@@ -73,3 +73,4 @@ pages: Registry[Page] = Registry("hooks")
 searchers: Registry[Searcher] = Registry("hooks")
 panels: Registry[Panel] = Registry("hooks")
 news_sources: Registry[Callable[[int], Iterable[News]]] = Registry("hooks")
+after_starter_set: Registry[Callable[[], None]] = Registry("hooks")  # once it is imported

@@ -17,9 +17,10 @@ from ops_app.validation.coverage import coverage
 from ops_app.validation.filters import matching_suites
 from ops_app.validation.history import failing_by_suite
 from ops_app.validation.installed import golden_script, has_kernel
-from ops_app.validation.models import Result, Run, Status, Suite, SuiteSchedule
+from ops_app.validation.models import SIMULATION, Result, Run, Status, Suite, SuiteSchedule
 from ops_app.validation.models.runs import RESULT_TRACK_FIELDS
 from ops_app.validation.schedules import find_obstacles
+from ops_app.validation.tasks.runs import start_run
 from ops_app.validation.traced import summarise
 from traces_app.models import StoredTrace
 from traces_app.tabs import TraceTab, trace_tabs
@@ -118,6 +119,14 @@ def to_validate(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[str
     return {"trace": trace, "operators": summarise(trace)}
 
 
+def simulate_starter_suites() -> None:
+    """So that a new home shows a run that passed, and one that failed."""
+    for suite in Suite.objects.filter(runs=None):
+        if has_kernel(suite.op):
+            start_run(suite, None, SIMULATION)
+
+
+extensions.after_starter_set.add(simulate_starter_suites)
 extensions.areas.add(
     Area("validation", _("Validation"), _("Is the output right, and if not, since when?"), order=4)
 )

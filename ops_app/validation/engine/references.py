@@ -27,7 +27,7 @@ class Noise(NamedTuple):
 
     slope: Tensor  # its change for each unit of relative noise on the inputs
     floor: Tensor  # what computing in float32 costs it
-    epsilon: float  # of the dtype that a kernel may keep its intermediate values in
+    epsilon: float  # of the dtype that a kernel may keep its intermediate values in; 0: none
     ties: Tensor  # whether it stands exactly on a step
     find_steps: Callable[[], Steps | None]  # calls the reference again
 

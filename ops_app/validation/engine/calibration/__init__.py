@@ -20,6 +20,7 @@ FLOAT32_ERRORS = 4  # times the reference's own error in float32
 NEGLIGIBLE = 2.0**-40  # of an output's RMS
 FLOAT64_GAIN = 2.0**-29  # the precision of float64 over that of float32
 STEP_NUDGE = 4  # times the rounding error of the working dtype
+SAMPLES, LEAST_DISTINCT = 64, 4  # of an output, to tell whether it is a selection
 POOLED_FROM = 2**12  # elements
 
 
@@ -38,6 +39,9 @@ def calibrate(
     if probes is None:
         return calibrated
     input_epsilon = max(precision_of(each.dtype)[0] for each in filter(is_widened, inputs))
+    selections = {index for index in wanted if _is_selection(probes, index)}
+    if selections:  # indices that come with selected values are ranked before any rounding
+        input_epsilon = 0
     for index in wanted:
         golden, precise = goldens[index], probes.precise(index)
         assert golden is not None
@@ -45,7 +49,8 @@ def calibrate(
             continue
         noise = None
         if with_noise[index]:
-            noise = _noise(probes, index, golden.tensor, input_epsilon)
+            epsilon = _working_epsilon(golden.tensor.dtype, input_epsilon)
+            noise = _noise(probes, index, golden.tensor, 0 if index in selections else epsilon)
         calibrated[index] = replace(golden, precise=precise.reshape(-1), noise=noise)
     return calibrated
 
@@ -76,7 +81,24 @@ def _agrees(golden: Tensor, precise: Tensor) -> bool:
     return golden.size == precise.size and len(kinds) == 1
 
 
-def _noise(probes: Probes, index: int, golden: Tensor, input_epsilon: float) -> Noise | None:
+def _is_selection(probes: Probes, index: int) -> bool:
+    """Whether an output only picks values of an input, as a sort or a maximum does."""
+    precise = probes.precise(index)
+    if precise is None or precise.dtype != np.float64:
+        return False
+    part = slice(None, None, precise.size // SAMPLES + 1)
+    sample = precise.reshape(-1)[part]
+    if (sample != sample.astype(np.float32)).any() or np.unique(sample).size < LEAST_DISTINCT:
+        return False
+    # A value that is passed on moves with its input's noise; a rounded one does not.
+    response, picked = probes.response(index), sample != 0
+    if response is None or not response.slope[part][picked].all():
+        return False
+    inputs = filter(is_widened, probes.inputs)
+    return any(np.isin(sample[picked], widen(each)).all() for each in inputs)
+
+
+def _noise(probes: Probes, index: int, golden: Tensor, epsilon: float) -> Noise | None:
     response = probes.response(index)
     if response is None:
         return None
@@ -84,7 +106,6 @@ def _noise(probes: Probes, index: int, golden: Tensor, input_epsilon: float) -> 
     if golden.size >= POOLED_FROM:
         width = golden.shape[-1]
         slope, error = pooled(slope, target, width), pooled(error, target, width)
-    epsilon = _working_epsilon(golden.dtype, input_epsilon)
     if format_of(golden.dtype).kind == "integer":
         floor = np.zeros_like(slope)
     else:
@@ -94,7 +115,7 @@ def _noise(probes: Probes, index: int, golden: Tensor, input_epsilon: float) -> 
         floor += slope
         floor *= FLOAT32_SLACK
         floor += FLOAT32_ERRORS * error + negligible
-        if epsilon < 2.0**-30:
+        if precision_of(golden.dtype)[0] < 2.0**-30:
             floor *= FLOAT64_GAIN
     nudge = STEP_NUDGE * (epsilon / 2 + FLOAT32_SLACK)
     return Noise(slope, floor, epsilon, ties, partial(probes.steps, index, nudge, slope))

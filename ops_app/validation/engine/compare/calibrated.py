@@ -19,7 +19,7 @@ BIAS = 0.1  # in steps of the dtype, away from zero
 TRAVEL_SHARE = 0.4
 TIE_TRAVEL = 3  # a probe leaves a tie half the time, and a candidate may leave every one
 MISSED_SHARE = 0.05  # of the crossings of steps: few probes do not find every step
-LEAST_ONE_SIDED = 16
+LEAST_ONE_SIDED = 12  # ties, all left in one direction
 
 
 class Calibrated(Standard):
@@ -140,7 +140,8 @@ class Calibrated(Standard):
         natural = self.noise.slope[pair.places] * (self.noise.epsilon / 2)
         natural += self.noise.floor[pair.places]
         natural += step / 2
-        if self.number.bits < 16:  # so coarse that a neighbouring value is no rounding noise
+        # In a coarse format, or with no arithmetic, a neighbouring value is no rounding noise.
+        if self.number.bits < 16 or not self.noise.epsilon:
             gap = np.maximum(np.abs(error) - step / 2, 0)
             return gap * np.sign(error), natural - step / 2 + step * 2.0**-10, step
         return error, natural, step
@@ -168,8 +169,9 @@ class Calibrated(Standard):
         low, high = steps.low[pair.places], steps.high[pair.places]
         is_off = np.abs(error) > natural
         within = is_off & steps.jumps[pair.places]
-        if pair.kind == "integer":  # among tied indices, the probes show only some
-            within &= (np.abs(error) <= np.maximum(high, -low)) | (high - low > 2)
+        if pair.kind == "integer":
+            is_index = self.number.bits >= 32  # the probes show only some of many tied indices
+            within &= (np.abs(error) <= np.maximum(high, -low)) | is_index
         else:
             within &= (low - slack <= error) & (error <= high + slack)
         is_far = np.abs(error) > slack

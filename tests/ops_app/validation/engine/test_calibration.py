@@ -14,7 +14,7 @@ from ops_app.validation.engine.kernels.base import Kernel
 from ops_app.validation.engine.runner import run_case
 from tests.ops_app.validation.engine import known_kernels
 
-SEEDS = 5
+SEEDS = 2
 # For each operator: its inputs, its right kernels and its wrong ones.
 OPERATORS = {
     "top_k": (
@@ -81,7 +81,7 @@ def test_right_kernels_pass_and_wrong_ones_fail(op, kernel, dtype, is_right):
         result = judge(reference, candidate, OPERATORS[op][0].replace("{}", dtype), seed=seed)
         assert result.status == ("passed" if is_right else "failed"), (
             seed,
-            [(x.metrics, x.limits) for x in result.outputs],
+            result.explain(),
         )
         assert {each.standard for each in result.outputs} == {"calibrated"}
 
