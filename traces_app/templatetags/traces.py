@@ -13,7 +13,12 @@ def trace_tabs(context: template.RequestContext, trace: StoredTrace) -> dict[str
     """The current tab is the one with the longest URL that the page lies under."""
     tabs = {reverse(tab.url_name, args=[trace.pk]): tab.label for tab in tabs_of(trace)}
     current = max(filter(context.request.path.startswith, tabs), key=len, default=None)
-    return {"tabs": tabs, "current": current, "trace": trace}
+    return {
+        "tabs": tabs,
+        "current": current,
+        "trace": trace,
+        "chip": context.request.GET.get("chip"),
+    }
 
 
 @register.filter

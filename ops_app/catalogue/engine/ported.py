@@ -10,7 +10,7 @@ from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.losses import Loss
 from ops_app.catalogue.engine.nearest import CAST_API, CAST_ON_HOST
 from ops_app.catalogue.engine.request import Cast
-from ops_app.catalogue.engine.support import Answer, Evidence, Kind
+from ops_app.catalogue.engine.support import Answer, Kind
 from ops_app.catalogue.engine.support import Outcome as CallOutcome
 from traces_app.engine.origins import CallSite
 
@@ -65,10 +65,6 @@ class PortedCall(msgspec.Struct, frozen=True):
     answer: Answer
 
     @property
-    def reason(self) -> Evidence | None:
-        return self.answer.reason
-
-    @property
     def casts(self) -> Sequence[Cast]:
         """To the nearest dtypes with which it does better."""
         return self.answer.nearest[0].casts if self.answer.nearest else ()
@@ -76,7 +72,7 @@ class PortedCall(msgspec.Struct, frozen=True):
     @property
     def is_a_cast(self) -> bool:
         """True if it is a cast that the chip refuses, so that another there would be no help."""
-        return self.outcome == "fails" and getattr(self.reason, "name", "") == CAST_API
+        return self.outcome == "fails" and getattr(self.answer.reason, "name", "") == CAST_API
 
     @property
     def signature(self) -> str:
@@ -85,7 +81,7 @@ class PortedCall(msgspec.Struct, frozen=True):
     @property
     def advice(self) -> str:
         if not self.casts:
-            return str(self.reason.message if self.reason else "")
+            return str(self.answer.reason.message if self.answer.reason else "")
         return f"Cast {'; '.join(map(str, self.casts))}" + f". {CAST_ON_HOST}" * self.is_a_cast
 
 

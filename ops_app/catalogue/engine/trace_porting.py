@@ -13,12 +13,13 @@ from ops_app.catalogue.engine.ported import PortedCall, TracePort
 from ops_app.catalogue.engine.pytorch.inputs import TracedCall, as_planned
 from ops_app.catalogue.engine.pytorch.walking import is_operator, walk
 from ops_app.catalogue.engine.support import Answer, Outcome
-from traces_app.engine.details import NO_SHAPES, Details, Usage
+from traces_app.engine.details import NO_SHAPES, Call, Details, Usage
 from traces_app.engine.digest import Trace
 from traces_app.engine.origins import CallSite
 
 WORST_FIRST: tuple[Outcome, ...] = ("fails", "cpu", "ai_cpu", "unknown", "runs")
 SITES_KEPT = 5
+HOST = {"cpu", "meta"}
 
 IMPORT_AGAIN = say("OpAtlas 0.2.0 kept no dtypes of a trace. Import this one again.")
 NO_CALLS = say("The trace has no PyTorch calls.")
@@ -55,7 +56,10 @@ def _occurrences(details: Details, judge: Judge, chip: str) -> Iterator[_Occurre
     for stored in details.calls:
         inputs = stored.inputs and tuple(map(as_planned, stored.inputs))
         trees.append(TracedCall(stored.name, inputs, [trees[child] for child in stored.children]))
-    usages = details.distinct()
+    devices = [_devices(each) for each in details.calls]
+    # A program that used an accelerator chose to run the rest on the host, and will do so again.
+    elsewhere = HOST if any(each - HOST for each in devices) else {"meta"}
+    usages = [u for u in details.distinct() if not set() < devices[u.call] <= elsewhere]
     roots = [replace(trees[each.call], key=at) for at, each in enumerate(usages)]
     for root in roots:
         if not is_operator(root.name) and not root.name.startswith("profiler::"):
@@ -70,6 +74,11 @@ def _occurrences(details: Details, judge: Judge, chip: str) -> Iterator[_Occurre
         if usage.is_backward and answer.outcome == "fails" and call.inputs:
             answer = _without_saved_integers(judge, call, answer)
         yield _Occurrence(usage, outermost.name, call, answer)
+
+
+def _devices(call: Call) -> set[str]:
+    """Only a recording tells them."""
+    return {each.device for each in (*call.tensors, *call.outputs) if each.device}
 
 
 def _without_saved_integers(judge: Judge, call: TracedCall, refusal: Answer) -> Answer:

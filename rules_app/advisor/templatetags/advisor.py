@@ -1,4 +1,8 @@
+import re
+
 from django import template
+from django.utils.html import escape
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from dashboard.dtypes import dtype_label
@@ -33,3 +37,9 @@ def certainty(is_confirmed: bool) -> str:
 def tensor_type(operand: Operand) -> str:
     shape = None if operand.shape is None else f"[{', '.join(map(str, operand.shape))}]"
     return " ".join(filter(None, (operand.dtype and dtype_label(operand.dtype), shape)))
+
+
+@register.filter
+def with_code(note: str) -> str:
+    """A rule's note, with what is between backticks as code."""
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(note)))

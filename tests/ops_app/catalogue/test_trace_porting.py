@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from ops_app.catalogue.engine.layers import Layers
+from ops_app.catalogue.engine.trace_porting import port_trace
 from tests.ops_app.catalogue.test_pages import text
+from tests.rules_app.advisor.programs import Program
 from tests.traces_app.tracing import event, write
 from traces_app.models import StoredTrace
 
@@ -118,3 +121,29 @@ def test_real_profiles_have_no_failing_call(opatlas, corpus):
         counts = json.loads(done.out)["counts"]
         assert (done.status, counts["fails"]) == (0, 0)
         assert counts["runs"] > 4 * counts["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("device", "judged"), [("npu", ["aten::exp"]), ("cpu", ["aten::cos", "aten::exp"])]
+)
+def test_calls_on_the_host_count_only_if_all_ran_there(device, judged):
+    program = Program()
+    program.tensor(device="cpu").call("cos")
+    program.tensor(device=device).call("exp")
+    report = port_trace(program.recorded(), Layers(lambda name: None), "ascend910b", "")
+    assert [row.name for row in report.calls] == judged
+
+
+def test_a_backward_call_does_not_fail_for_another_backends_indices(opatlas, corpus, tmp_path):
+    inputs = {
+        "Input type": ["float", "float", *["ScalarList"] * 4, "Scalar", "long int"],
+        "Input Dims": [[1, 1, 2, 2], [1, 1, 4, 4], [], [], [], [], [], [1, 1, 2, 2]],
+        "Concrete Inputs": ["", "", "[2, 2]", "[2, 2]", "[0, 0]", "[1, 1]", "False", ""],
+    }
+    node = "autograd::engine::evaluate_function: MaxPool2DWithIndicesBackward0"
+    events = [event(node, 0, 9), event("aten::max_pool2d_with_indices_backward", 1, args=inputs)]
+    paths = [f"--path={corpus / name}" for name in ("ops-nn", "op-plugin", "pytorch")]
+    done = opatlas(
+        "ops", "port", "--to=910b", "--trace", write(tmp_path / "a.json", events), *paths
+    )
+    assert (done.status, "1 unknown" in done.out) == (0, True)
