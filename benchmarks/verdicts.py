@@ -27,15 +27,15 @@ def reference(x, gamma):
 def candidate(x, gamma):
     return (x.float() * (x.float().square().mean(-1, True) + 1e-6).rsqrt() * gamma).to(x.dtype)
 """
-# The calls that the default standard makes: one in float16, 14 in float64 and 5 in float32.
+# The calls that the default standard makes of a kernel as exact as this one.
 BARE_LOOP = f"""
 import torch
 from functions import candidate, reference
 for n in range({SMALL_CASES}):
     inputs = [(torch.rand(shape) * 4 - 2).half() for shape in ((1 + n % 16, 64), (64,))]
-    candidate(*inputs), reference(*inputs), reference(*(x.double() for x in inputs))
-    for dtype in [torch.float64] * 13 + [torch.float32] * 5:
-        reference(*(x.to(dtype) * (1 + 1e-6 * torch.rand(x.shape, dtype=dtype)) for x in inputs))
+    reference(*inputs)
+    golden = reference(*(x.double() for x in inputs))
+    torch.testing.assert_close(candidate(*inputs), golden.half())
 """
 
 

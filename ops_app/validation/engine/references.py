@@ -28,8 +28,10 @@ class Noise(NamedTuple):
     slope: Tensor  # its change for each unit of relative noise on the inputs
     floor: Tensor  # what computing in float32 costs it
     epsilon: float  # of the dtype that a kernel may keep its intermediate values in; 0: none
-    ties: Tensor  # whether it stands exactly on a step
-    find_steps: Callable[[], Steps | None]  # calls the reference again
+    ties: Tensor | None = None  # whether it stands exactly on a step
+    # These call the reference again, so they are for an output that would fail without them.
+    find_steps: Callable[[], Steps | None] | None = None
+    measure: "Callable[[], Noise | None] | None" = None  # set while this is only a lower bound
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,7 @@ def _standard(case: Case, index: int, golden: Golden, folder: Path | None) -> tu
 
 
 def _former_status(case: Case, trial: Trial, outputs: Sequence[OutputResult]) -> Status:
-    statuses = []
+    statuses: list[Status] = []
     for output, golden in zip(outputs, trial.goldens, strict=True):
         if golden is None or output.status == "skipped":
             continue

@@ -3,6 +3,7 @@
 docs/references.md gives the formula. A reference that takes no wider inputs is left uncalibrated.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ from ops_app.validation.engine.tensors import DType, Tensor, format_of, narrow, 
 
 FLOAT32_SLACK = 2.0**-17  # relative error of a long computation in float32
 FLOAT32_ERRORS = 4  # times the reference's own error in float32
-NEGLIGIBLE = 2.0**-40  # of an output's RMS
+NEGLIGIBLE = 2.0**-40  # of an output's mean magnitude
 FLOAT64_GAIN = 2.0**-29  # the precision of float64 over that of float32
 STEP_NUDGE = 4  # times the rounding error of the working dtype
 SAMPLES, LEAST_DISTINCT = 64, 4  # of an output, to tell whether it is a selection
@@ -38,20 +39,12 @@ def calibrate(
     probes = Probes.of(formula, case, inputs) if wanted else None
     if probes is None:
         return calibrated
-    input_epsilon = max(precision_of(each.dtype)[0] for each in filter(is_widened, inputs))
-    selections = {index for index in wanted if _is_selection(probes, index)}
-    if selections:  # indices that come with selected values are ranked before any rounding
-        input_epsilon = 0
     for index in wanted:
         golden, precise = goldens[index], probes.precise(index)
         assert golden is not None
-        if precise is None or not _agrees(golden.tensor, precise):
-            continue
-        noise = None
-        if with_noise[index]:
-            epsilon = _working_epsilon(golden.tensor.dtype, input_epsilon)
-            noise = _noise(probes, index, golden.tensor, 0 if index in selections else epsilon)
-        calibrated[index] = replace(golden, precise=precise.reshape(-1), noise=noise)
+        if precise is not None and _agrees(golden.tensor, precise):
+            noise = _least_noise(probes, index, golden.tensor) if with_noise[index] else None
+            calibrated[index] = replace(golden, precise=precise.reshape(-1), noise=noise)
     return calibrated
 
 
@@ -98,7 +91,15 @@ def _is_selection(probes: Probes, index: int) -> bool:
     return any(np.isin(sample[picked], widen(each)).all() for each in inputs)
 
 
-def _noise(probes: Probes, index: int, golden: Tensor, epsilon: float) -> Noise | None:
+def _least_noise(probes: Probes, index: int, golden: Tensor) -> Noise:
+    """What any element is allowed. Most right outputs are within it, and need no more calls."""
+    zeros = np.broadcast_to(0.0, golden.size)
+    floor = _floor(probes.targets[index], zeros, zeros, golden.dtype)
+    return Noise(zeros, floor, 0, measure=partial(_noise, probes, index, golden))
+
+
+@np.errstate(all="ignore")
+def _noise(probes: Probes, index: int, golden: Tensor) -> Noise | None:
     response = probes.response(index)
     if response is None:
         return None
@@ -106,23 +107,34 @@ def _noise(probes: Probes, index: int, golden: Tensor, epsilon: float) -> Noise 
     if golden.size >= POOLED_FROM:
         width = golden.shape[-1]
         slope, error = pooled(slope, target, width), pooled(error, target, width)
-    if format_of(golden.dtype).kind == "integer":
-        floor = np.zeros_like(slope)
-    else:
-        floor = np.abs(target)
-        floor[~np.isfinite(floor)] = 0
-        negligible = NEGLIGIBLE * float(floor.mean())
-        floor += slope
-        floor *= FLOAT32_SLACK
-        floor += FLOAT32_ERRORS * error + negligible
-        if precision_of(golden.dtype)[0] < 2.0**-30:
-            floor *= FLOAT64_GAIN
+    epsilon = _working_epsilon(probes, index, golden.dtype)
     nudge = STEP_NUDGE * (epsilon / 2 + FLOAT32_SLACK)
+    floor = _floor(target, slope, error, golden.dtype)
     return Noise(slope, floor, epsilon, ties, partial(probes.steps, index, nudge, slope))
 
 
-def _working_epsilon(dtype: DType, input_epsilon: float) -> float:
-    """A kernel computes in its output's precision, or for a quantised output in its inputs'."""
+def _floor(target: Tensor, slope: Tensor, error: Tensor, dtype: DType) -> Tensor:
+    if format_of(dtype).kind == "integer":
+        return np.broadcast_to(0.0, target.size)
+    floor: Tensor = np.abs(target)
+    if not np.isfinite(total := floor.sum()):
+        total = np.nan_to_num(floor, copy=False, posinf=0).sum()
+    floor += slope
+    floor *= FLOAT32_SLACK
+    floor += FLOAT32_ERRORS * error + NEGLIGIBLE * min(total / floor.size, sys.float_info.max)
+    if precision_of(dtype)[0] < 2.0**-30:
+        floor *= FLOAT64_GAIN
+    return floor
+
+
+def _working_epsilon(probes: Probes, index: int, dtype: DType) -> float:
+    """A kernel computes in its output's precision, or for a quantised output in its inputs'.
+
+    It is 0 for selected values, and for the indices that come with them: nothing is rounded.
+    """
     number = format_of(dtype)
-    is_quantised = number.kind == "integer" or number.bits < 16
-    return input_epsilon if is_quantised else precision_of(dtype)[0]
+    if number.kind != "integer" and number.bits >= 16:
+        return 0 if _is_selection(probes, index) else precision_of(dtype)[0]
+    if any(_is_selection(probes, each) for each in probes.targets):
+        return 0
+    return max(precision_of(each.dtype)[0] for each in filter(is_widened, probes.inputs))

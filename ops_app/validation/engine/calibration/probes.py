@@ -92,7 +92,7 @@ class Probes:
         return Steps(jumps, low, high, travel) if jumps.any() else None
 
     @cached_property
-    def _targets(self) -> Outputs:
+    def targets(self) -> Outputs:
         return {index: _as_floats(each, 8).reshape(-1) for index, each in self._precise.items()}
 
     @cached_property
@@ -109,7 +109,7 @@ class Probes:
 
     def _measure(self, small: list[Nudge], wide: list[Nudge]) -> dict[int, Response]:
         """The first two nudges of `small` are opposites: on a slope, their changes cancel."""
-        targets = self._targets
+        targets = self.targets
         squares = {index: np.zeros(each.size) for index, each in targets.items()}
         ties: Outputs = {}
         first: Outputs = {}
@@ -156,13 +156,13 @@ class Probes:
         nudges = [Nudge(draw, sign * size) for draw in draws for sign in (1, -1)]
         ranges = {
             index: (np.zeros(each.size), np.zeros(each.size), np.zeros(each.size, np.float32))
-            for index, each in self._targets.items()
+            for index, each in self.targets.items()
             if each.dtype.kind == "f"
         }
         for _, outputs in self._call(nudges, self.item_size):
             for index, (low, high, travel) in ranges.items():
                 for change in outputs[index]:
-                    change -= self._targets[index]
+                    change -= self.targets[index]
                     np.minimum(low, _finite(change), out=low)
                     np.maximum(high, change, out=high)
                     travel += np.abs(change, out=change) / len(nudges)
@@ -186,11 +186,11 @@ class Probes:
             for place, each in enumerate(self.inputs)
         ]
         outputs = _present(self.formula.evaluate(self.case, layered, len(nudges)))
-        sizes = {index: each.size * len(nudges) for index, each in self._targets.items()}
+        sizes = {index: each.size * len(nudges) for index, each in self.targets.items()}
         if sizes != {index: each.size for index, each in outputs.items()}:
             raise InputError("its outputs change shape with its inputs' values")
         return {
-            index: _as_floats(each, 8).reshape(len(nudges), self._targets[index].size)
+            index: _as_floats(each, 8).reshape(len(nudges), self.targets[index].size)
             for index, each in outputs.items()
         }
 
@@ -203,8 +203,12 @@ def _nudged(
     is_mask = _is_mask(flat)
     for part in chunks(range(flat.size)):
         values = widen(flat[part])
-        factors = _cached_factors if values.size <= CACHED_NOISE else _factors
-        scales = 1.0 if is_mask else factors(nudges, place, part.start, values.size)
+        if is_mask:
+            scales = np.ones(1)
+        elif flat.size <= CACHED_NOISE:
+            scales = _cached_factors(nudges, place, 0, CACHED_NOISE)[:, : flat.size]
+        else:
+            scales = _factors(nudges, place, part.start, values.size)
         np.multiply(values, scales, out=layers[:, part], casting="same_kind")
     if within_range and flat.size and layers.dtype.kind == "f":
         layers.clip(np.fmin.reduce(widen(flat)), np.fmax.reduce(widen(flat)), out=layers)

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -107,9 +107,8 @@ def compare(
     if is_wider(format_of(golden.dtype), format_of(actual.dtype)):
         wide = golden.load() if isinstance(golden, StoredTensor) else golden
         golden, precise = narrow(wide, actual.dtype), wide.reshape(-1)
-    for source in (actual, third):
-        if source is not None:
-            _check_alike(source, golden)
+    for source in (actual,) if third is None else (actual, third):
+        _check_alike(source, golden)
     number = format_of(golden.dtype)
     name = standard or default_standard(number, tolerance, exact, has_noise=noise is not None)
     spans = tuple(filter(None, (range(golden.size),) if defined is None else defined))
@@ -123,23 +122,19 @@ def compare(
     judge = _judge(name, number, golden.shape, tolerance, precise, noise)
     parts = [part for span in spans for part in chunks(span, judge.piece_size)]
     verdict = _verdict(judge, read_pairs(actual, golden, third, parts), compared)
-    is_calibrated = isinstance(judge, Calibrated)
-    may_cross_steps = is_calibrated and not (verdict.passed or judge.misplaced)
-    if may_cross_steps and noise and precise is not None and (steps := noise.find_steps()):
-        judge = Calibrated(number, precise, noise, steps)
+    laxer = _laxer_judges(judge, golden.shape)
+    while not verdict.passed and (next_judge := next(laxer, None)):
+        judge = next_judge
         verdict = _verdict(judge, read_pairs(actual, golden, None, parts), compared)
+    described = number.name, golden.shape, name if standard else judge.name, compared
+    is_calibrated = isinstance(judge, Calibrated)
 
     diagnosis = None
     if not (brief and is_calibrated and verdict.passed):
         is_clean = verdict.passed and not verdict.metrics.get("wrong")
-        if is_clean:
-            parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
-        grid = COARSE_GRID if is_clean else FINE_GRID
-        survey = Survey(judge, golden.shape, spans, len(parts), grid)
-        _examine(survey, judge, read_pairs(actual, golden, None, parts))
-        diagnosis = survey.diagnosis(find_patterns(survey.evidence))
+        diagnosis, seen = _diagnose(judge, actual, golden, spans, parts, is_clean)
         if verdict.passed and not standard:
-            if not is_calibrated and (fault := _hidden_fault(diagnosis, survey.evidence, judge)):
+            if not is_calibrated and (fault := _hidden_fault(diagnosis, seen, judge)):
                 verdict = verdict._replace(passed=False, summary=fault)
             elif is_clean:  # one-sided noise, too rare to be truncation
                 diagnosis = replace(diagnosis, patterns=[])
@@ -198,6 +193,20 @@ def _judge(
     return CrossCheck(number, tolerance, level or "L1", precise)
 
 
+def _laxer_judges(first: Standard, shape: Shape) -> Iterator[Standard]:
+    """With the natural error measured, and then with the operator's steps found."""
+    if not isinstance(first, Calibrated):
+        return
+    number, precise = first.number, first.precise
+    noise = first.noise.measure() if first.noise.measure else first.noise
+    if noise is None or precise is None:  # the reference takes no changed inputs
+        yield _judge(default_standard(number, Tolerance()), number, shape, Tolerance(), None, None)
+        return
+    yield Calibrated(number, precise, noise)
+    if steps := noise.find_steps and noise.find_steps():
+        yield Calibrated(number, precise, noise, steps)
+
+
 def _verdict(judge: Standard, pairs: Iterable[tuple[int, Pair]], compared: int) -> Verdict:
     for _, pair in pairs:
         judge.add(pair)
@@ -224,11 +233,22 @@ def _hidden_fault(diagnosis: Diagnosis, seen: Evidence, judge: Standard) -> Phra
     return None
 
 
-def _examine(survey: Survey, judge: Standard, pairs: Iterable[tuple[int, Pair]]) -> None:
-    for start, piece in pairs:
+def _diagnose(
+    judge: Standard,
+    actual: Source,
+    golden: Source,
+    spans: tuple[range, ...],
+    parts: list[slice],
+    is_clean: bool,
+) -> tuple[Diagnosis, Evidence]:
+    if is_clean:
+        parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
+    survey = Survey(judge, golden.shape, spans, len(parts), COARSE_GRID if is_clean else FINE_GRID)
+    for start, piece in read_pairs(actual, golden, None, parts):
         places = np.flatnonzero(piece.differs)
         pair = piece.select(places)
         survey.add(piece, places + start, pair, judge.wrong(pair))
+    return survey.diagnosis(find_patterns(survey.evidence)), survey.evidence
 
 
 def _storable(numbers: dict[str, float]) -> dict[str, float]:

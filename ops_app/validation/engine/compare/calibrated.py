@@ -30,6 +30,7 @@ class Calibrated(Standard):
     ) -> None:
         super().__init__(number, Tolerance(), precise)
         self.noise, self.steps = noise, steps
+        self.ties = np.zeros(0, bool) if noise.ties is None else noise.ties
         self.count = self.beyond = 0
         self.greatest = self.squares = self.lean = self.lean_squares = 0.0
         self.worst = (0.0, 0.0)  # the error and the allowed error where the ratio is greatest
@@ -55,7 +56,7 @@ class Calibrated(Standard):
         counted: Tensor | bool = True
         if self.steps:
             error = self._add_steps(pair, error, natural, step, self.steps)
-            counted = ~self.noise.ties[pair.places]
+            counted = ~self.ties[pair.places]
         ratios = np.abs(error) / natural
         place = int(ratios.argmax())
         if ratios[place] > self.greatest:
@@ -114,7 +115,9 @@ class Calibrated(Standard):
             beyond &= ~(within | missed)
         return beyond
 
-    def errors(self, pair: Pair) -> tuple[Tensor, Tensor]:
+    def errors(self, pair: Pair) -> tuple[Tensor, Tensor] | None:
+        if self.noise.measure:
+            return None
         error, natural, _ = self._measure(pair)
         allowed = MAX_RATIO * natural
         if self.steps:
@@ -182,7 +185,7 @@ class Calibrated(Standard):
     ) -> Tensor:
         """Judges the elements that crossed a step, and returns the errors of the others."""
         within, missed = self._at_steps(pair, error, natural, steps)
-        ties, travel = self.noise.ties[pair.places], steps.travel[pair.places]
+        ties, travel = self.ties[pair.places], steps.travel[pair.places]
         self.crossings += int(np.count_nonzero(within))
         self.missed += int(np.count_nonzero(missed))
         self.travel += float(np.abs(error).sum(where=within | missed))
@@ -230,6 +233,8 @@ class Calibrated(Standard):
                 count=f"{self.crossings + self.missed:,}",
                 ratio=f"{metrics[failed] / limits[failed]:.2g}",
             )
+        if self.noise.measure:
+            return say("Every element is the exact value, rounded, or as good as that.")
         if self.crossings:
             return say(
                 "Within the natural error. {count} elements lie on a step or a tie, where either "

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 IDLE_SECONDS = 60
 SIZES = struct.Struct("<QQ")  # of a message's JSON, and of its tensors
 ALIGNMENT = 64
+PLAIN = {str, int, float, bool, type(None)}
 EXTRA_DTYPES = {
     "bfloat16": "ml_dtypes",
     "float8_e4m3fn": "ml_dtypes",
@@ -76,11 +77,11 @@ def pack(value: Any) -> list[Any]:
             size += raw.size + padding
             return {"tensor": [start, raw.size, bits.array.itemsize, bits.array.shape, bits.dtype]}
         if isinstance(value, list):
-            return [encode(each) for each in value]
+            return [each if type(each) in PLAIN else encode(each) for each in value]
         if isinstance(value, Stack):
             return {"stack": encode(value.layers)}
         if isinstance(value, dict):
-            return {"dict": [[encode(key), encode(each)] for key, each in value.items()]}
+            return {"dict": [encode(list(value)), encode(list(value.values()))]}
         if isinstance(value, tuple):
             return {"tuple": encode(list(value))}
         return {"complex": [value.real, value.imag]} if isinstance(value, complex) else value
@@ -107,7 +108,9 @@ def unpack(fill: Callable[[memoryview], object], tensor_of: Callable[[Bits], Any
             return tensor_of(Bits(raw.view(holder).reshape(shape), dtype))
         if tag == "complex":
             return complex(*value)
-        return {"dict": dict, "tuple": tuple, "stack": Stack}[tag](value)
+        if tag == "dict":
+            return dict(zip(*value))  # noqa: B905 - Python 3.8 has no `strict`
+        return {"tuple": tuple, "stack": Stack}[tag](value)
 
     return json.loads(body[:text_size].tobytes(), object_hook=decode)
 

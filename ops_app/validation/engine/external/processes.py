@@ -127,7 +127,8 @@ class Child:
         try:
             is_small = sum(map(len, request)) <= PIPE_BYTES
             with suppress(BrokenPipeError):
-                for buffer in map(memoryview, [b"".join(request)] if is_small else request):
+                for part in [b"".join(request)] if is_small else request:
+                    buffer = memoryview(part)
                     while buffer:
                         self._wait(lambda: _is_ready(requests, select.POLLOUT), progress, deadline)
                         buffer = buffer[os.write(requests, buffer) :]

@@ -73,7 +73,7 @@ class Kernel:
         arguments = self._bind_inputs(regroup(given, case.input_groups), check_dtypes=False)
         attributes = {k: value for k, value in case.attributes.items() if k not in self._inputs}
         goldens = _call(self.function, arguments, self._bind_attributes(attributes))
-        return [each and each.tensor for each in goldens]
+        return [each.tensor if each else None for each in goldens]
 
     def compute(self, inputs: Inputs, attributes: Mapping[str, object]) -> list[Golden | None]:
         return _call(self.function, self._bind_inputs(inputs), self._bind_attributes(attributes))
