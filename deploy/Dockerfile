@@ -3,6 +3,8 @@ COPY . /source
 RUN python -m venv /opt/opatlas && /opt/opatlas/bin/pip install --no-cache-dir '/source[s3,sso]'
 
 FROM python:3.12-slim
+# For `import --vendor`.
+RUN apt-get update && apt-get install -y --no-install-recommends git && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/opatlas /opt/opatlas
 RUN useradd --system --create-home --home-dir /var/lib/opatlas opatlas
 USER opatlas

@@ -4,7 +4,9 @@ NO_MIGRATE = {"needs_home": True, "migrates": False}
 
 SUBCOMMANDS = [
     Subcommand("serve", "Run the dashboard, its workers and beat.", f"{__name__}.serve:serve"),
-    Subcommand("import", "Import files, folders or archives.", f"{__name__}.imports:run", True),
+    Subcommand(
+        "import", "Import files, folders, archives or git URLs.", f"{__name__}.imports:run", True
+    ),
     Subcommand("web", "Run the web server alone.", f"{__name__}.web:web", True),
     Subcommand("worker", "Run Celery workers alone.", f"{__name__}.celery:worker", True),
     Subcommand("beat", "Run the scheduler alone.", f"{__name__}.celery:beat", True),

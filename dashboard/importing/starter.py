@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.apps import apps
 
-from dashboard import FEATURE_APPS
+from dashboard import FEATURE_APPS, extensions
 from dashboard.files.problems import Problem
 from dashboard.importing.importers import STARTER, Batch
 from dashboard.importing.pipeline import import_paths
@@ -23,4 +23,6 @@ def load_starter_set() -> list[Problem]:
     # One by one, as an app's files may build on those of the app before it.
     for folder in filter(Path.is_dir, folders):
         import_paths([folder], batch)
+    for step in extensions.after_starter_set:
+        step()
     return batch.problems

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import msgspec
 from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
@@ -14,7 +15,7 @@ from dashboard.accounts.models import User
 from dashboard.files.problems import InputError, Problem
 from dashboard.jobs.kinds import JobKind, find_kind
 from dashboard.jobs.models import Job, lease_start
-from dashboard.phrases import Phrase, join, say
+from dashboard.phrases import Message, Phrase, join, say
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ DATABASE_OUTAGES = (InterfaceError, OperationalError)
 
 def enqueue(
     kind: type[JobKind[Any]],
-    title: str,
+    title: Message,
     params: dict[str, Any] | None = None,
     *,
     user: User | None = None,
@@ -38,7 +39,8 @@ def enqueue(
     """Call it in the transaction that writes the rows which the job will read."""
     job = Job.objects.create(
         kind=kind.name,
-        title=title,
+        title=str(title),
+        title_phrase=msgspec.to_builtins(title) if isinstance(title, Phrase) else None,
         params=params or {},
         queue=queue or kind.queue,
         created_by=user,

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import Problem
 from dashboard.jobs.validators import validate_cron, validate_time_zone
+from dashboard.ui.formats import phrase
 
 # Each has workers of its own, so that a job of a second never waits behind one of an hour.
 SHORT = "short"
@@ -58,6 +59,7 @@ class Job(models.Model):
 
     kind = models.CharField(_("kind"), max_length=50)
     title = models.TextField(_("job"))
+    title_phrase = models.JSONField(null=True, help_text="The title, if it has words to translate.")
     params = models.JSONField(default=dict)
     queue = models.CharField(_("queue"), max_length=50)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
@@ -90,7 +92,7 @@ class Job(models.Model):
         indexes = [models.Index(fields=["state", "queue"])]
 
     def __str__(self) -> str:
-        return self.title
+        return phrase(self.title_phrase or self.title)
 
     def get_absolute_url(self) -> str:
         return reverse("jobs:detail", args=[self.pk])

@@ -1,6 +1,7 @@
 import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.jobs.models import Job
 from dashboard.ui.tables import MomentColumn, Table
 
 
@@ -26,6 +27,9 @@ class JobTable(Table):
         template_name = "jobs/table.html"
         row_attrs = {"id": lambda record: f"job-{record.pk}"}
         empty_text = _("No jobs here. Imports, searches for a tiling and validation runs are jobs.")
+
+    def render_title(self, record: Job) -> str:
+        return str(record)
 
     def live_rows(self) -> str:
         """A selector of the rows on this page that will still change."""

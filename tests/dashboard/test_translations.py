@@ -6,8 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import Job
+from dashboard.phrases import join, say
 from tests.conftest import ROOT
+from tests.support.probe.tasks import ProbeJob
 
 CHINESE = "locale/zh_Hans/LC_MESSAGES/django.po"
 CATALOGUE = polib.pofile(str(ROOT / CHINESE))
@@ -54,3 +57,9 @@ def test_a_stored_error_is_in_the_readers_language_on_its_page_and_english_in_th
     assert "ID 必须是 0 至 999,999,999 的整数" in engineer.get(page, headers=IN_CHINESE).text
     job = engineer.get(f"/api/v1/jobs/{Job.objects.get().pk}", headers=IN_CHINESE).json()
     assert job["problems"] == [{"file": "rules.yaml", "line": 1, "message": english}]
+
+
+def test_a_jobs_title_is_in_the_readers_language_and_english_in_the_api(viewer):
+    enqueue(ProbeJob, join(": ", ["norms", say("Simulation")]))
+    assert "norms: 模拟" in viewer.get("/jobs/", headers=IN_CHINESE).text
+    assert viewer.get("/api/v1/jobs").json()["items"][0]["title"] == "norms: Simulation"

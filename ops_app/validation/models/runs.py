@@ -12,9 +12,10 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.chips import find_family
+from dashboard.chips import chip_label
 from dashboard.jobs.models import Job, Schedule
-from dashboard.phrases import say
+from dashboard.phrases import Phrase, join, say
+from dashboard.ui.formats import phrase
 from ops_app.validation.engine.results import CaseResult
 from ops_app.validation.models.suites import CaseRow, Suite
 
@@ -60,11 +61,14 @@ class Target(models.Model):
         return self.candidate == SIMULATION
 
     @property
-    def candidate_label(self) -> str:
-        labels = {SIMULATION: gettext("Simulation"), DUMPS: gettext("Uploaded dumps")}
+    def candidate_phrase(self) -> Phrase:
+        labels = {SIMULATION: say("Simulation"), DUMPS: say("Uploaded dumps")}
         label = labels.get(self.candidate, self.candidate)
-        family = find_family(self.chip)
-        return f"{label} · {family.label if family else self.chip}" if self.chip else label
+        return join(" · ", filter(None, (label, chip_label(self.chip))))
+
+    @property
+    def candidate_label(self) -> str:
+        return phrase(self.candidate_phrase)
 
 
 class SuiteSchedule(Schedule, Target):  # noqa: DJ008 - a Schedule has its __str__
@@ -120,8 +124,8 @@ class Run(Target):
         return f"{reverse('validation:history', args=[self.suite_id])}?{urlencode(self.track_key)}"
 
     @property
-    def candidate_label(self) -> str:
-        return " · ".join(filter(None, (super().candidate_label, self.standard)))
+    def candidate_phrase(self) -> Phrase:
+        return join(" · ", filter(None, (super().candidate_phrase, self.standard)))
 
     @property
     def is_running(self) -> bool:

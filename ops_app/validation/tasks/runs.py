@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from django.db import transaction
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from dashboard import __version__
@@ -116,8 +115,7 @@ def start_run(
         command_line=command.line if command else "",
         version=__version__,
     )
-    with translation.override(None):  # it is stored, for readers of any language
-        title = f"{suite}: {run.candidate_label}"
+    title = join(": ", [suite, run.candidate_phrase])
     upload = store_uploads(run.folder, uploads) if candidate == DUMPS else ""
     with transaction.atomic():
         run.save()
