@@ -1,15 +1,17 @@
-"""Times a first and an unchanged import, and the catalogue's pages as the data grows.
+"""Times a first and an unchanged import, a file of questions, and the pages as the data grows.
 
     OPATLAS_CORPUS=FOLDER python -m benchmarks.catalogue
 
-The corpus is a folder with the operator repositories ops-nn and ops-math. The pages are timed
-with one release, with ten that each leave out other files, and on a release of ten renamed copies.
+The corpus is a folder with ops-nn, ops-math, op-plugin and pytorch. The pages are timed with one
+release, with ten that each leave out other files, and on a release of ten renamed copies; the added
+releases hold only definitions.
 Times are CPU time: of the whole command for an import, and within this process for a page. A cold
 page is a process's first look at a release, after an import.
 """
 
 import argparse
 import gc
+import json
 import os
 import statistics
 import subprocess
@@ -18,16 +20,24 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 from django.db import transaction
 from msgspec.structs import replace
 
 from dashboard.cli.output import print_table
 from dashboard.home import open_home
+from ops_app.catalogue.engine.grids import CHIPS, RUNNING, USUAL_DTYPES, standings
+from ops_app.catalogue.engine.judging import Judge
+from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.reading import Opened
+from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.engine.trees import Tree, TreeFile, read_tree
 
+REPOSITORIES = ("ops-nn", "ops-math", "op-plugin", "pytorch")
+QUESTIONS = 10_000
 REPEATS = 9
 PAGES = {
     "list": "/operators/",
@@ -37,6 +47,11 @@ PAGES = {
     "search box": "/search/?q=layernrom",
     "operator": "/operators/op/{usual}/",
     "operator, the widest": "/operators/op/{widest}/",
+    "APIs": "/operators/apis/?release=1",
+    "API": "/operators/apis/aclnnMm/?release=1",
+    "calls": "/operators/calls/?release=1",
+    "call": "/operators/calls/torch.add/?release=1",
+    "call, a long one": "/operators/calls/F.scaled_dot_product_attention/?release=1",
     "heatmaps": "/operators/coverage/",
     "porting": "/operators/porting/",
     "porting, API": "/api/v1/operator-porting?source=910b&target=950&limit=100",
@@ -51,26 +66,61 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def command_seconds(*words: str | Path) -> float:
+    before = os.times()
+    ended = subprocess.run([sys.executable, "-m", "dashboard", *words], capture_output=True)
+    if ended.returncode > 1:
+        raise SystemExit(ended.stderr.decode())
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
+
+
 def time_imports(repositories: list[Path]) -> None:
     """The whole command, on a home that is already set up."""
-
-    def command_seconds() -> float:
-        before = os.times()
-        words = [sys.executable, "-m", "dashboard", "import", "--release", "1"]
-        subprocess.run([*words, *repositories], check=True, capture_output=True)
-        after = os.times()
-        user = after.children_user - before.children_user
-        return user + after.children_system - before.children_system
-
-    first, *again = (command_seconds() for _ in range(4))
+    first, *again = (command_seconds("import", "--release", "1", *repositories) for _ in range(4))
     unchanged = statistics.median(again)
     row = f"{first:.2f}", f"{unchanged:.2f}", f"{first / unchanged:.1f}"
     print_table(["First, s", "Unchanged, s", "Times faster"], [row], "opatlas import")
 
 
+def time_questions(file: Path) -> None:
+    """Random names of each kind, with a random chip and a random dtype for the first parameter."""
+    from ops_app.catalogue.releases import index_of, layers_of, pick_release
+
+    release, random = pick_release(""), Random(0)
+    judge = Judge(layers_of(release))
+    names = judge.layers.call_names, judge.layers.api_names, list(index_of(release).keys)
+    rows = []
+    for kind, listed in zip(get_args(Kind), names, strict=True):
+        with file.open("w") as lines:
+            for name in random.choices(listed, k=QUESTIONS):
+                chip = random.choice(CHIPS)
+                first = judge.parameters(Subject(kind, name), chip)[:1]
+                dtypes = dict.fromkeys(first, random.choice(USUAL_DTYPES))
+                print(json.dumps({"name": name, "chip": chip, "dtypes": dtypes}), file=lines)
+        rows.append((kind, f"{command_seconds('ops', 'check', '--file', file, '--json'):.1f}"))
+    print_table(["About", "Seconds"], rows, f"ops check --file, {QUESTIONS:,} questions")
+
+
+def count_answered_apis() -> None:
+    """The documented APIs whose first parameter gets a yes or a no for one of the usual dtypes."""
+    from ops_app.catalogue.releases import layers_of, pick_release
+
+    layers = layers_of(pick_release(""))
+    documented = {api.name for api in map(layers.api, layers.api_names) if api and api.doc}
+    rows = []
+    for chip in ("ascend310p", "ascend910b"):
+        found = [each for dtype in USUAL_DTYPES for each in standings(layers, "api", chip, dtype)]
+        decided = {each.name for each in found if each.outcome != "unknown"} & documented
+        running = {each.name for each in found if each.outcome in RUNNING} & documented
+        rows.append((chip, len(documented), len(decided), len(running)))
+    print_table(["Chip", "Documented", "With an answer", "With a yes"], rows, "aclnn APIs")
+
+
 @cache
 def _trees(repositories: tuple[Path, ...]) -> dict[str, Tree]:
-    return {path.name: read_tree(Opened(path, path)) for path in repositories}
+    return {path.name: read_tree(Opened(path, path)) for path in repositories[:2]}
 
 
 def _store(trees: list[Tree], name: str) -> None:
@@ -164,11 +214,13 @@ def main() -> None:
     options = parser.parse_args()
     if not options.corpus:
         parser.error("name a folder of operator repositories, here or in OPATLAS_CORPUS")
-    repositories = sorted(options.corpus.glob("ops-*"))
+    repositories = [options.corpus / name for name in REPOSITORIES]
     with TemporaryDirectory() as home:
         os.environ |= {"OPATLAS_HOME": home, "DATABASE_URL": ""}
         open_home()
         time_imports(repositories)
+        time_questions(Path(home) / "questions.jsonl")
+        count_answered_apis()
         operators = choose_operators()
         one = time_pages(operators)
         add_releases(repositories, options.releases)

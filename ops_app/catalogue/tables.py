@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 
 from dashboard.dtypes import dtype_label
 from dashboard.phrases import Phrase
-from dashboard.ui.formats import breakable, link, phrase
+from dashboard.ui.formats import MISSING, breakable, link, phrase
 from dashboard.ui.tables import NOWRAP, NUMERIC, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.catalogue import wording
@@ -39,7 +39,7 @@ def _folded(summary: object, lines: Iterable[str], is_open: bool = False) -> str
 
 def _chip_list(chips: Iterable[str]) -> str:
     """Wraps between chips, and not inside a name."""
-    names = zip(map(wording.chip_name, chips))
+    names = zip(str(wording.chip_name(chip)).removeprefix("Ascend ") for chip in chips)
     return format_html_join(", ", '<span class="nowrap">{}</span>', names)
 
 
@@ -77,7 +77,7 @@ class OperatorTable(ReleaseTable):
 
     def render_dtypes(self, record: Summary) -> str:
         lists = [listed for chip, listed in record.dtypes.items() if self.chip in ("", chip)]
-        return dtypes(dtype for listed in lists for dtype in listed)
+        return dtypes(dtype for listed in lists for dtype in listed) or MISSING
 
     def render_places(self, value: Iterable[str]) -> str:
         return ", ".join(str(wording.PLACES.get(place, place)) for place in value)

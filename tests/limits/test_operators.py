@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -7,6 +9,7 @@ from dashboard.importing.pipeline import import_paths
 from ops_app.catalogue.engine.explaining import MAX_LOG_BYTES
 from ops_app.catalogue.engine.porting import MAX_CALLS
 from ops_app.catalogue.models import File, Release, Text
+from tests.ops_app.catalogue.checkout import CALLS, DOC, STARTER_FOLDER
 from tests.ops_app.catalogue.engine.sources import definition
 from tests.ops_app.catalogue.test_pages import text
 from tests.ops_app.catalogue.trees import ops_info_json, repository, source, write
@@ -62,6 +65,30 @@ def test_a_large_readme_is_left_out_with_a_warning(tmp_path):
     assert warning["file"] == "math/b/README.md"
     assert warning["message"] == "is over the limit of 1 MiB for its kind, so it is left out"
     assert File.objects.get(readme=None).path == "math/b/op_host/b_def.cpp"
+
+
+@pytest.mark.parametrize(
+    ("file", "size"),
+    [
+        pytest.param(DOC, 1 * MIB, marks=refusal("Operators", "An API's doc")),
+        pytest.param(
+            CALLS, 2 * MIB, marks=refusal("Operators", "A file of op-plugin or torch_npu")
+        ),
+    ],
+)
+def test_a_large_file_of_an_api_or_a_call_is_left_out_with_a_warning(tmp_path, file, size):
+    root = write(shutil.copytree(STARTER_FOLDER, tmp_path / "kit"), {file: "x" * (size + 1)})
+    with capped():
+        [warning] = import_paths([root], Batch())["warnings"]
+    assert (warning["file"], f"limit of {size // MIB} MiB" in warning["message"]) == (file, True)
+
+
+@refusal("Operators", "A file of questions")
+def test_too_many_questions(opatlas, tmp_path):
+    file = write(tmp_path, {"questions": " " * (32 * MIB + 1)}) / "questions"
+    with capped():
+        outcome = opatlas("ops", "check", "--file", file)
+    assert (outcome.status, "over the limit of 32 MiB" in outcome.err) == (2, True)
 
 
 @refusal("Operators", "A profile or list for porting")

@@ -133,7 +133,7 @@ class Judge:
             strangers = ", ".join(name for name in dtypes if name not in labels)
             raise request.no_such_parameter(subject.name, strangers, labels)
         else:
-            reason = say("this version of torch_npu has no such overload")
+            reason = say("torch_npu does not have it for this version of torch")
             plan = Plan(subject.name, subject.overload, "unknown", reason=reason)
         return call_support(self.layers, self._ask_api, plan, chip)
 

@@ -12,7 +12,7 @@ CASTS_SHOWN = 2
 CAST_API = "aclnnCast"
 CAST_ON_HOST = say("The chip cannot make this cast itself, so make it on the CPU.")
 
-_FLOATS = ("DT_FLOAT", "DT_FLOAT16", "DT_BF16", "DT_DOUBLE")
+_FLOATS = ("DT_FLOAT", "DT_FLOAT16", "DT_BF16")
 _INTEGERS = ("DT_INT32", "DT_INT64", "DT_INT8", "DT_UINT8", "DT_INT16")
 
 

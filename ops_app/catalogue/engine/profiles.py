@@ -9,7 +9,7 @@ from ops_app.catalogue.engine.apis import ApiEntry, Origin
 from ops_app.catalogue.engine.catalogue import Entry
 from ops_app.catalogue.engine.layers import Layers, Subject
 from ops_app.catalogue.engine.pytorch import aten
-from ops_app.catalogue.engine.pytorch.layer import python_name
+from ops_app.catalogue.engine.pytorch.layer import Caller, python_name
 from ops_app.catalogue.engine.pytorch.values import Overload, Source
 from ops_app.catalogue.engine.support import Kind
 
@@ -156,10 +156,15 @@ def _implementation(layers: Layers, overload: Overload) -> Implementation:
 def _callers(layers: Layers, apis: Iterable[str]) -> list[Link]:
     callers = (caller for api in apis for caller in layers.pytorch.callers(api))
     links: dict[str, Link] = {}
-    for name, through, source in sorted(callers, key=lambda each: len(each.through)):
+    for name, through, source in sorted(callers, key=_nearness):
         if name in layers.pytorch.calls or not layers.is_starter:
             links.setdefault(name, Link("call", name, None if through else _source(layers, source)))
     return list(links.values())
+
+
+def _nearness(caller: Caller) -> tuple[int, bool]:
+    """Direct callers first, and among them PyTorch's own public functions."""
+    return len(caller.through), not python_name(caller.name).startswith(("torch.", "Tensor."))
 
 
 def _operators(layers: Layers, apis: Iterable[ApiEntry]) -> list[Link]:
