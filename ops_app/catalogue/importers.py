@@ -140,7 +140,11 @@ def _read_folder(root: Path, files: Sequence[SourceFile], batch: Batch, is_whole
             tree.add_ops_info(path, name)
     if is_whole or layer_files:  # an API spans many files, so a part of a folder is not enough
         found = checkouts_among(root, layer_files) if is_whole else find_checkouts(root)
-        tree.add_repositories(found, _earlier_repositories(tree.name, batch), batch.progress)
+        try:
+            tree.add_repositories(found, _earlier_repositories(tree.name, batch), batch.progress)
+        except UnicodeEncodeError:
+            cause = say("has a file whose name is not UTF-8, so its APIs and calls are not read")
+            batch.problems.append(Problem(cause, tree.name))
     _report(tree, batch, tree.name)
     if not is_whole:
         _note_headers(tree, root, batch)

@@ -84,14 +84,15 @@ class Layers:
         return [advice for advice, applies in lacks.items() if applies]
 
     def find(self, typed: str, kind: Kind | None = None) -> Subject | None:
-        """With no `kind`, a bare name is an operator's, or else a call's."""
+        """With no `kind`, a bare name is an operator's, or else if in lower case a call's."""
         typed = typed.strip()
         if kind == "api" or (not kind and is_api_name(typed)):
             api = self.api(typed) if is_api_name(typed) else None
             return Subject("api", api.name) if api else None
         if kind != "call" and not is_call_name(typed) and (entry := self.operator(typed)):
             return Subject("operator", entry.name)
-        named = self.pytorch.find(typed) if self.call_parts else None
+        may_be_call = kind or is_call_name(typed) or typed.islower()  # MatMul is no torch.matmul
+        named = self.pytorch.find(typed) if may_be_call and self.call_parts else None
         if named and (named.name in self.pytorch.calls or not self.is_starter):
             return Subject("call", *named)
         return None

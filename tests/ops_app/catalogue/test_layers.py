@@ -88,6 +88,12 @@ class TestImport:
         [problem] = import_paths([STARTER_FOLDER / API], Batch())["problems"]
         assert "import the folder" in problem["message"]
 
+    @pytest.mark.django_db
+    def test_a_name_that_cannot_be_stored(self, checkout):
+        shutil.copy(checkout / API, checkout / API.replace("aclnn_", "aclnn_\udcff"))
+        report = import_paths([checkout], Batch())
+        assert (report["operators"], "UTF-8" in report["problems"][-1]["message"]) == (3, True)
+
     def test_a_folder_of_several_checkouts(self, imported, checkout, tmp_path, viewer):
         write(checkout, {"CMakeLists.txt": "", "LICENSE": ""})
         imported(tmp_path)

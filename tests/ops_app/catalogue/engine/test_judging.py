@@ -75,6 +75,7 @@ def short(answer):
         ("ScaledSoftsign", "310p", {"x": "int8"}, ("unknown", None, None)),  # the API's own rule
         ("ScaledSoftsign", "910b", {"x": "bf16"}, ("no", None, None)),  # its API casts that
         ("ScaledSoftsign", "910b", {"x": "float64"}, ("yes", True, "ai_cpu")),
+        ("View", "910b", {}, ("unknown", None, None)),  # an operator's name, not aten::view
         ("Nothing", "910b", {"x": "fp16"}, ("unknown", None, None)),
     ],
 )
