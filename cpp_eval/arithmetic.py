@@ -5,31 +5,16 @@ import operator as python
 from collections.abc import Callable
 
 from cpp_eval.errors import CppError, overflow, undefined_result
+from cpp_eval.operator_tables import COMPARISONS, ON_INTEGERS
 from cpp_eval.scalars import IntegerType, common_type, promoted
-from cpp_eval.values import COMPARISONS, inapplicable
+from cpp_eval.values import inapplicable
 from dashboard.phrases import say
-
-
-def _quotient(left: int, right: int) -> int:
-    if right == 0:
-        raise CppError(say("division by zero"))
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 
 
 def _ratio(left: float, right: float) -> float:
     return left / right if right else left * math.copysign(math.inf, right)
 
 
-_ON_INTEGERS: dict[str, Callable[[int, int], int]] = {
-    "+": python.add,
-    "-": python.sub,
-    "*": python.mul,
-    "/": _quotient,
-    "%": lambda left, right: left - right * _quotient(left, right),
-    "&": python.and_,
-    "|": python.or_,
-    "^": python.xor,
-}
 _ON_FLOATS: dict[str, Callable[[float, float], float]] = {
     "+": python.add,
     "-": python.sub,
@@ -47,8 +32,10 @@ def binary(operator: str, left: float, right: float) -> float:
         left, right = common.cast(left), common.cast(right)
     if operator in COMPARISONS:
         return COMPARISONS[operator](left, right)
-    if isinstance(common, IntegerType) and operator in _ON_INTEGERS:
-        return _checked(common, _ON_INTEGERS[operator](int(left), int(right)))
+    if isinstance(common, IntegerType) and operator in ON_INTEGERS:
+        if operator in ("/", "%") and right == 0:
+            raise CppError(say("division by zero"))
+        return _checked(common, ON_INTEGERS[operator](int(left), int(right)))
     if operator in _ON_FLOATS:
         return common.cast(_ON_FLOATS[operator](left, right))
     raise inapplicable(operator, left, right)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from cpp_eval.errors import CppError, container_changed, undefined_result
 from cpp_eval.host import HostObject, method
 from cpp_eval.machine import Machine
+from cpp_eval.operator_tables import COMPARISONS
 from cpp_eval.scalars import CHAR, INT64, as_integer
 from cpp_eval.scope import Element, Entries, Slot, load
 from cpp_eval.values import (
     AUTO,
-    COMPARISONS,
     AnyType,
     Fit,
     Object,

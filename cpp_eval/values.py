@@ -5,25 +5,16 @@ All else is an `Object`.
 A value knows its type, so a variable does not have to.
 """
 
-import operator as python
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from cpp_eval.errors import CppError, addresses_compared, unknown_type
 from cpp_eval.machine import Machine
+from cpp_eval.operator_tables import COMPARISONS
 from cpp_eval.scope import Bits, Element, Scope, Slot, load
 from dashboard.phrases import Message, join, say
-
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": python.eq,
-    "!=": python.ne,
-    "<": python.lt,
-    "<=": python.le,
-    ">": python.gt,
-    ">=": python.ge,
-}
 
 
 class Fit(IntEnum):

@@ -41,6 +41,8 @@ FAMILIES = (
     ChipFamily("kirin9030", "Kirin 9030"),
     ChipFamily("mc62", "MC62"),
 )
+PRODUCT_CHIPS = tuple(family.soc for family in FAMILIES if family.products)  # those on sale
+FAMILY_CHOICES = [(family.soc, family.label) for family in FAMILIES]
 USUAL_CHIP = "ascend910b"  # where a chip is needed, and no one names it
 
 
@@ -73,5 +75,4 @@ def soc_name(name: str) -> str:
 
 def chip_choices(others: Iterable[str] = ()) -> list[tuple[str, str]]:
     """For a form: the families that are sold as products, and these others."""
-    chips = sorted({*others, *(family.soc for family in FAMILIES if family.products)})
-    return [(chip, chip_label(chip)) for chip in chips]
+    return [(chip, chip_label(chip)) for chip in sorted({*others, *PRODUCT_CHIPS})]

@@ -53,6 +53,11 @@ _COMPLEX_PARTS = {
 _INTEGER = re.compile(r"DT_(U?)INT(\d+)")
 
 
+def dtypes_named(names: str) -> tuple[str, ...]:
+    """For a table in the source: "FLOAT BF16" gives ("DT_FLOAT", "DT_BF16")."""
+    return tuple(f"DT_{name}" for name in names.split())
+
+
 def dtype_label(dtype: str) -> str:
     """DT_BF16 is bfloat16, as in torch and in ops-info files."""
     return _LABELS.get(dtype) or dtype.removeprefix("DT_").lower()

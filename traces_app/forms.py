@@ -2,10 +2,10 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.chips import FAMILIES
+from dashboard.chips import FAMILY_CHOICES
 from traces_app.models import StoredTrace
 
-CHIPS = [("", _("Not known")), *((family.soc, family.label) for family in FAMILIES)]
+CHIPS = [("", _("Not known")), *FAMILY_CHOICES]
 
 
 class TraceForm(forms.ModelForm[StoredTrace]):

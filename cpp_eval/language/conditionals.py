@@ -11,6 +11,7 @@ from cpp_eval.language.declarators import resolve_type
 from cpp_eval.language.functions import FUNCTION, Match
 from cpp_eval.language.overloads import Overloads
 from cpp_eval.machine import Machine, expression
+from cpp_eval.operator_tables import COMPARISONS
 from cpp_eval.operators import is_true
 from cpp_eval.scalars import UINT64, Enumerator, ScalarType, common_type
 from cpp_eval.scope import Scope, Slot, load
@@ -19,7 +20,7 @@ from cpp_eval.stdlib.maps import Keyed
 from cpp_eval.stdlib.sequences import List
 from cpp_eval.stdlib.strings import STD_STRING
 from cpp_eval.syntax import excerpt, field, leaves, text
-from cpp_eval.values import AUTO, COMPARISONS, Reference, copy
+from cpp_eval.values import AUTO, Reference, copy
 
 _NAMES = ("identifier", "qualified_identifier", "primitive_type", "template_function")
 _PLAIN = (*_NAMES, "number_literal", "char_literal", "true", "false", "sizeof_expression")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from cpp_eval.errors import CppError, addresses_compared, out_of_range
 from cpp_eval.host import HostObject, method
 from cpp_eval.machine import Machine
+from cpp_eval.operator_tables import COMPARISONS
 from cpp_eval.scalars import CHAR, UINT64
 from cpp_eval.scope import Scope, Slot, load
-from cpp_eval.values import COMPARISONS, Braces, Fit, Type, assign, inapplicable, type_of
+from cpp_eval.values import Braces, Fit, Type, assign, inapplicable, type_of
 from dashboard.phrases import say
 
 NPOS = UINT64.cast(-1)

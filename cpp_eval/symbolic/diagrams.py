@@ -154,8 +154,8 @@ def free_unused(generation: int) -> None:
                 _branches[value.level, value.children] = value
 
 
-def _picked(index: Value, *options: Value) -> Value | None:
+def _pick_known(index: Value, *options: Value) -> Value | None:
     return options[index.only] if isinstance(index.only, int) else None
 
 
-_pick = Operation(lambda *_: NOTHING, _picked)
+_pick = Operation(lambda *_: NOTHING, _pick_known)

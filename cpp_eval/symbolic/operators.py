@@ -4,36 +4,16 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
+from cpp_eval.operator_tables import COMPARISONS, ON_INTEGERS
 from cpp_eval.symbolic.atoms import FALSE, TRUE, Mark, Position, Symbol
 from cpp_eval.symbolic.diagrams import Atom, Value
 from cpp_eval.symbolic.logic import lifted, select
 
 _LARGEST = 1 << 64
-
-
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _quotient,
-    "%": lambda a, b: a - _quotient(a, b) * b,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
+    **ON_INTEGERS,
     "<<": lambda a, b: a << min(b, 65),
     ">>": operator.rshift,
-}
-_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
 }
 
 
@@ -57,7 +37,7 @@ def _calculate(sign: str, a: Atom, b: Atom) -> Atom:
 
 
 def _compare(sign: str, a: Atom, b: Atom) -> Atom:
-    test = _COMPARISONS[sign]
+    test = COMPARISONS[sign]
     a, b = _number(a), _number(b)
     if isinstance(a, Position) and isinstance(b, Position):
         a, b = a.index, b.index
@@ -78,7 +58,7 @@ def _compare(sign: str, a: Atom, b: Atom) -> Atom:
 
 
 BINARY = {sign: lifted(partial(_calculate, sign)) for sign in _ARITHMETIC} | {
-    sign: lifted(partial(_compare, sign)) for sign in _COMPARISONS
+    sign: lifted(partial(_compare, sign)) for sign in COMPARISONS
 }
 equal = BINARY["=="]
 

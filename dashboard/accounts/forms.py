@@ -6,14 +6,14 @@ from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.accounts.models import Token, User
-from dashboard.chips import FAMILIES
+from dashboard.chips import FAMILY_CHOICES
 
 
 class PreferencesForm(forms.ModelForm[User]):
     chip = forms.ChoiceField(
         label=_("My chip"),
         help_text=_("Pages start from this chip."),
-        choices=[("", _("None chosen")), *((family.soc, family.label) for family in FAMILIES)],
+        choices=[("", _("None chosen")), *FAMILY_CHOICES],
         required=False,
     )
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from dashboard.chips import PRODUCT_CHIPS
 from dashboard.dtypes import dtype_label, dtype_labels
 from ops_app.catalogue.engine.catalogue import AICPU, HOST_CPU, Definition, Entry
-from ops_app.catalogue.engine.grids import CHIPS, USUAL_DTYPES, Grid, grid_of
+from ops_app.catalogue.engine.grids import USUAL_DTYPES, Grid, grid_of
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.matrix import (
@@ -101,7 +102,7 @@ class Explorer:
         """For every chip that a definition or a README names, or that an API may tell of."""
         readmes = (each.readme.products for each in self.entry.definitions if each.readme)
         chips = {self.chip, *self.entry.chips}.union(*readmes) - {""}
-        chips.update(CHIPS if self.judge.layers.apis_beside(self.entry) else ())
+        chips.update(PRODUCT_CHIPS if self.judge.layers.apis_beside(self.entry) else ())
         return {chip: self.judge.answer(self.subject, chip, self.dtypes) for chip in sorted(chips)}
 
     @property

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from dashboard.chips import PRODUCT_CHIPS
 from dashboard.dtypes import dtype_label, dtype_labels
-from ops_app.catalogue.engine.grids import CHIPS, USUAL_DTYPES, Grid, grid_of, named_dtypes
+from ops_app.catalogue.engine.grids import USUAL_DTYPES, Grid, grid_of, named_dtypes
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.support import Answer
@@ -28,7 +29,7 @@ class Asked:
 
     @cached_property
     def chips(self) -> list[str]:
-        return sorted({*CHIPS, self.chip} - {""})
+        return sorted({*PRODUCT_CHIPS, self.chip} - {""})
 
     @cached_property
     def parameters(self) -> list[str]:

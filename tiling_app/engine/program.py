@@ -12,7 +12,6 @@ from tiling_app.engine.expressions import Expr, Op, walk
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
-Indices: TypeAlias = NDArray[np.intp]
 Values: TypeAlias = Mapping[str, Floats | float]
 
 FUNCTIONS: dict[Op, Callable[..., Floats]] = {

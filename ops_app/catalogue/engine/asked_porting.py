@@ -1,4 +1,4 @@
-"""Porting what no pair of definitions compares, by asking each dtype of both chips."""
+"""Porting where there are no two dtype matrices to compare: both chips are asked each dtype."""
 
 from dashboard.dtypes import dtype_order
 from ops_app.catalogue.engine.judging import Judge
@@ -8,7 +8,7 @@ from ops_app.catalogue.engine.ported import Outcome, Ported
 from ops_app.catalogue.engine.support import Answer
 from traces_app.engine.inputs import SCALAR_TYPES
 
-# Those that PyTorch has, but for the quantised ones.
+# PyTorch's dtypes, except the quantised ones.
 ASKED_DTYPES = sorted((d for _, d in SCALAR_TYPES.values() if "_Q" not in d), key=dtype_order)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from dashboard.chips import FAMILIES
+from dashboard.chips import PRODUCT_CHIPS
 from dashboard.files.problems import InputError
 from dashboard.files.text import MIB
 from dashboard.phrases import say
@@ -20,7 +20,6 @@ from ops_app.catalogue.engine.support import Answer
 
 MAX_LOG_BYTES = 16 * MIB
 ERRORS_EXPLAINED = 20  # of each kind
-CHIPS = [family.soc for family in FAMILIES if family.products]
 
 
 class Explanation(msgspec.Struct, frozen=True):
@@ -83,7 +82,7 @@ def _refusal(judge: Judge, error: Refusal) -> Explanation:
     asked = {parameter or error.parameter or "": error.dtype}
     answers = []
     if entry and parameter:
-        answers = [judge.answer(entry.name, chip, asked, nearest=False) for chip in CHIPS]
+        answers = [judge.answer(entry.name, chip, asked, nearest=False) for chip in PRODUCT_CHIPS]
     refusals = [each for each in answers if each.verdict == "no"]
     # With no list in the log, the chip is not known, so the cast must suit all that refuse.
     lists = [set(each.supported) for each in refusals if each.supported]

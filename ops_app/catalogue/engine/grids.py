@@ -4,30 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from dashboard.chips import FAMILIES
-from dashboard.dtypes import dtype_order
+from dashboard.chips import PRODUCT_CHIPS
+from dashboard.dtypes import dtype_order, dtypes_named
 from ops_app.catalogue.engine.catalogue import Entry, Offer
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.layers import Layers, Subject
 from ops_app.catalogue.engine.support import Evidence, Kind, Outcome
 
-CHIPS = tuple(sorted(family.soc for family in FAMILIES if family.products))
-USUAL_DTYPES = tuple(
-    f"DT_{name}"
-    for name in [
-        "FLOAT",
-        "FLOAT16",
-        "BF16",
-        "DOUBLE",
-        "INT64",
-        "INT32",
-        "INT16",
-        "INT8",
-        "UINT8",
-        "BOOL",
-        "COMPLEX64",
-    ]
-)
+USUAL_DTYPES = dtypes_named("FLOAT FLOAT16 BF16 DOUBLE INT64 INT32 INT16 INT8 UINT8 BOOL COMPLEX64")
 RUNNING: tuple[Outcome, ...] = ("runs", "ai_cpu")
 
 
@@ -105,7 +89,7 @@ def undeclared_offers(judge: Judge, entry: Entry) -> dict[str, Offer]:
     subject, offers = Subject("operator", entry.name), {}
     first = judge.parameters(subject)[:1]
     tried = USUAL_DTYPES if first and judge.layers.apis_beside(entry) else ()
-    for chip in CHIPS:
+    for chip in sorted(PRODUCT_CHIPS):
         if chip not in entry.offers and judge.answer(subject, chip).verdict == "yes":
             asked = ((d, judge.answer(subject, chip, {first[0]: d}, nearest=False)) for d in tried)
             offers[chip] = Offer({d for d, answer in asked if answer.verdict == "yes"}, set())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from dashboard.chips import USUAL_CHIP
 from dashboard.dtypes import dtype_order
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
@@ -25,7 +26,7 @@ from ops_app.catalogue.engine.ported import COMPARED, OUTCOMES, Outcome, Ported
 from ops_app.catalogue.engine.support import Answer, will_it_run
 from ops_app.catalogue.engine.usage import Usage
 
-USUAL_MOVE = ("ascend910b", "ascend950")
+USUAL_MOVE = (USUAL_CHIP, "ascend950")
 MAX_CALLS = 1000  # in one list; each is asked some forty questions
 
 

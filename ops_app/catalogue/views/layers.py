@@ -5,10 +5,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dashboard.accounts.access import preferred_chip, public_read
-from dashboard.chips import chip_choices, soc_name
+from dashboard.chips import USUAL_CHIP, chip_choices, soc_name
 from dashboard.ui.tables import render_list
 from ops_app.catalogue.engine.judging import Judge
-from ops_app.catalogue.engine.porting import USUAL_MOVE
 from ops_app.catalogue.engine.profiles import profile_of
 from ops_app.catalogue.engine.support import Kind
 from ops_app.catalogue.filters import StandingFilters
@@ -22,7 +21,7 @@ from ops_app.catalogue.views.scope import Scope, in_release
 
 
 def _chip(request: HttpRequest) -> str:
-    return soc_name(preferred_chip(request)) or USUAL_MOVE[0]
+    return soc_name(preferred_chip(request)) or USUAL_CHIP
 
 
 @public_read

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from dashboard.chips import FAMILIES, soc_name
+from dashboard.chips import FAMILY_CHOICES, soc_name
 from dashboard.ui.forms import FilesField
 from ops_app.validation.engine.cases import STANDARDS
 from ops_app.validation.engine.dump_names import read_name
@@ -19,7 +19,7 @@ class ChipField(forms.CharField):
     """Offers the known chips, and takes any name in any spelling."""
 
     def __init__(self) -> None:
-        choices = [("", _("Any")), *((family.soc, family.label) for family in FAMILIES)]
+        choices = [("", _("Any")), *FAMILY_CHOICES]
         super().__init__(
             label=_("Chip"),
             required=False,

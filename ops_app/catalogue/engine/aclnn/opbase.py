@@ -7,14 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from cpp_eval.preprocessing.unit import Place
-from cpp_eval.symbolic.atoms import (
-    FALSE,
-    FREE,
-    TRUE,
-    Items,
-    Several,
-    Unknown,
-)
+from cpp_eval.symbolic.atoms import FALSE, FREE, TRUE, Items, Several, Unknown
 from cpp_eval.symbolic.containers import entry
 from cpp_eval.symbolic.declarations import Function, Names, Type
 from cpp_eval.symbolic.diagrams import Value, constant, variable

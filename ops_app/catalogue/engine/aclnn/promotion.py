@@ -2,7 +2,7 @@
 
 import re
 
-from dashboard.dtypes import DTYPES
+from dashboard.dtypes import DTYPES, dtypes_named
 
 UNDEFINED = "DT_UNDEFINED"
 COMPLEX = frozenset(name for name in DTYPES if name.startswith("DT_COMPLEX"))
@@ -15,24 +15,9 @@ NUMBERS = REAL_NUMBERS | {"DT_COMPLEX64", "DT_COMPLEX128"}
 BASIC = NUMBERS - {name for name in FLOATING if re.search(r"FLOAT[468]", name)}
 
 # Of two of these, the later one is the result, but for the pairs below.
-_ORDER = [
-    f"DT_{name}"
-    for name in [
-        "BOOL",
-        "UINT8",
-        "INT8",
-        "INT16",
-        "INT32",
-        "INT64",
-        "FLOAT16",
-        "BF16",
-        "COMPLEX32",
-        "FLOAT",
-        "COMPLEX64",
-        "DOUBLE",
-        "COMPLEX128",
-    ]
-]
+_ORDER = dtypes_named(
+    "BOOL UINT8 INT8 INT16 INT32 INT64 FLOAT16 BF16 COMPLEX32 FLOAT COMPLEX64 DOUBLE COMPLEX128"
+)
 _WIDER_THAN_BOTH = {
     ("DT_UINT8", "DT_INT8"): "DT_INT16",
     ("DT_FLOAT16", "DT_BF16"): "DT_FLOAT",
@@ -42,9 +27,7 @@ _WIDER_THAN_BOTH = {
     ("DT_COMPLEX64", "DT_DOUBLE"): "DT_COMPLEX128",
 }
 _IRREGULAR_BYTES = {"DT_FLOAT": 4, "DT_DOUBLE": 8, "DT_BOOL": 1}
-_BITS_OFFSET = (
-    1000  # CANN gives the size of a dtype that fills no whole bytes as this plus its bits
-)
+_BITS_OFFSET = 1000  # CANN's size of a dtype that fills no whole bytes is this plus its bits
 
 
 def promote(a: str, b: str) -> str:

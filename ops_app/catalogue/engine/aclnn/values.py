@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from dashboard.dtypes import DTYPES
+from dashboard.dtypes import DTYPES, dtypes_named
 from dashboard.files.problems import Problem
 
 Core = Literal["ai_core", "ai_cpu"]
@@ -12,38 +12,10 @@ CORES: tuple[Core | None, ...] = (None, "ai_core", "ai_cpu")
 Kind = Literal["tensor", "tensor_list", "scalar", "dtype", "other"]
 
 # The dtypes that a caller can give a tensor. `aclDataType` has no name for the rest.
-TENSOR_DTYPES = tuple(
-    f"DT_{name}"
-    for name in [
-        "FLOAT",
-        "FLOAT16",
-        "BF16",
-        "INT64",
-        "INT32",
-        "BOOL",
-        "INT8",
-        "UINT8",
-        "INT16",
-        "DOUBLE",
-        "UINT16",
-        "UINT32",
-        "UINT64",
-        "COMPLEX64",
-        "COMPLEX128",
-        "COMPLEX32",
-        "INT4",
-        "UINT1",
-        "HIFLOAT8",
-        "FLOAT8_E5M2",
-        "FLOAT8_E4M3FN",
-        "FLOAT8_E8M0",
-        "FLOAT6_E3M2",
-        "FLOAT6_E2M3",
-        "FLOAT4_E2M1",
-        "FLOAT4_E1M2",
-        "HIFLOAT4",
-        "STRING",
-    ]
+TENSOR_DTYPES = dtypes_named(
+    "FLOAT FLOAT16 BF16 INT64 INT32 BOOL INT8 UINT8 INT16 DOUBLE UINT16 UINT32 UINT64 COMPLEX64"
+    " COMPLEX128 COMPLEX32 INT4 UINT1 HIFLOAT8 FLOAT8_E5M2 FLOAT8_E4M3FN FLOAT8_E8M0 FLOAT6_E3M2"
+    " FLOAT6_E2M3 FLOAT4_E2M1 FLOAT4_E1M2 HIFLOAT4 STRING"
 )
 # A set of dtypes is stored as a bit mask, by CANN's numbers. The unused 5 is a null pointer.
 BITS = {dtype: 1 << DTYPES[dtype] for dtype in TENSOR_DTYPES}

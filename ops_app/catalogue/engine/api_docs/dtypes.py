@@ -9,7 +9,7 @@ from ops_app.catalogue.engine.api_docs.sentences import (
     Claim,
     bare_list,
     claims,
-    kept_to_its_products,
+    exclusive_dtypes,
     names_a_product,
 )
 from ops_app.catalogue.engine.api_docs.values import DocParameter, Dtypes
@@ -32,7 +32,7 @@ def parameters_of(
     for remark in remarks:
         for chip in set(remark.chips) & set(chips):
             _apply(by_chip[chip], remark, has_dtype)
-        if remark.chips and (exclusive := kept_to_its_products(remark.text)):
+        if remark.chips and (exclusive := exclusive_dtypes(remark.text)):
             for table in (by_chip[chip] for chip in chips if chip not in remark.chips):
                 for name in [remark.parameter] if remark.parameter in table else table:
                     table[name] = _changed(table[name], Claim("not", (), exclusive), remark)
@@ -72,12 +72,12 @@ def _apply(table: Table, remark: Remark, parameters: Collection[str]) -> None:
         unchanged = dict(table)
         named = claim.parameters or ((remark.parameter,) if remark.parameter else ())
         for name in [each for each in named if each in table] if named else list(table):
-            sure = claim if named else _as_it_bears_on(claim, table[name], unchanged)
-            if sure:
-                table[name] = _changed(table[name], sure, remark)
+            own = claim if named else _claim_for_parameter(claim, table[name], unchanged)
+            if own:
+                table[name] = _changed(table[name], own, remark)
 
 
-def _as_it_bears_on(claim: Claim, dtypes: Dtypes | None, table: Table) -> Claim | None:
+def _claim_for_parameter(claim: Claim, dtypes: Dtypes | None, table: Table) -> Claim | None:
     """A sentence that names no parameter is about the data, and not about indices or masks."""
     if dtypes is None:
         return None

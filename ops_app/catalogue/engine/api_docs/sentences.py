@@ -75,7 +75,7 @@ def bare_list(text: str) -> tuple[str, ...] | None:
 
 
 def claims(text: str, parameters: Collection[str], is_conditional: bool = False) -> Iterator[Claim]:
-    """A clause that says something of support, but not in a known form, claims it only perhaps."""
+    """A clause about support that has no known form gives a "perhaps_" claim."""
     for sentence in re.split("[。；;]", text):
         if "支持" not in sentence or not dtypes_in(sentence):
             continue
@@ -103,7 +103,7 @@ def _is_about_support(clause: str) -> bool:
     return bool(dtypes_in(clause.partition("支持")[2])) and "推导" not in clause
 
 
-def kept_to_its_products(text: str) -> tuple[str, ...]:
+def exclusive_dtypes(text: str) -> tuple[str, ...]:
     """The dtypes of "COMPLEX32仅支持该产品", which no other product has."""
     match = _EXCLUSIVE.search(text)
     return dtypes_in(re.split("[。；]", text[: match.start()])[-1]) if match else ()

@@ -16,14 +16,8 @@ from traces_app.engine.inputs import SCALAR_TYPES, Input, parse_value, recorded_
 _SAMPLE_CALL = re.compile(r"(\w+)\(([^)]*)\)")
 _DTYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 CONVERSIONS = ("aten::to", "aten::type_as")  # they call _to_copy if there is something to change
-INDEX_NAMES = (
-    "index",
-    "indices",
-    "mask",
-    "attn_mask",
-    "condition",
-    "target",
-)  # their dtype is their own
+# Parameters whose dtype is independent of the other tensors'.
+INDEX_NAMES = ("index", "indices", "mask", "attn_mask", "condition", "target")
 _SIZE_QUERIES = frozenset(
     ("size", "stride", "numel", "item", "result_type", "_local_scalar_dense", "record_stream")
 )

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from cpp_eval.operator_tables import COMPARISONS
+from dashboard.dtypes import dtypes_named
+from ops_app.catalogue.engine.aclnn import promotion
 from ops_app.catalogue.engine.pytorch.inputs import UNKNOWN_SIZE
 from ops_app.catalogue.engine.pytorch.terms import Term
 from traces_app.engine.inputs import SCALAR_TYPES, Input
@@ -16,13 +19,8 @@ BLANK = Input("blank")
 # The families in the order of c10_npu::SocVersion, which the source compares with < and >=.
 SOC_ORDER = ("ascend910", "ascend310p", "ascend910b", "ascend310b", "ascend910_93", "ascend950")
 
-_INTEGERS = ("DT_UINT8", "DT_INT8", "DT_INT16", "DT_INT32", "DT_INT64")
-_FLOATS = ("DT_FLOAT16", "DT_BF16", "DT_FLOAT", "DT_DOUBLE")
-_PROMOTION_ORDER = ("DT_BOOL", *_INTEGERS, *_FLOATS)
-_WIDER_THAN_BOTH = {
-    frozenset(("DT_UINT8", "DT_INT8")): "DT_INT16",
-    frozenset(("DT_FLOAT16", "DT_BF16")): "DT_FLOAT",
-}
+# PyTorch and CANN promote these alike. For the rest, the result is left unknown.
+_PROMOTABLE = dtypes_named("BOOL UINT8 INT8 INT16 INT32 INT64 FLOAT16 BF16 FLOAT DOUBLE")
 _NUMBER_DTYPES = {bool: "DT_BOOL", int: "DT_INT64", float: "DT_DOUBLE"}
 
 
@@ -82,10 +80,9 @@ def dtype_of(value: Any) -> str | None:
 def promote(first: str | None, second: str | None) -> str | None:
     if first == second:
         return first
-    if first not in _PROMOTION_ORDER or second not in _PROMOTION_ORDER:
-        return None
-    wider = _WIDER_THAN_BOTH.get(frozenset((first, second)))
-    return wider or max(first, second, key=_PROMOTION_ORDER.index)
+    if first and second and first in _PROMOTABLE and second in _PROMOTABLE:
+        return promotion.promote(first, second)
+    return None
 
 
 def result_type(*operands: Any) -> str | None:
@@ -111,7 +108,7 @@ def _category(dtype: str) -> int:
 
 
 def _is_floating(dtype: str) -> bool:
-    return "FLOAT" in dtype or dtype in _FLOATS
+    return "FLOAT" in dtype or dtype in promotion.FLOATING
 
 
 def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -209,17 +206,7 @@ _TOLERANT: dict[str, Callable[..., Any]] = {
 }
 _STRICT: dict[str, Callable[..., Any]] = {
     "!": lambda value: not truth(value),
-    **{
-        sign: _comparison(compare)
-        for sign, compare in {
-            "==": operator.eq,
-            "!=": operator.ne,
-            "<": operator.lt,
-            "<=": operator.le,
-            ">": operator.gt,
-            ">=": operator.ge,
-        }.items()
-    },
+    **{sign: _comparison(compare) for sign, compare in COMPARISONS.items()},
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,

@@ -91,7 +91,7 @@ class Planner:
             and (arguments := bind_named(each.schema, dtypes)) is not None
         ]
         plain = [each for each in fitting if not each.candidate.schema.has_out] or fitting
-        return sorted(plain, key=lambda each: _unasked(each, dtypes))
+        return sorted(plain, key=_complexity)
 
     def bind(self, name: str, inputs: Sequence[Input] | None) -> Bound | None:
         """The overload that a traced call used. Without inputs, the plainest, with all unknown."""
@@ -145,15 +145,11 @@ class Planner:
         return self._composite(name, schema, fact, arguments, depth)
 
     def _out_overload(self, schema: Schema) -> Overload | None:
-        names = [parameter.name for parameter in schema.parameters]
-        kinds = [parameter.kind for parameter in schema.parameters]
+        wanted = [(each.name, each.kind) for each in schema.parameters]
         base = schema.name.removesuffix("_") if schema.is_in_place else schema.name
         for overload in self.layer.overloads(f"aten::{base}", self.version):
-            inputs = [each for each in overload.schema.parameters if not each.is_out]
-            same = [each.name for each in inputs] == names and [
-                each.kind for each in inputs
-            ] == kinds
-            if same and overload.schema.has_out:
+            inputs = [(p.name, p.kind) for p in overload.schema.parameters if not p.is_out]
+            if inputs == wanted and overload.schema.has_out:
                 return overload
         return None
 
@@ -303,8 +299,8 @@ def _open_arguments(schema: Schema) -> Arguments:
     return {each.name: Input(each.kind) for each in required if each.kind in ("tensor", "tensors")}
 
 
-def _unasked(bound: Bound, dtypes: Mapping[str, str]) -> tuple[int, int, int]:
-    """Fewer tensors and other arguments to supply, and tensors in place of scalars, is plainer."""
+def _complexity(bound: Bound) -> tuple[int, int, int]:
+    """Counts its required scalars, its tensors of unknown dtype, and all required arguments."""
     parameters = bound.candidate.schema.parameters
     tensors = [bound.arguments[each.name] for each in parameters if each.kind.startswith("tensor")]
     required = [each for each in parameters if each.default is None]
