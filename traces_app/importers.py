@@ -35,7 +35,7 @@ class Run(NamedTuple):
 
 class Parsed(NamedTuple):
     unsaved: StoredTrace  # with no digest if that is stored already
-    outdated_pk: int | None  # the row that holds less of the same run
+    outdated_pks: list[int]  # the rows in which 0.2.0 stored the same run
 
 
 class TraceImporter(Importer[Parsed]):
@@ -66,7 +66,7 @@ class TraceImporter(Importer[Parsed]):
         known = StoredTrace.objects.filter(fingerprint=new.fingerprint).first()
         if not known and not new.digest:
             raise InputError(say("was deleted during this import; import it again"), new.name)
-        stored = known or StoredTrace.objects.filter(pk=parsed.outdated_pk).first() or new
+        stored = known or StoredTrace.objects.filter(pk__in=parsed.outdated_pks).first() or new
         if stored is new:
             new.name = _free_name(new.name)
             new.save()
@@ -131,7 +131,7 @@ def _parsed(run: Run, trace: Trace, batch: Batch) -> Parsed:
     outdated = StoredTrace.objects.filter(
         evidence=Evidence.OUTDATED, operator_count=new.operator_count, rank_count=new.rank_count
     )
-    return Parsed(new, next((old.pk for old in outdated if is_same_run(old.load(), trace)), None))
+    return Parsed(new, [old.pk for old in outdated if is_same_run(old.load(), trace)])
 
 
 def _evidence(details: Details) -> Evidence:

@@ -20,7 +20,7 @@ class TraceTable(Table):
     created_at = MomentColumn(_("Imported"))
 
     class Meta(Table.Meta):
-        empty_text = _("No traces here. Profile a few steps, and import what the profiler wrote.")
+        empty_text = _("No traces here. Record or profile a few steps, and import the result.")
 
 
 class TensorsColumn(tables.Column):

@@ -11,6 +11,7 @@ from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from dashboard.storage import stored_names
 from tests.support.limits import capped, refusal
+from tests.traces_app.recordings import HEADER, SQUARE, signature, write_recording
 from tests.traces_app.tracing import launch, names_of, operators, write, write_db, write_rank
 from traces_app.engine.reader import read_trace
 from traces_app.models import StoredTrace
@@ -74,7 +75,7 @@ def test_too_many_threads(why_refused, tmp_path):
     assert "more than 10,000 threads" in why_refused(write(tmp_path / "t.json", events))
 
 
-@refusal("Traces", "Distinct names, steps, frames or call sites")
+@refusal("Traces", "Distinct names, calls, steps, frames or call sites")
 def test_too_many_names(why_refused, tmp_path):
     events = many(b'{"ph":"X","name":"aten::op%d","ts":1,"dur":1}', 500_001)
     assert "more than 500,000 different names" in why_refused(write(tmp_path / "t.json", events))
@@ -106,3 +107,25 @@ def test_a_large_file_beside_the_trace_is_left_out(tmp_path, name, limit):
     view = write_rank(tmp_path, 0, [*operators("a b c"), *launch(10, 100, 0)[:2]])
     os.truncate(write(view.parent / name, b""), limit * MIB + 1)
     assert f"is left out (is over the limit of {limit} MiB" in notices(view)
+
+
+@refusal("Traces", "Processes in a recording")
+def test_too_many_processes(why_refused, tmp_path):
+    path = write_recording(tmp_path / "r.gz", [HEADER] * 10_001)
+    assert "more than 10,000 processes" in why_refused(path)
+
+
+@refusal("Traces", "A line of a recording")
+def test_an_endless_line(why_refused, tmp_path):
+    path = write_recording(tmp_path / "r.gz", [*SQUARE, ["chip", "x" * 64 * MIB]])
+    assert "a line of over 16 MiB" in why_refused(path)
+
+
+@refusal("Traces", "Calls inside one call of a recording, at any depth")
+def test_a_call_that_doubles_at_every_depth(tmp_path):
+    doubling = [signature(n + 1, "f", 1, children=[n, n]) for n in range(100, 200)]
+    path = write_recording(tmp_path / "r.gz", [*SQUARE, signature(100, "f", 1), *doubling])
+    with capped():
+        trace = read_trace(path, details=True)
+    assert "is damaged" in str(trace.notices[0])
+    assert 2 ** (sum(call.name == "aten::f" for call in trace.details.calls)) < 1_000_000

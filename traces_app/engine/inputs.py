@@ -75,7 +75,7 @@ def recorded_inputs(
 ) -> tuple[Input, ...]:
     """From an event's "Input type", "Input Dims", "Concrete Inputs" and "Input Strides"."""
     columns = list(zip_longest(types, dims, values, strides))[: len(types)]
-    return tuple(_input(kind.strip(), *rest) for kind, *rest in columns)
+    return tuple(_input(*column) for column in columns)
 
 
 def ascend_inputs(types: str, dims: str) -> tuple[Input, ...]:
@@ -100,6 +100,7 @@ def parse_value(text: str) -> bool | int | float | tuple[int, ...] | None:
 
 
 def _input(kind: str, dims: object, value: str | None, strides: object) -> Input:
+    kind = kind.strip()
     if kind in ("", "None"):
         return Input("blank")
     if kind == "TensorList":

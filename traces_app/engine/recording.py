@@ -26,6 +26,7 @@ from traces_app.engine.tables import MAX_THREADS
 
 THIS_CALL, AS_BASE = 1, 2  # a value's origin; 0 is unknown
 MAX_LOST_VALUES = 100_000  # Ctrl-C may come between numbering a call's values and writing its line
+MAX_TREE_SIZE = 1_000_000  # calls share their children, so a few lines can describe far more
 SCALAR_TYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 
 
@@ -45,7 +46,7 @@ def read_recording(
         except (DamagedLineError, LookupError):
             message = "{file} is damaged or cut off at line {line}. It is analysed up to there."
             shared.notices.append(say(message, file=name, line=number))
-    reads = [process.finish() for process in processes if process.rows]
+    reads = [read for process in processes if process.rows and (read := process.finish())]
     if not reads:
         raise InputError(say("is a recording, but has no calls that can be read"), line=number)
     return sorted(reads, key=lambda read: read.rank.label.zfill(9) if read.rank else "")
@@ -62,6 +63,7 @@ class _Process:
         release = RELEASE.match(header.torch)
         self.setup = Setup(torch=release[0] if release else "")
         self.calls: dict[int, tuple[int, int, int]] = {}  # its index, and its counts of tensors
+        self.tree_sizes: dict[int, int] = {}
         self.sites: dict[int, int] = {}
         self.rows = array("q")  # nine numbers for each call
         self.inputs, self.outputs, self.new_values = array("i"), array("i"), array("i")
@@ -76,9 +78,7 @@ class _Process:
             case journal.Signature():
                 self._add_signature(line)
             case journal.Site():
-                frames = [Frame(file.replace("\\", "/"), *rest) for file, *rest in line.frames[:2]]  # type: ignore[arg-type]
-                site = CallSite(*frames, backward=line.is_backward) if frames else None  # type: ignore[arg-type, misc]
-                self.sites[line.number] = self.shared.sites[site]
+                self.sites[line.number] = self.shared.sites[_call_site(line)]
             case journal.OptimizerLine():
                 row = line.start, line.duration, self.shared.names[line.name], self.sites[line.site]
                 table = self.collector.threads[self.label, line.thread].operators[OPTIMIZER_SECTION]
@@ -113,15 +113,18 @@ class _Process:
                 line.name, inputs, (), line.overload, outputs, line.grad_enabled, line.writes
             )
             msgspec.msgpack.encode(call)  # refuses an integer that could not be stored
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, RecursionError) as error:
             raise DamagedLineError from error
-        if any(position >= len(inputs) for position in line.writes):
+        size = 1 + sum(self.tree_sizes[child] for child in line.children)
+        if size > MAX_TREE_SIZE or any(position >= len(inputs) for position in line.writes):
             raise DamagedLineError
         trees = self.shared.trees
         index = trees.tree(trees.head(call), tuple(self.calls[each][0] for each in line.children))
         self.calls[line.number] = index, len(call.tensors), len(outputs)
+        self.tree_sizes[line.number] = size
 
-    def finish(self) -> RankRead:
+    def finish(self) -> RankRead | None:
+        """None if it called no aten operator."""
         columns = np.frombuffer(self.rows, np.int64).reshape(-1, 9).T
         calls, sites, thread_ids, phases, starts, host, *counts = columns
         ids, threads = np.unique(thread_ids, return_inverse=True)
@@ -147,9 +150,7 @@ class _Process:
             self._dataflow(*counts),
         )
         rank, _ = self.collector.finish(self.label)
-        if not rank.tracks:
-            raise InputError(say("is a recording, but has no calls that can be read"))
-        return RankRead(rank, log, [], self.setup)
+        return RankRead(rank, log, [], self.setup) if rank.tracks else None
 
     def _operator_names(self, calls: Integers) -> Integers:
         """For each call, its index in `Trace.names`, or -1 if it is no aten operator."""
@@ -180,6 +181,12 @@ class _Process:
             np.append(0, np.cumsum(counts)) for counts in (input_counts, output_counts)
         )
         return Dataflow(input_starts, inputs, output_starts, outputs, producers, all_bases)
+
+
+def _call_site(line: journal.Site) -> CallSite | None:
+    frames = (Frame(file, number, function) for file, number, function in line.frames)
+    frame = next(frames, None)
+    return frame and CallSite(frame, next(frames, None), line.is_backward)
 
 
 def _input(written: Input) -> Input:

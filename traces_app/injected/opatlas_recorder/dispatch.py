@@ -16,6 +16,7 @@ from typing import Any
 
 import torch
 from torch import _C
+from torch._functorch import eager_transforms
 
 KEY_NAME = "TESTING_ONLY_GenericMode"
 KEY = _C._dispatch_key_parse(KEY_NAME)
@@ -77,15 +78,7 @@ class Interceptor:
         self._libraries["_"].fallback_fallthrough()
         self._pending = threading.local()
         self._trampoline = self._define_trampoline()
-        # These operators, such as flex_attention, are dispatched in Python.
-        torch._ops._HIGHER_ORDER_OP_DEFAULT_FALLTHROUGH_DISPATCH_KEYS.append(KEY)
-        for operator in torch._ops._higher_order_ops.values():
-            operator.fallthrough(KEY)
-        # These give a new tensor its class, which fails if Python has seen the tensor before.
-        tensor: Any = torch.Tensor
-        tensor.__new__ = staticmethod(_unseen(tensor.__new__))
-        tensor._make_subclass = staticmethod(_unseen(tensor._make_subclass))
-        tensor.as_subclass = _unseen(tensor.as_subclass)
+        _make_exceptions()
         self.cover_new_operators()
 
     def cover_new_operators(self) -> None:
@@ -138,6 +131,21 @@ class Interceptor:
         library.define("opatlas_run() -> ()", "")
         library.impl("opatlas_run", key, run_pending, False)
         return partial(torch.ops.prims.opatlas_run.default._op_dk, key)
+
+
+def _make_exceptions() -> None:
+    """For the parts of PyTorch that would fail with the key on."""
+    # These operators, such as flex_attention, are dispatched in Python.
+    torch._ops._HIGHER_ORDER_OP_DEFAULT_FALLTHROUGH_DISPATCH_KEYS.append(KEY)
+    for operator in torch._ops._higher_order_ops.values():
+        operator.fallthrough(KEY)
+    # These give a new tensor its class, which fails if Python has seen the tensor before.
+    tensor = torch.Tensor
+    tensor.__new__ = staticmethod(_unseen(tensor.__new__))
+    tensor._make_subclass = staticmethod(_unseen(tensor._make_subclass))
+    tensor.as_subclass = _unseen(tensor.as_subclass)
+    # The backward pass of torch.func wraps numbers in tensors that Python cannot be given.
+    eager_transforms._autograd_grad = _unseen(eager_transforms._autograd_grad)
 
 
 def _unseen(function: Callable[..., Any]) -> Callable[..., Any]:

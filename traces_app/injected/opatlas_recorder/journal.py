@@ -21,7 +21,7 @@ class Journal:
         self._numbers = count()
 
     def add(self, *fields: Any) -> None:
-        self.write(json.dumps(fields))
+        self.write(json.dumps(fields, ensure_ascii=False))
 
     def define(self, tag: str, *fields: Any) -> int:
         """Returns the number by which later lines refer to this one."""
@@ -33,7 +33,7 @@ class Journal:
         if self._file is None:
             self._file = tempfile.mkstemp(prefix=f"{os.getpid():010}-", dir=self._folder)
             self.add("opatlas recording", FORMAT, torch.__version__, os.environ.get("RANK", ""))
-        os.write(self._file[0], f"{line}\n".encode())
+        os.write(self._file[0], f"{line}\n".encode(errors="replace"))
 
     def discard(self) -> None:
         if self._file:

@@ -99,7 +99,7 @@ class Recorder:
     def _on_call(self, operator: Operator, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         head = None
         inputs: list[Sighting] = []
-        if self._is_on:
+        if self._is_on and not _C._is_tracing():  # torch.jit.trace would trace the recorder too
             with self._bookkeeping():
                 head = self._head(operator, args, kwargs, inputs)
         if head is None:
@@ -109,7 +109,9 @@ class Recorder:
 
         thread = self._thread
         outer_calls = thread.inner_calls
-        inside = self._insides.get(head) if operator.is_composite else ()
+        # Inside vmap and the like, the inner calls are the transform's own.
+        is_open = operator.is_composite and not _C._are_functorch_transforms_active()
+        inside = self._insides.get(head) if is_open else ()
         inner_calls: list[int] = []
         thread.inner_calls = inner_calls
         result = FAILED
@@ -232,7 +234,9 @@ class Recorder:
             first = max(thread.next_node, next_node - MAX_INNER_CALLS)
             self._node_sites.update(dict.fromkeys(range(first, next_node), site))
             thread.next_node = next_node
-        phase = OPTIMIZER if self._steps.optimizer_starts else FORWARD
+        # An optimizer may run the forward pass, as a closure; it turns gradients on for that.
+        is_update = self._steps.optimizer_starts and not _C.is_grad_enabled()
+        phase = OPTIMIZER if is_update else FORWARD
         return phase if node is None else BACKWARD, self._site_number(site, is_backward=False)
 
     def _site_number(self, site: Site, is_backward: bool) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 NO_BASE = -1
 # Where a value came from: unknown, this call, or the call that made its base.
 OUTSIDE, THIS_CALL, AS_BASE = range(3)
@@ -50,10 +51,17 @@ def sight(tensor: torch.Tensor) -> Sighting:
         memory.role = "parameter"
     try:
         region = tensor.dtype, tensor.shape, tensor.stride(), tensor.storage_offset()
-        hash(region)
-    except (RuntimeError, TypeError):  # it is ragged or compressed, or its sizes are symbols
+        is_known = type(tensor) in PLAIN_TENSORS or _are_integers(*region[1], *region[2], region[3])
+    except RuntimeError:  # it is ragged or compressed
+        is_known = False
+    if not is_known:
         region = tensor.dtype, None, None, None
     return Sighting(memory, tensor._cdata, region)
+
+
+def _are_integers(*sizes: object) -> bool:
+    """A subclass, such as a jagged or a fake tensor, may have symbols for sizes."""
+    return all(type(size) is int for size in sizes)
 
 
 class Values:
