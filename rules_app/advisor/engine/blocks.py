@@ -15,7 +15,7 @@ from rules_app.advisor.engine.graph.nodes import PERMUTE, PRODUCT, SUM, UNKNOWN,
 from rules_app.advisor.engine.graph.plausibility import HORIZON, probably_used, skips_a_step
 from rules_app.advisor.engine.objections import Target
 from rules_app.advisor.engine.repeats import REACH
-from rules_app.advisor.engine.report import Objection
+from rules_app.advisor.engine.report import Objection, Operand
 from rules_app.advisor.engine.verdicts import (
     Filling,
     Verdict,
@@ -59,7 +59,11 @@ class Candidate:
         }
 
     def anchors(self, graph: Graph, taken: set[int]) -> list[Node]:
-        """The results that a match could end in: all that it needs is close by, and still free."""
+        """The results that a match could end in: all that it needs is close by, and still free.
+
+        In a recording the last comes first, as its block may include one that ends sooner. Guesses
+        go in order, so that each block has taken its own steps before a later one looks back.
+        """
         found: dict[Node, None] = {}
         for last, heads, needed in self.endings:
             free = [[r for r in graph.rows.get(name, ()) if r not in taken] for name in needed]
@@ -68,7 +72,7 @@ class Candidate:
                     bisect(rows, node.row) > bisect(rows, node.row - REACH - 1) for rows in free
                 ):
                     found[node] = None
-        return sorted(found, key=lambda node: (node.row, node.output))
+        return sorted(found, key=lambda node: node.row, reverse=graph.is_exact)
 
     def judge(self, match: Match, anchor: Node, graph: Graph, has_gradient: bool) -> Verdict | None:
         """None if the form's conditions show that the match computes something else."""
@@ -80,8 +84,8 @@ class Candidate:
         is_proven = graph.is_exact and not match.assumes
         key = (*bindings.items(), dtype, spelling, has_gradient, is_proven)
         if key not in self._verdicts:
-            origins = {n: _held(v).made_by for n, v in bound.items() if isinstance(v, Node)}
-            filling = Filling(self.form, bindings, origins, dtype, spelling)
+            tensors = {n: _operand(n, v) for n, v in bound.items() if isinstance(v, Node)}
+            filling = Filling(self.form, bindings, tensors, dtype, spelling)
             self._verdicts[key] = self._verdict(filling, has_gradient, is_proven)
         return self._verdicts[key]
 
@@ -219,8 +223,9 @@ def _base(node: Node) -> Node:
     return node
 
 
-def _held(node: Node) -> Node:
-    return (node if node.is_held or not node.operands else node.operands[0]).nearest
+def _operand(name: str, node: Node) -> Operand:
+    held = node if node.is_held or not node.operands else node.operands[0]
+    return Operand(name, held.shape, held.dtype, held.nearest.made_by)
 
 
 def _permutation(node: Node) -> str:

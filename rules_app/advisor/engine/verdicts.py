@@ -30,7 +30,7 @@ class Filling:
 
     form: ParsedForm
     bindings: Bindings
-    origins: dict[str, str]  # what made each tensor
+    tensors: dict[str, Operand]
     result_dtype: str | None
     result_spelling: str  # how the program's result follows from the API's
 
@@ -47,13 +47,8 @@ class Filling:
 
     @property
     def operands(self) -> tuple[Operand, ...]:
-        words = dict.fromkeys(VARIABLE.findall(self.code))
-        return tuple(
-            Operand(name, tensor.shape, tensor.dtype, self.origins[name])
-            for name in words
-            if isinstance(tensor := self.bindings.get(name), Tensor)
-            and name not in self.form.outputs
-        )
+        names = dict.fromkeys(VARIABLE.findall(self.code))
+        return tuple(self.tensors[n] for n in names if n in self.tensors.keys() - self.form.outputs)
 
     @property
     def notes(self) -> list[Message]:

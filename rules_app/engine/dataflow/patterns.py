@@ -155,4 +155,6 @@ def _argument(term: Term) -> Term:
     match term:
         case Product((), 1.0, (name, 1.0)):
             return Capture(name)
+        case terms.Either(options):
+            return terms.either(*map(_argument, options))
     return term

@@ -22,9 +22,9 @@ UNDECIDED = (UnknownError, UnboundError, *MISFITS)
 def fill_in(statements: list[ast.stmt], bindings: Bindings, names: Collection[str]) -> str:
     """`names` are all of the pattern's, so that those which this match lacks can be left out."""
     lines = [
-        f"{name} = {value.spelling.format(name)}"
+        f"{_variable(name, value)} = {value.spelling.format(name)}"
         for name, value in bindings.items()
-        if isinstance(value, Tensor) and value.spelling != Tensor(None, None).spelling
+        if isinstance(value, Tensor) and _variable(name, value) != name
     ]
     for statement in statements:
         with suppress(UnboundError):
@@ -47,7 +47,9 @@ class _Filler(ast.NodeTransformer):
         if node.id not in self.bindings:
             raise UnboundError
         value = self.bindings[node.id]
-        return node if value is None or isinstance(value, Tensor) else _constant(value)
+        if isinstance(value, Tensor):
+            return ast.Name(_variable(node.id, value))
+        return node if value is None else _constant(value)
 
     def visit_Set(self, node: ast.Set) -> ast.AST:
         """{q.shape[1]} is printed as its value, where the trace has it."""
@@ -84,6 +86,11 @@ class _Filler(ast.NodeTransformer):
         with suppress(UnboundError):
             return self.generic_visit(node)
         return None
+
+
+def _variable(name: str, tensor: Tensor) -> str:
+    """A view that the program does not hold gets a name of its own."""
+    return name if tensor.spelling.format(name) == name else f"{name}_"
 
 
 def _constant(value: object) -> ast.expr:

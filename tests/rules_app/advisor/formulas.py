@@ -168,8 +168,9 @@ def results(name, code):
 
 
 if __name__ == "__main__":
-    failures = {}
-    for name, code in json.load(sys.stdin).items():
+    codes, failures = json.load(sys.stdin), {}
+    for name in (*originals.CASES, *originals.SETTINGS, "clipped"):
+        code = codes.get(name, "raise LookupError('no advice')")
         try:
             got, expected = results(name, code)
             is_coarse = getattr(expected, "dtype", None) == torch.bfloat16

@@ -182,22 +182,24 @@ def routing_by_groups(x, bias):
 
 @case((8, 64), (2, 32, 64), torch.tensor([3, 5]))
 def experts(x, weights, counts):
-    return torch.cat([F.linear(rows, weights[n]) for n, rows in enumerate(x.split([*counts]))])
+    a, b = x.split([*counts])
+    return torch.cat((F.linear(a, weights[0]), F.linear(b, weights[1])))
 
 
 @case((8, 64), (2, 64, 32), torch.tensor([3, 5]))
 def experts_by_matmul(x, weights, counts):
-    return torch.cat([rows @ weights[n] for n, rows in enumerate(x.split([*counts]))])
+    a, b = x.split([*counts])
+    return torch.cat((a @ weights[0], b @ weights[1]))
 
 
 STACKED = torch.randn(2, 32, 64, generator=torch.Generator().manual_seed(1))
-LAYERS = [weight.clone() for weight in STACKED]
+LAYERS = [weight + 0 for weight in STACKED]
 
 
 @case((8, 64), STACKED, torch.tensor([7, 0, 2, 1, 3, 4, 5, 6]), torch.tensor([3, 5]))
 def experts_as_layers(tokens, weights, order, counts):
-    each = zip(order.split([*counts]), LAYERS, strict=True)
-    return torch.cat([F.linear(tokens[rows], weight) for rows, weight in each])
+    a, b = order.split([*counts])
+    return torch.cat((F.linear(tokens[a], LAYERS[0]), F.linear(tokens[b], LAYERS[1])))
 
 
 @case((32,), (8, 64), (64, 32))

@@ -196,7 +196,8 @@ class Matcher:
             self._orders[id(term)] = sorted(term.factors, key=lambda factor: _effort(factor[0]))
         wanted = self._orders[id(term)]
         exponents = [exponent for _, exponent in wanted]
-        for cut in self._cutter.cuts(node, PRODUCT, len(wanted)):
+        cuts = self._cutter.cuts(node, PRODUCT, len(wanted))
+        for cut in reversed(cuts) if term.number else cuts:  # a number takes up all that it can
             given = factors(cut)
             if len(given) != len(wanted) or sorted(e for _, e in given) != sorted(exponents):
                 continue
