@@ -187,7 +187,8 @@ class Search:
         given = (match.bound.get(name) for name in candidate.form.outputs)
         hidden = computed - {anchor.row, *(node.row for node in given if isinstance(node, Node))}
         rows = {anchor.row, *(node.row for node in match.nodes)}
-        steps = [n for row in sorted(rows) for n in graph.outputs[row] if _base(n).row in hidden]
+        made = (node for row in sorted(rows - {anchor.row}) for node in graph.outputs[row])
+        steps = [node for node in made if _base(node).row in hidden]
         if graph.is_exact:
             inside = Counter(node for row in rows for node in graph.inputs[row])
             used = next((node for node in steps if node.uses > inside[node]), None)

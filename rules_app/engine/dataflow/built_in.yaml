@@ -131,7 +131,10 @@ dataflow_rules:
       - (mul){0,1}-(slice|chunk|split){1,2}-(mul){0,1}-neg-cat-(mul){1,2}-add
     forms:
       - &rotary
-        match: y = x * cos + cat(-second_half(x), first_half(x), -1) * sin
+        match: |
+          a = first_half(x)
+          b = second_half(x)
+          y = x * cos + (cat(-b, a, -1) or -cat(b, -a, -1)) * sin
         let:  # the API wants them with as many axes as x
           missing: x.ndim - cos.ndim
           c: cos.to(x.dtype) if missing == 0 else cos.to(x.dtype)[None] if missing == 1 else cos.to(x.dtype)[None, None]
@@ -240,10 +243,12 @@ dataflow_rules:
           scaled = q @ k.mT * scale
           hidden = masked_fill(scaled, mask, fill) or scaled
           biased = hidden + bias or hidden + bias + extra
-          logits = masked_fill(biased, mask, fill) or biased or hidden
-          weights = softmax(logits - amax(logits, -1) or logits, -1)
-          y = (dropout(weights, rate) or weights) @ v
-        numbers: [scale, fill, rate]
+          logits = masked_fill(biased, mask, fill) or clamp_min(biased, floor) or biased or hidden
+          shifted = logits - amax(logits, -1) or logits
+          weights = softmax(shifted, -1)
+          powers = exp(shifted)
+          y = (dropout(weights, rate) or weights) @ v or powers @ v / sum(powers, -1)
+        numbers: [scale, fill, floor, rate]
         let:
           # A program that folds the heads into the batch unfolds them to add its bias.
           heads: q.shape[1] if q.ndim == 4 else biased.shape[1] if has(biased) and biased.ndim == 4 else 1
@@ -261,7 +266,9 @@ dataflow_rules:
           - 2 <= q.ndim == k.ndim and v.ndim >= 2 and logits.shape[-1] == k.shape[-2]
           - prod(k.shape[:-1]) == prod(v.shape[:-1]) and prod(q.shape[:-1]) == prod(y.shape[:-1])
           - fill <= -10000
+          - floor <= -10000
           - extra.ndim <= bias.ndim
+          - powers.shape == logits.shape
         limits:
           - q.shape[:-2] == k.shape[:-2] or q.ndim == 4 and k.shape[:2] == (q.shape[0], 1)
           - v.shape[-1] <= q.shape[-1] <= 768 and heads <= 256

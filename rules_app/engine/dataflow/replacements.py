@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Collection
 from contextlib import suppress
-from copy import deepcopy
 
 from dashboard.dtypes import DTYPES, dtype_label
 from rules_app.engine.dataflow.expressions import (
@@ -28,7 +27,7 @@ def fill_in(statements: list[ast.stmt], bindings: Bindings, names: Collection[st
     ]
     for statement in statements:
         with suppress(UnboundError):
-            lines.append(_wrapped(_Filler(bindings, names).visit(deepcopy(statement))))
+            lines.append(_wrapped(_Filler(bindings, names).visit(statement)))
     return "\n".join(lines)
 
 
@@ -40,6 +39,13 @@ class _Filler(ast.NodeTransformer):
     def __init__(self, bindings: Bindings, names: Collection[str]) -> None:
         self.bindings = bindings
         self.names = names
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """On a copy, as the form keeps the original, and abbreviations share their nodes."""
+        fields = {
+            name: value[:] if type(value) is list else value for name, value in vars(node).items()
+        }
+        return super().generic_visit(type(node)(**fields))
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if isinstance(node.ctx, ast.Store) or node.id not in self.names:
@@ -80,7 +86,8 @@ class _Filler(ast.NodeTransformer):
         match self.generic_visit(node):
             case ast.BinOp(left, ast.Mult() | ast.Div(), ast.Constant(1)):
                 return left
-        return node
+            case filled:
+                return filled
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST | None:
         with suppress(UnboundError):

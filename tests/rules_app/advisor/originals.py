@@ -102,7 +102,8 @@ def rotary_by_pairs(x, cos, sin):
 
 @case(HEADS, torch.polar(torch.ones(HALF_ANGLES), torch.arange(256.0).view(HALF_ANGLES)))
 def rotary_complex(x, turn):
-    return torch.view_as_real(torch.view_as_complex(x.unflatten(-1, (8, 2))) * turn).flatten(-2)
+    turned = torch.view_as_real(torch.view_as_complex(x.unflatten(-1, (8, 2))) * turn)
+    return turned.flatten(-2).clone()
 
 
 @case(*[(2, 32, 4, 16)] * 3, FUTURE, dtype=torch.bfloat16)
@@ -121,6 +122,13 @@ def attention_with_where(q, k, v, mask, bias):
     scores = torch.where(mask, (q @ k.transpose(2, 3)) / math.sqrt(16), -1e9) + bias
     weights = (scores - scores.amax(-1, keepdim=True)).exp()
     return weights / weights.sum(-1, keepdim=True) @ v
+
+
+@case(HEADS, HEADS, HEADS)
+def attention_divided_last(q, k, v):
+    scores = q @ k.mT / 4
+    powers = (scores - scores.max(-1, keepdim=True).values).exp()
+    return powers @ v / powers.sum(-1, keepdim=True)
 
 
 @case(*[(8, 32, 16)] * 3, (2, 1, 32, 32))

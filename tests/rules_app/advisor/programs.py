@@ -13,6 +13,7 @@ from traces_app.engine.origins import CallSite, Frame, Setup
 
 ROWS = (2, 8, 64)
 DURATION = 1000
+ARITHMETIC = ("add", "sub", "mul", "div")
 
 
 @dataclass(eq=False)
@@ -90,6 +91,8 @@ class Program:
         flat = [item for each in arguments for item in (each if type(each) is list else [each])]
         tensors = [each for each in flat if isinstance(each, Value)]
         first = tensors[0].given
+        if name in ARITHMETIC and len({each.given.dtype for each in tensors}) > 1:
+            dtype = "DT_FLOAT"
         outputs = [
             self.tensor(
                 first.shape if shape is None else shape,

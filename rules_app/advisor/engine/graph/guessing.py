@@ -118,6 +118,8 @@ def readings(
     lacks_values = any(given.value is None and given.kind in ("scalar", "list") for given in inputs)
     if name == "einsum":
         yield from ((name, [equation, *rest]) for equation in EQUATIONS)
+    elif name == "mul" and rest == [UNKNOWN] and _is_reciprocal(first):
+        yield from ((name, [first, number]) for number in (UNKNOWN, 1))  # PyTorch's 1 / x
     elif not lacks_values:
         yield name, [first, *rest]
     elif name in ("slice", "chunk", "split", "narrow"):
@@ -127,3 +129,7 @@ def readings(
             given = [*rest, *[UNKNOWN] * len(usual)]
             filled = (b if a is UNKNOWN else a for a, b in zip(given, usual, strict=False))
             yield name, [first, *filled]
+
+
+def _is_reciprocal(argument: object) -> bool:
+    return isinstance(argument, Node) and argument.nearest.made_by == "reciprocal"

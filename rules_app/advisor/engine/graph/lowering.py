@@ -152,6 +152,8 @@ class Lowering:
                 return [self.combine(PRODUCT, (total, 0.5))]
             case "linalg_vector_norm", Node() as x, order, None | (), *_:
                 return [self.apply(name, (x, order), ())]
+            case "max", Node(), Node():
+                return self.lower("maximum", arguments)
             case "mean" | "sum" | "amax" | "max", Node() as x, int(axis) | (int(axis),), keep, *_:
                 axis = shapes.from_the_end(axis, x.shape)
                 operator = "amax" if name == "max" else name
@@ -179,6 +181,9 @@ class Lowering:
                 pass
             case "where", Node() as kept, Node() as x, fill if _is_scalar(fill):
                 mask = self.apply("bitwise_not", (kept,), kept.shape)
+            case ("maximum" | "clamp_min", Node() as x, fill) | ("clamp", Node() as x, fill, None):
+                floor = UNKNOWN if isinstance(fill, Node) else fill
+                return [self.apply("clamp_min", (x, floor), x.shape)] if _is_scalar(fill) else None
             case "masked_fill", Node() as x, Node() as mask, fill:
                 pass
             case _:
@@ -396,7 +401,7 @@ _NAMES: dict[Method, Sequence[str]] = {
     ),
     Lowering.reduction: ("mean", "sum", "amax", "max", "linalg_vector_norm"),
     Lowering.activation: ("softmax", "log_softmax", "gelu", "dropout"),
-    Lowering.masking: ("where", "masked_fill"),
+    Lowering.masking: ("where", "masked_fill", "maximum", "clamp_min", "clamp"),
     Lowering.contraction: ("matmul", "linear", "baddbmm", "einsum"),
     Lowering.cast: ("to", "contiguous", "clone", "alias"),
     Lowering.permutation: ("t", "mT", "numpy_T", "transpose", "permute"),

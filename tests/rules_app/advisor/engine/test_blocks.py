@@ -89,10 +89,12 @@ def test_each_block_of_a_layer_is_advised_once(p, trace):
         lambda x, w: (x * w) * (x.call("square").reduce("sum") / 64 + 1e-6).call("pow", -0.5),
         lambda x, w: x * (x.to_float().call("pow", 2).reduce(axis=2) + 1e-6).call("rsqrt") * w,
         lambda x, w: rms_norm(x * 8.0, w),
+        lambda x, w: x * (((x * x).reduce() + 1e-6).call("sqrt").call("reciprocal") * 1.0) * w,
     ],
 )
 def test_spellings_of_one_formula_match_one_rule(p, norm):
     norm(p.tensor(), p.tensor((64,)))
+    assert "npu_rms_norm(x, weight, epsilon=eps)" in replacement(report_on(p.profiled())).code
     assert "npu_rms_norm(x, weight, epsilon=1e-06)" in replacement(report_on(p.recorded())).code
 
 
