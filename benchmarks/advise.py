@@ -121,6 +121,7 @@ def main(megabytes: int, mixes: tuple[str, ...], seed: int, with_peer: bool) -> 
             ours = best_of_three(advise, folder)
             usages = {"opatlas advise": ours._replace(processes=1 + DEFAULT_PROCESSES)}
             usages["… --processes 1"] = best_of_three([*advise, "--processes", "1"], folder)
+            usages["… --built-in"] = best_of_three([*advise, "--built-in"], folder)
             if trace.stat().st_size <= LARGEST_WHOLE_DECODE:
                 decode = [sys.executable, "-c", DECODE, str(trace)]
                 usages["typed msgspec decode"] = best_of_three(decode, folder)

@@ -96,14 +96,16 @@ def threads_of(trace: Trace) -> dict[int, Thread]:
     """By position in Trace.tracks."""
     details = trace.details
     logs = details.logs if details else [None] * len(trace.ranks)
-    calls = details.calls if details else [Call(f"aten::{name}") for name in trace.names]
+    detailed = details.calls if details else ()
+    calls = [*detailed, *(Call(f"aten::{name}") for name in trace.names)]
     tracks = [(log, t) for rank, log in zip(trace.ranks, logs, strict=False) for t in rank.tracks]
     threads = {}
     for at, (log, track) in enumerate(tracks):
         if track.section != OPERATOR_SECTION:
             continue
-        if log is None:
-            threads[at] = Thread(track, calls, track.names, np.full(len(track.names), FORWARD))
+        if log is None or track.thread not in log.thread_names:
+            by_name = len(detailed) + track.names.astype(np.int64)
+            threads[at] = Thread(track, calls, by_name, np.full(len(by_name), FORWARD, np.int8))
         else:
             rows = log.rows_at(track.thread, track.starts)
             threads[at] = Thread(track, calls, log.calls[rows], log.phases[rows], log, rows)

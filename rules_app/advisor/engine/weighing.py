@@ -1,7 +1,7 @@
 """Weighs all matches against the evidence, so that each block is advised once or refuted."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
@@ -17,9 +17,11 @@ from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.scanner import Matches, Scanner, merged
 from rules_app.advisor.engine.threads import Thread, threads_of
 from rules_app.advisor.engine.verdicts import Verdict
+from rules_app.engine.dataflow.forms import parse_replacement
+from rules_app.engine.dataflow.replacements import fill_in
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.matching import Spans
-from traces_app.engine.details import BACKWARD, Call
+from traces_app.engine.details import BACKWARD
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, Mask, positions
 
@@ -153,13 +155,13 @@ class Weighing:
         # A step names its optimizer, so only the parameters' dtypes can be in doubt.
         is_confirmed = bool(dtype) and any(thread.flow for thread in self.threads.values())
         notes: tuple[Message, ...] = (*form.notes, *self.target.doubts(rule))
-        return Verdict(rule.api, None, is_confirmed, notes=notes, code=form.replace)
+        code = fill_in(parse_replacement(form), {}, ())
+        return Verdict(rule.api, None, is_confirmed, notes=notes, code=code)
 
     @cached_property
     def _dtypes(self) -> Integers:
         """For each distinct call, the index in DTYPES of its first float tensor's."""
-        details = self.scanner.trace.details
-        calls: Sequence[Call] = details.calls if details else ()
+        calls = next(iter(self.threads.values())).distinct_calls  # the same for each
         own: list[str | None] = []
         for call in calls:
             floats = (

@@ -47,7 +47,7 @@ def parse_form(form: Form) -> ParsedForm:
     with _field("dtype"):
         dtype = abbreviations.expression(form.dtype) if form.dtype else None
     with _field("replace"):
-        replacement = [abbreviations.visit(each) for each in syntax.parse_statements(form.replace)]
+        replacement = [abbreviations.visit(each) for each in parse_replacement(form)]
     with _field("unless"):
         exceptions = tuple(parse_pattern(text, (), ()) for text in form.unless)
 
@@ -81,6 +81,11 @@ def parse_form(form: Form) -> ParsedForm:
     return ParsedForm(
         pattern, names, outputs, exceptions, conditions, limits, dtype, replacement, form.notes
     )
+
+
+def parse_replacement(form: Form) -> list[ast.stmt]:
+    with _field("replace"):
+        return syntax.parse_statements(form.replace)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dashboard.phrases import say
-from rules_app.engine.dataflow.forms import parse_form
+from rules_app.engine.dataflow.forms import parse_form, parse_replacement
 from rules_app.engine.dataflow.rules import DataflowRule, Form
 from rules_app.engine.dataflow.syntax import RuleError
 from rules_app.engine.patterns import NAME, PatternError, parse_pattern
@@ -43,9 +43,9 @@ def _lint_form(form: Form, at: int) -> Iterator[RuleFinding]:
         yield error("bad-form", say("a form needs either match or step"), line, at)
     elif form.step and not NAME.fullmatch(form.step):
         yield error("bad-form", say("step must be a name, such as AdamW.step"), line, at)
-    elif form.match:
+    else:
         try:
-            parse_form(form)
+            (parse_form if form.match else parse_replacement)(form)
         except RuleError as fault:
             first = form.lines.get(fault.field)
             message = say("{field}: {cause}", field=fault.field, cause=fault.phrase)

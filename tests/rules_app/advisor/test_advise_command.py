@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.traces_app.tracing import RULES, operators, stack, write, write_rank
+from tests.traces_app.tracing import RULES, operators, shaped, stack, write, write_rank
 
 VERSIONS = ("--cann", "8.0.0", "--torch", "2.1.0")
 
@@ -86,3 +86,33 @@ def test_real_traces_give_the_expected_counts(opatlas, shared, name):
 
 def test_ranking_by_a_device_time_that_is_not_there_says_so(advise, trace):
     assert "no device time" in advise(trace, *VERSIONS, "--by", "device").err
+
+
+@pytest.fixture
+def gated(tmp_path):
+    events = [shaped(name, 10 * at, "c10::BFloat16") for at, name in enumerate(("silu", "mul"))]
+    for column in events[1]["args"].values():
+        column *= 2
+    return write(tmp_path / "gated.json", events)
+
+
+def test_people_get_code_to_paste(advise, gated):
+    assert "npu_swiglu" not in advise(gated).out
+    out = advise(gated, "--built-in").out
+    assert "# gate: bfloat16 [2, 3]" in out
+    assert "y = torch_npu.npu_swiglu(torch.cat((gate, up), -1), dim=-1)" in out
+    assert "No source gives the first CANN version that has torch_npu.npu_swiglu." in out
+
+
+def test_apis_are_chosen_for_a_chip(advise, gated):
+    assert "On Ascend 310P it takes" in advise(gated, "--built-in", "--chip", "310P").out
+    status, _, err = advise(gated, "--chip", "h100")
+    assert (status, "“h100” is not a chip" in err) == (2, True)
+
+
+def test_a_file_of_dataflow_rules_is_applied(opatlas, gated, tmp_path):
+    text = "dataflow_rules: [{api: ours, forms: [{match: y = silu(a) * b}]}]"
+    out = opatlas(
+        "advise", gated, "--rules", write(tmp_path / "r.yaml", text.encode()), "--json"
+    ).out
+    assert [(api["api"], api["count"]) for api in json.loads(out)["apis"]] == [("ours", 1)]

@@ -1,4 +1,4 @@
-"""Each built-in form's printed code gives the original's result. The API is a formula, no device."""
+"""Each built-in form's code gives the original's result. The API is a formula, not a device."""
 
 import json
 import subprocess

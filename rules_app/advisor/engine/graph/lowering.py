@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from rules_app.advisor.engine.graph import shapes
 from rules_app.advisor.engine.graph.nodes import (
     CAST,
+    INPUT,
     ONE,
     PARTS,
     PERMUTE,
@@ -15,6 +16,7 @@ from rules_app.advisor.engine.graph.nodes import (
     RESHAPE,
     SUM,
     UNKNOWN,
+    VIEWS,
     ZERO,
     Node,
     Number,
@@ -76,19 +78,22 @@ class Lowering:
         try:
             lowered = method and method(self, name, arguments)
             return lowered or self.other(name, arguments, outputs)
-        except (IndexError, ValueError, ZeroDivisionError, TypeError):
+        except (LookupError, ValueError, ArithmeticError, TypeError):
             return []  # the arguments do not fit the shapes, so the call failed or was misread
 
     def other(self, name: str, arguments: Arguments, outputs: int) -> list[Node]:
         flat = flattened(arguments)
         first = next((each for each in flat if isinstance(each, Node)), None)
         shape = shapes.result_shape(name, first, arguments[1:]) if first else None
-        nodes = [self.apply(name, flat, shape) for _ in range(2 if name == "topk" else outputs)]
+        # A view or a sum with unusual arguments must not pass for the usual one.
+        operator = INPUT if name in (*VIEWS, "sum") and (name in METHODS or not first) else name
+        nodes = [self.apply(operator, flat, shape) for _ in range(2 if name == "topk" else outputs)]
         for at, node in enumerate(nodes):
             node.output, node.dtype = at, None
         return nodes
 
     def apply(self, operator: str, arguments: Arguments, shape: Shape | None) -> Node:
+        arguments = flattened(arguments)
         operands = tuple(each for each in arguments if isinstance(each, Node))
         dtype = operands[0].dtype if operands else None
         node = Node(operator, operands, shape, dtype, self.row, tuple(arguments))

@@ -35,7 +35,7 @@ def with_axis(shape: Shape | None, axis: int, *sizes: int) -> Shape | None:
     """With `sizes` in place of that axis."""
     if not shape:
         return shape
-    at = axis % len(shape)
+    at = range(len(shape))[axis]
     return (*shape[:at], *sizes, *shape[at + 1 :])
 
 

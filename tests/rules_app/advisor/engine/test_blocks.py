@@ -21,7 +21,9 @@ from tests.rules_app.advisor.programs import (
     rms_norm,
     rotary,
 )
+from tests.traces_app.tracing import event, shaped, write
 from traces_app.engine.details import BACKWARD
+from traces_app.engine.reader import read_trace
 
 VERSIONS = VersionPair("8.0.0", "2.1.0")
 HEADS, ANGLES = (2, 4, 8, 16), (1, 1, 8, 16)
@@ -282,3 +284,25 @@ def test_views_and_autograd_are_not_uncovered(p):
         if p.phase == BACKWARD:
             p.tensor().call("cos").call("sin")
     assert report_on(p.recorded()).uncovered == ()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "advised", "refuted"),
+    [("float", ["torch_npu.optim.NpuFusedAdamW"], []), ("c10::BFloat16", [], ["not bfloat16."])],
+)
+def test_a_fused_optimizer_is_judged_by_its_parameters(tmp_path, dtype, advised, refuted):
+    step = event("Optimizer.step#AdamW.step", 0, 100)
+    report = report_on(
+        read_trace(write(tmp_path / "t.json", [step, shaped("mul_", 5, dtype)]), details=True)
+    )
+    assert [finding.api for finding in report.findings] == advised
+    assert [reason[-13:] for reason in reasons(report)] == refuted
+
+
+@pytest.mark.parametrize("trace", [Program.recorded, Program.profiled])
+def test_calls_whose_arguments_do_not_fit_are_passed_over(p, trace):
+    x = p.tensor()
+    (x * x).call("sum", (9,), True, None).call("rsqrt") * x
+    (x @ x.call("permute")).call("softmax", -1).call("dropout", [x, x], True) @ x
+    p.tensor().call("silu") * p.tensor()
+    assert counts(report_on(trace(p)))["swiglu"] == 1

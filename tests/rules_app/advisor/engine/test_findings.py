@@ -6,7 +6,7 @@ from rules_app.advisor.engine.findings import advise, compare_rules
 from rules_app.advisor.engine.report import Cost, Upgrade
 from rules_app.advisor.engine.timeline import timeline
 from rules_app.engine.versions import VersionPair
-from tests.traces_app.tracing import BOOK, event, launch, operators, read, stack, write_rank
+from tests.traces_app.tracing import BOOK, event, launch, operators, read, stack, write, write_rank
 from traces_app.engine.reader import read_trace
 
 VERSIONS = VersionPair("8.0.0", "2.1.0")
@@ -141,3 +141,9 @@ def test_a_report_and_a_comparison_both_count_for_one_step_of_one_rank(tmp_path)
     assert report.describe_steps(finding) == "2.5"
     comparison = compare_reports(report, report)
     assert comparison.apis[0].before == comparison.total.before == Rate(2.5, 5000, 0)
+
+
+def test_a_thread_with_no_calls_in_the_log_is_matched_by_name(tmp_path):
+    events = [*operators("gelu"), *operators("aten::x", tid=2)]
+    report = advise(read_trace(write(tmp_path / "t.json", events), details=True), BOOK, VERSIONS)
+    assert [found.api for found in report.findings] == ["fused.gelu"]

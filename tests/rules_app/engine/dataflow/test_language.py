@@ -55,6 +55,7 @@ def test_spellings_have_one_normal_form(one, other):
         ("match: y = cos(x)\n  limits: print(x)", 4, "“print(x)” cannot be used here"),
         ("match: y = cos(x)\n  replace: y = f({z})", 4, "z is not a name of the match"),
         ("match: y = cos(x)\n  wehre: x.ndim == 2", 4, "“wehre” is not known in a form"),
+        ("step: Adam.step\n  replace: f(", 4, "replace: cannot be read"),
         ("replace: y = f(x)", 3, "either match or step"),
         ("step: Adam.step\nchips: {h100: []}", 4, "“h100” is not a chip"),
         ("step: Adam.step\nchips: {910B: [real]}", 4, "“real” is not a dtype"),
