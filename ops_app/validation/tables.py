@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 
 from dashboard.names import normalise
 from dashboard.phrases import Phrase
-from dashboard.ui.formats import duration, link, moment, phrase
+from dashboard.ui.formats import breakable, duration, link, moment, phrase
 from dashboard.ui.tables import NOWRAP, NUMERIC, MomentColumn, NumberColumn, Table
 from dashboard.ui.templatetags.ui import badge
 from ops_app.validation.history import Failing, LastVerdict
@@ -100,7 +100,7 @@ class CaseTable(Table):
         return last.run.candidate_label if (last := self.verdicts.get(record.name)) else ""
 
     def render_inputs(self, value: Any) -> str:
-        return operands(value)
+        return operands(value) or str(self.default)
 
     render_outputs = render_inputs
 
@@ -110,11 +110,13 @@ class TracedOperatorTable(Table):
     cases = NumberColumn(_("Cases"), digits=9)
     calls = NumberColumn(_("Calls"), digits=9)
     nanoseconds = tables.Column(_("Time"), attrs=NUMERIC)
-    inputs = tables.Column(_("Inputs of the longest"), orderable=False, attrs=MONO)
+    inputs = tables.Column(_("Inputs of the slowest case"), orderable=False, attrs=MONO)
     reference = tables.Column(_("Reference"), empty_values=(), orderable=False)
     action = tables.Column(
         "", empty_values=(), orderable=False, exclude_from_export=True, attrs=NOWRAP
     )
+
+    value_name = Table.unrendered
 
     class Meta(Table.Meta):
         empty_text = _("No call or kernel here has its shapes and dtypes recorded.")
@@ -127,6 +129,9 @@ class TracedOperatorTable(Table):
     ) -> None:
         super().__init__(operators, exclude=exclude)
         self.with_reference = with_reference
+
+    def render_name(self, value: str) -> str:
+        return breakable(value)
 
     def render_nanoseconds(self, value: int) -> str:
         return duration(value / 1e9)
