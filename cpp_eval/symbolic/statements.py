@@ -50,7 +50,7 @@ STATEMENTS.of("continue_statement")(lambda s, node: lambda run: run.continues.ap
 
 @STATEMENTS.of("ERROR")
 def _unreadable(scope: Scope, node: Node) -> Statement:
-    """It may return anything, or go on."""
+    """Code that did not parse may return any value, or fall through."""
     unknown, place = scope.unknown(node), scope.place(node)
     return lambda run: run.fork(unknown, _returning(fixed(unknown)), None, place)
 
@@ -77,7 +77,7 @@ def _expression(scope: Scope, node: Node) -> Statement:
         return value
 
     def unknown_macro(run: Run) -> None:
-        """It may hide a `return`."""
+        """A macro that is not defined may hide a `return`."""
         result = value(run)
         if isinstance(result.only, Unknown):
             run.fork(result, _returning(fixed(result)), None, place)

@@ -32,7 +32,7 @@ def as_inequality(constraint: Constraint) -> AtMost:
 
 
 def feasibility_rules(model: Model) -> list[AtMost]:
-    """All that a tiling must satisfy, but for the buffers' limits."""
+    """All that a tiling must satisfy, except the buffers' limits."""
     rules = [rule for axis in model.searched for rule in _axis_rules(axis)]
     return [as_inequality(each) for each in (*model.constraints, *rules)]
 

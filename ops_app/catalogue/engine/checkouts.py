@@ -124,7 +124,7 @@ class OpenRepository:
         return None if self.kind == "aclnn" else read_checkout(self.root)
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> Sequence[Problem]:
         """Without those of the APIs, which `api_file` gives."""
         return self.calls.problems if self.calls else self._docs.problems
 

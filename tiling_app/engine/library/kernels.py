@@ -63,7 +63,7 @@ def _matmul(kernel: KernelGroup) -> Modelled | None:
     *batch, m, n = c
     # A may be transposed, and the NZ format pads its sides.
     sides = sorted((a[-2:], a[:-3:-1]), key=lambda side: side[0] != m)
-    if not (depths := [k for rows, k in sides if _padded(rows) == _padded(m)]):
+    if not (depths := [k for rows, k in sides if _fractals(rows) == _fractals(m)]):
         return None
     shape = {"M": m, "N": n, "K": depths[0]}
     if math.prod(b[:-2]) > 1:
@@ -72,7 +72,8 @@ def _matmul(kernel: KernelGroup) -> Modelled | None:
     return Modelled(name, shape | {"M": math.prod(batch) * m})
 
 
-def _padded(size: int) -> int:
+def _fractals(size: int) -> int:
+    """The NZ format stores a side in blocks of 16."""
     return -(-size // 16)
 
 

@@ -47,8 +47,8 @@ class Support(msgspec.Struct, frozen=True):
 def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
     """A parameter that is left out gets a dtype that works, if possible that of a given one."""
     variables = _variables(api)
-    if strangers := dtypes.keys() - variables.keys():
-        raise ValueError(f"{api.name} has no parameter with a dtype named {min(strangers)}")
+    if unknown_names := dtypes.keys() - variables.keys():
+        raise ValueError(f"{api.name} has no parameter with a dtype named {min(unknown_names)}")
     if chip not in api.chips or not all(dtype in BITS for dtype in dtypes.values()):
         return Answer(None)
     chip_index = api.chips.index(chip)

@@ -63,7 +63,7 @@ def _evaluate(project: Project, entry: Function, files: set[str], run: Run) -> A
 
 
 def _input(level: int, declared: Type) -> Value:
-    """A variable has each of `TENSOR_DTYPES`, and last a null pointer."""
+    """Its variable's values are `TENSOR_DTYPES`, and then a null pointer."""
     kind = _KINDS.get(declared.name)
     dtypes = [SYMBOLS[name] for name in TENSOR_DTYPES]
     if kind == "dtype":

@@ -72,11 +72,11 @@ _slower = lifted(max)
 
 
 class CheckPassed(NamedTuple):
-    """The API turns to a kernel."""
+    """The API's own check has passed: it calls a kernel's wrapper, or launches a kernel."""
 
 
 class WrapperRefused(NamedTuple):
-    """A kernel's wrapper gives no result."""
+    """A kernel's `l0op` wrapper returns a null pointer or an error."""
 
 
 class Launched(NamedTuple):

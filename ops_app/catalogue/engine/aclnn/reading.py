@@ -90,21 +90,12 @@ def _evaluating() -> Iterator[None]:
                 gc.enable()
 
 
-def distinct_apis(files: Iterable[ApiFile]) -> dict[str, Api]:
-    """Of several APIs with one name, the one outside `experimental`, and then the first."""
-    found: dict[str, Api] = {}
-    for file in sorted(files, key=lambda each: _is_experimental(each.file)):
-        for api in file.apis:
-            found.setdefault(api.name, api)
-    return found
-
-
-def _is_experimental(file: str) -> bool:
+def is_experimental(file: str) -> bool:
     return file.startswith("experimental/")
 
 
 def _may_use(user: str, file: str) -> bool:
-    return _is_experimental(user) or not _is_experimental(file)
+    return is_experimental(user) or not is_experimental(file)
 
 
 class Checkout:

@@ -190,7 +190,7 @@ class _Ranking:
             self.checks.append(check)
 
     def complete_calls(self) -> Value:
-        """Those that give every parameter."""
+        """The calls in which no tensor or scalar is a null pointer."""
         calls = SURELY
         for level, parameter in reversed(list(enumerate(self.parameters, 1))):
             if parameter.has_dtype:

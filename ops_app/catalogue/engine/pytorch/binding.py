@@ -1,4 +1,4 @@
-"""Fits a call's inputs to a schema, which is how its overload is told."""
+"""Binds a call's inputs to a schema's parameters. That tells which overload it uses."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -28,7 +28,7 @@ class Setting(NamedTuple):
     arguments: Mapping[str, Any]
     chip: str | None = None
     version: str | None = None
-    is_ordinary: bool = True  # see `library`
+    is_ordinary: bool = True  # whether the assumptions that `library` lists hold
 
 
 def evaluate(term: Term, setting: Setting) -> Any:
@@ -141,7 +141,7 @@ def _cast(tensor: Any, dtype: Any) -> Input:
 
 
 def _plain(value: Any) -> Any:
-    """A scalar's number, and the number of a dtype where it is compared with one."""
+    """A scalar argument's number. Any other value is unchanged."""
     return value.value if isinstance(value, Input) and value.kind == "scalar" else value
 
 

@@ -1,4 +1,4 @@
-"""The files of one checkout. One that cannot be read is noted as a flaw, and counts as empty."""
+"""The files of one checkout. One that cannot be read is reported, and counts as empty."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,11 +6,11 @@ from pathlib import Path
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from dashboard.files.problems import InputError
+from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import MIB, SOURCE_ENCODINGS, decode, read_bytes
 from dashboard.files.yaml_nodes import as_list, compose, line_of
 from dashboard.phrases import Message
-from ops_app.catalogue.engine.pytorch.values import Flaw, Repository, Source
+from ops_app.catalogue.engine.pytorch.values import Repository, Source
 
 MAX_FILE_BYTES = 2 * MIB
 
@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 2 * MIB
 class Files:
     root: Path
     repository: Repository
-    flaws: list[Flaw] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
     def has(self, name: str) -> bool:
         """A link that leads out of the checkout is not followed."""
@@ -43,9 +43,9 @@ class Files:
             return None
 
     def complain(self, cause: Message, file: str, place: Node | int | None) -> None:
-        flaw = Flaw(cause, file, line_of(place) if isinstance(place, Node) else place)
-        if flaw not in self.flaws:
-            self.flaws.append(flaw)
+        problem = Problem(cause, file, line_of(place) if isinstance(place, Node) else place)
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def source(self, file: str, node: Node) -> Source:
         return Source(self.repository, file, line_of(node))

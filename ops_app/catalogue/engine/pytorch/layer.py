@@ -18,6 +18,8 @@ from ops_app.catalogue.engine.pytorch.values import (
     Step,
 )
 
+COPY_API, CAST_API = "aclnnInplaceCopy", "aclnnCast"
+
 # What people put before a name, longest first, with the namespace and the start of the name.
 _PREFIXES = {
     "torch.nn.functional.": ("aten", ""),
@@ -64,12 +66,12 @@ class Layer:
                 self.calls[name] = _merged(self.calls[name], call) if name in self.calls else call
 
     def version_for(self, wanted: str | None) -> str | None:
-        """ "2.6.0+cpu" is "2.6". The newest stands in for none, and for one that is not listed."""
-        short = _short(wanted or "")
+        """Takes "2.6.0+cpu" for "2.6". A missing or unlisted version means the newest."""
+        short = _major_minor(wanted or "")
         return short if short in self.versions else next(reversed(self.versions), None)
 
     def check_version(self, wanted: str) -> None:
-        if self.versions and self.version_for(wanted) != _short(wanted):
+        if self.versions and self.version_for(wanted) != _major_minor(wanted):
             listed = ", ".join(self.versions)
             raise InputError(
                 say(
@@ -191,10 +193,7 @@ class Layer:
             yield from ((name, step) for each in call.overloads for step in each.steps)
 
 
-COPY_API, CAST_API = "aclnnInplaceCopy", "aclnnCast"
-
-
-def _short(version: str) -> str:
+def _major_minor(version: str) -> str:
     return ".".join(version.lstrip("v").split(".")[:2])
 
 

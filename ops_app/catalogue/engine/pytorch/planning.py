@@ -15,7 +15,7 @@ from ops_app.catalogue.engine.pytorch.binding import (
     bind_values,
     blank_tensors,
 )
-from ops_app.catalogue.engine.pytorch.coverage import one_holds
+from ops_app.catalogue.engine.pytorch.branches import one_holds
 from ops_app.catalogue.engine.pytorch.evaluation import BLANK, Setting, dtype_of, evaluate, truth
 from ops_app.catalogue.engine.pytorch.layer import CAST_API, COPY_API, Layer, Named
 from ops_app.catalogue.engine.pytorch.plans import Plan, Question, combined
@@ -219,7 +219,7 @@ class Planner:
             case "call":
                 inner = self._call(step.name, values, depth)
                 return replace(
-                    inner, questions=tuple(_passed_on(q, step, self) for q in inner.questions)
+                    inner, questions=tuple(_in_outer_names(q, step, self) for q in inner.questions)
                 )
             case "acl_op":
                 reason = say("it takes the older acl_op path, which has no aclnn check")
@@ -253,7 +253,7 @@ class Planner:
         return combined(name, None, [(plan, len(plans) == 1) for plan in plans])
 
 
-def _passed_on(question: Question, step: Step, planner: Planner) -> Question:
+def _in_outer_names(question: Question, step: Step, planner: Planner) -> Question:
     """Names an inner call's arguments by those of the outer call that feed them."""
     schemas = (each.schema for each in planner.candidates(step.name))
     feeds = {

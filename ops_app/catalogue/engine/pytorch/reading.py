@@ -112,7 +112,7 @@ class _Reader:
         calls = {name: Call(name, tuple(found)) for name, found in overloads.items() if found}
         if is_plugin:
             self._annotate(calls)
-        return Checkout(self.files.repository, self.versions, calls, tuple(self.files.flaws))
+        return Checkout(self.files.repository, self.versions, calls, tuple(self.files.problems))
 
     def _annotate(self, calls: dict[str, Call]) -> None:
         def call_named(name: str) -> Call:

@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from cpp_eval.syntax import excerpt, row_of, text
 from ops_app.catalogue.engine.pytorch import aten, library
-from ops_app.catalogue.engine.pytorch.following import Statements, operands_of, tuple_member
 from ops_app.catalogue.engine.pytorch.functions import Function, Functions, best_fits, parameters_of
 from ops_app.catalogue.engine.pytorch.schemas import Schema
+from ops_app.catalogue.engine.pytorch.statements import Statements, operands_of, tuple_member
 from ops_app.catalogue.engine.pytorch.terms import (
     ABSENT,
     FALSE,
@@ -87,7 +87,7 @@ class StepReader(Statements):
         self.note("unread", name, line)
 
     def kind_of(self, term: Term) -> str:
-        """As a schema's parameter would have it, or "" where that is not plain."""
+        """The term's kind, such as "tensor" or "dtype", or "" if it is not known."""
         if term.op == "argument":
             return self._kinds[str(term.value)]
         if term.op == "constant":
@@ -251,7 +251,7 @@ class StepReader(Statements):
         return UNKNOWN
 
     def _check(self, condition: Term, node: Node) -> Term:
-        """Only checks of dtypes and of the chip are kept: the rest would fail on a CPU too."""
+        """Notes a TORCH_CHECK of a dtype or the chip. Other checks would fail on a CPU too."""
         deciding = self.path[-1] if condition == FALSE else condition
         if any(part.op in ("dtype", "chip") for part in parts(deciding)):
             message = re.search(r'"((?:[^"\\]|\\.)*)"', text(node))
@@ -308,7 +308,7 @@ class StepReader(Statements):
             return UNKNOWN
         if functions := self._definitions(scope, name, operands):
             return self._inline(functions, operands, node)
-        return self._call_outside(scope, bare, operands, node)
+        return self._call_external(scope, bare, operands, node)
 
     def _definitions(self, scope: str, name: str, operands: Sequence[Term]) -> list[Function]:
         if scope.startswith(("at::", "c10", "std")) or scope == "at" or "custom_ops" in scope:
@@ -338,7 +338,7 @@ class StepReader(Statements):
                     self.frame.variables[text(argument)] = variables.get(parameter.name, UNKNOWN)
         return result or UNKNOWN
 
-    def _call_outside(self, scope: str, name: str, operands: Sequence[Term], node: Node) -> Term:
+    def _call_external(self, scope: str, name: str, operands: Sequence[Term], node: Node) -> Term:
         """A function whose source is not at hand."""
         line, base = row_of(node) + 1, re.sub(r"_outf?$", "", name)
         for operand in operands:
@@ -391,7 +391,7 @@ def _is_on_host(term: Term) -> bool:
 
 
 def _compared_with_zero(sign: str, count: Term) -> Term:
-    """As a test for emptiness, which needs no shape to be decided in the ordinary case."""
+    """`x.numel() == 0` becomes `is_empty(x)`, which can be decided without a shape."""
     is_empty = apply("is_empty", count.operands[0])
     if count.op == "size":
         is_empty = conjunction(is_empty, apply("==", count, constant(0)))

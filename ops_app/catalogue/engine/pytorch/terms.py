@@ -28,7 +28,7 @@ def unknown(source_text: str = "") -> Term:
 
 
 def usually(name: str, holds: bool) -> Term:
-    """A condition that is settled in the ordinary case. The steps of the other case are kept."""
+    """A condition that `library` assumes to hold or fail. Both of its branches are kept."""
     return Term("usually", f"{name}()", (constant(holds),))
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 import msgspec
 
 from dashboard.files.problems import Problem
-from dashboard.phrases import Phrase
 from ops_app.catalogue.engine.pytorch.schemas import Schema
 from ops_app.catalogue.engine.pytorch.terms import Term, arguments_in, casts_in, describe
 
@@ -89,22 +88,10 @@ class Call(msgspec.Struct, frozen=True):
     retirement: Retirement | None = None
 
 
-class Flaw(msgspec.Struct, frozen=True):
-    """A `Problem`, in a form that msgpack can read back."""
-
-    cause: Phrase | str
-    file: str
-    line: int | None
-
-
 class Checkout(msgspec.Struct, frozen=True):
     """One repository. `Layer` joins the two."""
 
     repository: Repository
     versions: tuple[str, ...]  # oldest first
     calls: dict[str, Call]
-    flaws: tuple[Flaw, ...] = ()
-
-    @property
-    def problems(self) -> list[Problem]:
-        return [Problem(flaw.cause, flaw.file, flaw.line) for flaw in self.flaws]
+    problems: tuple[Problem, ...] = ()

@@ -11,7 +11,7 @@ import pytest
 from dashboard.dtypes import DTYPES, find_dtype
 from ops_app.catalogue.engine.aclnn.answers import answer
 from ops_app.catalogue.engine.aclnn.promotion import promote
-from ops_app.catalogue.engine.aclnn.reading import distinct_apis, read_apis
+from ops_app.catalogue.engine.aclnn.reading import is_experimental, read_apis
 
 pytestmark = pytest.mark.slow
 
@@ -40,6 +40,12 @@ def test_calls_match_the_compiled_checks(files, shared):
                     counts[accepts is expected] += 1
                     assert accepts is expected or (accepts and ACCEPTS_MORE.fullmatch(row["api"]))
     assert counts[True] / counts.total() > 0.995
+
+
+def distinct_apis(files):
+    """Of several APIs with one name, the first outside `experimental`."""
+    ordered = sorted(files, key=lambda file: is_experimental(file.file))
+    return {api.name: api for file in ordered[::-1] for api in file.apis[::-1]}
 
 
 def test_reports_from_devices(files, shared):

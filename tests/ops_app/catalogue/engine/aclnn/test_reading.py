@@ -4,8 +4,10 @@ import msgspec
 import pytest
 
 from cpp_eval.symbolic.declarations import Module
-from ops_app.catalogue.engine.aclnn.reading import distinct_apis, read_apis
+from ops_app.catalogue.engine.aclnn.reading import read_apis
 from ops_app.catalogue.engine.aclnn.values import ApiFile
+from ops_app.catalogue.engine.checkouts import find_checkouts
+from ops_app.catalogue.engine.layers import Layers, Part
 from tests.ops_app.catalogue.engine.aclnn.sources import FAIL, FILE, accepted, api_source, ask
 from tests.ops_app.catalogue.trees import write
 
@@ -67,9 +69,10 @@ def test_a_bad_file_is_named_with_line_and_cause_and_the_rest_are_read(tmp_path,
 def test_tests_and_examples_are_passed_over_and_an_experimental_copy_loses(tmp_path):
     folders = ("experimental/op_api", "math/tests/op_api", "math/examples", "math/op_api")
     write(tmp_path, {f"{folder}/aclnn_demo.cpp": api_source("") for folder in folders})
-    files = read_apis(tmp_path)
-    assert len(files) == 2
-    assert distinct_apis(files)["aclnnDemo"].place.file == "math/op_api/aclnn_demo.cpp"
+    assert len(read_apis(tmp_path)) == 2
+    parts = [Part("", each) for each in find_checkouts(tmp_path)]
+    [code] = Layers({}.get, lambda: parts).api("aclnnDemo").codes
+    assert code.api.place.file == "math/op_api/aclnn_demo.cpp"
 
 
 def test_a_header_outside_the_checkout_is_not_read(tmp_path):

@@ -12,7 +12,7 @@ _CONNECTIVES = ("!", "&&", "||", "?")
 
 
 def one_holds(branches: Sequence[Sequence[Term]], setting: Setting) -> bool:
-    """Tries every truth of the conditions that cannot be evaluated."""
+    """Tries every truth assignment of the conditions that cannot be evaluated."""
     open_conditions: dict[Term, str] = {}
 
     def abstract(term: Term) -> Term:
