@@ -25,6 +25,12 @@ def print_problems(problems: Iterable[Problem], label: str = "error") -> None:
         click.echo(f"{label}: {problem}", err=True)
 
 
+def abridged(names: Sequence[str], most: int) -> str:
+    """As in "a, b and 3 more"."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     from rich import box
     from rich.console import Console

@@ -5,7 +5,7 @@ import click
 
 from dashboard.cli import BAD_INPUT
 from dashboard.cli.options import EXISTING_PATH, json_option
-from dashboard.cli.output import print_json, print_problems, print_table, progress_bar
+from dashboard.cli.output import abridged, print_json, print_problems, print_table, progress_bar
 from dashboard.importing.forms import MAX_RELEASE_LENGTH
 from dashboard.importing.importers import Batch, OnClash
 from dashboard.importing.pipeline import Report, import_paths
@@ -77,9 +77,5 @@ def _print_items(heading: str, items: list[Report]) -> None:
 
 
 def _changes(item: Report) -> str:
-    parts = []
-    for how in ("added", "updated", "removed"):
-        if names := item[how]:
-            more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
-            parts.append(f"{how} {', '.join(names[:NAMES_SHOWN])}{more}")
-    return "; ".join(parts) or "unchanged"
+    hows = filter(item.get, ("added", "updated", "removed"))
+    return "; ".join(f"{how} {abridged(item[how], NAMES_SHOWN)}" for how in hows) or "unchanged"

@@ -6,7 +6,7 @@ import click
 
 from dashboard.chips import chip_label
 from dashboard.cli.options import json_option
-from dashboard.cli.output import print_json, print_problems
+from dashboard.cli.output import abridged, print_json, print_problems
 from dashboard.dtypes import dtype_label, dtype_labels
 from dashboard.files.problems import Problem
 from dashboard.files.text import SOURCE_ENCODINGS, check_size, decode
@@ -65,5 +65,4 @@ def _advice(error: Explanation) -> Iterator[str]:
         chips = ", ".join(map(chip_label, error.chips)) or "none that is known"
         yield f"Chips that take {dtype_label(error.dtype or '')}: {chips}"
     if error.calls:
-        more = f" and {len(error.calls) - CALLS_SHOWN} more" * (len(error.calls) > CALLS_SHOWN)
-        yield f"Called by: {', '.join(error.calls[:CALLS_SHOWN])}{more}"
+        yield f"Called by: {abridged(error.calls, CALLS_SHOWN)}"

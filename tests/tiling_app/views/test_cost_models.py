@@ -20,6 +20,17 @@ def test_the_model_page_shows_axes_and_formulas(viewer):
     assert "Find the best tiling" not in page.text
 
 
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [("[4, 12]", "one of 4, 12"), ("powers of two", "powers of two, from 4 to rows")],
+)
+def test_the_model_page_shows_the_values_that_a_size_takes(viewer, values, shown):
+    text = COPY.replace("align: 4", f"align: 4, values: {values}", 1)
+    page = viewer.get(store(text).get_absolute_url())
+    assert shown in page.text
+    assert "steps of 4, up to rows" not in page.text
+
+
 def test_the_form_starts_from_the_reader_s_chip_and_then_their_last_solve(engineer):
     url = store().cost_model.get_absolute_url()
     assert '"Ascend950PR_957b" selected' in engineer.get(url, {"chip": "ascend950"}).text
