@@ -14,7 +14,15 @@ from ops_app.validation.engine.calibration.pooling import pooled
 from ops_app.validation.engine.calibration.probes import Probes, is_widened
 from ops_app.validation.engine.cases import Case
 from ops_app.validation.engine.references import Formula, Golden, Inputs, Noise
-from ops_app.validation.engine.tensors import DType, Tensor, format_of, narrow, precision_of, widen
+from ops_app.validation.engine.tensors import (
+    DType,
+    Tensor,
+    chunks,
+    format_of,
+    narrow,
+    precision_of,
+    widen,
+)
 
 FLOAT32_SLACK = 2.0**-17  # relative error of a long computation in float32
 FLOAT32_ERRORS = 4  # times the reference's own error in float32
@@ -119,9 +127,10 @@ def _floor(target: Tensor, slope: Tensor, error: Tensor, dtype: DType) -> Tensor
     floor: Tensor = np.abs(target)
     if not np.isfinite(total := floor.sum()):
         total = np.nan_to_num(floor, copy=False, posinf=0).sum()
-    floor += slope
-    floor *= FLOAT32_SLACK
-    floor += FLOAT32_ERRORS * error + NEGLIGIBLE * min(total / floor.size, sys.float_info.max)
+    negligible = NEGLIGIBLE * min(total / floor.size, sys.float_info.max)
+    for part in chunks(range(floor.size)):
+        slack = FLOAT32_SLACK * (floor[part] + slope[part])
+        floor[part] = slack + FLOAT32_ERRORS * error[part] + negligible
     if precision_of(dtype)[0] < 2.0**-30:
         floor *= FLOAT64_GAIN
     return floor

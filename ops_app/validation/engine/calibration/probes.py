@@ -237,11 +237,11 @@ def _is_mask(flat: Tensor) -> bool:
 
 
 def _ties(down: Tensor, up: Tensor, target: Tensor) -> Tensor:
-    bend = np.abs(down + up)
     least = LEAST_JUMP * float(_finite(np.abs(target)).sum()) / max(target.size, 1)
-    ties: Tensor = bend > least
-    if ties.any():
-        ties &= bend > np.abs(down - up) / 2
+    ties = np.empty(target.size, bool)
+    for part in chunks(range(target.size)):
+        bend = np.abs(down[part] + up[part])
+        ties[part] = (bend > least) & (bend > np.abs(down[part] - up[part]) / 2)
     return ties
 
 

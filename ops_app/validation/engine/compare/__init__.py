@@ -25,7 +25,6 @@ from ops_app.validation.engine.results import Diagnosis, OutputResult
 from ops_app.validation.engine.tensor_files import StoredTensor, same_shape
 from ops_app.validation.engine.tensors import Tensor, chunks, format_of, narrow
 
-PIECES_SAMPLED_IF_PASSED = 2
 LEAST_DROPPED = 8
 LEAST_TRUNCATED = 0.36  # of the values. Truncation hits half; fewer may be one-sided noise.
 STANDARD_CLASSES: dict[str, type[Standard]] = {
@@ -242,7 +241,7 @@ def _diagnose(
     is_clean: bool,
 ) -> tuple[Diagnosis, Evidence]:
     if is_clean:
-        parts = parts[:: -(-len(parts) // PIECES_SAMPLED_IF_PASSED)]
+        parts = [parts[(len(parts) - 1) // 2]]  # a sample
     survey = Survey(judge, golden.shape, spans, len(parts), COARSE_GRID if is_clean else FINE_GRID)
     for start, piece in read_pairs(actual, golden, None, parts):
         places = np.flatnonzero(piece.differs)

@@ -19,7 +19,7 @@ from ops_app.validation.engine.tensors import (
 )
 
 LEAST_WIDTH = 16  # of a row that has a scale of its own
-SAMPLES = 128  # of a piece, for its median
+SAMPLES = 64  # of a piece, for its median
 OUTLIER = 32  # times the median: a row's scale is no greater, whatever huge values it holds
 MAX_UNITS, MEAN_UNITS = 4, 0.5
 LEAST_SCALE = 2  # times the least normal value, so that a subnormal may be a step off
@@ -65,7 +65,7 @@ class Scaled(Standard):
         sizes.reshape(scales.size, -1)[:] += scales[:, None]
         errors /= sizes
         self.count += errors.size
-        if not np.isfinite(greatest := errors.max()):
+        if not math.isfinite(greatest := float(errors.max())):
             self.count += self.finite_part(pair).actual.size - errors.size
             errors[~pair.finite] = 0
             greatest = np.nan_to_num(errors, copy=False, nan=np.inf, posinf=np.inf).max()
@@ -130,13 +130,16 @@ class Scaled(Standard):
         has_rows = self.width and not (sizes.size % self.width or piece.start % self.width)
         rows = sizes.reshape(-1, self.width if has_rows else sizes.size)
         scales: Tensor = np.einsum("ij->i", rows)
-        if not np.isfinite(scales.max()):
-            scales = np.nan_to_num(rows, posinf=0).sum(1, np.float64)
+        if not math.isfinite(greatest := float(scales.max()) / rows.shape[1]):
+            scales, greatest = np.nan_to_num(rows, posinf=0).sum(1, np.float64), math.inf
         scales /= rows.shape[1]
-        sample = np.sort(sizes[:: sizes.size // SAMPLES | 1])
-        first, end = sample.searchsorted((0, np.inf), "right")[0], sample.searchsorted(np.inf)
-        if first < end:
-            np.minimum(scales, OUTLIER * float(sample[(first + end) // 2]), out=scales)
+        sample = sizes[:: sizes.size // SAMPLES | 1].copy()
+        sample.sort()
+        first, end = 0, sample.size
+        if not 0 < sample[0] <= sample[-1] < math.inf:
+            first, end = int(sample.searchsorted(0, "right")), int(sample.searchsorted(np.inf))
+        if first < end and greatest > (cap := OUTLIER * float(sample[(first + end) // 2])):
+            np.minimum(scales, cap, out=scales)
         scales += LEAST_SCALE * self.least_normal
         self._scales[piece.start] = scales, rows.shape[1]
         return scales
