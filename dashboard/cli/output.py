@@ -3,6 +3,7 @@
 rich is imported where it is used, as it costs more than a small `--json` command does in all.
 """
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,15 +15,21 @@ from dashboard.files.problems import Problem
 from dashboard.progress import Progress, no_progress
 
 UNWRAPPED_WIDTH = 10_000
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but the tab and the line feed
 
 
 def print_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
 
 
+def inert(text: object) -> str:
+    """Without control characters, by which a file's text could steer the terminal."""
+    return _CONTROL.sub("", str(text))
+
+
 def print_problems(problems: Iterable[Problem], label: str = "error") -> None:
     for problem in problems:
-        click.echo(f"{label}: {problem}", err=True)
+        click.echo(f"{label}: {inert(problem)}", err=True)
 
 
 def abridged(names: Sequence[str], most: int) -> str:
@@ -40,7 +47,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
     for header in headers:
         table.add_column(header, overflow="fold")
     for row in rows:
-        table.add_row(*map(str, row))
+        table.add_row(*map(inert, row))
     if title:
         click.secho(title, bold=True)
     # Without markup, a user's "[bold]" stays text. In a pipe, each row stays on one line.

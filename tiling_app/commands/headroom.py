@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from dashboard.cli.options import EXISTING_PATH, json_option
-from dashboard.cli.output import print_json, print_table, progress_bar
+from dashboard.cli.output import inert, print_json, print_table, progress_bar
 from dashboard.files.problems import InputError
 from tiling_app.commands import options
 from tiling_app.commands.chips import load_chip
@@ -53,7 +53,7 @@ def print_headroom(found: engine.Headroom, top: int) -> None:
         f"of kernels, and estimate a gain of {found.gain_us:,.0f} µs."
     )
     if longest := found.uncovered[:UNCOVERED_SHOWN]:
-        times = (f"{each.type} {each.total_us:,.0f} µs" for each in longest)
+        times = (f"{inert(each.type)} {each.total_us:,.0f} µs" for each in longest)
         click.echo(f"Not covered, the longest first: {', '.join(times)}")
     if not found.is_fitted:
         click.echo("The models were fitted on Atlas A2 only, and not checked on this family.")
