@@ -17,9 +17,13 @@ from ops_app.validation.engine.formats import Shape, check_shape, find_format
 from traces_app.engine.details import NO_SHAPES, Call, Details
 from traces_app.engine.inputs import Input as Argument
 from traces_app.engine.kernels import KernelGroup, Tensor
+from traces_app.engine.operators import UNREPEATABLE_NAMES, VIEW_NAMES
 
 INDICES = (0, 1)  # a trace has no values, and most integers index something
 LEFT_OUT = (None, "DT_UNDEFINED")  # the dtype of an optional tensor that a kernel was not given
+NOTHING_TO_CHECK = {
+    f"aten::{name}" for name in (*VIEW_NAMES, *UNREPEATABLE_NAMES, "item", "_local_scalar_dense")
+}
 NO_ATTRIBUTES = "A trace does not record a kernel's attributes. Add any that it needs."
 NO_VALUES = "The trace does not record every argument's value. Fill in those that are None."
 
@@ -90,7 +94,8 @@ def _uses(details: Details) -> Iterator[Use]:
         if case := _kernel_case(group):
             yield Use(case, group.count, group.duration)
     for usage in details.distinct():
-        if case := _call_case(details.calls[usage.call]):
+        call = details.calls[usage.call]
+        if call.name not in NOTHING_TO_CHECK and (case := _call_case(call)):
             yield Use(case, usage.count, usage.host if usage.device is None else usage.device)
 
 

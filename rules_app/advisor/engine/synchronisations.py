@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rules_app.advisor.engine.operators import SYNCHRONISING_NAMES
 from rules_app.advisor.engine.report import Cost, Synchronisation
 from rules_app.advisor.engine.threads import Thread
 from traces_app.engine.details import FORWARD, Call
 from traces_app.engine.digest import NO_SITE, Trace
+from traces_app.engine.operators import SYNCHRONISING_NAMES
 
 MAX_LISTED = 50
 HOST = "cpu"

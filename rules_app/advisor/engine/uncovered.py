@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rules_app.advisor.engine.operators import SYNCHRONISING_NAMES, VIEW_NAMES
 from rules_app.advisor.engine.report import Uncovered
 from rules_app.advisor.engine.scanner import Scanner
 from rules_app.advisor.engine.weighing import Weighing
 from rules_app.engine.matching import Matcher, Spans
 from rules_app.engine.patterns import NAME, Step
 from traces_app.engine.details import BACKWARD
+from traces_app.engine.operators import SYNCHRONISING_NAMES, VIEW_NAMES
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, Mask, leftmost_disjoint, positions
 

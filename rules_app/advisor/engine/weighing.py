@@ -12,7 +12,6 @@ from dashboard.phrases import Message, say
 from rules_app.advisor.engine.blocks import candidates
 from rules_app.advisor.engine.objections import RETIRED, Target
 from rules_app.advisor.engine.occurrences import Occurrences, Verdicts, find_blocks
-from rules_app.advisor.engine.operators import VIEW_NAMES
 from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.scanner import Matches, Scanner, merged
 from rules_app.advisor.engine.threads import Thread, threads_of
@@ -22,6 +21,7 @@ from rules_app.engine.dataflow.replacements import fill_in
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.matching import Spans
 from traces_app.engine.details import BACKWARD
+from traces_app.engine.operators import VIEW_NAMES
 from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, Mask, positions
 

@@ -17,6 +17,8 @@ EVENTS = [
     shaped("relu", 10, "float"),
     shaped("relu", 20, "c10::BFloat16", (5,)),
     event("aten::softmax", 30, 2, args=SOFTMAX),
+    shaped("detach", 40, "float"),  # these two get no case
+    shaped("uniform_", 50, "float"),
 ]
 
 

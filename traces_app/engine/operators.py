@@ -1,4 +1,4 @@
-"""Kinds of aten operator that the advisor tells apart by name."""
+"""Kinds of aten operator that are told apart by name."""
 
 # They launch no kernel, unless a reshape has to copy.
 VIEW_NAMES = frozenset(
@@ -15,5 +15,14 @@ SYNCHRONISING_NAMES = frozenset(
     """
     _local_scalar_dense _unique _unique2 allclose argwhere bincount equal is_nonzero item
     masked_select nonzero nonzero_numpy unique_consecutive unique_dim
+    """.split()  # noqa: SIM905
+)
+
+# Their results are random or not initialised, so two right kernels need not agree.
+UNREPEATABLE_NAMES = frozenset(
+    """
+    bernoulli bernoulli_ cauchy_ empty_like exponential_ geometric_ log_normal_ multinomial
+    new_empty new_empty_strided normal normal_ poisson rand_like randint_like randn_like random_
+    uniform_
     """.split()  # noqa: SIM905
 )
