@@ -20,7 +20,8 @@ def normalise(name: str) -> str:
 
 def operator_key_of_api(api: str) -> str:
     """torch_npu.npu_rms_norm is taken to run RmsNorm. Blank for what is no single operator."""
-    if ".optim." in api:  # a Python class, which joins tensors and calls ordinary operators
+    # An optimizer and its methods are Python, which joins tensors and calls ordinary operators.
+    if ".optim." in api or api.startswith("optimizer."):
         return ""
     name = api.rpartition(".")[2]
     return normalise(RENAMED_OPERATORS.get(name, name)).removeprefix("npu")

@@ -77,7 +77,8 @@ def calls_on_chip(request: HttpRequest, trace: StoredTrace, chip: str) -> dict[s
     release = release_for_calls()
     report = port_stored_trace(trace, release, chip)
     poor = [row for row in report.calls if row.outcome not in ("unknown", "runs")]
-    return {"trace": trace, "chip": chip, "release": release, "report": report, "poor": poor}
+    unknown = [row for row in report.calls if row.outcome == "unknown"]
+    return {"trace": trace, "chip": chip, "report": report, "poor": poor, "unknown": unknown}
 
 
 def fused_apis(

@@ -39,3 +39,9 @@ def test_its_file_stands_alone(engineer, model):
     assert [each for each in ANSWERS if each not in text(file)] == []
     assert "--accent:" in file.text
     assert re.findall(r"<(?:script|link|img|form)\b|csrf", file.text) == []
+
+
+def test_it_names_the_unknown_calls_and_why_nothing_is_advised(admin, model):
+    page = text(admin.get(model.get_absolute_url(), {"chip": "310p"}))
+    assert "try these on the device: aten::mul(bfloat16)" in page
+    assert re.search(r"advised for this chip\. torch_npu\.\w+ .*310P", page)

@@ -46,7 +46,7 @@ def call_support(
     if plan.outcome != "api":
         return undecided
     asked = [(each, _ask(layers, ask, each, chip, is_traced)) for each in plan.questions]
-    verdict, deciding = _join(plan, asked)
+    verdict, deciding = _join(layers, plan, asked)
     evidence = [] if deciding or plan.is_complete else undecided.evidence
     for question, answer in sorted(asked, key=lambda pair: pair[1] is not deciding):
         own = verdict if answer is deciding else "yes"
@@ -101,15 +101,19 @@ def _ask(layers: Layers, ask: AskApi, question: Question, chip: str, is_traced: 
     return answer
 
 
-def _join(plan: Plan, asked: Sequence[tuple[Question, Answer]]) -> tuple[Verdict, Answer | None]:
+def _join(
+    layers: Layers, plan: Plan, asked: Sequence[tuple[Question, Answer]]
+) -> tuple[Verdict, Answer | None]:
     """The verdict, and the answer that keeps it from being yes."""
     refused = [(question, answer) for question, answer in asked if answer.verdict == "no"]
     has_no_other_way = plan.is_complete and len(refused) == len(asked)
     for question, answer in refused:
         if question.is_certain or has_no_other_way:
             return "no", answer
-    doubted = [*refused, *(pair for pair in asked if pair[1].verdict == "unknown")]
-    if doubted:
+    unknown = [pair for pair in asked if pair[1].verdict == "unknown"]
+    # An API that is not imported comes first, as the user can do something about it.
+    unknown.sort(key=lambda pair: layers.api(pair[0].api) is not None)
+    if doubted := [*refused, *unknown]:
         return "unknown", doubted[0][1]
     return "yes" if plan.is_complete else "unknown", None
 

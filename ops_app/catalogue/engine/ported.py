@@ -89,4 +89,4 @@ class TracePort(msgspec.Struct, frozen=True):
     chip: str
     counts: dict[CallOutcome, int]  # of single calls
     calls: list[PortedCall]  # the worst outcome first, and then the commonest
-    notices: list[Phrase]  # what would give more answers
+    notices: list[Phrase]  # what would give more answers, or cure many failures at once

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from dashboard.phrases import say
+from dashboard.dtypes import dtype_label
+from dashboard.phrases import Phrase, say
 from ops_app.catalogue.engine.judging import Judge, unanswered
 from ops_app.catalogue.engine.layers import Layers
 from ops_app.catalogue.engine.ported import PortedCall, TracePort
@@ -19,6 +20,7 @@ from traces_app.engine.origins import CallSite
 
 WORST_FIRST: tuple[Outcome, ...] = ("fails", "cpu", "ai_cpu", "unknown", "runs")
 SITES_KEPT = 5
+WIDESPREAD = 3  # kinds of call: from so many, casting at each is the wrong cure
 HOST = {"cpu", "meta"}
 
 IMPORT_AGAIN = say("OpAtlas 0.2.0 kept no dtypes of a trace. Import this one again.")
@@ -42,6 +44,7 @@ def port_trace(trace: Trace, layers: Layers, chip: str, torch_version: str) -> T
     rows.sort(key=lambda row: (WORST_FIRST.index(row.outcome), -row.count, row.name))
     counts = {each: sum(row.count for row in rows if row.outcome == each) for each in WORST_FIRST}
     notices = list(layers.missing) if counts["unknown"] or layers.is_starter else []
+    notices += _widespread_failures(rows)
     if details is None:
         notices.append(IMPORT_AGAIN)
     elif not details.calls:
@@ -49,6 +52,22 @@ def port_trace(trace: Trace, layers: Layers, chip: str, torch_version: str) -> T
     elif not details.has_shapes:
         notices.append(NO_SHAPES)
     return TracePort(chip, counts, rows, notices)
+
+
+def _widespread_failures(rows: list[PortedCall]) -> Iterator[Phrase]:
+    """Names a float dtype that is wrong for the whole model, as bfloat16 is on Ascend 310P."""
+    by_dtype = defaultdict(list)
+    for row in rows:
+        if row.outcome == "fails":
+            for dtype in dict.fromkeys(cast.source for cast in row.casts):
+                by_dtype[dtype].append(row)
+    for dtype, failing in by_dtype.items():
+        if "float" in dtype_label(dtype) and len({row.name for row in failing}) >= WIDESPREAD:
+            yield say(
+                "Many kinds of call fail for {dtype}. Rather than cast at each, give the model and"
+                " its inputs another dtype before they move to the NPU, and record it again.",
+                dtype=dtype_label(dtype),
+            )
 
 
 def _occurrences(details: Details, judge: Judge, chip: str) -> Iterator[_Occurrence]:
@@ -103,7 +122,7 @@ def _dtypes(call: TracedCall) -> tuple[str, ...]:
 
 
 def _summarise(group: list[_Occurrence]) -> PortedCall:
-    first = group[0]
+    first = max(group, key=lambda each: each.usage.count)  # so its reason is the usual one
     sites = Counter[CallSite]()
     for each in group:
         sites.update({site: count for site, count in each.usage.sites if site})

@@ -6,6 +6,7 @@ import pytest
 
 from ops_app.catalogue.engine.layers import Layers
 from ops_app.catalogue.engine.trace_porting import port_trace
+from tests.ops_app.catalogue.checkout import CALLS, FUNCTIONS
 from tests.ops_app.catalogue.test_pages import text
 from tests.rules_app.advisor.programs import Program
 from tests.traces_app.tracing import event, write
@@ -67,6 +68,20 @@ def test_the_worst_call_comes_first_with_its_line_and_a_cast(port, trace_file):
 def test_it_exits_with_0_if_nothing_fails(port, tmp_path):
     assert port("--to", "910b", "--trace", write(tmp_path / "a.json", EVENTS[:4])).status == 0
     assert port("--to", "310p", "--trace", tmp_path / "a.json").status == 1
+
+
+@pytest.mark.parametrize(("kinds", "is_said"), [("ab", False), ("abc", True)])
+def test_a_dtype_that_fails_widely_is_named_once(port, checkout, tmp_path, kinds, is_said):
+    source, events = (checkout / CALLS).read_text(), [VIEW]
+    for position, kind in enumerate(kinds):
+        name = f"npu_softsign_{kind}"
+        (checkout / CALLS).with_stem(name).write_text(source.replace("npu_scaled_softsign", name))
+        with (checkout / FUNCTIONS).open("a") as functions:
+            functions.write(f"  - func: {name}(Tensor x, Tensor? bias, float scale) -> Tensor\n")
+            functions.write("    op_api: all_version\n")
+        events.append(softsign(10 * position, "c10::BFloat16", 3) | {"name": f"npu::{name}"})
+    done = port("--to", "310p", "--trace", write(tmp_path / "a.json", events))
+    assert (done.status, "call fail for bfloat16" in done.err) == (1, is_said)
 
 
 def test_a_trace_without_dtypes_says_what_to_switch_on(port, tmp_path):

@@ -12,6 +12,7 @@ from rules_app.engine.operators import implements
         ("FlashAttentionScore", "torch_npu.npu_fusion_attention", True),
         ("GeGluV2", "torch_npu.npu_geglu", True),
         ("FusedAdamw", "torch_npu.optim.NpuFusedAdamW", False),
+        ("ClipGradNormFused", "optimizer.clip_grad_norm_fused_", False),
     ],
 )
 def test_which_operator_an_api_runs(operator, api, expected):

@@ -162,6 +162,11 @@ def test_an_api_that_hands_over_is_decided_by_the_definition(checkout):
     assert [(each.verdict, each.accepts) for each in answers] == [("yes", True), ("no", False)]
 
 
+def test_an_api_that_is_not_imported_is_the_first_reason_for_unknown(checkout):
+    layers = layers_in(edit(checkout, CALLS, LAUNCH, f"{LAUNCH} EXEC_NPU_CMD(aclnnAbsent, x, y);"))
+    assert "aclnnAbsent is in no" in str(ask(layers, CALL, "310b", x="fp16").reason.message)
+
+
 def test_a_refusal_on_only_one_of_two_ways_is_unknown(checkout):
     either = (
         f"if (x.size(0) > 8) {{ {LAUNCH} }} else {{ EXEC_NPU_CMD(aclnnPickRows, x, x, true, y); }}"
