@@ -6,7 +6,8 @@ from dashboard.importing.importers import Batch, OnClash
 from dashboard.importing.pipeline import import_paths
 from ops_app.validation import suites
 from ops_app.validation.engine.case_files import read_cases
-from ops_app.validation.models import Suite, SuiteCase
+from ops_app.validation.hooks import simulate_starter_suites
+from ops_app.validation.models import Run, Suite, SuiteCase
 from tests.ops_app.validation.bench import case_file
 
 
@@ -150,7 +151,11 @@ def test_a_file_that_lacks_a_column_is_told_which(db, tmp_path):
     assert "no header row with op_name" in import_paths([path], Batch())["problems"][0]["message"]
 
 
-def test_the_starter_suite_passes_its_simulation(imported, run):
+def test_the_starter_set_has_a_simulation_that_passes_and_one_that_fails(imported, run_jobs):
     imported(files("ops_app.validation") / "starter")
-    starter = Suite.objects.get(origin="starter")
-    assert run("simulation", starter).counts == {"passed": starter.case_count}
+    simulate_starter_suites()
+    run_jobs()
+    runs = {each.suite.op_key: each for each in Run.objects.all()}
+    assert all(each.is_simulation for each in runs.values())
+    assert runs["rmsnorm"].counts == {"passed": 8}
+    assert runs["adamapplyone"].counts == {"passed": 2, "failed": 1, "broken": 1}

@@ -88,7 +88,9 @@ def pack(value: Any) -> list[Any]:
 
     text = json.dumps(encode(value)).encode()
     text += b" " * (-len(text) % ALIGNMENT)
-    return [SIZES.pack(len(text), size), text, *buffers]
+    message = [SIZES.pack(len(text), size), text, *buffers]
+    buffers.clear()  # `encode` refers to itself, so it would hold them until a garbage collection
+    return message
 
 
 def unpack(fill: Callable[[memoryview], object], tensor_of: Callable[[Bits], Any]) -> Any:
