@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from dashboard.chips import find_family
 from dashboard.cli.options import EXISTING_PATH, json_option
 from dashboard.cli.output import inert, print_json, print_table, progress_bar
 from dashboard.files.problems import InputError
@@ -19,12 +20,17 @@ UNCOVERED_SHOWN = 5
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="Rows to print.")
 @json_option
 def headroom(path: Path, chip_name: str, top: int, as_json: bool) -> None:
-    """Compare the kernels of PROFILE, a folder or a kernel_details.csv, with built-in models."""
+    """Compare the kernels of PROFILE, a folder or a kernel_details.csv, with built-in models.
+
+    Without --chip, a profile that names its chip gets the commonest part of that family.
+    """
     with progress_bar() as progress:
         trace = read_trace(path, progress, details=True)
         if not (trace.details and trace.details.kernels):
             raise InputError(engine.NO_KERNELS, str(path))
-        found = engine.headroom(trace.details.kernels, load_chip(chip_name), progress)
+        family = find_family(trace.setup.chip)
+        chip = load_chip(chip_name or (family.soc if family else ""))
+        found = engine.headroom(trace.details.kernels, chip, progress)
     if as_json:
         print_json(found)
     else:
