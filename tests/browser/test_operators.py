@@ -49,7 +49,7 @@ def test_a_release_is_renamed_by_keyboard(page):
 
 
 def test_from_a_call_to_the_line_that_refuses_it(page):
-    page.goto("/operators/calls/?chip=ascend310p")
+    page.goto("/operators/calls/?chip=ascend310p&q=softsign")
     page.get_by_role("link", name="torch_npu.npu_scaled_softsign").click()
     expect(page.get_by_role("status")).to_contain_text("On Ascend 310P: Yes")
     page.get_by_label("x", exact=True).select_option("bfloat16")
