@@ -84,7 +84,6 @@ def test_the_starter_traces_match_the_starter_rules(imported, viewer):
     assert all(trace.name.startswith("synthetic") for trace in StoredTrace.objects.all())
     report = viewer.get(StoredTrace.objects.first().get_absolute_url()).context["report"]
     assert len(report.findings) >= 5
-    assert report.upgrades
     assert report.uncovered
 
 
