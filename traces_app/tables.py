@@ -4,13 +4,13 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dashboard.ui.formats import duration
-from dashboard.ui.tables import NUMERIC, MomentColumn, NumberColumn, Table
+from dashboard.ui.tables import NOWRAP, NUMERIC, MomentColumn, NumberColumn, Table
 from traces_app.engine.kernels import KernelGroup, Tensor
 
 
 class TraceTable(Table):
     name = tables.Column(_("Trace"), linkify=True)
-    evidence = tables.Column(_("Shows"), empty_values=())
+    evidence = tables.Column(_("Shows"), empty_values=(), attrs=NOWRAP)
     operator_count = NumberColumn(_("Operators"))
     step_count = tables.Column(_("Steps"), attrs=NUMERIC)
     rank_count = tables.Column(_("Ranks"), attrs=NUMERIC)
@@ -25,7 +25,9 @@ class TraceTable(Table):
 
 class TensorsColumn(tables.Column):
     def __init__(self, label: StrOrPromise) -> None:
-        super().__init__(label, orderable=False, empty_values=((),))
+        super().__init__(
+            label, orderable=False, empty_values=((),), attrs={"td": {"class": "tensors"}}
+        )
 
     def render(self, value: tuple[Tensor, ...]) -> str:
         return format_html_join(" ", "<code>{}</code>", ((tensor,) for tensor in value))

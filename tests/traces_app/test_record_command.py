@@ -49,6 +49,7 @@ import os, torch
 torch.distributed.init_process_group("gloo", init_method="file://" + os.path.abspath("store"),
                                      rank=int(os.environ["RANK"]), world_size=2)
 x = torch.ones(2)
+torch.distributed.all_gather([x.clone(), x.clone()], x)
 torch.distributed.all_reduce(x)
 assert x.sum() == 4
 """
@@ -151,12 +152,14 @@ def test_an_interrupt_or_a_crash_keeps_what_was_recorded(out, torch_python, numb
 
 
 @pytest.mark.slow
-def test_the_processes_of_a_launcher_are_ranks(out, torch_python):
+def test_the_processes_of_a_launcher_are_ranks(out, torch_python, monkeypatch):
+    if sys.platform == "linux":
+        monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     (out.parent / "ranks.py").write_text(RANKS)
     both = 'RANK=1 "$0" -m ranks & RANK=0 "$0" -m ranks && wait $!'
     subprocess.run(command(out, "sh", "-c", both, torch_python), check=True)
     trace = read_trace(out, details=True)
-    assert [rank.label for rank in trace.ranks] == ["0", "1"]
+    assert ([rank.label for rank in trace.ranks], trace.notices) == (["0", "1"], ())
     log = trace.details.logs[0]
     names = [trace.details.calls[index].name for index in log.calls]
     (summed,) = log.dataflow.inputs_of(names.index("aten::sum"))

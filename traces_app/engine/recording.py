@@ -186,7 +186,7 @@ class _Process:
 def _call_site(line: journal.Site) -> CallSite | None:
     frames = (Frame(file, number, function) for file, number, function in line.frames)
     frame = next(frames, None)
-    return frame and CallSite(frame, next(frames, None), line.is_backward)
+    return CallSite(frame, next(frames, None), line.is_backward) if frame else None
 
 
 def _input(written: Input) -> Input:

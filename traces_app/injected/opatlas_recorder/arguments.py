@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from itertools import chain
 from typing import Any
 
 import torch
@@ -55,7 +56,9 @@ class Describer:
             items = tuple([self.key(each, tensors) for each in argument])
             if all(item[0] == NUMBER for item in items):
                 return NUMBER_LIST, _finite([item[2] for item in items])
-            return TENSOR_LIST, items
+            # A collective, such as all_gather, takes a list of lists.
+            lists = (item[1] if item[0] == TENSOR_LIST else (item,) for item in items)
+            return TENSOR_LIST, tuple(chain.from_iterable(lists))
         return OTHER, argument if kind in PLAIN else None
 
     def inputs(
