@@ -13,7 +13,7 @@ MODERATE = 8  # exp(8) is still finite in float16
 
 # By the words of an operator's name, such as " foreach log 2 ".
 OPERATORS = (
-    (re.compile(r" (a ?cos|a ?sin|a ?tanh|erfinv|ndtri|logit|lamb) "), FRACTION),
+    (re.compile(r" (a ?cos|a ?sin|a ?tanh|erfinv|ndtri|logit|lamb|adam apply) "), FRACTION),
     (re.compile(r" (binary cross entropy|bce loss|focal loss) "), FRACTION),
     (re.compile(r" (log|xlogy|xlog|kl div) (?!softmax|sigmoid|add exp|sum)"), POSITIVE),
     (re.compile(r" (r?sqrt|a ?cosh|pows?|power|[dl]i?gamma|polygamma|igammac?|zeta) "), POSITIVE),

@@ -43,6 +43,8 @@ class Missing(Unused):
     def __call__(self, *args: Any, **kwargs: Any) -> Unused:
         raise self._error
 
+    __version__ = property(__call__)
+
 
 class BaseApi:
     """The base class of executors. By itself, it calls the torch function that a case names."""
