@@ -94,6 +94,7 @@ MIDDLEWARE = [
     "dashboard.accounts.middleware.AccessMiddleware",
     "dashboard.middleware.BadInputMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "dashboard.accounts.resubmission.ResubmissionMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

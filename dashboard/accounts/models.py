@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.files.problems import InputError
@@ -112,3 +113,15 @@ class Token(models.Model):
     @staticmethod
     def hash(secret: str) -> str:
         return digest_of(secret.encode())
+
+
+class LastPost(models.Model):
+    """The form that a user sent last, by which `resubmission` knows a repeat."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    digest = models.CharField(max_length=64, blank=True)
+    location = models.TextField(blank=True)  # where it led; empty while it is being answered
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.digest

@@ -41,6 +41,9 @@ def password(request: HttpRequest) -> HttpResponse:
 def tokens(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
     form, secret = TokenForm(posted(request)), None
+    # This page shows the secret and cannot redirect, so reloading it sends the form again.
+    if form.is_valid() and user.tokens.filter(name=form.cleaned_data["name"]):
+        form.add_error("name", _("You have a token of this name. Revoke it, or choose another."))
     if form.is_valid():
         _token, secret = Token.issue(user, form.cleaned_data["name"])
         form = TokenForm()
