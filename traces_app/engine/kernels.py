@@ -11,6 +11,7 @@ from dashboard.dtypes import dtype_label, find_dtype
 from dashboard.files.numbers import plain_column
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import Row, find_header, read_sheet
+from dashboard.files.totals import without_sums
 from dashboard.phrases import say
 
 # Each field's column, by its names in the three tables.
@@ -111,6 +112,8 @@ def read_kernels(text: str, file: str) -> list[Kernel]:
     rows = read_sheet(text, file, _is_header, "OP Type")
     if not rows:
         return []
+    if duration := _key_in(rows, DURATION):
+        rows = without_sums(rows, [duration])
     names, types, cores = (_column(rows, keys) for keys in (NAME, TYPE, CORE))
     starts, durations = (_times(rows, keys, file) for keys in (START, DURATION))
     inputs, outputs = (_tensor_column(rows, side) for side in ("input", "output"))

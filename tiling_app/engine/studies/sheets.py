@@ -11,6 +11,7 @@ from dashboard.files.numbers import plain_number
 from dashboard.files.problems import InputError
 from dashboard.files.sheets import Row, column_key, read_sheet
 from dashboard.files.text import MIB
+from dashboard.files.totals import without_sums
 from dashboard.phrases import Phrase, say
 from tiling_app.engine.inputs import not_a_size
 from tiling_app.engine.model import MAX_SIZE, Model, SearchedAxis, ShapeAxis
@@ -56,7 +57,8 @@ def read_rows(
     ]
     if not rows:
         raise InputError(say("has no row below its header"), sheet.file, 1)
-    return rows, {name: key for name, key in columns if key in rows[0].cells}
+    present = {name: key for name, key in columns if key in rows[0].cells}
+    return without_sums(rows, present.values()), present
 
 
 def read_size(model: Model, cell: str, name: str, file: str, line: int) -> int:

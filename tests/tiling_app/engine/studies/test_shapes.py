@@ -79,6 +79,11 @@ def test_shapes_that_cannot_be_swept(typed, cause):
         "Our shapes\r\n\r\nnote;Columns;ROWS\r\na;8;2\r\n;;\r\nb;4 096;1\r\nc;8;2\r\n",
         'rows,columns\n1.0,"4,096"\n2,8e0\n',
         "name,rows,columns\nSum,1,4096\nb,2,8\nTotal,3,4104\n",
+        'name,rows,columns\na,1,4096\nb,2,8\nSum,3,"4,104"\n',
+        "name,rows,columns\na,1,4096\nb,2,8\nSum,3,4104\nAverage,1.5,2052\n",
+        "name,rows,columns\na,1,4096\nSum,2,8\n",
+        "rows,columns,note\n1,4096,\n2,8,\n3,4104,TOTAL (2 shapes)\n",
+        "rows,columns\n1,4096\n2,8\nsum:,4104\n",
         "rows,columns\n1,4096\n2,8\n合计,4104\n",
     ],
 )
