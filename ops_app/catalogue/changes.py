@@ -15,7 +15,9 @@ from ops_app.catalogue.releases import layers_of, unread_files
 
 def usual_pair(release: Release, releases: Iterable[Release]) -> tuple[Release, Release]:
     """The older and the newer: `release` with the one before it, or else with the one after it."""
-    others = [each for each in releases if each != release and not each.is_starter]
+    others = [
+        each for each in releases if each != release and not (each.is_starter or each.is_empty)
+    ]
     named = [each for each in others if each.is_named]
     ordered = sorted([release, *(named or others)], key=_age)
     if len(ordered) == 1 or release.is_starter:

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from cpp_eval.preprocessing.sources import enclosing_checkout
@@ -56,22 +57,25 @@ class OperatorImporter(Importer[list[Tree]]):
         ]
         trees += [_read_single(file, batch) for file in batch.each(singles)]
         trees = [tree for tree in trees if tree.files or tree.repositories]
-        # Bad input alone makes no release. It joins one that the user names, for lint to list.
+        # C++ that cannot be evaluated is stored even alone, for lint to list.
+        has_cpp = any(file.source and file.reading.problem for t in trees for file in t.files)
         is_usable = any(tree.is_usable for tree in trees) or (batch.release and release)
-        return [trees] if trees and is_usable else []
+        return [trees] if trees and (is_usable or has_cpp) else []
 
     def store(self, parsed: list[Tree], batch: Batch) -> Imported:
         release = storing.release_to_import_into(batch.release)
         update = ReleaseUpdate(release, batch)
         changed = update.apply(parsed)
-        if batch.make_default:
+        is_usable = any(tree.is_usable for tree in parsed)
+        if batch.make_default and is_usable:
             storing.pin_release(release)
         storing.pin_default()
         if changed:
             transaction.on_commit(lambda: warm_caches(release), robust=True)
         readings = (file.reading for tree in parsed for file in tree.files)
         count = sum(len(each.operators) for each in readings if not is_build_input(each.file))
-        url = release.get_absolute_url()
+        lint_url = reverse("operators:lint", query={"release": release.name})
+        url = release.get_absolute_url() if is_usable else lint_url
         return Imported(release.name, url, count, changed, update.needs_consent)
 
 

@@ -22,10 +22,15 @@ _DEFINITIONS = msgspec.msgpack.Decoder(Definition)
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
+    def empty(self) -> Self:
+        """Those with only files that could not be evaluated."""
+        return self.filter(operator_count=0, repositories=None)
+
     def by_precedence(self) -> Self:
-        """The default first, then the newest, and the starter set last."""
+        """The default first, then the newest, then the starter set, and empty ones last."""
+        is_empty = Case(When(pk__in=self.model.objects.empty().values("pk"), then=1), default=0)
         is_starter = Case(When(name=STARTER, then=1), default=0)
-        return self.order_by("-is_pinned", is_starter, "-updated_at", "-pk")
+        return self.order_by("-is_pinned", is_empty, is_starter, "-updated_at", "-pk")
 
 
 class Release(models.Model):
@@ -48,6 +53,10 @@ class Release(models.Model):
     @property
     def is_starter(self) -> bool:
         return self.name == STARTER
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.operator_count and not self.repositories.exists()
 
     def tree_names(self) -> set[str]:
         """Of its folders and archives, with "" for single files."""

@@ -78,7 +78,7 @@ def pin_release(release: Release, is_pinned: bool = True) -> None:
 def pin_default() -> None:
     """Fixes the present default, so that later imports leave it. The starter set gives way."""
     default = Release.objects.by_precedence().first()
-    if default and not default.is_pinned and not default.is_starter:
+    if default and not (default.is_pinned or default.is_starter or default.is_empty):
         Release.objects.filter(pk=default.pk).update(is_pinned=True)
 
 

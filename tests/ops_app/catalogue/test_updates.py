@@ -8,6 +8,7 @@ from django.db.models.functions import Cast
 
 from dashboard.importing import pipeline
 from dashboard.importing.importers import Batch, OnClash, SourceFile
+from ops_app.catalogue.changes import usual_pair
 from ops_app.catalogue.engine.support import will_it_run
 from ops_app.catalogue.findings import lint_release
 from ops_app.catalogue.models import File, Release, Text
@@ -151,12 +152,18 @@ def test_a_single_file_that_fails_is_listed_by_lint_until_it_is_mended(
     assert (unevaluated(), names()) == ([], ["Abs", "Ceil", "New"])
 
 
-def test_a_failing_file_among_good_ones_is_listed_but_alone_makes_no_release(tmp_path):
-    write(tmp_path, {"a_def.cpp": source("A"), "b_def.cpp": definition("Missing();")})
-    bring(tmp_path / "b_def.cpp", release="")
-    assert not Release.objects.exists()
-    bring(*tmp_path.iterdir(), release="")
-    assert [each.finding.file for each in lint_release(pick_release(""))] == ["b_def.cpp"]
+@pytest.mark.parametrize("release", ["", "new"])
+def test_a_failing_file_alone_reaches_lint_and_takes_no_default(
+    checkout, fork, tmp_path, viewer, release
+):
+    bad = write(tmp_path, {"b_def.cpp": definition("Missing();")}) / "b_def.cpp"
+    bring(fork, release="starter")
+    [item] = bring(bad, release=release, make_default=True)["items"]
+    assert "Missing" in viewer.get(item["url"]).text
+    assert pick_release("").name == "starter"
+    bring(checkout)
+    assert pick_release("").name == "9.0"
+    assert usual_pair(pick_release(""), Release.objects.all()) == (pick_release(""),) * 2
 
 
 def test_the_default_changes_only_when_someone_says_so(checkout, fork):
