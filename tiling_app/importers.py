@@ -97,7 +97,9 @@ class ModelImporter(Importer[ReadModel]):
         version = library.add_version(draft, parsed.file.name, batch.user)
         models.filter(name=draft.model.name).update(location=location, imported_digest=draft.digest)
         changes = changes or Changes(updated=[draft.model.name])  # only the order differs
-        return Imported(str(version), version.get_absolute_url(), 1, changes, needs_consent)
+        # A question names the model, as the new version is not stored until someone agrees.
+        title = draft.model.name if needs_consent else str(version)
+        return Imported(title, version.get_absolute_url(), 1, changes, needs_consent)
 
 
 class ReadChip(NamedTuple):

@@ -61,6 +61,7 @@ api:
   engineers:
     - DELETE /api/v1/jobs/{pk}
     - POST /api/v1/imports
+    - POST /api/v1/imports/{pk}/answer
     - POST /api/v1/jobs/{pk}/cancel
     - POST /api/v1/jobs/{pk}/retry
   public:

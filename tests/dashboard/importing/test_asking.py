@@ -110,6 +110,16 @@ def test_the_api_takes_the_answer_with_the_upload(engineer, run_jobs):
     assert stored() == ["new"]
 
 
+@pytest.mark.parametrize("choice", ["replace", "keep_both"])
+def test_the_api_answers_a_question_once(engineer, run_jobs, asked, choice):
+    url = f"/api/v1/imports/{Job.objects.get().pk}/answer"
+    assert engineer.post(url, {"on_clash": "ask"}).status_code == 422
+    first, second = (engineer.post(url, {"on_clash": choice}).json() for _ in range(2))
+    run_jobs()
+    result = Job.objects.get(pk=first["id"]).result
+    assert (second["id"], result["changed"], result["questions"]) == (first["id"], True, [])
+
+
 def test_an_unanswered_upload_is_kept_for_a_week(asked):
     tasks.delete_old_uploads()
     assert len(list(stored_names("uploads"))) == 1
