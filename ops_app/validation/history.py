@@ -10,9 +10,11 @@ from operator import attrgetter
 from typing import NamedTuple, get_args
 
 from django.db.models import Count, Max, QuerySet
+from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
 from dashboard.phrases import say
+from ops_app.validation.engine.case_files import to_cells
 from ops_app.validation.engine.results import Status as Verdict
 from ops_app.validation.engine.results import overall
 from ops_app.validation.models import Result, Run, Status, Suite, SuiteCase
@@ -40,6 +42,7 @@ def conclude(run: Run, tried: Container[int] | None = None) -> bool:
     results = list(run.results.all().listed())
     current = {each.name: each for each in current_results(run.track).listed()}
     enabled = set(_enabled_cases(suite).values_list("name", flat=True))
+    _load_cells_of_changed(results, current)
     extended, superseded = [], []
     for result in results:
         before = current.get(result.name)
@@ -96,6 +99,17 @@ def _make_last_current(results: ResultQuerySet) -> None:
     Result.objects.filter(pk__in=last).update(is_current=True)
 
 
+def _load_cells_of_changed(results: list[Result], current: dict[str, Result]) -> None:
+    """In one query, as a broken device changes the verdict of every case."""
+    pairs = [(result, current[result.name]) for result in results if result.name in current]
+    changed = [
+        each for new, old in pairs if new.is_failing != old.is_failing for each in (new, old)
+    ]
+    loaded = Result.objects.only("cells").in_bulk([each.pk for each in changed])
+    for each in changed:
+        each.cells = loaded[each.pk].cells
+
+
 def _extend_history(result: Result, before: Result | None) -> None:
     was_failing = before is not None and before.is_failing
     result.is_current = True
@@ -106,12 +120,33 @@ def _extend_history(result: Result, before: Result | None) -> None:
         has_changed, trail, before = False, "", None
     result.trail = trail + (FAIL if result.is_failing else PASS)
     result.trail = result.trail[-TRAIL_LENGTH:]
-    if has_changed:
-        result.change = Result.Change.BROKEN if result.is_failing else Result.Change.FIXED
+    if has_changed and before and was_failing:
+        # A pass under a looser tolerance, or on other inputs, shows no fix.
+        is_same = _what_is_tested(result) == _what_is_tested(before)
+        result.change = Result.Change.FIXED if is_same else Result.Change.EDITED
+    elif has_changed:
+        result.change = Result.Change.BROKEN
+        if before and (failure := _failure_before_edit(result, before)):
+            before, was_failing = failure, True
     if result.is_failing:
         result.failing_since_id = (before and before.failing_since_id) or result.run_id
         if before:
             result.last_passed_id = before.last_passed_id if was_failing else before.run_id
+
+
+def _what_is_tested(result: Result) -> dict[str, str]:
+    return to_cells(replace(result.case, remark="", soc_series=(), other_cells={}))
+
+
+def _failure_before_edit(result: Result, before: Result) -> Result | None:
+    """The failure that goes on, if an edit made the case pass and has now been undone."""
+    tested = _what_is_tested(result)
+    if _what_is_tested(before) == tested:
+        return None
+    earlier = Result.objects.filter(run__in=result.run.track, name=result.name).exclude(trail="")
+    newest_first = earlier.defer("detail").order_by("-run_id").iterator()
+    last = next((each for each in newest_first if _what_is_tested(each) == tested), None)
+    return last if last and last.is_failing else None
 
 
 def _save_history(results: list[Result]) -> None:

@@ -195,6 +195,7 @@ class Result(CaseRow):
     class Change(models.TextChoices):
         BROKEN = "broken", _("Newly failing")
         FIXED = "fixed", _("Fixed")
+        EDITED = "edited", _("Passing after an edit")
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="results")
     status = models.CharField(_("verdict"), max_length=10, choices=Status, default=Status.PENDING)

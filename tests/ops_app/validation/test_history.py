@@ -89,6 +89,43 @@ def test_a_pass_under_another_standard_fixes_nothing(suite, viewer):
     assert viewer.get(loose.history_url).context["history"].runs == [loose]
 
 
+def edit_first(suite, **cells):
+    row = suite.cases.get(name="first")
+    row.cells |= cells
+    row.save()
+
+
+@pytest.mark.parametrize(
+    ("cells", "change"),
+    [
+        ({"precision_tolerances": "((0.5, 0.5),)"}, "edited"),
+        ({"standard": "cosine"}, "edited"),
+        ({"seed": "77"}, "edited"),
+        ({"remark": "known"}, "fixed"),
+    ],
+)
+def test_a_pass_after_an_edit_is_no_fix(suite, viewer, cells, change):
+    play(suite, "fp")
+    edit_first(suite, **cells)
+    [run], _ = play(suite, "pp")
+    assert run.counts == {"passed": 2, change: 1}
+    assert f"?change={change}" in viewer.get(run.get_absolute_url()).text
+    assert ("1 case fixed" in viewer.get("/").text) == (change == "fixed")
+
+
+def test_undoing_an_edit_keeps_the_first_bad_run(suite):
+    (good, bad), _ = play(suite, "pp", "fp")
+    edit_first(suite, standard="cosine")
+    play(suite, "pp", "pp")
+    edit_first(suite, standard="")
+    play(suite, "fp")
+    assert (current().change, current().failing_since, current().last_passed) == (
+        "broken",
+        bad,
+        good,
+    )
+
+
 def test_a_passing_simulation_hides_no_failure_of_a_device(suite, viewer):
     [bad], _ = play(suite, "fp", candidate="npu")
     play(suite, "pp")
