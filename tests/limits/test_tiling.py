@@ -68,6 +68,11 @@ def model(db):
             "over the limit of 32 searched sizes",
         ),
         case(
+            "Values listed for a searched size",
+            COPY.replace("tiles:\n", f"tiles:\n  s: {{values: {list(range(1, 258))}}}\n"),
+            "expected a list of 1 to 256 sizes",
+        ),
+        case(
             "Pipes, buffers and constraints in a model",
             COPY + numbered("  P@: 1\n", 198),
             "over the limit of 200 formulas",
