@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from cpp_eval.preprocessing.sources import enclosing_checkout
 from dashboard import __version__
+from dashboard.chips import USUAL_CHIP
 from dashboard.files.problems import Problem
 from dashboard.importing.importers import Batch, Imported, Importer, SourceFile, importers
 from dashboard.phrases import say
@@ -83,8 +84,8 @@ def warm_caches(release: Release) -> None:
     """Computes what the pages open with, so that the first reader does not wait."""
     releases.index_of(release)
     releases.kernel_users(release)
-    releases.standings_of(release, "api", USUAL_MOVE[0], "")
-    releases.standings_of(release, "call", USUAL_MOVE[0], "")
+    releases.standings_of(release, "api", USUAL_CHIP, "")
+    releases.standings_of(release, "call", USUAL_CHIP, "")
     findings.lint_release(release)
     porting.port_release(release, *USUAL_MOVE)
     changes.diff_releases(*changes.usual_pair(release, list(Release.objects.all())))

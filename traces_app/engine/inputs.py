@@ -33,6 +33,7 @@ SCALAR_TYPES = {
     28: ("UInt32", "DT_UINT32"),
     29: ("UInt64", "DT_UINT64"),
 }
+SCALAR_TYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 # The profiler names a dtype by its C++ type, as the compiler of that build spells it.
 _CPP_TYPES = {
     "char": "int8",

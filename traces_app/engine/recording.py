@@ -17,7 +17,7 @@ from traces_app.engine.collector import Collector, RankRead, Shared
 from traces_app.engine.companions import RELEASE
 from traces_app.engine.dataflow import NOWHERE, Dataflow
 from traces_app.engine.details import Call, CallLog, OptimizerStep
-from traces_app.engine.inputs import SCALAR_TYPES, Input
+from traces_app.engine.inputs import SCALAR_TYPE_NUMBERS, Input
 from traces_app.engine.journal import DamagedLineError
 from traces_app.engine.origins import CallSite, Frame, Setup
 from traces_app.engine.sections import OPERATOR_SECTION, OPTIMIZER_SECTION, SECTIONS
@@ -27,7 +27,6 @@ from traces_app.engine.tables import MAX_THREADS
 THIS_CALL, AS_BASE = 1, 2  # a value's origin; 0 is unknown
 MAX_LOST_VALUES = 100_000  # Ctrl-C may come between numbering a call's values and writing its line
 MAX_TREE_SIZE = 1_000_000  # calls share their children, so a few lines can describe far more
-SCALAR_TYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 
 
 def read_recording(

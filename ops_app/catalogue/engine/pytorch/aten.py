@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from ops_app.catalogue.engine.pytorch.inputs import UNKNOWN_SIZE, TracedCall
 from ops_app.catalogue.engine.pytorch.schemas import Schema, parse_schema
-from traces_app.engine.inputs import SCALAR_TYPES, Input, parse_value, recorded_inputs
+from traces_app.engine.inputs import SCALAR_TYPE_NUMBERS, Input, parse_value, recorded_inputs
 
 _SAMPLE_CALL = re.compile(r"(\w+)\(([^)]*)\)")
-_DTYPE_NUMBERS = {dtype: number for number, (_, dtype) in SCALAR_TYPES.items()}
 CONVERSIONS = ("aten::to", "aten::type_as")  # they call _to_copy if there is something to change
 # Parameters whose dtype is independent of the other tensors'.
 INDEX_NAMES = ("index", "indices", "mask", "attn_mask", "condition", "target")
@@ -62,7 +61,7 @@ class AtenOverload(NamedTuple):
 
 def _input(spelling: str, dtype: str | None) -> Input:
     if spelling == "=T":
-        return Input("scalar", value=_DTYPE_NUMBERS.get(dtype or ""))
+        return Input("scalar", value=SCALAR_TYPE_NUMBERS.get(dtype or ""))
     if spelling.startswith("="):
         return Input("scalar", value=parse_value(spelling[1:]))
     if "@" not in spelling:
