@@ -27,9 +27,10 @@ from typing import get_args
 from django.db import transaction
 from msgspec.structs import replace
 
+from dashboard.chips import PRODUCT_CHIPS
 from dashboard.cli.output import print_table
 from dashboard.home import open_home
-from ops_app.catalogue.engine.grids import CHIPS, RUNNING, USUAL_DTYPES, standings
+from ops_app.catalogue.engine.grids import RUNNING, USUAL_DTYPES, standings
 from ops_app.catalogue.engine.judging import Judge
 from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.reading import Opened
@@ -95,7 +96,7 @@ def time_questions(file: Path) -> None:
     for kind, listed in zip(get_args(Kind), names, strict=True):
         with file.open("w") as lines:
             for name in random.choices(listed, k=QUESTIONS):
-                chip = random.choice(CHIPS)
+                chip = random.choice(PRODUCT_CHIPS)
                 first = judge.parameters(Subject(kind, name), chip)[:1]
                 dtypes = dict.fromkeys(first, random.choice(USUAL_DTYPES))
                 print(json.dumps({"name": name, "chip": chip, "dtypes": dtypes}), file=lines)

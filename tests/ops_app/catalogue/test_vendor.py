@@ -2,13 +2,11 @@
 
 import gzip
 import json
-import os
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
 
+from tests.support.servers import Installation
 from traces_app.engine.kernels import read_kernels
 
 pytestmark = pytest.mark.slow
@@ -21,18 +19,15 @@ def check(corpus, tmp_path_factory):
     if not all((corpus / name).is_dir() for name in REPOSITORIES):
         pytest.skip("outside data: OPATLAS_CORPUS has no op-plugin/ and pytorch/")
     folder = tmp_path_factory.mktemp("vendor")
-    environment = os.environ | {"OPATLAS_HOME": str(folder / "home"), "DATABASE_URL": ""}
-
-    def opatlas(*words):
-        command = [sys.executable, "-m", "dashboard", *words]
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    installation = Installation(folder / "home")
+    installation.run("import", *(corpus / name for name in REPOSITORIES))
 
     def answers(questions):
-        (folder / "questions").write_text("\n".join(map(json.dumps, questions)))
-        printed = opatlas("ops", "check", "--file", folder / "questions", "--json").stdout
+        file = folder / "questions"
+        file.write_text("\n".join(map(json.dumps, questions)))
+        printed = installation.run("ops", "check", "--file", file, "--json", status=1)
         return list(zip(questions, map(json.loads, printed.splitlines()), strict=True))
 
-    assert opatlas("import", *(corpus / name for name in REPOSITORIES)).returncode == 0
     return answers
 
 
