@@ -25,7 +25,7 @@ from rules_app.advisor.engine.verdicts import (
 )
 from rules_app.engine.dataflow import terms
 from rules_app.engine.dataflow.expressions import Tensor
-from rules_app.engine.dataflow.forms import parse_form
+from rules_app.engine.dataflow.forms import CHIP, parse_form
 from rules_app.engine.dataflow.patterns import PRIVATE
 from rules_app.engine.dataflow.rules import DataflowRule, Form
 
@@ -96,7 +96,7 @@ class Candidate:
             return None
         if refusal := self.target.objection(self.rule, api_dtype(form, bindings), has_gradient):
             return Verdict(api, refusal)
-        if limit := check_conditions(form.limits, bindings)[0]:
+        if limit := check_conditions(form.limits, {CHIP: self.target.chip, **bindings})[0]:
             return Verdict(api, say("It needs {condition}.", condition=limit))
         return Verdict(
             api,

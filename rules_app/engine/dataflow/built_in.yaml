@@ -145,6 +145,7 @@ dataflow_rules:
         limits:
           - x.ndim in (3, 4) and x.ndim - cos.ndim <= 2
           - x.shape[-1] < 896
+          - x.ndim == 4 and x.shape[-1] == 128 or chip not in ('ascend310p', 'ascend910')
         replace: y = torch_npu.npu_rotary_mul(x, c, s)
       - <<: *rotary
         match: |
@@ -172,6 +173,7 @@ dataflow_rules:
           - x.ndim in (3, 4) and x.ndim - cos.ndim <= 2
           - x.shape[-1] < 896
           - prod(cos.shape[:-1]) == max(cos.shape[:-1])  # one table for all batches and heads
+          - chip not in ('ascend310p', 'ascend910')  # they have only the half mode
         replace: y = torch_npu.npu_rotary_mul(x, c, s, rotary_mode="interleave")
       - <<: *interleaved
         match: |
@@ -190,6 +192,7 @@ dataflow_rules:
         limits:
           - x.ndim in (3, 4) and x.shape[-1] < 896
           - prod(turn.shape[:-1]) == max(turn.shape[:-1])
+          - chip not in ('ascend310p', 'ascend910')
         replace: |
           y = torch_npu.npu_rotary_mul(
               x, t.real.repeat_interleave(2, -1).to(x.dtype), t.imag.repeat_interleave(2, -1).to(x.dtype),

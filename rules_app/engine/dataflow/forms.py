@@ -14,6 +14,7 @@ from rules_app.engine.dataflow.rules import Form
 from rules_app.engine.dataflow.syntax import RuleError
 
 MAX_EXPANDED_NODES = 5000
+CHIP = "chip"  # in `limits`: a family such as "ascend310p", or "" if none is chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def parse_form(form: Form) -> ParsedForm:
     for field, its_expressions in expressions.items():
         with _field(field):
             for expression in its_expressions:
-                check_expression(expression, names)
+                check_expression(expression, names | {CHIP} if field == "limits" else names)
 
     tensors = (name for name in mentioned if name in names - outputs - {*form.numbers})
     if dtype is None and (first := next(tensors, None)):

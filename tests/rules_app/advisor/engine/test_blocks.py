@@ -306,3 +306,14 @@ def test_calls_whose_arguments_do_not_fit_are_passed_over(p, trace):
     (x @ x.call("permute")).call("softmax", -1).call("dropout", [x, x], True) @ x
     p.tensor().call("silu") * p.tensor()
     assert counts(report_on(trace(p)))["swiglu"] == 1
+
+
+@pytest.mark.parametrize(
+    ("chip", "width", "count"), [("310p", 64, 0), ("310p", 128, 1), ("910b", 64, 1), ("", 64, 1)]
+)
+def test_a_limit_may_hold_on_some_chips_only(p, chip, width, count):
+    shapes = (2, 4, 8, width), (1, 1, 8, width), (1, 1, 8, width)
+    rotary(*(p.tensor(shape, "DT_FLOAT16") for shape in shapes))
+    report = report_on(p.recorded(), chip=chip)
+    assert counts(report).get("rotary_mul", 0) == count
+    assert any("== 128" in reason for reason in reasons(report)) is not bool(count)
