@@ -43,5 +43,6 @@ def test_its_file_stands_alone(engineer, model):
 
 def test_it_names_the_unknown_calls_and_why_nothing_is_advised(admin, model):
     page = text(admin.get(model.get_absolute_url(), {"chip": "310p"}))
+    assert "not checked on this family" in page
     assert "does not mean unsupported: aten::mul(bfloat16)" in page
     assert re.search(r"advised for this chip\. torch_npu\.\w+ .*310P", page)

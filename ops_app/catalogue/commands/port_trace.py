@@ -37,5 +37,6 @@ def port_trace_file(path: Path, chip: str, source: Source, as_json: bool) -> Non
 
 
 def _cells(row: PortedCall) -> tuple[object, ...]:
-    where = str(row.sites[0].via or row.sites[0].frame) if row.sites else ""
+    frames = (row.sites[0].frame, row.sites[0].via) if row.sites else ()
+    where = " from ".join(frame.short for frame in frames if frame)
     return row.outcome, row.signature, f"{row.count:,}", where, row.advice

@@ -9,6 +9,7 @@ from ops_app.catalogue.engine.trace_porting import port_trace
 from tests.ops_app.catalogue.checkout import CALLS, FUNCTIONS
 from tests.ops_app.catalogue.test_pages import text
 from tests.rules_app.advisor.programs import Program
+from tests.traces_app.recordings import write_recording
 from tests.traces_app.tracing import event, write
 from traces_app.models import StoredTrace
 
@@ -63,6 +64,12 @@ def test_the_worst_call_comes_first_with_its_line_and_a_cast(port, trace_file):
     assert "model.py:5 Cast x: float64 → float32 (lossy)" in " ".join(
         port("--to", "910b", "--trace", trace_file).out.split()
     )
+
+
+def test_a_line_in_a_library_is_shown_with_the_users_own(port, tmp_path):
+    path = write_recording(tmp_path / "run.jsonl.gz")
+    shown = " ".join(port("--to", "910b", "--trace", path).out.split())
+    assert "site-packages/net.py:3 from work/train.py:9" in shown
 
 
 def test_it_exits_with_0_if_nothing_fails(port, tmp_path):
