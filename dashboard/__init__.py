@@ -1,6 +1,6 @@
 """What the four areas of OpAtlas share. Every command imports this file: keep it light."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The only place where the dashboard names its feature apps. Their modules are found by name.
 FEATURE_APPS = (

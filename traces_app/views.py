@@ -38,7 +38,7 @@ def overview(request: HttpRequest, trace: StoredTrace) -> HttpResponse:
     """Each area's answer in short, as the panels of the slot "trace.overview"."""
     chip = chosen_chip(request, trace) or USUAL_CHIP
     context: dict[str, object] = {"trace": trace, "chip": chip, "chips": chip_choices([chip])}
-    if "export" not in request.GET:
+    if request.GET.get("export") != "html":
         return render(request, "traces/overview.html", context)
     styles = (Path(str(find(name))).read_text() for name in STYLESHEETS)
     context |= {"styles": "".join(styles), "server": settings.OPATLAS_URL, "version": __version__}

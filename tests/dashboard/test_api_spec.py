@@ -16,6 +16,7 @@ BOUNDED = {
     "/api/v1/rule-sets/{slug}/matrix",
     "/api/v1/rule-sets/{slug}/operators/{name}",
     "/api/v1/search",
+    "/api/v1/tiling/library",
     "/api/v1/validation/coverage/{operator}",
 }
 

@@ -49,7 +49,7 @@ def test_a_viewer_may_use_the_playground_and_export(viewer):
 
 def test_a_dry_run_gives_the_preview(engineer, imported, tmp_path):
     tracing.write(tmp_path / "trace.json", tracing.operators("a b"))
-    trace = imported(tmp_path / "trace.json")["items"][0]["url"].strip("/").split("/")[-1]
+    trace = imported(tmp_path / "trace.json")["items"][0]["url"].split("/")[2]
     outcome = engineer.post(f"{TEAM}/entries?dry_run=1&trace={trace}", NEW_ENTRY, JSON).json()
     assert outcome["changes"][0]["versions"] == [{"cann": "8.2.RC1", "torch": "2.1.0"}]
     assert outcome["findings"]["counts"][0]["after"] == 1

@@ -1,6 +1,7 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
+from ninja.pagination import paginate
 
 from dashboard.accounts.access import signed_in_user
 from dashboard.jobs.models import Job
@@ -26,6 +27,7 @@ class TraceSuiteIn(Schema):
 
 
 @router.get("/traces/{int:pk}/cases", response=list[TracedOperatorOut])
+@paginate
 def list_traced_operators(request: HttpRequest, pk: int) -> list[OperatorSummary]:
     """The kernels and calls whose shapes the trace has, each with its number of distinct cases."""
     return summarise(get_object_or_404(StoredTrace, pk=pk))

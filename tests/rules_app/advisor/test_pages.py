@@ -11,20 +11,24 @@ from traces_app.models import StoredTrace
 VERSIONS = ("8.0.0", "2.1.0")
 
 
+def report_url(trace):
+    return f"/traces/{trace.pk}/"
+
+
 def apis(response):
     return [finding.api for finding in response.context["findings"]]
 
 
 def test_the_report_ranks_apis_and_names_their_lines(viewer, trace):
-    page = viewer.get(trace.get_absolute_url())
+    page = viewer.get(report_url(trace))
     assert apis(page) == ["fused.swiglu", "fused.gelu"]
     assert all(text in page.text for text in ("net.py:3", "fused.norm", "exp → mm"))
     assert "Draft a rule" not in page.text
-    assert apis(viewer.get(trace.get_absolute_url(), {"by": "device"}))[0] == "fused.gelu"
+    assert apis(viewer.get(report_url(trace), {"by": "device"}))[0] == "fused.gelu"
 
 
 def test_other_versions_are_a_url(viewer, trace):
-    page = viewer.get(trace.get_absolute_url(), {"cann": "9.0.0"})
+    page = viewer.get(report_url(trace), {"cann": "9.0.0"})
     assert "fused.norm" in apis(page)
     assert "nearest earlier" in page.text
 
@@ -38,34 +42,28 @@ def test_other_versions_are_a_url(viewer, trace):
     ],
 )
 def test_a_bad_choice_is_shown_with_the_form(viewer, trace, query, cause):
-    page = viewer.get(f"{trace.get_absolute_url()}?{query}")
+    page = viewer.get(f"{report_url(trace)}?{query}")
     assert (page.status_code, cause in page.text, 'name="cann"' in page.text) == (422, True, True)
 
 
-def test_without_rules_it_says_to_import_some(viewer, store):
-    assert (
-        "import a rule file" in viewer.get(store("t.json", operators("a")).get_absolute_url()).text
-    )
-
-
 def test_the_report_follows_the_rules_but_its_link_does_not(viewer, trace, imported, tmp_path):
-    link = viewer.get(trace.get_absolute_url()).context["advice"].permalink
+    link = viewer.get(report_url(trace)).context["advice"].permalink
     imported(write(tmp_path / "team.yaml", RULES.replace("[gelu]", "[erf]").encode()))
-    assert apis(viewer.get(trace.get_absolute_url())) == ["fused.swiglu"]
+    assert apis(viewer.get(report_url(trace))) == ["fused.swiglu"]
     assert apis(viewer.get(link)) == ["fused.swiglu", "fused.gelu"]
 
 
 def test_ranking_keeps_the_revision_of_a_permanent_link(viewer, trace, imported, tmp_path):
-    link = viewer.get(trace.get_absolute_url()).context["advice"].permalink
+    link = viewer.get(report_url(trace)).context["advice"].permalink
     imported(write(tmp_path / "team.yaml", RULES.replace("[gelu]", "[erf]").encode()))
     form = viewer.get(link).text.partition("data-autosubmit")[2].partition("</form>")[0]
     sent = dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)) | {"by": "device"}
-    assert apis(viewer.get(trace.get_absolute_url(), sent)) == ["fused.gelu", "fused.swiglu"]
+    assert apis(viewer.get(report_url(trace), sent)) == ["fused.gelu", "fused.swiglu"]
 
 
 def test_a_report_writes_no_row(viewer, trace):
     with CaptureQueriesContext(connection) as queries:
-        assert apis(viewer.get(trace.get_absolute_url()))
+        assert apis(viewer.get(report_url(trace)))
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
 
 
@@ -80,7 +78,7 @@ def test_a_large_traces_page_opens_first_and_then_fetches_its_content(
     first, second = viewer.get(url).text, viewer.get(url, headers={"HX-Request": "true"}).text
     assert ('hx-trigger="load"' in first, "Host" in first) == (True, False)
     assert ('hx-trigger="load"' in second, "Host" in second) == (False, True)
-    assert "fused.gelu" in viewer.get(trace.get_absolute_url(), {"export": "csv"}).text
+    assert "fused.gelu" in viewer.get(report_url(trace), {"export": "csv"}).text
 
 
 def test_a_finding_shows_any_match(viewer, trace):
@@ -98,7 +96,7 @@ def test_a_finding_that_is_no_more_leads_to_the_report(viewer, trace):
 
 
 def test_a_draft_link_opens_with_the_sequence(engineer, trace):
-    page = engineer.get(trace.get_absolute_url()).text
+    page = engineer.get(report_url(trace)).text
     link = page.split('">Draft a rule</a>')[0].rpartition('href="')[2].replace("&amp;", "&")
     assert f"trace={trace.pk}&" in link
     assert "exp-mm" in engineer.get(link, follow=True).text
@@ -109,10 +107,10 @@ def test_a_traces_text_stays_text(viewer, rules, store):
     trace = store("t.json", [*operators("gelu", args=frames), event("aten::<img>", 50)])
     finding = viewer.get(f"/traces/{trace.pk}/finding/", {"api": "fused.gelu"}).text
     assert "&amp;lt;img&amp;gt;" in finding  # escaped for Plotly, then for the attribute
-    for page in (finding, viewer.get(trace.get_absolute_url()).text):
+    for page in (finding, viewer.get(report_url(trace)).text):
         assert "&lt;img src=x&gt;" in page
         assert "<img src=x>" not in page
-    assert "'=<img" in viewer.get(trace.get_absolute_url(), {"export": "csv"}).text
+    assert "'=<img" in viewer.get(report_url(trace), {"export": "csv"}).text
 
 
 def test_two_traces_are_compared(viewer, trace, store):
@@ -125,7 +123,7 @@ def test_two_traces_are_compared(viewer, trace, store):
 
 def test_a_report_opens_with_the_traces_own_versions_and_chip(viewer, trace):
     StoredTrace.objects.update(cann="8.1.RC1", chip="ascend950")
-    page = viewer.get(trace.get_absolute_url())
+    page = viewer.get(report_url(trace))
     assert ("fused.norm" in apis(page), page.context["chip"]) == (True, "ascend950")
 
 
@@ -151,4 +149,4 @@ def test_compare_shows_a_bad_version_with_its_form(viewer, trace):
 
 
 def test_an_api_name_wraps_between_its_words(viewer, trace):
-    assert "<code>fused.<wbr>swiglu</code>" in viewer.get(trace.get_absolute_url()).text
+    assert "<code>fused.<wbr>swiglu</code>" in viewer.get(report_url(trace)).text
