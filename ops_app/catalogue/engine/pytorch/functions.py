@@ -1,12 +1,15 @@
 """Finds the C++ functions of a checkout by name. A file is parsed when it is first needed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
-from cpp_eval.syntax import CPP, text
+from cpp_eval.errors import CppError
+from cpp_eval.limits import Deadline
+from cpp_eval.syntax import parse, text
+from dashboard.phrases import Message
 from ops_app.catalogue.engine.pytorch.schemas import Kind
 from ops_app.catalogue.engine.pytorch.terms import (
     TRUE,
@@ -32,6 +35,7 @@ _KINDS: dict[str, Kind] = {
 }
 _KIND_PATTERNS = [(re.compile(pattern), kind) for pattern, kind in _KINDS.items()]
 CONDITIONAL = ("preproc_if", "preproc_ifdef", "preproc_elif", "preproc_else")
+Complain = Callable[[Message, str, int | None], None]  # a cause, its file and its line
 
 
 class CppParameter(NamedTuple):
@@ -56,7 +60,8 @@ class SourceFile(NamedTuple):
 
 
 class Functions:
-    def __init__(self, texts: dict[str, str]) -> None:
+    def __init__(self, texts: dict[str, str], complain: Complain) -> None:
+        self._complain = complain
         self._texts = texts
         self._parsed: dict[str, SourceFile] = {}
         self._files: dict[str, list[str]] = {}
@@ -70,13 +75,19 @@ class Functions:
 
     def file(self, file: str) -> SourceFile:
         if file not in self._parsed:
-            self._parsed[file] = parse_file(self._texts.get(file, ""), file)
+            self._parsed[file] = parse_file(self._texts.get(file, ""), file, self._complain)
         return self._parsed[file]
 
 
-def parse_file(source: str, file: str) -> SourceFile:
+def parse_file(source: str, file: str, complain: Complain) -> SourceFile:
+    """A file that is past the parser's limits defines nothing."""
     found = SourceFile({}, {})
-    for node, guard in _declarations(Parser(CPP).parse(source.encode()).root_node):
+    try:
+        root = parse(source.encode(), Deadline())
+    except CppError as error:
+        complain(error.phrase, file, error.rows[0] + 1 if error.rows else None)
+        return found
+    for node, guard in _declarations(root):
         if node.type == "function_definition":
             if function := _function(node, file, guard):
                 found.functions.setdefault(function.name, []).append(function)

@@ -11,7 +11,7 @@ from cpp_eval.syntax import excerpt, first_fault, row_of
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError
 from dashboard.files.yaml_nodes import as_list
-from dashboard.phrases import say
+from dashboard.phrases import Message, say
 from ops_app.catalogue.engine.pytorch import aten, generated
 from ops_app.catalogue.engine.pytorch.annotations import (
     DEPRECATED,
@@ -76,7 +76,9 @@ class _Reader:
         self.versions = tuple(
             word(each).lstrip("v") for each in as_list(self.sections.get("all_version"))
         )
-        self.functions = Functions({name: files.text(name) for name in _source_files(files)})
+        self.functions = Functions(
+            {name: files.text(name) for name in _source_files(files)}, files.complain
+        )
         self.custom = {
             re.split(r"\W", word(fields(entry).get("func")))[0]
             for entry in as_list(self.sections.get("custom"))
@@ -167,8 +169,12 @@ class _Reader:
         """`declared` is the overload that `node` is written for, if `schema` delegates to one."""
         code, launch = generated.as_cpp(declared, node, generators)
         source = self.files.source(self.list_file, launch)
-        functions = (
-            parse_file(code, self.list_file).functions.get(generated.NAME, []) if code else []
+
+        def complain(cause: Message, file: str, _: int | None) -> None:
+            self.files.complain(cause, file, source.line)  # the code's own lines are in no file
+
+        functions = parse_file(code or "", self.list_file, complain).functions.get(
+            generated.NAME, []
         )
         steps = self._follow(schema, "op_api", functions, source)
         return tuple(

@@ -86,9 +86,20 @@ def test_what_cannot_be_read_is_named_and_the_rest_goes_in(tmp_path):
 
 
 def test_code_nested_too_deeply_is_a_problem(tmp_path):
-    deep = OP_API.replace("return product;", f"return {'(' * 7000}product{')' * 7000};", 1)
+    deep = OP_API.replace("return product;", f"return {'(' * 4900}product{')' * 4900};", 1)
     (problem,) = read_checkout(write(tmp_path, PLUGIN | {CODE: deep})).problems
     assert str(problem) == f"{CODE}:9: mul is too long or too deeply nested to follow"
+
+
+def test_a_file_past_the_parsers_limits_is_named_and_its_calls_are_unknown(tmp_path):
+    huge = OP_API.replace("return product;", f"return {'a<' * 300}product;", 1)
+    checkout = read_checkout(write(tmp_path, PLUGIN | {CODE: huge}))
+    (problem,) = checkout.problems
+    assert problem.file == CODE
+    assert "a<a<" in huge.splitlines()[problem.line - 1]
+    assert str(problem).endswith("a statement has too many operators and brackets")
+    planner = Planner(Layer([checkout]), "ascend910b")
+    assert planner.ask(Named("aten::mul"), {})[0].outcome == "unknown"
 
 
 def test_another_folder_is_refused(tmp_path):
