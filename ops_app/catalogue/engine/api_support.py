@@ -32,14 +32,23 @@ HANDS_OVER = say("It hands its work to the API that is generated from the operat
 DISPUTED = say("Two sources define this API, and they disagree.")
 
 
-def api_support(layers: Layers, entry: ApiEntry, chip: str, dtypes: Mapping[str, str]) -> Answer:
-    """`dtypes` is keyed by `entry.parameters`."""
+def api_support(
+    layers: Layers,
+    entry: ApiEntry,
+    chip: str,
+    dtypes: Mapping[str, str],
+    numbers: Mapping[str, str] | None = None,
+) -> Answer:
+    """Both are keyed by `entry.parameters`. `numbers` has the dtypes of PyTorch's scalars.
+
+    Only the code judges those: PyTorch passes a float as float64, whatever the doc lists.
+    """
     by_doc = list(doc_evidence(entry, chip, dtypes))
     if entry.generated_from:
         labelled = {entry.operator_labels[name]: dtype for name, dtype in dtypes.items()}
         answer = _by_definition(entry, entry.generated_from, chip, labelled)
     elif entry.codes:
-        answer = _by_codes(layers, entry, chip, dtypes)
+        answer = _by_codes(layers, entry, chip, dtypes, numbers or {})
     else:
         missing = Evidence("api", "unknown", say("Its source is not imported."), name=entry.name)
         answer = _answer(entry, chip, "unknown", None, [missing])
@@ -99,8 +108,14 @@ def _by_definition(entry: ApiEntry, operator: Entry, chip: str, dtypes: dict[str
 # A written API
 
 
-def _by_codes(layers: Layers, entry: ApiEntry, chip: str, dtypes: Mapping[str, str]) -> Answer:
-    first, *others = (_by_code(layers, entry, code, chip, dtypes) for code in entry.codes)
+def _by_codes(
+    layers: Layers,
+    entry: ApiEntry,
+    chip: str,
+    dtypes: Mapping[str, str],
+    numbers: Mapping[str, str],
+) -> Answer:
+    first, *others = (_by_code(layers, entry, code, chip, dtypes, numbers) for code in entry.codes)
     if rivals := [each for each in others if {each.accepts, first.accepts} == {True, False}]:
         disputed = Evidence("api", "unknown", DISPUTED, name=entry.name)
         return _answer(
@@ -110,7 +125,12 @@ def _by_codes(layers: Layers, entry: ApiEntry, chip: str, dtypes: Mapping[str, s
 
 
 def _by_code(
-    layers: Layers, entry: ApiEntry, code: Code, chip: str, dtypes: Mapping[str, str]
+    layers: Layers,
+    entry: ApiEntry,
+    code: Code,
+    chip: str,
+    dtypes: Mapping[str, str],
+    numbers: Mapping[str, str],
 ) -> Answer:
     def answered(verdict: Verdict, message: Phrase, place: Place) -> Answer:
         evidence = code.origin.evidence(entry.name, "api", verdict, message, place)
@@ -122,7 +142,9 @@ def _by_code(
         return answered("unknown", message, Place(code.file, line or 1))
     if not dtypes.keys() <= {each.name for each in api.parameters if each.has_dtype}:
         return answered("unknown", DISPUTED, api.place)
-    found = answers.answer(api, chip, dtypes)
+    scalars = {each.name for each in api.parameters if each.kind == "scalar"}
+    passed = {name: dtype for name, dtype in numbers.items() if name in scalars}
+    found = answers.answer(api, chip, {**passed, **dtypes})
     if refusal := found.refusal:
         answer = answered("no", _refusal_text(refusal, found.dtypes), refusal.place)
         return replace(answer, accepts=found.accepts, supported=refusal.supported)

@@ -1,10 +1,12 @@
 """Will a PyTorch call run? This joins the answers of the aclnn APIs that it calls."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from dashboard.phrases import Phrase, say
+from ops_app.catalogue.engine.aclnn.answers import number_dtype
 from ops_app.catalogue.engine.aclnn.values import Place
 from ops_app.catalogue.engine.apis import ApiEntry
 from ops_app.catalogue.engine.layers import Layers
@@ -12,10 +14,19 @@ from ops_app.catalogue.engine.pytorch.plans import Plan, Question
 from ops_app.catalogue.engine.pytorch.values import Source
 from ops_app.catalogue.engine.support import Answer, Evidence, RunsOn, Verdict
 
-AskApi = Callable[[ApiEntry, str, Mapping[str, str]], Answer]
-
 NO_KERNEL = say("It needs no kernel.")
 NOT_FOLLOWED = say("its implementation could not be followed")
+
+
+class AskApi(Protocol):
+    def __call__(
+        self,
+        entry: ApiEntry,
+        chip: str,
+        dtypes: Mapping[str, str],
+        numbers: Mapping[str, str] | None = None,
+    ) -> Answer:
+        """As `api_support` answers."""
 
 
 def call_support(
@@ -90,7 +101,12 @@ def _ask(layers: Layers, ask: AskApi, question: Question, chip: str, is_traced: 
         return unknown(say("{api} is in no repository that is imported.", api=question.api))
     names = dict(enumerate(entry.parameters))
     dtypes = {name: dtype for at, dtype in question.dtypes.items() if (name := names.get(at))}
-    answer = ask(entry, chip, dtypes)
+    numbers = {
+        name: number_dtype(dtype)
+        for at, dtype in question.scalars.items()
+        if (name := names.get(at))
+    }
+    answer = ask(entry, chip, dtypes, numbers)
     told = {*question.dtypes, *question.scalars, *question.values, *question.absent}
     untold = [name for at, name in names.items() if name in entry.inputs and at not in told]
     if answer.verdict == "yes" and is_traced and untold:

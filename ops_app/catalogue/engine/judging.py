@@ -118,10 +118,12 @@ class Judge:
 
         return replace(answer, nearest=nearest_casts(dtypes, runs, api.outputs))
 
-    def _ask_api(self, entry: ApiEntry, chip: str, dtypes: Dtypes) -> Answer:
-        key = entry.name, chip, *dtypes.items()
+    def _ask_api(
+        self, entry: ApiEntry, chip: str, dtypes: Dtypes, numbers: Dtypes | None = None
+    ) -> Answer:
+        key = entry.name, chip, tuple((numbers or {}).items()), *dtypes.items()
         if key not in self._api_answers:
-            self._api_answers[key] = api_support(self.layers, entry, chip, dtypes)
+            self._api_answers[key] = api_support(self.layers, entry, chip, dtypes, numbers)
         return self._api_answers[key]
 
     def _call(self, subject: Subject, chip: str, dtypes: Dtypes) -> Answer:

@@ -1,9 +1,12 @@
 """Answers questions about an aclnn API from its decision diagrams."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import msgspec
 
+from ops_app.catalogue.engine.aclnn import promotion
 from ops_app.catalogue.engine.aclnn.values import (
     ABSENT,
     BITS,
@@ -12,6 +15,7 @@ from ops_app.catalogue.engine.aclnn.values import (
     Check,
     Core,
     Launch,
+    Outcome,
     Place,
     Unknown,
     dtypes_in,
@@ -19,6 +23,7 @@ from ops_app.catalogue.engine.aclnn.values import (
 
 _DTYPE_OF = {bit: dtype for dtype, bit in BITS.items()}
 Call = dict[int, int]  # for each variable of the diagrams, the bit of its value
+_USUAL_NUMBERS = (BITS["DT_DOUBLE"], BITS["DT_INT64"])  # a Python float, and an int
 
 
 class Refusal(msgspec.Struct, frozen=True):
@@ -44,8 +49,20 @@ class Support(msgspec.Struct, frozen=True):
     unknown: tuple[str, ...]
 
 
+def number_dtype(dtype: str) -> str:
+    """The dtype of the aclScalar that PyTorch makes of a number of this kind."""
+    if dtype in promotion.COMPLEX:
+        return "DT_COMPLEX128"
+    if dtype in promotion.FLOATING:
+        return "DT_DOUBLE"
+    return dtype if dtype == "DT_BOOL" else "DT_INT64"
+
+
 def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
-    """A parameter that is left out gets a dtype that works, if possible that of a given one."""
+    """A parameter that is left out gets a dtype that works, if possible that of a given tensor.
+
+    A scalar that is left out is, if possible, a number as PyTorch passes it.
+    """
     variables = _variables(api)
     if unknown_names := dtypes.keys() - variables.keys():
         raise ValueError(f"{api.name} has no parameter with a dtype named {min(unknown_names)}")
@@ -53,10 +70,14 @@ def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
         return Answer(None)
     chip_index = api.chips.index(chip)
     call = {variables[name]: BITS[dtype] for name, dtype in dtypes.items()}
-    preferred = [*(call[variable] for variable in sorted(call)), *BITS.values(), ABSENT]
+    scalars = [n for n, each in enumerate(api.parameters, 1) if each.kind == "scalar"]
+    open_scalars = [n for n in scalars if n not in call]
+    for_tensors = [*(call[n] for n in sorted(call) if n not in scalars), *BITS.values(), ABSENT]
+    for_scalars = [BITS[number_dtype(_DTYPE_OF[for_tensors[0]])], *_USUAL_NUMBERS, *for_tensors]
+    preferred = {n: for_scalars if n in scalars else for_tensors for n in variables.values()}
     call[0] = 1 << chip_index
     outcome = api.outcomes[_complete(api, call, preferred)]
-    call = dict.fromkeys(variables.values(), preferred[0]) | call
+    call = {n: bits[0] for n, bits in preferred.items()} | call
     judged = {name: _DTYPE_OF[call[n]] for name, n in variables.items() if call[n] != ABSENT}
     if outcome.check is not None:
         check = api.checks[outcome.check]
@@ -70,13 +91,14 @@ def answer(api: Api, chip: str, dtypes: Mapping[str, str]) -> Answer:
         for check in api.checks
         if check.passing[chip_index] is not None and not dtypes.keys().isdisjoint(check.parameters)
     )
-    launches, kernel_dtypes = _launches(api, call)
-    core = CORES[_follow(api, api.core_root, call)]
+    calls = [call, *_with_other_numbers(api, call, open_scalars)]
+    launches, kernel_dtypes = _launches(api, calls)
+    cores = {CORES[_follow(api, api.core_root, each)] for each in calls}
     return Answer(
         True,
         passed=passed,
         launches=launches,
-        core=core,
+        core=cores.pop() if len(cores) == 1 else None,
         dtypes=judged,
         kernel_dtypes=kernel_dtypes,
     )
@@ -99,13 +121,23 @@ def _variables(api: Api) -> dict[str, int]:
     return {each.name: n for n, each in enumerate(api.parameters, 1) if each.has_dtype}
 
 
-def _launches(api: Api, call: Call) -> tuple[tuple[Launch, ...], dict[str, str]]:
+def _with_other_numbers(api: Api, call: Call, scalars: Sequence[int]) -> list[Call]:
+    """Those that run as well. `x % 2.0` may be computed in float64, where `x % 2` is not."""
+    others = (call | dict.fromkeys(scalars, bit) for bit in _USUAL_NUMBERS)
+    return [
+        other
+        for other in others
+        if other != call and api.outcomes[_follow(api, api.outcome_root, other)] == Outcome(True)
+    ]
+
+
+def _launches(api: Api, calls: Sequence[Call]) -> tuple[tuple[Launch, ...], dict[str, str]]:
     launches = []
     masks: dict[str, int] = {}
     for launch, root in zip(api.launches, api.launch_roots, strict=True):
-        if bit := _follow(api, root, call):
+        if bits := reduce(or_, (_follow(api, root, call) for call in calls)):
             launches.append(launch)
-            masks[launch.kernel] = masks.get(launch.kernel, 0) | bit
+            masks[launch.kernel] = masks.get(launch.kernel, 0) | bits
     dtypes = {kernel: _DTYPE_OF[mask] for kernel, mask in masks.items() if mask in _DTYPE_OF}
     return tuple(launches), dtypes
 
@@ -120,7 +152,7 @@ def _follow(api: Api, target: int, call: Call) -> int:
     return ~target
 
 
-def _complete(api: Api, call: Call, preferred: list[int]) -> int:
+def _complete(api: Api, call: Call, preferred: Mapping[int, list[int]]) -> int:
     """Adds to `call` the dtypes that take it furthest, and gives the index of its outcome."""
     last = len(api.outcomes) - 1
     known: dict[int, int] = {}
@@ -142,8 +174,9 @@ def _complete(api: Api, call: Call, preferred: list[int]) -> int:
     while target >= 0:
         decision = api.decisions[target]
         edges = list(zip(decision.masks, decision.targets, strict=True))
-        choices = [call[decision.variable]] if decision.variable in call else preferred
-        call[decision.variable], target = next(
+        variable = decision.variable
+        choices = [call[variable]] if variable in call else preferred[variable]
+        call[variable], target = next(
             (bit, following)
             for bit in choices
             for mask, following in edges

@@ -196,6 +196,20 @@ def test_a_traced_call(kit, dtype, chip, outcome, cast):
     assert (answer.outcome, [str(each.casts[0]) for each in answer.nearest[:1]]) == (outcome, cast)
 
 
+@pytest.mark.parametrize(("scale", "outcome"), [(2.0, "runs"), (2, "fails")])
+def test_a_traced_number_is_judged_with_the_dtype_that_pytorch_gives_it(checkout, scale, outcome):
+    check = "OP_CHECK_DTYPE_NOT_SUPPORT(scale, FROM_910B, return ACLNN_ERR_PARAM_INVALID);"
+    edit(checkout, API, "double scale", "const aclScalar* scale")
+    edit(checkout, API, "auto own =", f"{check} auto own =")
+    edit(checkout, API, "bias, scale, own", "bias, scale->ToDouble(), own")
+    edit(checkout, CALLS, "double scale", "const at::Scalar& scale")
+    edit(checkout, FUNCTIONS, "float scale", "Scalar scale")
+    inputs = Input("tensor", "DT_FLOAT", (2, 2)), Input("blank"), Input("scalar", value=scale)
+    call, judge = TracedCall("npu::npu_scaled_softsign", inputs), Judge(layers_in(checkout))
+    plan = judge.planner("ascend910b").plan_recorded(call.name, inputs)
+    assert judge.traced(call, plan, "ascend910b").outcome == outcome
+
+
 def test_the_diff_of_apis_and_calls(kit, checkout):
     edit(checkout, *WITHOUT_FLOAT64)
     edit(checkout, WRAPPER, "DT_DOUBLE", "DT_FLOAT16")

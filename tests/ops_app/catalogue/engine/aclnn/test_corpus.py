@@ -15,9 +15,11 @@ from ops_app.catalogue.engine.aclnn.reading import is_experimental, read_apis
 
 pytestmark = pytest.mark.slow
 
-# The recorded calls name only tensors. These APIs accept such a call for another scalar's dtype or
-# value than the recording used. aclnnOneHot keeps the first chip that it sees in a static variable.
-ACCEPTS_MORE = re.compile(r"aclnn((Inplace)?Bernoulli|Foreach\w+V2|ThresholdBackward|OneHot)")
+# The recorded calls name only tensors. With a float64 scalar, which PyTorch passes, these accept.
+TAKE_A_DOUBLE = re.compile(r"aclnn((Inplace)?Bernoulli|Foreach\w+V2)")
+# On 950, the first takes int64 if the threshold is 0. The second takes uint8, but keeps the first
+# chip that it sees in a static variable.
+ACCEPT_MORE_ON_950 = ("aclnnThresholdBackward", "aclnnOneHot")
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +31,12 @@ def ask(api, chip, dtypes):
     return answer(api, chip, {name: find_dtype(dtype) for name, dtype in dtypes.items()})
 
 
+def is_explained(api, chip, found):
+    if TAKE_A_DOUBLE.fullmatch(api.name):
+        return {found.dtypes[p.name] for p in api.parameters if p.kind == "scalar"} == {"DT_DOUBLE"}
+    return api.name in ACCEPT_MORE_ON_950 and chip == "ascend950"
+
+
 def test_calls_match_the_compiled_checks(files, shared):
     apis = {(file.file, api.name): api for file in files for api in file.apis}
     counts = Counter()
@@ -36,9 +44,12 @@ def test_calls_match_the_compiled_checks(files, shared):
         for row in map(json.loads, lines):
             for kind, expected in (("accepted", True), ("refused", False)):
                 for call in row[kind]:
-                    accepts = ask(apis[row["file"], row["api"]], row["chip"], call).accepts
-                    counts[accepts is expected] += 1
-                    assert accepts is expected or (accepts and ACCEPTS_MORE.fullmatch(row["api"]))
+                    api = apis[row["file"], row["api"]]
+                    found = ask(api, row["chip"], call)
+                    counts[found.accepts is expected] += 1
+                    if found.accepts is not expected:
+                        assert found.accepts
+                        assert is_explained(api, row["chip"], found)
     assert counts[True] / counts.total() > 0.995
 
 

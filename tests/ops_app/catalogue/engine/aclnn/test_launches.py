@@ -2,15 +2,16 @@ import pytest
 
 from ops_app.catalogue.engine.aclnn.promotion import can_cast, promote
 from ops_app.catalogue.engine.aclnn.values import Launch, Place
-from tests.ops_app.catalogue.engine.aclnn.sources import ask, read_api
+from tests.ops_app.catalogue.engine.aclnn.sources import FAIL, ask, read_api
 
 WRAPPER = "math/kernel/op_api/kernel.cpp"
 SIGNATURE = "const aclTensor* Demo(const aclTensor* x, aclOpExecutor* executor)"
 INCLUDE = '#include "math/kernel/op_api/kernel.h"'
 WORK = "CHECK_RET(l0op::Demo(self, e.get()) != nullptr, ACLNN_ERR_INNER_NULLPTR);"
+WITH_SCALAR = "const aclTensor* self, const aclScalar* other, aclTensor* out"
 
 
-def with_wrapper(folder, on_core="x->GetDataType() == DT_FLOAT", work=WORK, more=None):
+def with_wrapper(folder, on_core="x->GetDataType() == DT_FLOAT", work=WORK, more=None, **options):
     files = {
         "math/kernel/op_api/kernel.h": f"namespace l0op {{ {SIGNATURE}; }}",
         WRAPPER: f"""namespace l0op {{\n{SIGNATURE} {{
@@ -23,7 +24,7 @@ def with_wrapper(folder, on_core="x->GetDataType() == DT_FLOAT", work=WORK, more
             return x;
         }} }}""",
     }
-    return read_api(folder, "", INCLUDE, files | (more or {}), work=work)
+    return read_api(folder, "", INCLUDE, files | (more or {}), work=work, **options)
 
 
 def test_the_wrapper_in_another_file_chooses_the_core(tmp_path):
@@ -50,6 +51,33 @@ def test_a_kernels_dtype_is_left_out_where_shapes_decide(tmp_path):
 def test_no_core_is_named_where_shapes_decide(tmp_path):
     result = ask(with_wrapper(tmp_path, "x->GetViewShape().GetDimNum() < 5"), self="half")
     assert (result.accepts, result.core, len(result.launches)) == (True, None, 2)
+
+
+def test_a_scalar_that_is_left_out_is_a_number_as_pytorch_passes_it(tmp_path):
+    promoted = "PromoteType(self->GetDataType(), other->GetDataType())"
+    work = f"self = l0op::Cast(self, {promoted}, e.get()); {WORK}"
+    api = with_wrapper(tmp_path, work=work, parameters=WITH_SCALAR)
+    assert ask(api, self="int8").dtypes["other"] == "DT_INT64"
+    either = ask(api, self="float32")
+    assert (either.dtypes["other"], either.core, len(either.launches)) == ("DT_DOUBLE", None, 2)
+    assert ask(api, self="float32", other="int64").core == "ai_core"
+    assert ask(api, self="float32", other="float64").core == "ai_cpu"
+
+
+@pytest.mark.parametrize(
+    ("taken", "chosen"), [("DT_FLOAT16, DT_DOUBLE", "DT_DOUBLE"), ("DT_FLOAT", "DT_FLOAT")]
+)
+def test_a_scalar_has_another_dtype_only_if_no_such_number_works(tmp_path, taken, chosen):
+    listed = f"static const std::initializer_list<DataType> TAKEN = {{{taken}}};"
+    check = f"OP_CHECK_DTYPE_NOT_SUPPORT(other, TAKEN, {FAIL});"
+    api = read_api(tmp_path, check, listed, parameters=WITH_SCALAR)
+    for dtype in ("float16", "int32"):
+        assert ask(api, self=dtype).dtypes["other"] == chosen
+
+
+def test_a_tensor_does_not_take_the_dtype_of_a_scalar(tmp_path):
+    result = ask(with_wrapper(tmp_path, parameters=WITH_SCALAR), other="float64")
+    assert (result.dtypes["self"], result.core) == ("DT_FLOAT", "ai_core")
 
 
 def test_a_wrappers_refusal_is_told_apart_from_the_apis_own(tmp_path):
