@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -55,7 +56,9 @@ def run(
         raise click.UsageError("--replace and --keep-both exclude each other")
     on_clash = OnClash.REPLACE if replace else OnClash.KEEP_BOTH if keep_both else OnClash.ASK
     with progress_bar() as progress:
-        batch = Batch(release, None, progress, on_clash, make_default)
+        batch = Batch(
+            release, None, progress, on_clash, make_default, processes=os.cpu_count() or 1
+        )
         report = import_paths(paths, batch)
     if as_json:
         print_json(report)

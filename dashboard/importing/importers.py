@@ -71,6 +71,7 @@ class Batch:
     on_clash: OnClash = OnClash.ASK
     make_default: bool = False  # the user wants its rule set and release to be the defaults
     agreed: Collection[str] = ()  # the keys of the questions that the user answered with "replace"
+    processes: int = 1  # that an importer may fork; it must be 1 in a Celery worker
     problems: list[Problem] = field(default_factory=list)  # something was left out
     warnings: list[Problem] = field(default_factory=list)  # imported whole, but worth a look
     included: set[Path] = field(default_factory=set)  # read for another file, as a header is

@@ -145,8 +145,9 @@ def _read_folder(root: Path, files: Sequence[SourceFile], batch: Batch, is_whole
             tree.add_ops_info(path, name)
     if is_whole or layer_files:  # an API spans many files, so a part of a folder is not enough
         found = checkouts_among(root, layer_files) if is_whole else find_checkouts(root)
+        stored = _earlier_repositories(tree.name, batch)
         try:
-            tree.add_repositories(found, _earlier_repositories(tree.name, batch), batch.progress)
+            tree.add_repositories(found, stored, batch.progress, batch.processes)
         except UnicodeEncodeError:
             cause = say("has a file whose name is not UTF-8, so its APIs and calls are not read")
             batch.problems.append(Problem(cause, tree.name))

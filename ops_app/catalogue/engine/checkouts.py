@@ -133,6 +133,7 @@ class OpenRepository:
         texts: dict[str, bytes],
         earlier: PackedRepository | None = None,
         progress: Progress = no_progress,
+        processes: int = 1,
     ) -> PackedRepository:
         """Reads all that changed since `earlier`. Adds the cited files to `texts`, by digest."""
         inputs = self._keep(self.doc_files if self.kind == "aclnn" else self._call_files(), texts)
@@ -142,7 +143,7 @@ class OpenRepository:
             progress(0, 0, self.root.name)
             problems, docs, calls = tuple(self.problems), packed(self.docs), packed(self.calls)
             rest = PackedRepository(self.kind, self.folder, {}, problems, {}, {}, docs, calls)
-        files = self._read_apis(earlier, progress) if self.kind == "aclnn" else []
+        files = self._read_apis(earlier, progress, processes) if self.kind == "aclnn" else []
         return replace(
             rest,
             api_names={each.file: self._names_in(each) for each in files},
@@ -156,11 +157,13 @@ class OpenRepository:
 
         return [] if self.kind == "aclnn" else input_files(Files(self.root, self.kind))
 
-    def _read_apis(self, earlier: PackedRepository | None, progress: Progress) -> list[ApiFile]:
+    def _read_apis(
+        self, earlier: PackedRepository | None, progress: Progress, processes: int
+    ) -> list[ApiFile]:
         from ops_app.catalogue.engine.aclnn.reading import read_apis
 
         known = map(earlier.api_file, earlier.api_names) if earlier else ()
-        return read_apis(self.root, known, progress)
+        return read_apis(self.root, known, progress, processes)
 
     def _names_in(self, file: ApiFile) -> tuple[str, ...]:
         return self.api_names[file.file] if file.problems else tuple(a.name for a in file.apis)

@@ -80,10 +80,12 @@ class Tree:
         found: Iterable[OpenRepository],
         earlier: Sequence[PackedRepository] = (),
         progress: Progress = no_progress,
+        processes: int = 1,
     ) -> None:
         known = {(each.kind, each.folder): each for each in earlier}
         read = (
-            each.pack(self.texts, known.get((each.kind, each.folder)), progress) for each in found
+            each.pack(self.texts, known.get((each.kind, each.folder)), progress, processes)
+            for each in found
         )
         self.repositories = [each for each in read if each.texts]
         for repository in self.repositories:

@@ -1,15 +1,14 @@
 """Solves the shapes of a sweep."""
 
 import math
-import os
-import signal
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
 from dashboard.files.problems import InputError
+from dashboard.parallel import in_processes
 from dashboard.phrases import join
 from dashboard.progress import Progress, no_progress
 from tiling_app.engine.inputs import DEFAULT_TIME_LIMIT
@@ -21,8 +20,6 @@ from tiling_app.engine.studies.sweep import Point
 
 SECONDS_ALONE = 0.05  # a sweep that ends sooner would gain nothing from more processes
 CHUNKS_PER_PROCESS = 32  # each costs a message, and more of them share the work more evenly
-
-_jobs: list[Callable[[Sizes], Point]] = []
 
 
 def solve_shapes(
@@ -49,7 +46,8 @@ def solve_shapes(
             break
     if rest := pending[len(solved) :]:
         job = partial(solve_shape, model, limits=limits, time_limit=time_limit)
-        for point in _in_processes(job, rest, min(processes, len(rest))):
+        chunk = math.ceil(len(rest) / (processes * CHUNKS_PER_PROCESS))
+        for point in in_processes(job, rest, min(processes, len(rest)), chunk):
             solved.append(point)
             report()
 
@@ -58,37 +56,6 @@ def solve_shapes(
         point if point.shape == shape else replace(point, shape=shape, seconds=0.0)
         for shape, point in zip(shapes, map(points.__getitem__, keys), strict=True)
     ]
-
-
-def _in_processes(
-    job: Callable[[Sizes], Point], shapes: list[Sizes], processes: int
-) -> Iterator[Point]:
-    """Forked, so that each starts with the solver loaded and the model planned."""
-    from concurrent.futures import ProcessPoolExecutor  # slow to import
-    from multiprocessing import get_context
-
-    chunk = math.ceil(len(shapes) / (processes * CHUNKS_PER_PROCESS))
-    with ProcessPoolExecutor(processes, get_context("fork"), _adopt, (job,)) as pool:
-        yield from pool.map(_run_job, shapes, chunksize=chunk)
-
-
-def _adopt(job: Callable[[Sizes], Point]) -> None:
-    """In a worker. The job is inherited, as a model can be too deep to pickle."""
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    _jobs.append(job)
-    Thread(target=end_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
-
-
-def _run_job(shape: Sizes) -> Point:
-    return _jobs[0](shape)
 
 
 def solve_shape(

@@ -3,8 +3,8 @@
 import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from posixpath import basename
 from threading import RLock
@@ -19,6 +19,7 @@ from cpp_eval.syntax import first_fault
 from dashboard.files.folders import walk
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import digest_of, read_bytes
+from dashboard.parallel import in_processes
 from dashboard.phrases import say
 from dashboard.progress import Progress, no_progress
 from ops_app.catalogue.engine.aclnn.evaluation import ENTRY_SUFFIX, evaluate_api
@@ -27,27 +28,40 @@ from ops_app.catalogue.engine.aclnn.values import Api, ApiFile
 
 _SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
 _NOT_SHIPPED = frozenset({"tests", "test", "examples", "op_kernel", "op_kernel_aicpu"})
-_BATCH = 80  # files that share parsed headers and cached results; this bounds the memory
+_BATCH = 24  # files that share parsed headers and cached results, in one process
 _LOCK = RLock()  # all diagrams share their tables
 _ENTRY = re.compile(rf"aclnn(?!Inner)\w+{ENTRY_SUFFIX}")
 
 
 def read_apis(
-    root: Path, earlier: Iterable[ApiFile] = (), progress: Progress = no_progress
+    root: Path,
+    earlier: Iterable[ApiFile] = (),
+    progress: Progress = no_progress,
+    processes: int = 1,
 ) -> list[ApiFile]:
     """One result for each file that defines an API. Those of `earlier` that still hold are kept."""
     reader = ApiReader(root)
     kept = {each.file: each for each in earlier if reader.checkout.is_current(each)}
     pending = [file for file in reader.api_files if file not in kept]
-    with _evaluating():
-        try:
-            for done, file in enumerate(pending):
-                progress(done, len(pending), basename(file))
-                kept[file] = reader.read(file)
-        finally:
-            reader.release_memory()
-    progress(len(pending), len(pending))
+    progress(0, len(pending))
+    with closing(_read_files(reader, pending, processes)) as results:
+        for done, result in enumerate(results, 1):
+            kept[result.file] = result
+            progress(done, len(pending), basename(result.file))
     return [kept[file] for file in reader.api_files]
+
+
+def _read_files(
+    reader: "ApiReader", files: list[str], processes: int
+) -> Generator[ApiFile, None, None]:
+    """The batches are the same for any number of processes, and so are the results."""
+    batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
+    processes = min(processes, len(batches))
+    if processes < 2:
+        yield from reader.read_all(files)
+        return
+    for results in in_processes(lambda batch: list(reader.read_all(batch)), batches, processes):
+        yield from results
 
 
 class ApiReader:
@@ -68,6 +82,13 @@ class ApiReader:
                 self._project = Project(tree, self.checkout.index, Opbase(), _may_use)
             self._files_read += 1
             return read_file(self._project, file, self.api_files[file])
+
+    def read_all(self, files: Iterable[str]) -> Iterator[ApiFile]:
+        with _evaluating():
+            try:
+                yield from map(self.read, files)
+            finally:
+                self.release_memory()
 
     def release_memory(self) -> None:
         if self._project is not None:

@@ -32,6 +32,19 @@ def test_only_what_a_change_touches_is_evaluated_again(tmp_path):
     assert gc.isenabled()
 
 
+def test_several_processes_read_the_same_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("ops_app.catalogue.engine.aclnn.reading._BATCH", 2)
+    bodies = ["", "if (self {", "", "", ""]
+    write(
+        tmp_path, {f"math/n{n}/op_api/aclnn_demo.cpp": api_source(b) for n, b in enumerate(bodies)}
+    )
+    shown = []
+    files = read_apis(tmp_path, (), lambda done, total, note="": shown.append((done, total)), 2)
+    assert files == read_apis(tmp_path)
+    assert [bool(each.problems) for each in files] == list(map(bool, bodies))
+    assert shown == [(done, 5) for done in range(6)]
+
+
 def test_a_header_or_wrapper_that_appears_later_is_noticed(tmp_path):
     write(tmp_path, {FILE: SOURCE})
     files = read_apis(tmp_path)
