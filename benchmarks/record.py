@@ -37,7 +37,7 @@ READ = """
 import pathlib, sys
 from traces_app.engine.reader import read_trace
 details = read_trace(pathlib.Path(sys.argv[1]), details=True).details
-details.distinct(), [log.dataflow.use_counts for log in details.logs]
+details.distinct()
 """
 
 

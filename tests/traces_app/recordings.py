@@ -50,3 +50,7 @@ def as_text(lines):
 
 def write_recording(path, lines=SQUARE):
     return write(path, gzip.compress(as_text(lines), 1))
+
+
+def inputs_of(flow, row):
+    return flow.inputs[flow.input_starts[row] : flow.input_starts[row + 1]].tolist()

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.conftest import ROOT
-from tests.traces_app.recordings import write_recording
+from tests.traces_app.recordings import inputs_of, write_recording
 from tests.traces_app.tracing import names_of
 from traces_app.engine.details import BACKWARD, FORWARD, OPTIMIZER
 from traces_app.engine.reader import read_trace
@@ -119,7 +119,7 @@ def test_training_is_recorded_and_gives_the_same_results(out, torch_python):
     assert (calls[add].inputs[1].is_number, calls[add].inputs[1].value) == (True, 1e-6)
     assert calls[softmax].argument("dim").value == -1
     assert calls[mul].tensors[1].role == "buffer"
-    producers = [flow.producers[flow.inputs_of(row)[0]] for row in (add, mul, softmax)]
+    producers = [flow.producers[inputs_of(flow, row)[0]] for row in (add, mul, softmax)]
     assert producers == [linear, fill, mul]
     assert log.phases[[linear, mm, -1]].tolist() == [FORWARD, BACKWARD, OPTIMIZER]
     forward, backward = (details.sites[log.sites[row]] for row in (linear, mm))
@@ -162,5 +162,5 @@ def test_the_processes_of_a_launcher_are_ranks(out, torch_python, monkeypatch):
     assert ([rank.label for rank in trace.ranks], trace.notices) == (["0", "1"], ())
     log = trace.details.logs[0]
     names = [trace.details.calls[index].name for index in log.calls]
-    (summed,) = log.dataflow.inputs_of(names.index("aten::sum"))
+    (summed,) = inputs_of(log.dataflow, names.index("aten::sum"))
     assert names[log.dataflow.producers[summed]] == "c10d::allreduce_"

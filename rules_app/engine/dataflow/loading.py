@@ -7,7 +7,7 @@ from pathlib import Path
 from dashboard.files.problems import InputError, Problem
 from dashboard.files.text import read_text
 from rules_app.engine.dataflow.lint import lint_dataflow_rules
-from rules_app.engine.dataflow.reader import read_dataflow_rule, read_dataflow_rules
+from rules_app.engine.dataflow.reader import read_dataflow_rules
 from rules_app.engine.dataflow.rules import DataflowRule
 from rules_app.engine.reader import MAX_FILE_SIZE
 
@@ -16,10 +16,6 @@ BUILT_IN_FILE = Path(__file__).with_name("built_in.yaml")
 
 def parse_dataflow_rules(text: str, name: str) -> tuple[DataflowRule, ...]:
     return checked(read_dataflow_rules(text, name), name)
-
-
-def parse_dataflow_rule(text: str, name: str) -> DataflowRule:
-    return checked([read_dataflow_rule(text, name)], name)[0]
 
 
 def checked(rules: Sequence[DataflowRule], name: str = "") -> tuple[DataflowRule, ...]:

@@ -1,8 +1,6 @@
 """Reads a file of dataflow rules. `lint` judges what the rules say."""
 
 import re
-from collections.abc import Callable
-from typing import TypeVar
 
 from yaml import Node, ScalarNode
 
@@ -20,35 +18,20 @@ FORM_KEYS = tuple(key for key in Form.__struct_fields__ if key != "lines")
 SIGNATURE = re.compile(rf"""^[{{\s]*["']?{ROOT_KEY}["']?\s*:""", re.IGNORECASE | re.MULTILINE)
 FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
-T = TypeVar("T")
-
 
 def looks_like_dataflow_rules(text: str) -> bool:
     return bool(SIGNATURE.search(text))
 
 
 def read_dataflow_rules(text: str, name: str) -> tuple[DataflowRule, ...]:
-    return _read(text, name, _file)
-
-
-def read_dataflow_rule(text: str, name: str) -> DataflowRule:
-    """One rule's fields alone, as an editor shows them."""
-    return _read(text, name, _rule)
-
-
-def _read(text: str, name: str, read: Callable[[Node], T]) -> T:
     root = compose(text, name)
     if root is None:
         raise InputError(say("is empty"), name, 1)
     try:
-        return read(root)
+        fields = known_keys(root, [ROOT_KEY], say("a file of dataflow rules"))
+        return tuple(map(_rule, as_list(fields.get(ROOT_KEY))))
     except ShapeError as error:
         raise InputError(error.phrase, name, error.line) from error
-
-
-def _file(node: Node) -> tuple[DataflowRule, ...]:
-    fields = known_keys(node, [ROOT_KEY], say("a file of dataflow rules"))
-    return tuple(map(_rule, as_list(fields.get(ROOT_KEY))))
 
 
 def _rule(node: Node) -> DataflowRule:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from dashboard.files.problems import InputError
-from tests.traces_app.recordings import HEADER, SQUARE, as_text, call, write_recording
+from tests.traces_app.recordings import HEADER, SQUARE, as_text, call, inputs_of, write_recording
 from tests.traces_app.tracing import names_of, write
 from traces_app.engine.details import OptimizerStep
 from traces_app.engine.digest import dump_trace, load_trace
@@ -43,9 +43,8 @@ def test_dataflow_follows_views_and_writes_and_passes_over_no_ops(read):
     flow = read(SQUARE).details.logs[0].dataflow
     assert flow.producers.tolist() == [-1, 0, 2, 3, 3, 4]
     assert flow.bases.tolist() == [-1, -1, 1, -1, 3, -1]
-    assert (flow.inputs_of(4), flow.outputs_of(1)) == ([4, 0], [1])
-    assert (flow.users_of(0), flow.users_of(1)) == ([0, 0, 4], [2])
-    assert flow.use_counts.tolist() == [3, 1, 1, 0, 1, 0]
+    assert inputs_of(flow, 4) == [4, 0]
+    assert inputs_of(flow, 1) == flow.outputs[slice(*flow.output_starts[1:3])].tolist() == [1]
 
 
 def test_each_process_is_a_rank_and_they_share_their_calls(read):
@@ -95,9 +94,8 @@ def test_any_damage_gives_a_sound_trace_or_a_refusal(read):
             assert sum(use.count for use in details.distinct()) > 0
             for log in details.logs:
                 for row, index in enumerate(log.calls):
-                    values = log.dataflow.inputs_of(row)
+                    values = inputs_of(log.dataflow, row)
                     assert len(values) == len(details.calls[index].tensors)
                     assert all(log.dataflow.producers[value] < row for value in values)
-                assert len(log.dataflow.use_counts) == len(log.dataflow.producers)
             sound += 1
     assert sound > 100

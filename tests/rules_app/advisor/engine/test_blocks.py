@@ -10,7 +10,7 @@ from rules_app.advisor.engine.options import Options
 from rules_app.advisor.engine.report import Cost
 from rules_app.advisor.engine.summary import report_json
 from rules_app.advisor.engine.timeline import timeline
-from rules_app.engine.dataflow.loading import parse_dataflow_rule
+from rules_app.engine.dataflow.loading import parse_dataflow_rules
 from rules_app.engine.rulebook import Rulebook
 from rules_app.engine.rules import Change, Entry
 from rules_app.engine.versions import VersionPair
@@ -218,9 +218,9 @@ def test_beside_a_rule_file_the_built_in_rules_only_judge(p):
 
 
 def test_a_teams_rule_comes_first_and_needs_no_python(p):
-    rule = parse_dataflow_rule(
-        "api: ours.scaled_glu\n"
-        "forms: {match: y = a.silu() * b * s, numbers: s, replace: 'y = f(a, b, s)'}",
+    (rule,) = parse_dataflow_rules(
+        "dataflow_rules:\n- api: ours.scaled_glu\n"
+        "  forms: {match: y = a.silu() * b * s, numbers: s, replace: 'y = f(a, b, s)'}",
         "",
     )
     p.tensor() * (p.tensor().call("silu") / 4)
@@ -234,7 +234,7 @@ def test_a_teams_rule_comes_first_and_needs_no_python(p):
 
 def test_a_teams_rule_with_no_forms_switches_a_built_in_one_off(p):
     p.tensor().call("silu") * p.tensor()
-    rule = parse_dataflow_rule("api: torch_npu.npu_swiglu", "")
+    (rule,) = parse_dataflow_rules("dataflow_rules: [api: torch_npu.npu_swiglu]", "")
     assert report_on(p.recorded(), rules=(rule,)).findings == ()
 
 

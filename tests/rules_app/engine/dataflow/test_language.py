@@ -1,19 +1,17 @@
+from textwrap import indent
+
 import pytest
 
 from dashboard.files.problems import InputError
 from rules_app.engine.dataflow.expressions import Tensor
 from rules_app.engine.dataflow.forms import parse_form
 from rules_app.engine.dataflow.lint import lint_dataflow_rules
-from rules_app.engine.dataflow.loading import (
-    built_in_rules,
-    parse_dataflow_rule,
-    parse_dataflow_rules,
-)
+from rules_app.engine.dataflow.loading import built_in_rules, parse_dataflow_rules
 from rules_app.engine.dataflow.patterns import parse_pattern
 from rules_app.engine.dataflow.reader import looks_like_dataflow_rules
 from rules_app.engine.dataflow.replacements import fill_in
 from rules_app.engine.dataflow.rules import Form
-from rules_app.engine.dataflow.writer import canonical, write_dataflow_rule, write_dataflow_rules
+from rules_app.engine.dataflow.writer import canonical, write_dataflow_rules
 
 
 def test_the_built_in_rules_are_clean_and_read_back_as_written():
@@ -22,7 +20,6 @@ def test_the_built_in_rules_are_clean_and_read_back_as_written():
     text = write_dataflow_rules(rules)
     assert looks_like_dataflow_rules(text)
     assert [*map(canonical, parse_dataflow_rules(text, ""))] == [*map(canonical, rules)]
-    assert canonical(parse_dataflow_rule(write_dataflow_rule(rules[0]), "")) == canonical(rules[0])
 
 
 @pytest.mark.parametrize(
@@ -65,9 +62,10 @@ def test_spellings_have_one_normal_form(one, other):
     ],
 )
 def test_a_mistake_is_refused_with_its_line(fields, line, cause):
+    rule = indent(f"api: f\nforms:\n- {fields}", "  ")
     with pytest.raises(InputError) as refusal:
-        parse_dataflow_rule(f"api: f\nforms:\n- {fields}", "ours.yaml")
-    assert f"ours.yaml:{line}:" in str(refusal.value)
+        parse_dataflow_rules(f"dataflow_rules:\n{rule}", "ours.yaml")
+    assert f"ours.yaml:{line + 1}:" in str(refusal.value)
     assert cause in str(refusal.value)
 
 
