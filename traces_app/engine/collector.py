@@ -127,7 +127,7 @@ def _kept_events(section: str, table: Table) -> Columns:
     columns = table.take()
     if section != OPERATOR_SECTION:
         return columns
-    return keep(columns, leftmost_disjoint(columns["starts"], columns["durations"]))
+    return keep(columns, np.flatnonzero(leftmost_disjoint(columns["starts"], columns["durations"])))
 
 
 def _frames_at(times: Integers, calls: Columns, column: str) -> Integers:

@@ -43,7 +43,7 @@ class CallTrees:
         while len(levels[-1]) and len(levels) < MAX_NESTING:
             is_in_level = np.zeros(len(starts) + 1, np.bool_)
             is_in_level[levels[-1]] = True
-            levels.append(np.flatnonzero(is_in_level[parents]))
+            levels.append(np.flatnonzero(is_in_level.take(parents)))
         trees = np.zeros(len(starts), np.int32)
         below: Integers = np.zeros(0, np.int64)
         for level in reversed(levels):
@@ -58,11 +58,11 @@ class CallTrees:
         places = np.arange(len(children)) - np.repeat(edges[:-1], np.diff(edges))
         running = np.append(np.uint64(0), np.cumsum(_mix(children + (places + 1 << 32))))
         hashes = _mix(heads) + np.diff(running[edges])
-        _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
-        trees = [
-            self.tree(int(heads[at]), tuple(children[edges[at] : edges[at + 1]].tolist()))
-            for at in firsts.tolist()
-        ]
+        distinct, kinds = np.unique(hashes, return_inverse=True)
+        samples = np.empty(len(distinct), np.int64)
+        samples[kinds] = np.arange(len(kinds))  # any will do; the first would take a slower sort
+        rows = np.column_stack((heads[samples], edges[samples], edges[samples + 1])).tolist()
+        trees = [self.tree(head, tuple(children[first:end].tolist())) for head, first, end in rows]
         return np.array(trees, np.int32)[kinds]
 
 

@@ -53,12 +53,12 @@ def parents_of(starts: Integers, ends: Integers) -> Integers:
 
 def _climb(nodes: Integers, parents: Integers, ends: Integers, needed: Integers) -> None:
     """Replaces each node, in place, by its nearest ancestor that ends at `needed` or later."""
-    short = np.flatnonzero(ends[nodes] < needed)
+    short = np.flatnonzero(ends.take(nodes) < needed)
     for _ in range(MAX_DEPTH):
         if not len(short):
             return
-        nodes[short] = parents[nodes[short]]
-        short = short[ends[nodes[short]] < needed[short]]
+        nodes[short] = above = parents.take(nodes[short])
+        short = short.compress(ends.take(above) < needed[short])
     nodes[short] = -1
 
 

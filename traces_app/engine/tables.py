@@ -75,7 +75,7 @@ class Table:
         return columns
 
 
-def keep(columns: Columns, rows: np.ndarray) -> Columns:
+def keep(columns: Columns, rows: Integers) -> Columns:
     """Selects rows in place, a column at a time, so that only one is in memory twice."""
     for name in columns:
         columns[name] = columns[name][rows]
@@ -87,6 +87,7 @@ def _put_longer_first(columns: Columns) -> None:
     is_tied = np.zeros(len(starts), np.bool_)
     is_tied[1:] = starts[1:] == starts[:-1]
     is_tied[:-1] |= is_tied[1:]
-    order = np.lexsort((-columns["durations"][is_tied], starts[is_tied]))
+    tied = np.flatnonzero(is_tied)
+    ordered = tied[np.lexsort((-columns["durations"][tied], starts[tied]))]
     for column in columns.values():
-        column[is_tied] = column[is_tied][order]
+        column[tied] = column[ordered]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dashboard.phrases import Phrase, say
 from rules_app.advisor.engine.graph.building import Graph
-from rules_app.advisor.engine.graph.matcher import Match, Matcher, required_operators
+from rules_app.advisor.engine.graph.matcher import Match, Matcher
 from rules_app.advisor.engine.graph.nodes import PERMUTE, PRODUCT, SUM, UNKNOWN, VIEWS, Node
 from rules_app.advisor.engine.graph.plausibility import HORIZON, probably_used, skips_a_step
 from rules_app.advisor.engine.objections import Target
@@ -52,8 +52,8 @@ class Candidate:
         return {
             (
                 getattr(term, "operator", SUM if isinstance(term, terms.Sum) else PRODUCT),
-                required_operators(term, deep=False),
-                required_operators(term, deep=True),
+                term.heads,
+                term.operators,
             )
             for term in terms.alternatives(self.form.pattern.term)
         }

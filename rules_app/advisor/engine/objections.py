@@ -1,6 +1,6 @@
 """Why an API cannot be used, though it computes the right thing."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dashboard.chips import find_family
 from dashboard.dtypes import dtype_label, dtype_labels
@@ -11,8 +11,7 @@ from rules_app.engine.dataflow.rules import DataflowRule
 RETIRED = say("It is being retired.")
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """Where the advice is to run."""
 
     chip: str  # a family's soc; empty for any

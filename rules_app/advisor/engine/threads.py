@@ -1,10 +1,10 @@
 """A thread's operators with what the trace knows of each: arguments, phase and dataflow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from rules_app.advisor.engine.graph.building import (
     Flow,
@@ -13,6 +13,7 @@ from rules_app.advisor.engine.graph.building import (
     recorded_graph,
     tensors_read,
 )
+from rules_app.advisor.engine.graph.lowering import plain_name
 from traces_app.engine.dataflow import Dataflow
 from traces_app.engine.details import BACKWARD, FORWARD, Call, CallLog
 from traces_app.engine.digest import Trace, Track
@@ -20,8 +21,7 @@ from traces_app.engine.sections import OPERATOR_SECTION
 from traces_app.engine.spans import Integers, positions
 
 
-@dataclass(frozen=True)
-class Thread:
+class Thread(Struct, frozen=True, dict=True):
     """Its arrays go with the track's."""
 
     track: Track
@@ -44,7 +44,7 @@ class Thread:
         """
         if self.log is None:
             return False
-        backward = np.unique(self.log.calls[self.log.phases == BACKWARD]).tolist()
+        backward = np.unique_counts(self.log.calls[self.log.phases == BACKWARD]).values.tolist()
         return any(not self.flow or self.distinct_calls[call].grad_enabled for call in backward)
 
     @cached_property
@@ -57,8 +57,8 @@ class Thread:
         assert self.flow
         assert self.log
         flow, log = self.flow, self.log
-        counts = np.array([tensors_read(call) for call in self.distinct_calls])[log.calls]
-        counts = np.minimum(counts, np.diff(flow.input_starts))
+        each = [tensors_read(plain_name(c.name), len(c.tensors)) for c in self.distinct_calls]
+        counts = np.minimum(np.array(each)[log.calls], np.diff(flow.input_starts))
         has_one = np.flatnonzero((np.diff(flow.output_starts) == 1) & (counts > 0))
         is_idle = (
             flow.inputs[flow.input_starts[has_one]] == flow.outputs[flow.output_starts[has_one]]

@@ -119,6 +119,7 @@ def _windows(codes: Integers, taken: int) -> Iterator[_Windows]:
     kinds = codes
     for length in range(2, min(MAX_LENGTH, len(codes)) + 1):
         keys = kinds[:-1].astype(np.int64) * (taken + 1) + codes[length - 1 :]
+        keys = keys.astype(np.min_scalar_type(keys.max()))  # NumPy sorts 16 bits in linear time
         order = np.argsort(keys, kind="stable")
         is_new = np.append(True, keys[order[1:]] != keys[order[:-1]])
         kinds, shares = np.empty_like(order), np.empty(len(order))

@@ -126,7 +126,7 @@ class Weighing:
         decide(rule.retired, Verdict(rule.api, RETIRED))
         if thread:
             decide(thread.phases[spans.starts] == BACKWARD, Verdict(rule.api, AUTOGRAD))
-        for rival in np.unique(rivals[rivals != NOBODY]).tolist():
+        for rival in sorted(set(rivals.tolist()) - {NOBODY}):
             reason = say("These operators are advised as {api}.", api=earlier[rival].api)
             decide(rivals == rival, Verdict(rule.api, reason))
         if thread and self.has_shapes:

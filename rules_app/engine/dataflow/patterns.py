@@ -3,8 +3,8 @@
 import ast
 import math
 from collections.abc import Collection
-from dataclasses import replace
-from itertools import islice
+
+from msgspec.structs import replace
 
 from dashboard.phrases import say
 from rules_app.engine.dataflow import terms
@@ -63,7 +63,7 @@ def parse_pattern(text: str, numbers: Collection[str], kept: Collection[str]) ->
             if step.name in seen - {ANYTHING}:
                 message = say("{name} already stands for something", name=step.name)
                 raise RuleError(message, statement.lineno)
-            if next(islice(terms.walk(step), MAX_TERMS, None), None):
+            if step.size > MAX_TERMS:
                 message = say("has more than {limit:,} terms when written out", limit=MAX_TERMS)
                 raise RuleError(message, statement.lineno)
             if step.name != ANYTHING:

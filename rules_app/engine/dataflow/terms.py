@@ -3,7 +3,10 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dashboard.phrases import say
 from rules_app.engine.dataflow.syntax import RuleError
@@ -13,47 +16,78 @@ MAX_OPERANDS = 6  # of one sum or product
 REPEATED_POWERS = (2, 3)  # x ** 2 is held as x * x
 
 
-@dataclass(frozen=True, slots=True)
-class Capture:
+class _Term(Struct, frozen=True, dict=True):
+    """Spellings share their parts, so each term works out these facts once."""
+
+    @cached_property
+    def size(self) -> int:
+        """How many terms it has when written out."""
+        return 1 + sum(part.size for part in parts(self))
+
+    @cached_property
+    def operators(self) -> frozenset[str]:
+        """Those that every match has."""
+        inner = [part.operators for part in parts(self)]
+        if isinstance(self, Either):
+            return frozenset.intersection(*inner)
+        return self.heads.union(*inner)
+
+    @cached_property
+    def heads(self) -> frozenset[str]:
+        """Those of `operators` that its result reaches through arithmetic alone."""
+        if isinstance(self, Apply):
+            return frozenset({self.operator} - {"mT"})
+        inner = [part.heads for part in parts(self)]
+        if isinstance(self, Either):
+            return frozenset.intersection(*inner)
+        return frozenset().union(*inner)
+
+
+class Capture(_Term, frozen=True):
     """Any tensor or argument, the same one wherever the name recurs. "_" need not be the same."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(_Term, frozen=True):
     value: object
 
 
-@dataclass(frozen=True, slots=True)
-class Apply:
+class Apply(_Term, frozen=True):
     operator: str
     arguments: tuple["Term", ...]
     output: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Product:
+class Product(_Term, frozen=True):
     factors: tuple[tuple["Term", float], ...] = ()  # each with its exponent
     constant: float = 1.0
     number: tuple[str, float] | None = None  # a captured factor, and its exponent
     implied: tuple[tuple["Term", object], ...] = ()  # arguments that this spelling fixes
 
+    @cached_property
+    def matching_order(self) -> tuple[list["Term"], list[float]]:
+        """Its factors, and their exponents.
 
-@dataclass(frozen=True, slots=True)
-class Sum:
+        Small steps are matched first, as they fail soonest. Names come last: steps bind them.
+        """
+        ordered = sorted(
+            self.factors, key=lambda f: math.inf if isinstance(f[0], Capture | Named) else f[0].size
+        )
+        return [part for part, _ in ordered], [exponent for _, exponent in ordered]
+
+
+class Sum(_Term, frozen=True):
     terms: tuple[Product, ...] = ()
     constant: float = 0.0
     number: tuple[str, float] | None = None  # a captured term, and its coefficient
 
 
-@dataclass(frozen=True, slots=True)
-class Either:
+class Either(_Term, frozen=True):
     options: tuple["Term", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Named:
+class Named(_Term, frozen=True):
     """A step that the rest of the rule refers to, so the program must hold it as a tensor."""
 
     name: str
@@ -97,7 +131,7 @@ def as_product(term: Term) -> Product:
     return Product(((term, 1.0),))
 
 
-def parts(term: Term) -> tuple[Term, ...]:
+def parts(term: _Term) -> tuple[Term, ...]:
     match term:
         case Apply(_, inner) | Either(inner) | Sum(inner):
             return inner
@@ -109,9 +143,13 @@ def parts(term: Term) -> tuple[Term, ...]:
 
 
 def walk(term: Term) -> Iterator[Term]:
-    yield term
-    for part in parts(term):
-        yield from walk(part)
+    """Each term once, though spellings share them."""
+    pending, seen = [term], set()
+    while pending:
+        if id(term := pending.pop()) not in seen:
+            seen.add(id(term))
+            pending += parts(term)
+            yield term
 
 
 def _pairs(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:

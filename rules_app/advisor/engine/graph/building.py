@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from rules_app.advisor.engine.graph.guessing import Results, readings
 from rules_app.advisor.engine.graph.lowering import Lowering, flattened, plain_name
@@ -13,12 +14,11 @@ from traces_app.engine.inputs import Input
 LAYERS = ("linear", "baddbmm", "conv1d", "conv2d")
 
 
-@dataclass
-class Graph:
+class Graph(Struct):
     is_exact: bool
     rows: dict[str, list[int]]  # those that apply each operator, also inside a call
-    inputs: list[list[Node]] = field(default_factory=list)  # by row: the tensors that it reads
-    outputs: list[list[Node]] = field(default_factory=list)
+    inputs: list[list[Node]] = []  # by row: the tensors that it reads
+    outputs: list[list[Node]] = []
     results: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))  # by operator
     # Rows that return their input unchanged, such as dropout when not training.
     idle_rows: dict[Node, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -37,8 +37,7 @@ class Graph:
                 source.cast = node
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(Struct, frozen=True):
     """The values that a row of a recording takes and gives, and how often each output is read."""
 
     inputs: Sequence[int]
@@ -46,12 +45,11 @@ class Flow:
     uses: Sequence[int]
 
 
-def tensors_read(call: Call) -> int:
-    """How many of its tensors, from the first on, it takes more of than the shape or dtype."""
-    name = plain_name(call.name)
+def tensors_read(name: str, given: int) -> int:
+    """How many of a call's tensors, from the first on, it takes more of than the shape or dtype."""
     if name.endswith("_like") or name.startswith("new_"):
         return 0
-    return 1 if name == "to" or name.endswith("_as") else len(call.tensors)
+    return 1 if name == "to" or name.endswith("_as") else given
 
 
 def recorded_graph(calls: Sequence[Call], flows: Sequence[Flow]) -> Graph:
@@ -80,7 +78,7 @@ def recorded_graph(calls: Sequence[Call], flows: Sequence[Flow]) -> Graph:
             node.shape, node.dtype, node.uses = made.shape, made.dtype, uses
             node.requires_grad = made.requires_grad
             nodes[value] = node
-        graph.add_row(name, inputs[: tensors_read(call)], outputs)
+        graph.add_row(name, inputs[: tensors_read(name, len(inputs))], outputs)
     return graph
 
 

@@ -6,7 +6,8 @@ for a tensor that is itself a product. Each choice of where to stop is a cut.
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rules_app.advisor.engine.graph.nodes import ONE, PRODUCT, SUM, ZERO, Node, Number
 from rules_app.engine.dataflow.terms import REPEATED_POWERS
@@ -15,7 +16,7 @@ MAX_CUTS = 200  # of one node; only long chains of guesses have more
 MAX_DEPTH = 5
 
 
-class Cut(NamedTuple):
+class Cut(Struct, frozen=True):
     operands: tuple[tuple[Node, float], ...]  # each with its exponent or coefficient
     constant: Number
     inner: tuple[Node, ...]  # the nodes that it has opened
@@ -51,7 +52,9 @@ class Cutter:
             return
         weight = node.weights[at]
         for part in self.cuts(node.operands[at], node.operator, room, depth):
-            operands = tuple((each, own * weight) for each, own in part.operands)
+            operands = part.operands
+            if weight != 1:
+                operands = tuple((each, own * weight) for each, own in operands)
             if node.operator == SUM:
                 constant = cut.constant.plus(part.constant.times(Number(weight)))
             else:

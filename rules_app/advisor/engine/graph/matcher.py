@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import permutations
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rules_app.advisor.engine.graph.cuts import Cutter, factors
 from rules_app.advisor.engine.graph.lowering import Lowering
@@ -30,8 +31,6 @@ from rules_app.engine.dataflow.terms import (
     Product,
     Sum,
     Term,
-    parts,
-    walk,
 )
 
 TOLERANCE = 1e-3  # programs write sqrt(2 / pi) as 0.7978
@@ -39,7 +38,7 @@ MAX_STEPS = 20_000  # for one form at one call
 SWAP = (-1, -2)
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     bound: dict[str, object] = {}  # a Node, a constant or UNKNOWN
     nodes: tuple[Node, ...] = ()  # the steps, with the views between them
     assumes: bool = False  # that a value which the trace lacks is what the pattern says
@@ -48,22 +47,11 @@ class Match(NamedTuple):
         return Match({**self.bound, name: value}, self.nodes, self.assumes)
 
 
-def required_operators(term: Term, deep: bool) -> frozenset[str]:
-    """Those that every match has: anywhere if `deep`, else among the heads of its result."""
-    own = frozenset([term.operator] if isinstance(term, Apply) else []) - {"mT"}
-    if isinstance(term, Apply) and not deep:
-        return own
-    inner = [required_operators(part, deep) for part in parts(term)]
-    return frozenset.intersection(*inner) if isinstance(term, Either) else own.union(*inner)
-
-
 class Matcher:
     def __init__(self, is_exact: bool) -> None:
         self.is_exact = is_exact
         self.taken: set[int] = set()  # rows that earlier blocks compute
         self._cutter = Cutter()
-        self._heads: dict[int, frozenset[str]] = {}
-        self._orders: dict[int, list[tuple[Term, float]]] = {}
         self._shared: Collection[str] = ()
         self._steps = 0
 
@@ -92,7 +80,7 @@ class Matcher:
             return
         elif isinstance(term, Named):
             yield from self._named(term, value, match)
-        elif not self._may_match(term, value):
+        elif not _may_match(term, value):
             return
         elif isinstance(term, Apply):
             yield from self._apply(term, value, match)
@@ -100,12 +88,6 @@ class Matcher:
             yield from self._product(term, value, 1.0, match)
         else:
             yield from self._sum(term, value, match)
-
-    def _may_match(self, term: Term, node: Node) -> bool:
-        heads = self._heads.get(id(term))
-        if heads is None:
-            heads = self._heads[id(term)] = required_operators(term, deep=False)
-        return not heads or any(heads <= source.node.heads for source in node.sources)
 
     def _with(self, match: Match, nodes: tuple[Node, ...]) -> Match | None:
         """None if a step is another block's, or is guessed to be two different steps."""
@@ -192,23 +174,18 @@ class Matcher:
             yield from self._each(pairs[1:], found)
 
     def _product(self, term: Product, node: Node, scale: float, match: Match) -> Iterator[Match]:
-        if id(term) not in self._orders:
-            self._orders[id(term)] = sorted(term.factors, key=lambda factor: _effort(factor[0]))
-        wanted = self._orders[id(term)]
-        exponents = [exponent for _, exponent in wanted]
+        wanted, exponents = term.matching_order
         cuts = self._cutter.cuts(node, PRODUCT, len(wanted))
         for cut in reversed(cuts) if term.number else cuts:  # a number takes up all that it can
             given = factors(cut)
-            if len(given) != len(wanted) or sorted(e for _, e in given) != sorted(exponents):
+            if len(given) != len(wanted) or sorted([e for _, e in given]) != sorted(exponents):
                 continue
             entered = _coefficient(term, cut.constant.times(Number(scale)), match)
             if entered is None or not (entered := self._with(entered, cut.inner)):
                 continue
             for order in dict.fromkeys(permutations(given)):
                 if [exponent for _, exponent in order] == exponents:
-                    pairs = [
-                        (part, each) for (part, _), (each, _) in zip(wanted, order, strict=True)
-                    ]
+                    pairs = zip(wanted, [each for each, _ in order], strict=True)
                     yield from self._each([*pairs, *term.implied], entered)
 
     def _sum(self, term: Sum, node: Node, match: Match) -> Iterator[Match]:
@@ -227,14 +204,14 @@ class Matcher:
     ) -> Iterator[Match]:
         if not terms:
             yield match
-        elif self._may_match(terms[0], given[0][0]):
+        elif _may_match(terms[0], given[0][0]):
             for found in self._product(terms[0], *given[0], match):
                 yield from self._terms(terms[1:], given[1:], found)
 
 
-def _effort(term: Term) -> float:
-    """Small steps are matched first, as they fail soonest. Names come last: steps bind them."""
-    return math.inf if isinstance(term, Capture | Named) else sum(1 for _ in walk(term))
+def _may_match(term: Term, node: Node) -> bool:
+    heads = term.heads
+    return not heads or any(heads <= source.node.heads for source in node.sources)
 
 
 def _origin(node: Node) -> Source:

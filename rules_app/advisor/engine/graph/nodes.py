@@ -1,9 +1,10 @@
 """The graph's normal form, which mirrors that of patterns: sums, products and other operators."""
 
 import math
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from dashboard.dtypes import is_lossless
 
@@ -27,7 +28,7 @@ class Unrecorded(Enum):
 UNKNOWN = Unrecorded.UNKNOWN  # an argument whose value the trace lacks
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True, gc=False):
     """A constant. If it is not known, `value` is what is known of it, such as its sign."""
 
     value: float
@@ -49,8 +50,7 @@ class Number(NamedTuple):
 ONE, ZERO = Number(1.0), Number(0.0)
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Node:
+class Node(Struct, eq=False):
     operator: str
     operands: tuple["Node", ...]  # its tensor arguments
     shape: Shape | None
@@ -68,6 +68,9 @@ class Node:
     made_by: str = ""
     cast: "Node | None" = None  # the first cast of it
     cached_sources: "list[Source] | None" = None
+
+    def __repr__(self) -> str:
+        return f"<{self.operator} at row {self.row}>"  # its operands would repeat the whole graph
 
     @property
     def is_transparent(self) -> bool:
