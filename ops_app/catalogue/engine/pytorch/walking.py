@@ -33,9 +33,11 @@ def walk(planner: Planner, roots: Iterable[TracedCall]) -> Iterator[Picked]:
         if is_operator(call.name):
             outermost = outermost or call
             inputs = _with_list_dtype(call)
-            key = call.name, inputs, any(is_operator(each.name) for each in call.children)
+            has_inner_calls = any(is_operator(each.name) for each in call.children)
+            types = (type(each.value) for each in inputs or ())  # 2 == 2.0, but their dtypes differ
+            key = call.name, inputs, has_inner_calls, *types
             if key not in plans:
-                plans[key] = _plan(planner, *key)
+                plans[key] = _plan(planner, call.name, inputs, has_inner_calls)
             if plan := plans[key]:
                 yield Picked(call, outermost, plan)
                 continue

@@ -11,6 +11,7 @@ from ops_app.catalogue.engine.layer_diff import diff_layers
 from ops_app.catalogue.engine.layer_lint import lint_layers
 from ops_app.catalogue.engine.layers import Layers, Part
 from ops_app.catalogue.engine.pytorch.inputs import Input, TracedCall
+from ops_app.catalogue.engine.pytorch.walking import walk
 from ops_app.catalogue.engine.reading import Opened
 from ops_app.catalogue.engine.trees import read_tree
 from tests.ops_app.catalogue.checkout import (
@@ -196,18 +197,23 @@ def test_a_traced_call(kit, dtype, chip, outcome, cast):
     assert (answer.outcome, [str(each.casts[0]) for each in answer.nearest[:1]]) == (outcome, cast)
 
 
-@pytest.mark.parametrize(("scale", "outcome"), [(2.0, "runs"), (2, "fails")])
-def test_a_traced_number_is_judged_with_the_dtype_that_pytorch_gives_it(checkout, scale, outcome):
+def test_a_traced_number_is_judged_with_the_dtype_that_pytorch_gives_it(checkout):
     check = "OP_CHECK_DTYPE_NOT_SUPPORT(scale, FROM_910B, return ACLNN_ERR_PARAM_INVALID);"
     edit(checkout, API, "double scale", "const aclScalar* scale")
     edit(checkout, API, "auto own =", f"{check} auto own =")
     edit(checkout, API, "bias, scale, own", "bias, scale->ToDouble(), own")
     edit(checkout, CALLS, "double scale", "const at::Scalar& scale")
     edit(checkout, FUNCTIONS, "float scale", "Scalar scale")
-    inputs = Input("tensor", "DT_FLOAT", (2, 2)), Input("blank"), Input("scalar", value=scale)
-    call, judge = TracedCall("npu::npu_scaled_softsign", inputs), Judge(layers_in(checkout))
-    plan = judge.planner("ascend910b").plan_recorded(call.name, inputs)
-    assert judge.traced(call, plan, "ascend910b").outcome == outcome
+    tensors = Input("tensor", "DT_FLOAT", (2, 2)), Input("blank")
+    calls = [
+        TracedCall("npu::npu_scaled_softsign", (*tensors, Input("scalar", value=scale)))
+        for scale in (2.0, 2)
+    ]
+    judge, chip = Judge(layers_in(checkout)), "ascend910b"
+    answers = [
+        judge.traced(each.call, each.plan, chip) for each in walk(judge.planner(chip), calls)
+    ]
+    assert [each.outcome for each in answers] == ["runs", "fails"]
 
 
 def test_the_diff_of_apis_and_calls(kit, checkout):
