@@ -25,6 +25,11 @@ class Overload(NamedTuple):
     declaration: Function  # the one with the default arguments
     template: tuple[Value, ...] = ()  # the template arguments that the code spells out
 
+    @property
+    def name(self) -> str:
+        """The targets of a function pointer run in the order of their names."""
+        return self.function.name
+
     def takes(self, count: int) -> bool:
         parameters = self.declaration.parameters
         required = sum(not each.default and not each.is_pack for each in parameters)

@@ -80,6 +80,17 @@ def test_a_tensor_does_not_take_the_dtype_of_a_scalar(tmp_path):
     assert (result.dtypes["self"], result.core) == ("DT_FLOAT", "ai_core")
 
 
+def test_the_targets_of_a_function_pointer_launch_in_a_fixed_order(tmp_path):
+    names = "ABCDE"
+    before = " ".join(
+        f"void Run{n}(const aclTensor* x) {{ ADD_TO_LAUNCHER_LIST_AICORE({n}, OP_INPUT(x)); }}"
+        for n in names
+    )
+    choices = " ".join(f"if (self->GetViewShape().GetDimNum() > 1) run = Run{n};" for n in "EBDC")
+    api = read_api(tmp_path, f"auto run = RunA; {choices}", before, work="run(self);")
+    assert [each.kernel for each in api.launches] == list(names)
+
+
 def test_a_wrappers_refusal_is_told_apart_from_the_apis_own(tmp_path):
     result = ask(with_wrapper(tmp_path), self="bool")
     assert (result.accepts, result.refusal.place) == (True, Place(WRAPPER, 3))
