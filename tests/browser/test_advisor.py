@@ -8,7 +8,7 @@ NORM = "pow mean add rsqrt mul "
 EVENTS = [
     *operators(NORM * 2, args=stack("layers.py(21): norm")),
     *operators("chunk silu mul", start=200, args=stack("layers.py(73): mlp")),
-    *operators("t mm " * 3, start=300),
+    *operators("exp mm " * 3, start=300),
     *launch(210, 900, 80),
 ]
 
@@ -17,6 +17,7 @@ def test_from_an_upload_to_the_line_and_on_to_a_draft_rule(page, tmp_path):
     page.goto("/traces/")
     page.get_by_label("Files").set_input_files(write(tmp_path / "slow_step.json", EVENTS))
     page.get_by_role("button", name="Analyse").click()
+    page.get_by_role("link", name="Fused APIs", exact=True).click()
 
     first = page.locator(".findings > li").first
     expect(first).to_contain_text("torch_npu.npu_rms_norm")
@@ -31,4 +32,4 @@ def test_from_an_upload_to_the_line_and_on_to_a_draft_rule(page, tmp_path):
 
     page.get_by_role("link", name="All fused APIs").click()
     page.get_by_role("link", name="Draft a rule").click()
-    expect(page.locator("textarea", has_text="t-mm")).to_be_visible()
+    expect(page.locator("textarea", has_text="exp-mm")).to_be_visible()

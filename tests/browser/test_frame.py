@@ -47,7 +47,7 @@ def test_back_shows_the_choice_that_the_page_is_about(page):
 def test_copy_says_that_it_has_copied(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto("/traces/")
-    page.get_by_role("button", name="Copy").click()
+    page.get_by_role("button", name="Copy").last.click()
     expect(page.get_by_role("alert")).to_have_text("Copied.")
     assert "with_stack=True" in page.evaluate("navigator.clipboard.readText()")
 

@@ -67,8 +67,8 @@ def test_rules_show_their_tree_their_origins_and_an_edit(page):
 def test_an_operator_shows_its_matrix_attributes_flags_and_source(page, name, columns):
     page.goto("/operators/")
     page.get_by_role("link", name=name, exact=True).click()
-    expect(page.locator(".matrix thead th")).to_have_count(1 + columns)
-    expect(page.locator(".matrix tbody").first).to_contain_text("float16")
+    expect(page.locator("#explorer .matrix thead th")).to_have_count(1 + columns)
+    expect(page.locator("#explorer .matrix tbody").first).to_contain_text("float16")
     expect(page.locator("#explorer")).to_contain_text("ND")
     expect(page.locator(".flags thead")).to_contain_text("950")
     expect(page.locator(".flags tbody")).to_contain_text(re.compile("dynamic", re.IGNORECASE))

@@ -20,6 +20,7 @@ def test_edit_preview_save_see_a_finding_change_and_revert(page, server, rule_se
     server.run("import", tmp_path / "glu.json")
     page.goto("/traces/")
     page.get_by_role("link", name="glu.json").click()
+    page.get_by_role("link", name="Fused APIs", exact=True).click()
     report = f"{page.url.split('?')[0]}?rules={rule_set}&cann=8.0.RC1&torch=2.1.0"
 
     def report_names(api):

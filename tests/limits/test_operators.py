@@ -8,7 +8,7 @@ from dashboard.importing.importers import Batch
 from dashboard.importing.pipeline import import_paths
 from ops_app.catalogue.engine.explaining import MAX_LOG_BYTES
 from ops_app.catalogue.engine.porting import MAX_CALLS
-from ops_app.catalogue.models import File, Release, Text
+from ops_app.catalogue.models import File, StoredDefinition
 from tests.ops_app.catalogue.checkout import CALLS, DOC, STARTER_FOLDER
 from tests.ops_app.catalogue.engine.sources import definition
 from tests.ops_app.catalogue.test_pages import text
@@ -48,12 +48,12 @@ PRODUCT = "".join(f'Input("x{i}").DataTypeList({{DT_FLOAT, DT_INT8}});' for i in
         pytest.param(INFO, lambda: ops_info_json("A" * 256), "over 255 characters", marks=NAME),
     ],
 )
-def test_a_file_past_a_limit_stores_nothing(tmp_path, name, content, message):
+def test_a_file_past_a_limit_stores_no_definition(tmp_path, name, content, message):
     write(tmp_path, {name: content()})
     with capped():
         [problem] = import_paths([tmp_path], Batch())["problems"]
     assert (problem["file"], message in problem["message"]) == (name, True)
-    assert (Release.objects.count(), Text.objects.count()) == (0, 0)
+    assert not StoredDefinition.objects.exists()
 
 
 @refusal("Operators", "An operator's README")

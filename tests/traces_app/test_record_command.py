@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -144,7 +145,11 @@ def test_its_calls_are_those_that_the_profiler_sees(out, torch_python):
 def test_an_interrupt_or_a_crash_keeps_what_was_recorded(out, torch_python, number):
     program = "import os, time, torch; torch.ones(2).cos(); print(os.getpid()); time.sleep(60)"
     started = command(out, torch_python, "-uc", program)
-    with subprocess.Popen(started, stdout=subprocess.PIPE, start_new_session=True) as launcher:
+    # A shell starts background jobs with interrupts ignored, which children inherit.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        started, stdout=subprocess.PIPE, start_new_session=True, preexec_fn=heed_interrupts
+    ) as launcher:
         pid = json.loads(launcher.stdout.readline())
         os.kill(launcher.pid if number == signal.SIGINT else pid, number)
     assert launcher.returncode == 128 + number

@@ -46,7 +46,7 @@ def test_a_suite_has_a_case_for_each_distinct_call(tab, engineer):
 
 
 def test_the_api_lists_operators_and_refuses_others(tab, engineer):
-    listed = engineer.get(f"/api/v1{tab[:-1]}").json()
+    listed = engineer.get(f"/api/v1{tab[:-1]}").json()["items"]
     assert [(each["name"], each["cases"], each["calls"]) for each in listed] == [
         ("MatMulV2", 2, 3),
         ("aten::relu", 2, 3),

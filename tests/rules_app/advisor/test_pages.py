@@ -64,7 +64,8 @@ def test_ranking_keeps_the_revision_of_a_permanent_link(viewer, trace, imported,
 def test_a_report_writes_no_row(viewer, trace):
     with CaptureQueriesContext(connection) as queries:
         assert apis(viewer.get(report_url(trace)))
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    # On PostgreSQL, Django reads a form's choices through a cursor that it declares.
+    assert {query["sql"].split()[0] for query in queries} - {"DECLARE"} == {"SELECT"}
 
 
 @pytest.mark.parametrize(
