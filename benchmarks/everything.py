@@ -3,8 +3,9 @@
     [OPATLAS_CORPUS=FOLDER OPATLAS_SHARED=FOLDER] python -m benchmarks.everything
 
 First on small data. With both folders, then on ten releases of the vendor's repositories, with
-its case files and real traces. A real server fills a home of its own. Routes are asked in this
-process, through Django's test client; a write is rolled back, so its job does not run.
+its case files and real traces. The corpus has ops-nn, ops-math, op-plugin, pytorch and msinsight.
+A real server fills a home of its own. Routes are asked in this process, through Django's test
+client; a write is rolled back, so its job does not run.
 Subcommands are processes. The goal of one that takes files is ten times a bare Python, plus the
 libraries that it imports for its work.
 """

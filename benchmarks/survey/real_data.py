@@ -15,6 +15,8 @@ from tests.support.showroom import Showroom, succeeded
 
 RELEASES = 10
 REPOSITORIES = ("ops-nn", "ops-math")
+PYTORCH_LAYERS = ("op-plugin", "pytorch")
+PROFILE = "msinsight/test/st/level2/rank_0_ascend_pt"
 RULES = "timeline_fusion_ops"
 OF_A_HISTORY = "/validation/suites/<int:pk>/history/", "/api/v1/validation/suites/{pk}/history"
 OF_A_FAILURE = (
@@ -28,12 +30,17 @@ def grow(installation: Installation, small: Showroom, corpus: Path, shared: Path
     room, api = deepcopy(small), installation.api()
     repositories = [corpus / name for name in REPOSITORIES]
     installation.run("import", shared / "samples", *_traces(shared))
-    installation.run("import", *repositories, "--release", "1")
+    layers = [corpus / name for name in PYTORCH_LAYERS]
+    installation.run("import", *repositories, *layers, "--release", "1", "--make-default")
     add_releases(repositories, RELEASES)
     room.show_operator(choose_operators()["widest"], str(RELEASES), "1")
+    room.values |= dict.fromkeys(("apis", "aclnn-apis"), "aclnnAdd")
+    room.values |= dict.fromkeys(("calls", "pytorch-calls"), "torch.add")
     room.values |= {"rules": RULES, "rule-sets": RULES, "history": 1, "revisions": 1}
     room.queries |= {route: {"q": "norm"} for route in ("/search/", "/api/v1/search")}
     _show_traces(api, room, shared)
+    installation.run("import", corpus / PROFILE)
+    _show_kernels(api, room)
 
     shape = {"M": "1..8192", "N": 512, "K": 256}
     sweep = api.post(f"/tiling/models/{room.values['models']}/sweeps", shape=shape)
@@ -50,6 +57,7 @@ def larger_inputs(corpus: Path, shared: Path) -> dict[str, str]:
     """Arguments, by subcommand."""
     rules = shlex.quote(str(shared / "samples" / f"{RULES}.yaml"))
     trace = shlex.quote(str(_traces(shared)[-1]))
+    profile = shlex.quote(str(corpus / PROFILE))
     trees = shlex.join(str(corpus / name) for name in REPOSITORIES)
     return {
         "rules show": f"--rules {rules} {VERSIONS}",
@@ -58,7 +66,10 @@ def larger_inputs(corpus: Path, shared: Path) -> dict[str, str]:
         "ops diff": f"1 {RELEASES}",
         "ops dump": trees,
         "ops lint": trees,
-        "ops port": "--from 910b --to 950",
+        "ops explain": "device.log",
+        "ops port": f"--to 310p --trace {trace}",
+        "headroom": profile,
+        "cases": profile,
         "sweep": "model.yaml --shape M=1..1024 --shape N=512 --shape K=256",
         "import": f"{trees} --release 1",
     }
@@ -80,6 +91,14 @@ def _show_traces(api: Api, room: Showroom, shared: Path) -> None:
         while "findings" not in (advice := api.get(f"/traces/{pk}/advice", **rules)):
             succeeded(api, advice["id"])
     room.show_trace(after, before, advice["findings"][0]["api"], **rules)
+
+
+def _show_kernels(api: Api, room: Showroom) -> None:
+    """The profile that was imported last has a device's kernels."""
+    pk = max(trace["id"] for trace in api.get("/traces")["items"])
+    for tab in ("headroom", "kernels"):
+        room.pinned[f"/traces/<int:pk>/{tab}/"] = f"/traces/{pk}/{tab}/"
+        room.pinned[f"/api/v1/traces/{{pk}}/{tab}"] = f"/api/v1/traces/{pk}/{tab}"
 
 
 def _show_suites(api: Api, room: Showroom) -> None:

@@ -38,11 +38,14 @@ ARGUMENTS = {
     "ops check": "Marked --chip 910b --path new",
     "ops diff": "old new",
     "ops dump": "new",
+    "ops explain": "device.log --path new",
     "ops lint": "new",
     "ops port": "--from 910b --to 950 --path new",
     "tile": f"model.yaml --shape M=1000 {SHAPE}",
     "sweep": f"model.yaml --shape M=16,64,256 {SHAPE}",
     "calibrate": "model.yaml times.csv",
+    "headroom": "profile",
+    "cases": "profile",
     "reference": "rms_norm inputs --out goldens",
     "prepare": "cases.csv --out prepared-{number}",
     "validate": "cases.csv --outputs dump",
@@ -57,6 +60,9 @@ ARGUMENTS = {
     "goldens add": f"scripts --python {shlex.quote(sys.executable)}",
     "goldens list": "",
     "goldens remove": "scripts",
+    "references add": "Timed scripts/golden.py:golden",
+    "references list": "",
+    "references remove": "Timed",
     "candidates add": "timed -- true",
     "candidates list": "",
     "candidates remove": "timed",
@@ -65,8 +71,10 @@ ARGUMENTS = {
     "web": "--help",
     "worker": "--help",
     "beat": "--help",
+    "record": "--help",  # benchmarks.record times it on a program
 }
 SCRIPT = '__golden__ = {"kernel": {"timed": "golden"}}\ndef golden(x): return x\n'
+DEVICE_LOG = "Tensor self not implemented for DT_INT8, should be in dtype support list [DT_FLOAT,]."
 
 
 class Terminal:
@@ -83,6 +91,7 @@ class Terminal:
             np.save(folder / "inputs" / f"input_{position}_float32.npy", np.ones(shape, np.float32))
         (folder / "scripts").mkdir()
         (folder / "scripts" / "golden.py").write_text(SCRIPT)
+        (folder / "device.log").write_text(DEVICE_LOG)
 
     def time_all(self, size: str, larger: Mapping[str, str]) -> Iterator[Timing | NotTimed]:
         """Start-up has a goal. With a `larger` input, a command's work is timed, once."""
