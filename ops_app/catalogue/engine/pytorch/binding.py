@@ -100,6 +100,8 @@ def _takes(parameter: Parameter, value: Any) -> bool:
 def _default(parameter: Parameter) -> Any:
     if parameter.default == "None" or (parameter.default is None and parameter.optional):
         return BLANK
+    if parameter.kind in ("tensor", "tensors"):  # a default, such as [], names no tensor
+        return BLANK
     value = parse_value(parameter.default or "")
     if parameter.kind == "dtype":  # a schema gives it by number, or as "long"
         numbered = SCALAR_TYPES.get(value) if isinstance(value, int) else None

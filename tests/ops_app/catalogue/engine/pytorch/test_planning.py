@@ -1,6 +1,7 @@
 import pytest
 
 from ops_app.catalogue.engine.pytorch.binding import bind_named
+from ops_app.catalogue.engine.pytorch.evaluation import BLANK
 from ops_app.catalogue.engine.pytorch.inputs import TracedCall
 from ops_app.catalogue.engine.pytorch.layer import Layer
 from ops_app.catalogue.engine.pytorch.planning import Planner
@@ -152,3 +153,9 @@ def test_the_profilers_names_of_dtypes():
 def test_a_default_dtype_is_a_dtype(default):
     schema = parse_schema(f"randint(int high, *, ScalarType? dtype={default}) -> Tensor")
     assert bind_named(schema, {})["dtype"] == "DT_INT64"
+
+
+@pytest.mark.parametrize("declared", ["Tensor[]? rest=[]", "Tensor? rest={}", "Tensor? rest=None"])
+def test_a_tensors_default_is_no_tensor(declared):
+    schema = parse_schema(f"join(Tensor x, {declared}) -> Tensor")
+    assert bind_named(schema, {"x": HALF})["rest"] == BLANK
