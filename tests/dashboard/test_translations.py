@@ -5,10 +5,12 @@ import polib
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.utils import translation
 
 from dashboard.jobs.lifecycle import enqueue
 from dashboard.jobs.models import Job
 from dashboard.phrases import join, say
+from rules_app.advisor.templatetags.advisor import with_code
 from tests.conftest import ROOT
 from tests.support.probe.tasks import ProbeJob
 
@@ -63,3 +65,9 @@ def test_a_jobs_title_is_in_the_readers_language_and_english_in_the_api(viewer):
     enqueue(ProbeJob, join(": ", ["norms", say("Simulation")]))
     assert "norms: 模拟" in viewer.get("/jobs/", headers=IN_CHINESE).text
     assert viewer.get("/api/v1/jobs").json()["items"][0]["title"] == "norms: Simulation"
+
+
+def test_a_built_in_rules_note_is_translated_and_a_teams_own_is_not():
+    with translation.override("zh-hans"):
+        assert with_code("No row of `mask` may hide every key.").startswith("<code>mask</code> 的")
+        assert with_code("Ask <me>.") == "Ask &lt;me&gt;."

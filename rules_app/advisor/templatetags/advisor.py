@@ -41,5 +41,5 @@ def tensor_type(operand: Operand) -> str:
 
 @register.filter
 def with_code(note: str) -> str:
-    """A rule's note, with what is between backticks as code."""
-    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(note)))
+    """A rule's note, with what is between backticks as code. Built-in notes are translated."""
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(note and _(note))))
