@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from dashboard.calls import CallFacts, Dtypes
 from dashboard.files.problems import InputError
-from dashboard.importing.importers import STARTER
 from dashboard.names import operator_key_of_api
 from ops_app.catalogue.engine.catalogue import Entry
 from ops_app.catalogue.engine.judging import Judge, unanswered
@@ -13,6 +12,7 @@ from ops_app.catalogue.engine.support import Answer, will_it_run
 from ops_app.catalogue.links import page_url
 from ops_app.catalogue.models import Release
 from ops_app.catalogue.releases import find_entries, layers_of
+from ops_app.catalogue.trace_porting import release_for_calls
 
 VERSIONS = (
     "",
@@ -43,25 +43,27 @@ def find_implementations(apis: Iterable[str], chip: str) -> list[Implementation]
 def facts_of_call(
     api: str, chip: str, dtypes: Dtypes, torch_version: str | None
 ) -> CallFacts | None:
-    """From the first release that knows the call. The starter set is made up, and never answers."""
-    for release in Release.objects.by_precedence().exclude(name=STARTER):
-        layers = layers_of(release)
-        if (subject := layers.find(api)) and subject.kind == "call":
-            judge = Judge(layers, torch_version)
-            if not isinstance(dtypes, Mapping):
-                pairs = zip(judge.parameters(subject, chip), dtypes, strict=False)
-                dtypes = {name: dtype for name, dtype in pairs if dtype}
-            try:
-                answer = judge.answer(subject, chip, dtypes, nearest=False)
-            except InputError as error:  # this version of torch_npu names its parameters otherwise
-                answer = unanswered(api, chip, error.phrase)
-            retirement = layers.pytorch.retirement(subject.name)
-            return CallFacts(
-                answer.verdict,
-                answer.reason.message if answer.reason else None,
-                layers.pytorch.has_backward(subject.name, torch_version),
-                retirement is not None,
-                retirement.replacement if retirement else "",
-                page_url("call", subject.name, release, answer.chip, dtypes),
-            )
-    return None
+    """From the first release with PyTorch calls. The starter set is made up, and never answers."""
+    release = release_for_calls() if Release.objects.exists() else None
+    if not release or release.is_starter:
+        return None
+    layers = layers_of(release)
+    if not (subject := layers.find(api)) or subject.kind != "call":
+        return None
+    judge = Judge(layers, torch_version)
+    if not isinstance(dtypes, Mapping):
+        pairs = zip(judge.parameters(subject, chip), dtypes, strict=False)
+        dtypes = {name: dtype for name, dtype in pairs if dtype}
+    try:
+        answer = judge.answer(subject, chip, dtypes, nearest=False)
+    except InputError as error:  # this version of torch_npu names its parameters otherwise
+        answer = unanswered(api, chip, error.phrase)
+    retirement = layers.pytorch.retirement(subject.name)
+    return CallFacts(
+        answer.verdict,
+        answer.reason.message if answer.reason else None,
+        layers.pytorch.has_backward(subject.name, torch_version),
+        retirement is not None,
+        retirement.replacement if retirement else "",
+        page_url("call", subject.name, release, answer.chip, dtypes),
+    )

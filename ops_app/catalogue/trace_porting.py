@@ -19,5 +19,5 @@ def port_stored_trace(trace: StoredTrace, release: Release, chip: str) -> TraceP
 def release_for_calls(name: str = "") -> Release:
     """The one of that name. With none, the first that has PyTorch calls, or else the default."""
     releases = list(Release.objects.by_precedence())
-    with_calls = [each for each in releases if not name and layers_of(each).call_parts]
-    return pick_release(name, with_calls or releases)
+    with_calls = (each for each in releases if not name and layers_of(each).call_parts)
+    return next(with_calls, None) or pick_release(name, releases)

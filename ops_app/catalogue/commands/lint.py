@@ -6,7 +6,7 @@ import msgspec
 
 from dashboard.cli import BAD_INPUT, FINDINGS
 from dashboard.cli.options import EXISTING_PATH, json_option
-from dashboard.cli.output import print_json, print_problems, progress_bar
+from dashboard.cli.output import print_json, print_problems
 from dashboard.files.problems import Problem
 from dashboard.phrases import in_english
 from ops_app.catalogue.commands.source import Source, definitions_only_option, from_paths
@@ -24,7 +24,7 @@ def lint(paths: tuple[Path, ...], strict: bool, definitions_only: bool, as_json:
 
     Exits with 1 if a definition has an error, and with 2 if one cannot be evaluated.
     """
-    sources = {path: from_paths(path) for path in paths}
+    sources = {path: from_paths(path, needs_every_api=True) for path in paths}
     files = [file for source in sources.values() for file in source.files]
     findings = [
         msgspec.structs.replace(finding, file=str(_as_given(path, finding.file)))
@@ -48,8 +48,7 @@ def lint(paths: tuple[Path, ...], strict: bool, definitions_only: bool, as_json:
 
 
 def _of_apis(source: Source) -> list[Finding]:
-    with progress_bar() as progress:
-        return [each.finding for each in lint_layers(source.layers, progress)]
+    return [each.finding for each in lint_layers(source.layers)]
 
 
 def _as_given(path: Path, file: str) -> Path:

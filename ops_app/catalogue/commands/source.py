@@ -1,5 +1,6 @@
 """Where a command's operators come from: files, or a release that was imported."""
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,7 @@ class Source:
     files: Sequence[DefinitionFile] = ()  # of paths
 
 
-def from_paths(*paths: Path) -> Source:
+def from_paths(*paths: Path, needs_every_api: bool = False) -> Source:
     # Imported here: files do not need Django, and a release does not need the evaluator.
     from ops_app.catalogue.engine.checkouts import find_checkouts
     from ops_app.catalogue.engine.reading import opened
@@ -55,7 +56,11 @@ def from_paths(*paths: Path) -> Source:
             raise InputError(say("holds no operator definition"), str(path))
 
     def parts() -> list[Part]:
-        return [Part("", each) for target in targets for each in find_checkouts(target.path)]
+        found = [each for target in targets for each in find_checkouts(target.path)]
+        if not needs_every_api:
+            return [Part("", each) for each in found]
+        with progress_bar() as progress:
+            return [Part("", each.pack({}, None, progress, os.cpu_count() or 1)) for each in found]
 
     readings = [file.reading for tree in trees for file in tree.files]
     unread = {reading.file: reading.problem for reading in readings if reading.problem}

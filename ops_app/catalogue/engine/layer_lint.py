@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from dashboard.chips import chip_label
 from dashboard.dtypes import dtype_labels
 from dashboard.phrases import Phrase, say
-from dashboard.progress import Progress, no_progress
 from ops_app.catalogue.engine.api_docs.values import ApiDoc
 from ops_app.catalogue.engine.apis import ApiEntry
 from ops_app.catalogue.engine.layers import Layers
 from ops_app.catalogue.engine.lint import FileFinding, Finding
 
 
-def lint_layers(layers: Layers, progress: Progress = no_progress) -> list[FileFinding]:
+def lint_layers(layers: Layers) -> list[FileFinding]:
     findings = []
-    for done, name in enumerate(layers.api_names):
-        progress(done, len(layers.api_names), name)
+    for name in layers.api_names:
         if (api := layers.api(name)) and (doc := api.doc):
             tree, file = api.doc_origin.tree, api.doc_origin.folder + doc.file
             findings += [

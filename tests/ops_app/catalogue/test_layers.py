@@ -257,6 +257,13 @@ class TestPages:
         assert ask_about_call("torch_npu.npu_nothing", "950") is None
 
 
+def test_a_question_about_a_call_opens_one_release_of_many(imported, django_assert_max_num_queries):
+    for name in "abcdef":
+        imported(STARTER_FOLDER, release=name)
+    with django_assert_max_num_queries(5):
+        assert ask_about_call("torch_npu.npu_nothing", "950") is None
+
+
 def test_the_starter_set_never_passes_for_the_vendors_data(imported, viewer, opatlas):
     imported(STARTER_FOLDER, release=STARTER)
     assert "made up" in text(viewer.get(f"/operators/calls/{CALL}/"))
