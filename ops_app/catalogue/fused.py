@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from dashboard.caching import cached
 from dashboard.calls import CallFacts, Dtypes
 from dashboard.files.problems import InputError
 from dashboard.names import operator_key_of_api
 from ops_app.catalogue.engine.catalogue import Entry
 from ops_app.catalogue.engine.judging import Judge, unanswered
+from ops_app.catalogue.engine.layers import Subject
 from ops_app.catalogue.engine.support import Answer, will_it_run
 from ops_app.catalogue.links import page_url
 from ops_app.catalogue.models import Release
@@ -47,9 +49,19 @@ def facts_of_call(
     release = release_for_calls() if Release.objects.exists() else None
     if not release or release.is_starter:
         return None
-    layers = layers_of(release)
-    if not (subject := layers.find(api)) or subject.kind != "call":
+    if not (subject := layers_of(release).find(api)) or subject.kind != "call":
         return None
+    asked = subject.name, chip, dtypes, torch_version
+    return cached(
+        ("call facts", release.digest, release.name, *asked),
+        lambda: _facts(release, subject, chip, dtypes, torch_version),
+    )
+
+
+def _facts(
+    release: Release, subject: Subject, chip: str, dtypes: Dtypes, torch_version: str | None
+) -> CallFacts:
+    layers = layers_of(release)
     judge = Judge(layers, torch_version)
     if not isinstance(dtypes, Mapping):
         pairs = zip(judge.parameters(subject, chip), dtypes, strict=False)
@@ -57,7 +69,7 @@ def facts_of_call(
     try:
         answer = judge.answer(subject, chip, dtypes, nearest=False)
     except InputError as error:  # this version of torch_npu names its parameters otherwise
-        answer = unanswered(api, chip, error.phrase)
+        answer = unanswered(subject.name, chip, error.phrase)
     retirement = layers.pytorch.retirement(subject.name)
     return CallFacts(
         answer.verdict,

@@ -258,10 +258,20 @@ class TestPages:
 
 
 def test_a_question_about_a_call_opens_one_release_of_many(imported, django_assert_max_num_queries):
+    imported(STARTER_FOLDER, release="calls")
     for name in "abcdef":
-        imported(STARTER_FOLDER, release=name)
-    with django_assert_max_num_queries(5):
+        Release.objects.create(name=name, digest=name, operator_count=1)
+    storing.pin_release(Release.objects.get(name="a"))
+    assert "release=calls" in ask_about_call(CALL, "950").url
+    with django_assert_max_num_queries(2):
         assert ask_about_call("torch_npu.npu_nothing", "950") is None
+
+
+def test_a_question_about_a_call_is_judged_once(imported, monkeypatch):
+    imported(STARTER_FOLDER, release="a")
+    first = ask_about_call(CALL, "310p", ["DT_BF16"])
+    monkeypatch.setattr("ops_app.catalogue.fused.Judge", None)
+    assert ask_about_call(CALL, "310p", ["DT_BF16"]) == first
 
 
 def test_the_starter_set_never_passes_for_the_vendors_data(imported, viewer, opatlas):
