@@ -5,6 +5,8 @@ from typing import Any
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from benchmarks.survey.subcommands import DEVICE_LOG
+
 
 def arguments_for(operation: str, folder: Path) -> dict[str, Any]:
     """For Django's test client. Made afresh each time, as sending uses up a file."""
@@ -26,6 +28,7 @@ def _forms(folder: Path) -> dict[str, dict[str, object]]:
         "POST /tiling/models/check/": {"text": (folder / "model.yaml").read_text()},
         "POST /tiling/sweeps/<int:pk>/select/": {"most": 4},
         "POST /validation/suites/generate/": {"operator": "RmsNorm", "chip": "ascend910b"},
+        "POST /traces/<int:pk>/headroom/sweep/": {"model": "matmul", "chip": "Ascend910B2"},
         "POST /imports": {"uploads": folder / "newer.yaml"},
         "POST /rule-sets/{slug}/merge": {"file": folder / "marked.yaml"},
         "POST /operator-porting": {"profile": folder / "op_statistic.csv"},
@@ -54,6 +57,9 @@ def _documents(folder: Path) -> dict[str, dict[str, object]]:
         "POST /rule-sets/{slug}/entries": entry,
         "PUT /rule-sets/{slug}/entries/{pk}": entry,
         "POST /rule-sets/{slug}/playground": {"operators": "pow, mean, rsqrt"},
+        "PUT /rule-sets/{slug}/dataflow": {"text": "", "revision": 2},
+        "POST /operator-errors": {"log": DEVICE_LOG},
+        "POST /traces/{pk}/headroom/sweeps": {"model": "matmul"},
         "PATCH /traces/{pk}": {"name": "timed"},
         "PATCH /releases/{pk}": {"is_pinned": True},
         "POST /tiling/models": {"text": text.replace("name: =", "name: Timed ")},

@@ -129,8 +129,10 @@ def _tiling(api, room):
     profile.write_text(profiles.table(*profiles.STEP, profiles.row("=1+1", "8", "8")))
     _imported(api, profile)
     trace = max(each["id"] for each in api.get("/traces")["items"])
-    room.pinned["/traces/<int:pk>/headroom/"] = f"/traces/{trace}/headroom/"
-    room.pinned["/api/v1/traces/{pk}/headroom"] = f"/api/v1/traces/{trace}/headroom"
+    for tab in ("headroom", "headroom/sweep", "cases/suite"):
+        room.pinned[f"/traces/<int:pk>/{tab}/"] = f"/traces/{trace}/{tab}/"
+    for tab in ("headroom", "headroom/sweeps", "cases/suite"):
+        room.pinned[f"/api/v1/traces/{{pk}}/{tab}"] = f"/api/v1/traces/{trace}/{tab}"
     [model] = (each["id"] for each in api.get("/tiling/models", q="onerror")["items"])
     home, shape = f"/tiling/models/{model}", {"M": 1000, "N": 512, "K": 256}
     solve = api.post(f"{home}/solves", shape=shape)
